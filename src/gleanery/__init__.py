@@ -1,0 +1,1 @@
+"""Gleanery: a topic and a few URLs in, a fast faceted search engine out."""

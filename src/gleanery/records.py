@@ -1,0 +1,128 @@
+"""The values that the stages hand to one another."""
+
+from enum import IntFlag, auto
+
+from msgspec import Struct
+
+Facets = dict[str, tuple[str, ...]]
+"""Attribute name to values."""
+
+
+class Capture(Struct, frozen=True):
+    """One reply from the web, or one imported file. The body is free of transfer and content codings."""
+
+    url: str
+    fetched_at: float
+    status: int
+    headers: tuple[tuple[str, str], ...]
+    body: bytes
+
+    def header(self, name: str) -> str:
+        """The first value of a header, named in lower case, or an empty string."""
+        return next((value for key, value in self.headers if key.lower() == name), "")
+
+
+class Trait(IntFlag):
+    """What the markup says about a link."""
+
+    NOFOLLOW = auto()  # rel=nofollow or ugc
+    SPONSORED = auto()
+    HIDDEN = auto()
+    ADVERT = auto()
+    FURNITURE = auto()  # in navigation, a footer or a sidebar
+    IMAGE = auto()  # the anchor is the image's alt text
+    BANNER = auto()
+    PIXEL = auto()
+    FRAME = auto()
+    FEED = auto()
+    NEXT = auto()  # the next page of the same list
+
+
+class Link(Struct, frozen=True, array_like=True, gc=False):
+    url: str
+    anchor: str = ""
+    traits: int = 0
+    """`Trait` bits, as a plain number: enum arithmetic is too slow for every link of every page."""
+    offset: int = -1
+    """Where the link stands in the page's main text, or -1 if it is outside it."""
+
+
+class Page(Struct, frozen=True):
+    """All that one parse of a capture gives."""
+
+    url: str
+    title: str = ""
+    text: str = ""
+    """The main text, one block a line."""
+    headings: str = ""
+    description: str = ""
+    """What the page says of itself outside its text: meta description and keywords, alt text."""
+    lang: str = ""
+    date: str = ""
+    """The day of publication as YYYY-MM-DD, if it is known."""
+    filetype: str = "html"
+    links: tuple[Link, ...] = ()
+    """One link per target, in page order; none when the page says nofollow."""
+    broken_links: int = 0
+    canonical: str = ""
+    refresh: str = ""
+    """Where the page at once sends its reader."""
+    noindex: bool = False
+    needs_script: bool = False
+    hidden_text: str = ""
+    """Text that is styled so that no reader sees it."""
+    facets: Facets = {}
+    """Attributes that the page declares, or that were imported with it."""
+    outline: bytes = b""
+    """The page's lists and menus, packed for facet mining."""
+
+    def context(self, link: Link, reach: int = 120) -> str:
+        """The words on either side of a link, within its block."""
+        if link.offset < 0:
+            return ""
+        before = self.text[max(0, link.offset - reach) : link.offset].rpartition("\n")[2]
+        return before + self.text[link.offset : link.offset + len(link.anchor) + reach].partition("\n")[0]
+
+
+class Rejection(Struct, frozen=True):
+    """Why a URL was skipped, dropped or merged: a short name to count by, and the evidence."""
+
+    reason: str
+    detail: str = ""
+
+
+class Entry(Struct, frozen=True):
+    """What a build decided about one searchable page. It is small, and may change with every build."""
+
+    url: str
+    title: str
+    lang: str
+    date: str
+    filetype: str
+    facets: Facets
+    digest: int
+    """Changes when, and only when, the page's `Content` does."""
+    changed_at: float
+    """When this text was first captured."""
+    checked_at: float
+    """When the page was last fetched with success."""
+    relevance: float = 1.0
+    topics: tuple[str, ...] = ()
+    authority: float = 0.0
+    """Percentile of link rank, from 0 to 1."""
+    spam: float = 0.0
+    is_list: bool = False
+    stale: bool = False
+    """The last attempt to fetch it again failed."""
+    copies: tuple[str, ...] = ()
+    """The duplicates that this page stands for."""
+
+
+class Content(Struct, frozen=True):
+    """The words by which a page is found, besides its title."""
+
+    text: str
+    headings: str = ""
+    description: str = ""
+    anchors: str = ""
+    """The anchors of incoming links, one a line."""

@@ -1,0 +1,90 @@
+"""What a URL is: how a link resolves, when two spellings name one page, and which host serves it."""
+
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from ada_url import join_url
+from xxhash import xxh3_64_intdigest
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
+
+_CAMPAIGN = r"utm_\w+|[fg]b?clid|gbraid|wbraid|dclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi"
+_VISITOR = r"(?:php|asp|j)?sess(?:ion)?_?id\w*|cfid|cftoken|oscsid|zenid"
+_NOISE_PARAMETER = re.compile(rf"(?:{_CAMPAIGN}|{_VISITOR})=|s(?:id)?=[0-9a-f]{{32}}$", re.IGNORECASE)
+_VISITOR_IN_PATH = re.compile(rf";(?:{_VISITOR})=[^/;]*", re.IGNORECASE)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_WEB_URL = re.compile(r"(https?://)(?:[^/@]*@)?((?:[^/.]{1,63}\.)*[^/.]{1,63}\.?(?::\d+)?)(/[^?#]*)(\?[^#]*)?")
+
+
+def resolve(base: str, reference: str) -> str | None:
+    """The web address that a link names, or None if it names none.
+
+    The result is what a browser would request, less the password and any visitor or campaign id.
+    """
+    try:
+        parts = _WEB_URL.match(join_url(base, reference))
+    except ValueError:
+        return None
+    if parts is None:
+        return None
+    scheme, authority, path, query = parts.groups("")
+    if ";" in path:
+        path = _VISITOR_IN_PATH.sub("", path)
+    if query:
+        kept = [pair for pair in query[1:].split("&") if not _NOISE_PARAMETER.match(pair)]
+        query = "?" + "&".join(kept) if any(kept) else ""
+    return scheme + authority + path + query
+
+
+def normalise(url: str) -> str | None:
+    """An absolute URL as `resolve` would give it."""
+    return resolve(url, url)
+
+
+def identity(url: str) -> str:
+    """One spelling for all that RFC 3986 calls equivalent. It is a key: requests keep the link's own escapes."""
+    return _ESCAPE.sub(_plainest, url) if "%" in url else url
+
+
+def key(url: str) -> int:
+    """The URL's identity as a stable, non-negative 63-bit number."""
+    return xxh3_64_intdigest(identity(url).encode()) >> 1
+
+
+def host(url: str) -> str:
+    """The host name of a resolved URL, with its port unless that is the default."""
+    return url.split("/", 3)[2]
+
+
+def origin(url: str) -> str:
+    """Scheme and host, with no final slash."""
+    return url[: url.index("/", len("https://"))]
+
+
+def target(url: str) -> str:
+    """Path and query, as sent in a request."""
+    return url[url.index("/", len("https://")) :]
+
+
+@lru_cache(maxsize=65536)
+def owner(host: str) -> str:
+    """The registered domain: hosts that share it are under one hand. A numeric address stands for itself."""
+    name = host.partition(":")[0]
+    if name.startswith("[") or name.rpartition(".")[2].isdigit():
+        return host
+    return _public_suffixes().privatesuffix(name) or host
+
+
+@cache
+def _public_suffixes() -> "PublicSuffixList":
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
+
+
+def _plainest(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if _UNRESERVED.match(character) else escape[0].upper()
