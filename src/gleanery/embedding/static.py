@@ -24,7 +24,7 @@ class StaticEmbedding:
         files = distribution("wordllama")
         self._tokenizer = Tokenizer.from_file(
             str(files.locate_file("wordllama/tokenizers/l2_supercat_tokenizer_config.json"))
-        )
+        ).compile()
         self._weights = load_file(str(files.locate_file("wordllama/weights/l2_supercat_256.safetensors")))[
             "embedding.weight"
         ].astype(np.float32)
