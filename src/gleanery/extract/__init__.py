@@ -1,0 +1,1 @@
+"""What does this capture say? Read `pages.extract` first."""
