@@ -1,0 +1,22 @@
+"""What the operator can say about filters."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+
+class FacetOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    """Corrections to the filters that were found. Case, plurals and spacing make no difference in any of them."""
+
+    rename: Annotated[
+        dict[str, str],
+        Meta(description='New names for attributes, as in { difficulty = "level" }. Two may share one new name.'),
+    ] = {}
+    merge: Annotated[
+        dict[str, dict[str, str]],
+        Meta(description='Values to replace, by attribute, as in { level = { Novice = "Beginner" } }.'),
+    ] = {}
+    hide: Annotated[
+        tuple[str, ...],
+        Meta(description='Attributes or single values to leave out, as in ["author", "tag:misc"].'),
+    ] = ()
