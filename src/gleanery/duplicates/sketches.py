@@ -1,0 +1,49 @@
+"""A page summed up in a few bytes, so that likely copies can be found without reading any text."""
+
+import numpy as np
+from msgspec import Struct
+from xxhash import xxh3_64_intdigest
+
+from gleanery.duplicates.shingles import Shingles, odd_numbers, shingles
+from gleanery.records import Page
+
+# Two texts with a Jaccard similarity of 0.8 agree in at least one whole band 99.8% of the time.
+BANDS = 21
+BAND_WIDTH = 6
+SIGNATURE_SIZE = BANDS * BAND_WIDTH
+
+# In a short record, the few words that differ are the point of it. Outside these bounds only equal texts merge.
+MIN_SHINGLES = 50
+MAX_CHARACTERS = 1_000_000
+
+_MAX_TITLE = 200
+_SHINGLES_AT_ONCE = 4096
+_PERMUTATIONS = odd_numbers("permutations", SIGNATURE_SIZE).astype(np.uint32)[:, np.newaxis]
+
+
+class Sketch(Struct, frozen=True, array_like=True, gc=False):
+    fingerprint: int = 0
+    """64 bits of title and text, or 0 for a page with nothing to compare."""
+    signature: bytes = b""
+    """One byte of each MinHash value (b-bit minwise hashing, Li and König 2010), or none."""
+    title: str = ""
+
+
+def sketch(page: Page) -> Sketch:
+    """All that `group` needs to know of a page, until it has a likely copy to check it against."""
+    if page.needs_script or not page.text.strip():
+        return Sketch()
+    hashes = shingles(page.text if len(page.text) <= MAX_CHARACTERS else "")
+    signature = _min_hash(hashes) if len(hashes) >= MIN_SHINGLES else b""
+    # Pages of a gallery share their few words, and differ in their alt text.
+    identity = "\0".join((page.title, page.text, "" if signature else page.description))
+    return Sketch(xxh3_64_intdigest(identity.encode(errors="replace")), signature, page.title[:_MAX_TITLE])
+
+
+def _min_hash(hashes: Shingles) -> bytes:
+    values = (hashes >> 32).astype(np.uint32)
+    minima = np.full(SIGNATURE_SIZE, np.iinfo(np.uint32).max, np.uint32)
+    for start in range(0, len(values), _SHINGLES_AT_ONCE):
+        np.minimum(minima, (_PERMUTATIONS * values[start : start + _SHINGLES_AT_ONCE]).min(axis=1), out=minima)
+    # The lowest bits of a product depend on few bits of the shingle, and the highest of a minimum are zero.
+    return (minima ^ (minima >> 8)).astype(np.uint8).tobytes()

@@ -1,0 +1,24 @@
+"""Evidence against a page, and how it adds up."""
+
+from collections.abc import Iterable
+from math import prod
+
+from msgspec import Struct
+
+REMOVAL_SCORE = 0.8
+"""A page that scores this much is removed. Below it, its rank and its links' credit shrink by its score."""
+
+# What one finding is worth. Any two of the weaker kind, or one of the stronger, remove a page.
+SUSPECT = 0.6
+BLATANT = 0.9
+
+
+class Finding(Struct, frozen=True, array_like=True, gc=False):
+    rule: str
+    score: float
+    evidence: str
+
+
+def spam_score(findings: Iterable[Finding]) -> float:
+    """From 0 to 1: the chance that at least one finding is right, were they independent."""
+    return round(1.0 - prod(1 - finding.score for finding in findings), 4)

@@ -1,0 +1,10 @@
+"""The spam rules that need nothing but the page."""
+
+from gleanery.records import Page
+from gleanery.spam.findings import Finding
+from gleanery.spam.parking import parked_domain
+
+
+def inspect(page: Page) -> tuple[Finding, ...]:
+    """What speaks against a page; for nearly all pages, nothing."""
+    return tuple(finding for rule in (parked_domain,) if (finding := rule(page)))
