@@ -17,7 +17,7 @@ LOCAL_SHARE = 0.8
 
 
 def simulate(pages: int, links: int, random: np.random.Generator) -> tuple[Numbers, Numbers]:
-    """Most links stay within their host, which makes rank settle as slowly as on the web. The rest favour a few pages."""
+    """Most links stay within their host, which makes rank slow to settle. The rest favour a few pages."""
     sources = np.sort(random.integers(0, pages, links))
     local = np.minimum(sources - sources % PAGES_PER_HOST + random.integers(0, PAGES_PER_HOST, links), pages - 1)
     popular = random.permutation(pages)[(pages * random.random(links) ** 4).astype(int)]

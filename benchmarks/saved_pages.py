@@ -26,5 +26,5 @@ def _files(source: Path) -> Iterator[tuple[str, bytes]]:
         return
     with tarfile.open(source) as archive:
         for member in archive:
-            if member.name.endswith(".html") and (file := archive.extractfile(member)):
+            if file := archive.extractfile(member):
                 yield member.name, file.read()

@@ -52,8 +52,8 @@ class Candidates:
         return likely
 
     def _buckets_of(self, page: int) -> NDArray[np.int32]:
-        buckets: NDArray[np.int32] = self._buckets[page]
-        return buckets[buckets != _NONE]
+        buckets: NDArray[np.int32] = self._buckets[page, self._buckets[page] != _NONE]
+        return buckets
 
     def _keys(self, sketches: Sequence[Sketch]) -> Iterator[NDArray[np.uint64]]:
         """Each page's fingerprint, and then each of its bands, as a number that is 0 where the page has none."""

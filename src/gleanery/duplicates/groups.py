@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gleanery.duplicates.addresses import are_editions, awkwardness
+from gleanery.duplicates.addresses import are_siblings, awkwardness
 from gleanery.duplicates.candidates import Candidates
 from gleanery.duplicates.shingles import Shingles, distinct, jaccard, shingles
 from gleanery.duplicates.siblings import has_own_passage, title_narrows, titles_conflict
 from gleanery.duplicates.sketches import Sketch
-from gleanery.urls import host
 
 MIN_SIMILARITY = 0.8
 
@@ -99,18 +98,13 @@ def _similarity(copy: _Document, original: _Document) -> float:
     return jaccard(copy.as_set, original.as_set) if copy.sketch.signature else 0.0
 
 
-def _are_siblings(first: _Document, second: _Document) -> bool:
-    """Whether a site's template could explain the likeness of two pages."""
-    return host(first.url) == host(second.url) and not are_editions(first.url, second.url)
-
-
-def _named_apart(first: _Document, second: _Document) -> bool:
-    return _are_siblings(first, second) and titles_conflict(first.sketch.title, second.sketch.title)
+def _named_apart(copy: _Document, original: _Document) -> bool:
+    return are_siblings(copy.url, original.url) and titles_conflict(copy.sketch.title, original.sketch.title)
 
 
 def _adds_something(copy: _Document, original: _Document) -> bool:
     """Whether searchers would miss the page if the original stood for it."""
-    return _are_siblings(copy, original) and (
+    return are_siblings(copy.url, original.url) and (
         has_own_passage(copy.in_order, original.as_set)
         or title_narrows(copy.sketch.title, copy.text, original.sketch.title, original.text)
     )

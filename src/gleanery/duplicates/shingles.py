@@ -54,7 +54,8 @@ def _word_hashes(text: str) -> NDArray[np.uint64]:
     lengths = np.diff(starts, prepend=0, append=len(letters))
     places = np.arange(len(letters)) - np.repeat(np.append(0, starts), lengths)
     hashes: NDArray[np.uint64] = np.add.reduceat(_BY_PLACE_IN_WORD.take(places.astype(np.uint8)) * letters, starts)
-    return hashes ^ (hashes >> 29)
+    hashes ^= hashes >> np.uint64(29)
+    return hashes
 
 
 @cache

@@ -35,7 +35,7 @@ def page_rank(
     if passed is not None:
         shares *= passed[tails]
 
-    rank = np.full(count, 1 / count)
+    rank: Scores = np.full(count, 1 / count)
     flow = np.empty(len(tails))
     while True:
         np.multiply(rank.take(tails, out=flow, mode="clip"), shares, out=flow)

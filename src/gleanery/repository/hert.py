@@ -37,11 +37,11 @@ class Hert:
         range_index = np.searchsorted(node_levels, np.arange(levels + 1)).astype(np.int32)
 
         # A page keeps its parent if that is one level up. Otherwise it hangs from that level's first node.
-        inherited = positions(order, len(order))[np.append(tree.parents, dummies)[order]]
+        inherited = positions(order, len(order))[np.concatenate((tree.parents, dummies))[order]]
         is_one_up = (inherited != NONE) & (node_levels[inherited] == node_levels - 1)
         parents = np.where(is_one_up, inherited, range_index[np.maximum(node_levels - 1, 0)])
         parents[0] = NONE
-        return cls(np.append(tree.pages, dummies)[order], scores[order], parents, range_index, span)
+        return cls(np.concatenate((tree.pages, dummies))[order], scores[order], parents, range_index, span)
 
     def visit(self, topic: int, low: int, high: int) -> Visited:
         """The levels that the bounds touch."""

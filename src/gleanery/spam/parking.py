@@ -9,7 +9,7 @@ from gleanery.spam.findings import BLATANT, Finding
 _MAX_CHARACTERS = 1500
 _FOR_SALE = r"(?:is|may be|might be) (?:now |currently )?(?:for sale|available for (?:sale|purchase)|parked)"
 _NOTICE = re.compile(
-    rf"this (?:domain(?: name)?|web ?(?:site|page)) {_FOR_SALE}"
+    rf"this domain(?: name)? {_FOR_SALE}|this web ?(?:site|page) is parked"
     r"|(?:buy|purchase|inquire about|make an offer on) this domain"
     r"|this domain(?: name)? (?:has expired|(?:has been|was) (?:recently|just) registered)"
     r"|diese domain (?:steht zum verkauf|kaufen|kann zum verkauf|wurde geparkt)"
@@ -30,6 +30,7 @@ def parked_domain(page: Page) -> Finding | None:
     if notice and not text[: notice.start()].endswith(('"', "'", "“", "‘", "«", "„", "「")):
         return Finding("parked-domain", BLATANT, f"the page says {notice[0]!r}")
     name = urls.host(page.url).removeprefix("www.")
-    if offer := _NAMED_FOR_SALE.match(text.partition(name)[2]):
-        return Finding("parked-domain", BLATANT, f"the page says {name + offer[0]!r}")
+    for after_name in text.split(name)[1:]:
+        if offer := _NAMED_FOR_SALE.match(after_name):
+            return Finding("parked-domain", BLATANT, f"the page says {name + offer[0]!r}")
     return None

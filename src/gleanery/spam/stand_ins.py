@@ -5,11 +5,13 @@ has more to say, in its headline and below it.
 """
 
 import re
-from collections.abc import Iterator
 
 from gleanery.records import Page, Rejection
 
-_MAX_CHARACTERS = 600
+_MAX_CHARACTERS = 800
+# A forum question can have a stock phrase for its title, so above this length it takes two different ones.
+_MAX_WITH_ONE_PHRASE = 300
+_OPENING_LINES = 3
 _MAX_HEADLINE = 200
 
 _THING = r"(?:web ?)?(?:page|file|article|post|product|item|document|resource|content|url)"
@@ -22,7 +24,7 @@ _NOT_FOUND = "|".join(
     (
         rf"(?:(?:the|this|that) )?(?:requested )?(?:{_THING} )?(?:{_ASKED_FOR} )?(?:{_MISSING})(?: on this \w+)?",
         rf"(?:we )?(?:can t|cannot|could not|couldn t) find (?:the|this|that) {_THING}(?: {_ASKED_FOR})?",
-        rf"no such {_THING}",
+        rf"no such {_THING}|error 404|404 error|nothing (?:was )?found at this location",
         r"(?:die )?seite (?:wurde |konnte )?(?:leider )?nicht gefunden(?: werden)?",
         r"page (?:introuvable|non trouvée)|cette page n existe pas",
         r"p[aá]gina (?:no encontrada|não encontrada|non trovata|niet gevonden)",
@@ -65,6 +67,9 @@ _BLOCKS = {
 _ERROR_HEADLINE = re.compile(rf"{_APOLOGY}(?:{_STATUS} )?(?:{_NOT_FOUND})(?: {_STATUS})?")
 _BLOCK_HEADLINES = {kind: re.compile(rf"{_APOLOGY}(?:{_STATUS} )?(?:{phrases})") for kind, phrases in _BLOCKS.items()}
 
+_LOGIN = re.compile(r"(?:log|sign)[ _-]?(?:in|on)|anmelden|anmeldung|connexion|iniciar sesión|登录|ログイン")
+
+_EXPLANATION = re.compile(r"\b(?:means|indicates|how to|how do|troubleshoot\w*|explained|rfc)\b", re.IGNORECASE)
 _ECHOED_PATH = re.compile(r"\S*/\S*")
 _CLAUSE_END = re.compile(r"\s[-–—·•»]\s|[|:!?。！]|\.(?:\s|$)")
 _WORD = re.compile(r"\w+")
@@ -72,25 +77,37 @@ _WORD = re.compile(r"\w+")
 
 def soft_404(page: Page) -> Rejection | None:
     """Why the page is a not-found notice, if it is."""
-    for headline in _headlines(page):
-        if _ERROR_HEADLINE.fullmatch(headline):
-            return Rejection("soft-404", f"the page says little but {headline!r}")
-    return None
+    phrases = [headline for headline in _headlines(page) if _ERROR_HEADLINE.fullmatch(headline)]
+    return Rejection("soft-404", f"the page says little but {phrases[0]!r}") if _is_enough(phrases, page) else None
 
 
 def block_page(page: Page) -> Rejection | None:
     """Why the page is a browser check, a refusal, a login wall or a maintenance notice, if it is."""
-    for headline in _headlines(page):
-        for kind, pattern in _BLOCK_HEADLINES.items():
-            if pattern.fullmatch(headline):
-                return Rejection("block-page", f"{kind}: the page says little but {headline!r}")
+    headlines = _headlines(page)
+    for kind, pattern in _BLOCK_HEADLINES.items():
+        phrases = [headline for headline in headlines if pattern.fullmatch(headline)]
+        if _is_enough(phrases, page):
+            return Rejection("block-page", f"{kind}: the page says little but {phrases[0]!r}")
+    phrases = list(filter(_LOGIN.fullmatch, _clauses(page.title))) if headlines else []
+    # At its own address a login form is just a page. Elsewhere it stands in for one.
+    if _is_enough(phrases, page) and not _LOGIN.search(page.url.lower()):
+        return Rejection("block-page", f"a login wall: the page is titled {page.title!r}")
     return None
 
 
-def _headlines(page: Page) -> Iterator[str]:
-    """The clauses of a short page's title and opening lines, as lower-case words."""
-    if len(page.text) > _MAX_CHARACTERS or page.filetype != "html":
-        return
-    for line in (page.title, *page.text.splitlines()[:2]):
-        for clause in _CLAUSE_END.split(_ECHOED_PATH.sub("", line[:_MAX_HEADLINE])):
-            yield " ".join(_WORD.findall(clause.lower()))
+def _is_enough(phrases: list[str], page: Page) -> bool:
+    needed = 1 if len(page.text) <= _MAX_WITH_ONE_PHRASE else 2
+    return len(set(phrases)) >= needed and not _EXPLANATION.search(f"{page.title} {page.text}")
+
+
+def _headlines(page: Page) -> list[str]:
+    """The clauses of a short page's title and opening lines."""
+    if len(page.text) > _MAX_CHARACTERS:
+        return []
+    return [clause for line in (page.title, *page.text.splitlines()[:_OPENING_LINES]) for clause in _clauses(line)]
+
+
+def _clauses(line: str) -> list[str]:
+    """In lower case, without punctuation or the path that an error page echoes."""
+    pieces = _CLAUSE_END.split(_ECHOED_PATH.sub("", line[:_MAX_HEADLINE]).lower())
+    return [" ".join(_WORD.findall(piece)) for piece in pieces]

@@ -1,11 +1,16 @@
-"""Words as the spam rules count them: no numbers, no short function words, no stemming."""
+"""The words that say what a text is about."""
 
-import re
+from gleanery.words import STOP_WORDS, tokens
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-# Pairs of characters stand in for the words of scripts that have no spaces.
-_WORD = re.compile(rf"[{_UNSPACED}]{{2}}|[^\W\d_{_UNSPACED}]{{4,}}")
+_SHORTEST_ASCII_WORD = 3
+
+
+def is_content_word(word: str) -> bool:
+    """Numbers, initials and function words recur in honest text, and so prove nothing."""
+    if word in STOP_WORDS:
+        return False
+    return len(word) >= _SHORTEST_ASCII_WORD and word.isalpha() if word.isascii() else len(word) > 1
 
 
 def vocabulary(text: str) -> set[str]:
-    return set(_WORD.findall(text.lower()))
+    return set(filter(is_content_word, set(tokens(text))))
