@@ -7,7 +7,15 @@ from msgspec import Struct
 from gleanery.records import Facets
 
 Intent = Literal["informational", "navigational", "transactional"]
-Order = Literal["relevance", "newest"]
+Order = Literal["relevance", "newest", "changed"]
+"""`newest` goes by the day of publication, and `changed` by when the page's present text was first captured."""
+
+MAX_TEXT = 1024
+"""Characters in a search, with those that it narrows."""
+MAX_LIMIT = 100
+MAX_WINDOW = 10_000
+"""Offset plus limit."""
+MAX_FILTERS = 100
 
 
 class Query(Struct, frozen=True):
@@ -19,6 +27,7 @@ class Query(Struct, frozen=True):
     within: tuple[str, ...] = ()
     """Earlier searches, whose matches this one narrows."""
     since: str = ""
+    """A year, month or day, as YYYY, YYYY-MM or YYYY-MM-DD. Both ends are included."""
     until: str = ""
     order: Order = "relevance"
     like: str = ""
@@ -38,6 +47,8 @@ class Hit(Struct, frozen=True, omit_defaults=True):
     filetype: str
     relevance: float
     facets: Facets
+    changed_at: float = 0.0
+    """When this text was first captured, in Unix time."""
     stale: bool = False
     copies: tuple[str, ...] = ()
     explain: dict[str, float] | None = None
@@ -46,6 +57,12 @@ class Hit(Struct, frozen=True, omit_defaults=True):
 class Count(Struct, frozen=True, gc=False):
     value: str
     count: int
+
+
+class Sponsored(Struct, frozen=True):
+    title: str
+    url: str
+    click_url: str
 
 
 class Results(Struct, frozen=True):
@@ -57,4 +74,8 @@ class Results(Struct, frozen=True):
     intent: Intent = "informational"
     correction: str | None = None
     """The query as it was probably meant."""
+    corrected: bool = False
+    """The hits are already those of the correction."""
     related: list[str] = []
+    sponsored: list[Sponsored] = []
+    """Apart from the hits, on whose order they have no bearing."""

@@ -27,11 +27,14 @@ _RUN = regex.compile(
     rf"""(?<![0-9a-zA-Z])(?:[a-zA-Z](?:\+\+|\#(?![0-9a-zA-Z]))|\.(?i:net)(?![0-9a-zA-Z]))
     | [[\p{{L}}\p{{N}}]--[{_UNSPACED}]] [[\p{{L}}\p{{N}}\p{{M}}\u00ad\u200c\u200d]--[{_UNSPACED}]]*
     | (?P<han>\p{{Han}}+)
-    | (?P<syllabic>[\p{{Katakana}}ーｰﾞﾟ][\p{{Katakana}}ーｰﾞﾟ\p{{M}}]* | \p{{Hiragana}}[\p{{Hiragana}}\p{{M}}]* | \p{{Hangul}}+)
-    | (?P<alphabetic>[[{_SOUTHEAST_ASIAN}]--\p{{P}}]+)""",
+    | [\p{{Katakana}}ーｰﾞﾟ] [\p{{Katakana}}ーｰﾞﾟ\p{{M}}]*
+    | \p{{Hiragana}} [\p{{Hiragana}}\p{{M}}]*
+    | \p{{Hangul}}+
+    | [[{_SOUTHEAST_ASIAN}]--\p{{P}}]+""",
     regex.VERBOSE | regex.VERSION1,
 )
 _STARTS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
+_STARTS_SOUTHEAST_ASIAN = regex.compile(f"[{_SOUTHEAST_ASIAN}]")
 _CHARACTER = regex.compile(r"\X")
 _GRAM = 3
 
@@ -62,23 +65,20 @@ def blank_punctuation(utf8: bytes) -> bytes:
 
 
 def spans(text: str, own_words: frozenset[str] = frozenset()) -> Iterator[tuple[int, str]]:
-    """Each word as it is written, and where it starts.
-
-    Thai and its neighbours have no dictionary here, so overlapping runs of three characters stand for their words.
-    """
+    """Each word as it is written, and where it starts. A run of Thai comes whole: see `grams`."""
     for run in _RUN.finditer(text):
         start = run.start()
-        if run.lastgroup == "han":
-            for word in segment_chinese(run[0], own_words):
-                yield start, word
-                start += len(word)
-        elif run.lastgroup == "alphabetic":
-            letters = characters(run[0])
-            for first in range(max(1, len(letters) - _GRAM + 1)):
-                yield start, "".join(letters[first : first + _GRAM])
-                start += len(letters[first])
-        else:
-            yield start, run[0]
+        for word in segment_chinese(run[0], own_words) if run["han"] else [run[0]]:
+            yield start, word
+            start += len(word)
+
+
+def grams(word: str) -> list[str]:
+    """Thai and its neighbours have no dictionary here, so overlapping triples of characters stand for their words."""
+    if not _STARTS_SOUTHEAST_ASIAN.match(word):
+        return [word]
+    letters = characters(word)
+    return ["".join(letters[first : first + _GRAM]) for first in range(max(1, len(letters) - _GRAM + 1))]
 
 
 def segment_chinese(text: str, own_words: frozenset[str] = frozenset()) -> list[str]:
@@ -114,7 +114,7 @@ def fold(word: str) -> str:
 
 @lru_cache(maxsize=16384)
 def _fold_all(piece: str) -> tuple[str, ...]:
-    return tuple(fold(word) for _, word in spans(piece))
+    return tuple(gram for _, word in spans(piece) for gram in grams(fold(word)))
 
 
 @lru_cache(maxsize=4)

@@ -1,0 +1,88 @@
+"""Records of arrays in memory-mapped files, and the few array idioms that the index is made of."""
+
+import mmap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+Integers = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+NOTHING: Integers = np.zeros(0, np.int32)
+
+_Record = TypeVar("_Record", bound=msgspec.Struct)
+_ALIGNMENT = np.lib.format.ARRAY_ALIGN
+
+
+def save(path: Path, record: msgspec.Struct) -> None:
+    """Write each field in NumPy's own format, one after another: one file costs a reader only one descriptor."""
+    with path.open("wb") as file:
+        for array in msgspec.structs.astuple(record):
+            np.lib.format.write_array(file, np.ascontiguousarray(array), version=(1, 0))
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+
+
+def load(path: Path, kind: type[_Record]) -> _Record:
+    """The record that `save` wrote. Its arrays stay readable after the file is deleted."""
+    arrays = []
+    with path.open("rb") as file:
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        for _ in kind.__struct_fields__:
+            np.lib.format.read_magic(file)
+            shape, _order, dtype = np.lib.format.read_array_header_1_0(file)
+            arrays.append(np.ndarray(shape, dtype, mapped, file.tell()))
+            file.seek(arrays[-1].nbytes + -arrays[-1].nbytes % _ALIGNMENT, 1)
+    return kind(*arrays)
+
+
+def bounds(sizes: Sequence[int] | Integers) -> Integers:
+    """Where items of these sizes start when laid end to end, and then where the last one ends."""
+    return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+
+
+def pack(items: Sequence[bytes]) -> tuple[Integers, Integers]:
+    """Byte strings as one array, and their `bounds` in it."""
+    return np.frombuffer(b"".join(items), np.uint8), bounds([len(item) for item in items])
+
+
+def spread(starts: Integers, ends: Integers) -> tuple[Integers, Integers]:
+    """Every number in each of the ranges, after the index of the range that it is from."""
+    sizes = ends - starts
+    which = np.arange(len(sizes)).repeat(sizes)
+    return which, np.arange(len(which)) + (ends - sizes.cumsum())[which]
+
+
+def run_bounds(values: Integers) -> Integers:
+    """The `bounds` of the runs of equal values."""
+    edges = np.ones(len(values) + 1, np.bool_)
+    np.not_equal(values[1:], values[:-1], out=edges[1:-1])
+    return edges.nonzero()[0]
+
+
+def best(scores: NDArray[Any], count: int) -> Integers:
+    """The indexes of the highest scores, highest first. Ties go to the lower index, so that paging is stable."""
+    if not 0 < count < len(scores):
+        return (-scores).argsort(kind="stable")[:count]
+    contenders = (scores >= np.partition(scores, -count)[-count]).nonzero()[0]
+    return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]
+
+
+def join(parts: Sequence[tuple[Integers, Integers]]) -> tuple[Integers, Integers]:
+    """Pairs of columns, laid end to end."""
+    if len(parts) == 1:
+        return parts[0]
+    firsts, seconds = zip(*parts, (NOTHING, NOTHING), strict=True)
+    return np.concatenate(firsts), np.concatenate(seconds)
+
+
+def signs(vectors: Floats | Integers) -> Integers:
+    """One bit a dimension, in 64-bit words. The bits in which two differ estimate their angle (Charikar 2002)."""
+    packed = np.packbits(vectors > 0, axis=1)
+    words = np.zeros((len(packed), -(-packed.shape[1] // 8)), np.uint64)
+    words.view(np.uint8)[:, : packed.shape[1]] = packed
+    return words

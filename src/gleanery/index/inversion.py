@@ -1,0 +1,190 @@
+"""Write one segment: list every word of every page by position, then sort that list by term."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from gleanery.index import arrays
+from gleanery.index.analysis import stemming_language
+from gleanery.index.arrays import NOTHING, Floats, Integers, best, bounds, run_bounds, signs
+from gleanery.index.scanner import Scanner
+from gleanery.index.segment import (
+    PASSAGE,
+    POSTINGS_FILE,
+    ROWS_FILE,
+    TEXTS_FILE,
+    VECTOR_SCALE,
+    VOCABULARY_FILE,
+    ZONES,
+    Postings,
+    Rows,
+    Segment,
+)
+from gleanery.index.vocabulary import Vocabulary
+from gleanery.records import Content, Entry
+
+# A segment is sorted in memory, which these keep to about half a gigabyte.
+MAX_POSITIONS = 12_000_000
+_MAX_FORMS = 600_000
+_MAX_ROWS = 100_000
+_KEYWORDS = 32
+_MAX_BYTE = 255
+
+
+class Draft(NamedTuple):
+    """A page on its way into a segment."""
+
+    key: int
+    entry: Entry
+    content: Content
+    vector: Floats
+
+
+def write_segments(parent: Path, drafts: Iterable[Draft], own_words: frozenset[str]) -> Iterator[Segment]:
+    """Write as many segments as the pages need, holding no more than one text in memory."""
+    drafts = iter(drafts)
+    for first in drafts:
+        folder = parent / secrets.token_hex(8)
+        folder.mkdir(parents=True)
+        with (folder / TEXTS_FILE).open("wb") as texts:
+            writer = _SegmentWriter(texts, own_words)
+            for draft in chain([first], drafts):
+                writer.add(draft)
+                if writer.is_full:
+                    break
+        writer.finish(folder)
+        yield Segment(folder)
+
+
+class _SegmentWriter:
+    def __init__(self, texts: BinaryIO, own_words: frozenset[str]) -> None:
+        self._texts = texts
+        self._scanner = Scanner(own_words)
+        self._keys: list[int] = []
+        self._vectors: list[Floats] = []
+        self._text_sizes: list[int] = []
+        self._lengths: list[int] = []
+        self._slots: list[Integers] = []
+        self._passage_starts: list[Integers] = []
+        self._positions = 0
+
+    @property
+    def is_full(self) -> bool:
+        return (
+            self._positions >= MAX_POSITIONS or len(self._scanner.forms) >= _MAX_FORMS or len(self._keys) >= _MAX_ROWS
+        )
+
+    def add(self, draft: Draft) -> None:
+        key, entry, content, vector = draft
+        self._keys.append(key)
+        self._vectors.append(vector)
+        language = stemming_language(entry.lang)
+        title, text, *others = (
+            zone.encode(errors="replace")
+            for zone in (entry.title, content.text, content.headings, content.description, content.anchors)
+        )
+        self._text_sizes.append(self._texts.write(text))
+        for zone in (title, text, *others):
+            self._add_slot(zone, language)
+
+    def finish(self, folder: Path) -> None:
+        vectors = _quantised(np.array(self._vectors, np.float32))
+        terms, exact_terms, keywords, spellings = zip(*self._scanner.forms, strict=True)
+        forms = np.concatenate(self._slots)
+        slot_bounds = bounds([len(slot) for slot in self._slots]).astype(np.int32)
+        self._slots.clear()
+
+        uses: Counter[str] = Counter()
+        for spelling, count in zip(spellings, np.bincount(forms, minlength=len(spellings)).tolist(), strict=True):
+            uses[spelling] += count
+        arrays.save(folder / VOCABULARY_FILE, Vocabulary.of(uses))
+
+        page_keywords = np.split(np.array(keywords, np.uint16)[forms], slot_bounds[ZONES:-1:ZONES])
+        keyword_ids, keyword_weights = _signatures(page_keywords)
+        rows = Rows(
+            keys=np.array(self._keys, np.int64),
+            languages=np.frombuffer(" ".join(self._scanner.languages).encode(), np.uint8),
+            lengths=np.array(self._lengths, np.int32).reshape(-1, ZONES),
+            slot_bounds=slot_bounds,
+            text_bounds=bounds(self._text_sizes),
+            passage_starts=np.concatenate(self._passage_starts),
+            vectors=vectors,
+            signs=signs(vectors),
+            keywords=keyword_ids,
+            keyword_weights=keyword_weights,
+        )
+        arrays.save(folder / ROWS_FILE, rows)
+        arrays.save(folder / POSTINGS_FILE, _invert(forms, np.array([terms, exact_terms]), slot_bounds))
+
+    def _add_slot(self, utf8: bytes, language: str) -> None:
+        if not utf8:
+            self._lengths.append(0)
+            self._slots.append(NOTHING)
+            self._passage_starts.append(NOTHING)
+            return
+        forms, offsets = self._scanner.scan(utf8, language)
+        passages = len(forms) // PASSAGE + 1
+        slot = np.zeros(passages * PASSAGE, np.int32)
+        slot[: len(forms)] = forms
+        starts = np.full(passages, len(utf8), np.int32)
+        starts[: len(offsets[::PASSAGE])] = offsets[::PASSAGE]
+        self._lengths.append(len(forms))
+        self._slots.append(slot)
+        self._passage_starts.append(starts)
+        self._positions += len(slot)
+
+
+def _quantised(vectors: Floats) -> Integers:
+    peaks = np.abs(vectors).max(axis=1, keepdims=True)
+    return np.rint(vectors * (VECTOR_SCALE / np.maximum(peaks, 1e-6))).astype(np.int8)
+
+
+def _signatures(pages: list[Integers]) -> tuple[Integers, Integers]:
+    """Each page's commonest keywords, and their weights as a unit vector in 255ths."""
+    ids, counts = np.zeros((len(pages), _KEYWORDS), np.uint16), np.zeros((len(pages), _KEYWORDS), np.float32)
+    for row, keywords in enumerate(pages):
+        keywords = np.sort(keywords[keywords != 0])
+        runs = run_bounds(keywords)
+        sizes = runs[1:] - runs[:-1]
+        commonest = best(sizes, _KEYWORDS)
+        ids[row, : len(commonest)], counts[row, : len(commonest)] = keywords[runs[commonest]], sizes[commonest]
+    weights = np.where(counts > 0, 1 + np.log(np.maximum(counts, 1)), 0)
+    weights /= np.maximum(np.linalg.norm(weights, axis=1, keepdims=True), 1)
+    return ids, np.rint(weights * _MAX_BYTE).astype(np.uint8)
+
+
+def _invert(forms: Integers, form_terms: Integers, slot_bounds: Integers) -> Postings:
+    """`forms` gives the form at each position, and each row of `form_terms` a term for each form, or zero."""
+    terms = np.unique(np.append(form_terms, 0))
+    pairs = np.concatenate([_pairs(numbers.astype(np.int32)[forms]) for numbers in terms.searchsorted(form_terms)])
+    pairs.sort()
+    numbers, positions = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
+    del pairs
+
+    slot_of_passage = np.arange(len(slot_bounds) - 1, dtype=np.int32).repeat(np.diff(slot_bounds) // PASSAGE)
+    slots = slot_of_passage[positions // PASSAGE]
+    position_bounds = numbers.searchsorted(np.arange(1, len(terms) + 1, dtype=np.int32))
+    starts_posting = np.ones(len(slots) + 1, np.bool_)
+    starts_posting[1:-1] = slots[1:] != slots[:-1]
+    starts_posting[position_bounds] = True
+    postings = starts_posting.nonzero()[0]
+    return Postings(
+        terms=terms[1:],
+        posting_bounds=postings.searchsorted(position_bounds).astype(np.int32),
+        slots=slots[postings[:-1]],
+        counts=np.minimum(np.diff(postings), _MAX_BYTE).astype(np.uint8),
+        position_bounds=position_bounds.astype(np.int32),
+        positions=positions,
+    )
+
+
+def _pairs(term_numbers: Integers) -> Integers:
+    """Term number and position in one integer, which NumPy sorts many times faster than it would two columns."""
+    positions = term_numbers.nonzero()[0]
+    positions |= term_numbers[positions].astype(np.int64) << 32
+    return positions

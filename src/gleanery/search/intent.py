@@ -1,0 +1,57 @@
+"""Tell whether a searcher wants to learn, to go somewhere or to get something (Broder 2002)."""
+
+import re
+from collections.abc import Container
+
+from gleanery.queries import Intent
+from gleanery.words import tokens
+
+_ACTIONS = frozenset(
+    [
+        "download",
+        "downloads",
+        "buy",
+        "purchase",
+        "order",
+        "rent",
+        "subscribe",
+        "coupon",
+        "coupons",
+        "printable",
+        "worksheet",
+        "worksheets",
+        "pdf",
+        "template",
+        "templates",
+        "mp3",
+        "ebook",
+        "torrent",
+        "wallpaper",
+        "wallpapers",
+    ]
+)
+_DOORS = re.compile(
+    r"\b(?:log ?in|log ?on|sign ?in|sign ?up|home ?page|web ?site|official site|portal|www|my account)\b"
+)
+_ADDRESS = re.compile(r"(?:https?://)?(?:www\.)?([\w.-]+\.[a-z]{2,}(?::\d+)?|[\d.]+:\d+)(/\S*)?")
+_COMMON_DOMAIN = re.compile(r"\w[. ](?:com|org|gov|edu)\b|https?://")
+_QUESTIONS = frozenset({"how", "what", "why", "when", "who", "which"})
+
+
+def intent_of(prose: str, sites: Container[str]) -> Intent:
+    """`sites` holds the names by which the collection's sites are known."""
+    words = tokens(prose)
+    if site_named(prose) in sites:
+        return "navigational"
+    if not words or words[0] in _QUESTIONS:
+        return "informational"
+    if _COMMON_DOMAIN.search(prose.lower()) or _DOORS.search(" ".join(words)):
+        return "navigational"
+    return "informational" if _ACTIONS.isdisjoint(words) else "transactional"
+
+
+def site_named(prose: str) -> str:
+    """The name of the site that the searcher is after, if they are after one."""
+    if (address := _ADDRESS.fullmatch(prose.strip().lower())) and address[2] in (None, "/"):
+        return address[1]
+    return _DOORS.sub("", " ".join(tokens(prose))).replace(" ", "")

@@ -1,0 +1,92 @@
+"""Read what a person typed. Only "a phrase", -word and site:host are special, and nothing is an error."""
+
+import re
+
+from msgspec import Struct
+
+from gleanery.index.analysis import Pattern, pattern_of
+from gleanery.words import STOP_WORDS, fold, is_unspaced, lower, spans
+
+_OPERATOR = re.compile(
+    r"""(?<!\S) (?P<not_site>-)? site: (?P<site>[^\s"]+)
+    | (?:(?<!\S) (?P<not_phrase>-))? ["“„] (?P<phrase>[^"“”„]*) ["”“]
+    | (?<!\S) - (?P<not_word>[^\W\d_]\S*)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# These letters are stop words as the ends of "I'd" and "don't", but not in "vitamin d" or "t cell".
+_CONTRACTIONS = frozenset({"d", "ll", "m", "re", "s", "t", "ve"})
+
+
+class Word(Struct, frozen=True):
+    start: int
+    end: int
+    lowered: str
+    folded: str
+    telling: bool
+    """Holding this word is enough to match."""
+
+
+class Parsed(Struct, frozen=True):
+    prose: str
+    """The text with its operators blanked out, but for the words of its phrases."""
+    words: list[Word]
+    phrases: list[Pattern]
+    excluded: list[Pattern]
+    sites: list[str]
+    excluded_sites: list[str]
+
+
+def parse(text: str, own_words: frozenset[str]) -> Parsed:
+    phrases: list[Pattern] = []
+    excluded: list[Pattern] = []
+    sites: list[str] = []
+    excluded_sites: list[str] = []
+
+    def take(operator: re.Match[str]) -> str:
+        if operator["site"]:
+            (excluded_sites if operator["not_site"] else sites).append(operator["site"])
+        elif pattern := pattern_of(operator["not_word"] or operator["phrase"]):
+            if not (operator["not_word"] or operator["not_phrase"]):
+                phrases.append(pattern)
+                return f" {operator['phrase']} "
+            excluded.append(pattern)
+        else:
+            return operator[0]
+        return " " * len(operator[0])
+
+    prose = _OPERATOR.sub(take, text)
+    return Parsed(prose, _words(prose, own_words), phrases, excluded, sites, excluded_sites)
+
+
+def _words(prose: str, own_words: frozenset[str]) -> list[Word]:
+    found = _join_lone_characters([(start, word) for start, word in spans(prose, own_words) if fold(word)])
+    longest_unspaced = max((len(word) for _, word in found if is_unspaced(word)), default=0)
+    words = []
+    for start, word in found:
+        folded = fold(word)
+        if is_unspaced(word):
+            # One character beside a longer word is as a rule only a part of something.
+            telling = folded not in STOP_WORDS and (len(word) > 1 or longest_unspaced == 1)
+        elif folded in _CONTRACTIONS:
+            telling = not prose.endswith(("'", "’"), 0, start)
+        else:
+            is_acronym = len(word) > 1 and word.isupper() and not prose.isupper() and word not in ("AND", "OR")
+            telling = folded not in STOP_WORDS or is_acronym
+        words.append(Word(start, start + len(word), lower(word), folded, telling))
+    if not any(word.telling for word in words):
+        return [Word(word.start, word.end, word.lowered, word.folded, True) for word in words]
+    return words
+
+
+def _join_lone_characters(words: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """The segmenter leaves a word that it does not know, such as a Japanese one, as single characters."""
+    joined: list[tuple[int, str]] = []
+    open_until = None
+    for start, word in words:
+        lone = len(word) == 1 and is_unspaced(word) and word not in STOP_WORDS
+        if lone and start == open_until:
+            joined[-1] = (joined[-1][0], joined[-1][1] + word)
+        else:
+            joined.append((start, word))
+        open_until = start + 1 if lone else None
+    return joined
