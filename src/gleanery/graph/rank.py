@@ -37,13 +37,14 @@ def page_rank(
 
     rank: Scores = np.full(count, 1 / count)
     flow = np.empty(len(tails))
-    while True:
+    change = 1.0
+    # Each round shrinks the change by the damping factor at least, so there are no more than about 130.
+    while change > _TOLERANCE:
         np.multiply(rank.take(tails, out=flow, mode="clip"), shares, out=flow)
         received = np.bincount(heads, flow, count)
         previous, rank = rank, received + (1 - received.sum()) / count
-        # Each round shrinks the change by the damping factor at least.
-        if not np.abs(rank - previous).sum() > _TOLERANCE:
-            return rank
+        change = np.abs(rank - previous).sum()
+    return rank
 
 
 def link_rank(urls: Sequence[str], sources: Numbers, targets: Numbers, ages: Scores, spam: Scores) -> Scores:

@@ -29,8 +29,8 @@ class Hert:
         levels = levels if highest > lowest else 1
         real_levels = level(tree.scores, lowest, highest, levels)
         empty_levels = np.flatnonzero(np.bincount(real_levels, minlength=levels) == 0)
-        dummies = np.full(len(empty_levels), NONE, np.int16)
-        node_levels, scores = np.append(real_levels, empty_levels), np.append(tree.scores, dummies)
+        dummies = np.full(len(empty_levels), NONE, np.int32)
+        node_levels, scores = np.append(real_levels, empty_levels), np.append(tree.scores, dummies).astype(np.int16)
 
         order = np.lexsort((-scores, node_levels))
         node_levels = node_levels[order]
