@@ -1,29 +1,180 @@
 """From a capture to a page."""
 
-import turbohtml
+import re
+from itertools import compress
 
-from gleanery import urls
-from gleanery.records import Capture, Link, Page, Rejection
+import numpy as np
+import turbohtml
+from turbohtml import Document
+
+from gleanery.extract import language, metadata
+from gleanery.extract.dates import first_day, published
+from gleanery.extract.declared import declared
+from gleanery.extract.discovery import is_listing
+from gleanery.extract.formats import sniff
+from gleanery.extract.hints import Hint
+from gleanery.extract.layout import Layout, lay_out, tidy_lines
+from gleanery.extract.links import Links, Resolver
+from gleanery.extract.main_text import Flags, main_blocks
+from gleanery.extract.metadata import Head, one_line
+from gleanery.extract.outline import outline
+from gleanery.extract.visibility import veil
+from gleanery.records import Capture, Page, Rejection
+
+_CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
+_SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|a)(\s[^<>]*)?/>")
+_REFRESH_HEADER = re.compile(r"""\s*[01](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_LONGEST_DELAY = 1  # seconds; a reader is meant to see a page that waits longer
+_SHELL_TEXT = 50  # characters
+_ASKS_FOR_SCRIPT = re.compile(r"(?i)javascript|loading")
+_HEADING, _TITLE = Hint.HEADING.value, Hint.TITLE.value
 
 
 def extract(capture: Capture, max_links: int = 5000) -> Page | Rejection:
     """Everything that one parse of the capture gives, or why it is no page."""
-    if b"\0" in capture.body[:1024]:
-        return Rejection("binary", "the body is not text")
-    document = turbohtml.parse(capture.body, detect_encoding=True, positions=False)
-    base = document.base_url(capture.url)
-    links: dict[str, Link] = {}
-    for anchor in document.select("a[href]")[:max_links]:
-        url = urls.resolve(base, anchor.attr("href") or "")
-        if url and url != capture.url:
-            links.setdefault(url, Link(url, " ".join(anchor.text.split())))
-    title = document.select_one("title")
-    document.remove("script, style, nav, footer")
-    main = document.select_one("main") or document.select_one("body") or document
+    if is_listing(capture.body):
+        return Rejection("not a page", "a sitemap or a feed")
+    match sniff(capture.body, capture.header("content-type")):
+        case "html":
+            return _from_html(capture, max_links)
+        case "txt":
+            return _from_text(capture)
+        case "pdf":
+            return _from_pdf(capture)
+        case rejection:
+            return rejection
+
+
+def parse(body: bytes, content_type: str = "") -> Document:
+    """The tree that a browser with scripts turned off would build."""
+    if "xhtml" in content_type or body.startswith(b"<?xml"):
+        # Read as HTML, XHTML's <script/> would swallow the rest of the page.
+        body = _SELF_CLOSED.sub(rb"<\1\2></\1>", body)
+    return turbohtml.parse(
+        body,
+        encoding=_charset(content_type),
+        detect_encoding=True,
+        positions=False,
+        allow_declarative_shadow_roots=False,
+    )
+
+
+def survey_text(document: Document, head: Head) -> tuple[Layout, str]:
+    """The blocks that may be main text, and the concealed text. This changes the tree."""
+    concealed = veil(document, head.has_scripts)
+    root = document.root
+    assert root is not None
+    layout = lay_out(root)
+    if len(layout.blocks) <= sum(bool(box.hints & _HEADING) for box in layout.boxes[:2]):
+        layout = lay_out(root, unread=Hint.CONCEALED.value)
+    return layout, concealed
+
+
+def _charset(content_type: str) -> str | None:
+    """The header's label, if the Encoding Standard has it."""
+    label = found[1] if (found := _CHARSET.search(content_type)) else None
+    try:
+        turbohtml.parse(b"", encoding=label)
+    except LookupError:
+        return None
+    return label
+
+
+def _from_html(capture: Capture, max_links: int) -> Page:
+    document = parse(capture.body, capture.header("content-type"))
+    head = Head(document)
+    resolve = Resolver(capture.url, head.base)
+    survey, facets = outline(document, capture.url, resolve), declared(document)
+    layout, concealed = survey_text(document, head)
+    keep = main_blocks(layout, head.claims())
+    text = "\n".join(compress(layout.blocks, keep.tolist()))
+    headings, headline_at = _headings(layout, keep)
+    opening = layout.blocks[headline_at : headline_at + 10]
+    headline = one_line(opening[0]) if opening else ""
+    if len(opening) > 1 and opening[1] in head.title and headline in head.title:
+        headline = ""  # one of the two is the site's name, and we cannot tell which
+
+    directives = metadata.directives(capture.headers, head.robots)
+    links = Links(capture.url, resolve, 0 if "nofollow" in directives else max_links)
+    links.add_head(head)
+    links.add(survey.links)
+    links.add_body(layout, _offsets(layout, keep))
+    canonicals = {resolve(href) for relations, _, href in head.links if "canonical" in relations}
     return Page(
         capture.url,
-        title=" ".join(title.text.split()) if title else "",
-        text="\n".join(filter(None, (" ".join(line.split()) for line in main.to_text().splitlines()))),
-        headings="\n".join(heading.text.strip() for heading in main.select("h1, h2, h3")),
-        links=tuple(links.values()),
+        title=metadata.display_title(head, headline),
+        text=text,
+        headings=headings,
+        description=metadata.description(head, document),
+        lang=language.identify(text, head.language or capture.header("content-language")),
+        date=published(document, head, capture.url, opening, capture.fetched_at),
+        links=tuple(links.found.values()),
+        broken_links=links.broken,
+        canonical=(canonicals.pop() or "") if len(canonicals) == 1 else "",
+        refresh=_refresh(capture, document, head, resolve),
+        noindex="noindex" in directives,
+        needs_script=head.has_scripts and _is_shell(text),
+        hidden_text=concealed,
+        facets=facets,
+        outline=survey.packed,
+    )
+
+
+def _headings(layout: Layout, keep: Flags) -> tuple[str, int]:
+    """The headline and the headings of the main text, and the block at which the page's own matter begins."""
+    boxes = [box for box in layout.boxes if box.hints & _HEADING]
+    titles = [box for box in boxes if box.hints & _TITLE]
+    first_kept = int(keep.argmax()) if len(keep) else 0
+    headline = min(titles, key=lambda box: (not keep[box.start], abs(box.start - first_kept)), default=None)
+    lines = (one_line(layout.blocks[box.start]) for box in boxes if keep[box.start] or box is headline)
+    return "\n".join(lines), headline.start if headline else first_kept
+
+
+def _offsets(layout: Layout, keep: Flags) -> list[int]:
+    """Where each block begins in the main text, or -1."""
+    lengths = (np.fromiter(map(len, layout.blocks), np.intp, len(keep)) + 1) * keep
+    offsets: list[int] = np.where(keep, lengths.cumsum() - lengths, -1).tolist()
+    return offsets
+
+
+def _refresh(capture: Capture, document: Document, head: Head, resolve: Resolver) -> str:
+    target = None
+    if header := _REFRESH_HEADER.match(capture.header("refresh")):
+        target = resolve(header[1])
+    elif "refresh" in head.meta and (refresh := document.meta_refresh(capture.url)) and refresh[0] <= _LONGEST_DELAY:
+        target = resolve(refresh[1])
+    return target if target and target != capture.url else ""
+
+
+def _is_shell(text: str) -> bool:
+    """Whether the text is no more than a page shows while it waits for its scripts."""
+    return len(text) < _SHELL_TEXT or (len(text) < 5 * _SHELL_TEXT and bool(_ASKS_FOR_SCRIPT.search(text)))
+
+
+def _from_text(capture: Capture) -> Page:
+    encoding = parse(capture.body, capture.header("content-type")).encoding
+    return _plain_page(capture, "txt", tidy_lines(capture.body.decode(f"whatwg-{encoding}").lstrip("\ufeff")))
+
+
+def _from_pdf(capture: Capture) -> Page | Rejection:
+    from gleanery.extract.pdf import read_pdf
+
+    pdf = read_pdf(capture.body)
+    if isinstance(pdf, Rejection):
+        return pdf
+    return _plain_page(capture, "pdf", pdf.text, pdf.title, pdf.subject, pdf.created)
+
+
+def _plain_page(
+    capture: Capture, filetype: str, text: str, title: str = "", about: str = "", created: str = ""
+) -> Page:
+    return Page(
+        capture.url,
+        title=one_line(title) or one_line(text.partition("\n")[0].lstrip("#= "), 120),
+        text=text,
+        description=one_line(about),
+        lang=language.identify(text, capture.header("content-language")),
+        date=first_day([created], capture.fetched_at),
+        filetype=filetype,
+        noindex="noindex" in metadata.directives(capture.headers),
     )

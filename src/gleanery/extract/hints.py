@@ -1,0 +1,165 @@
+"""What an element's tag and names suggest about its contents."""
+
+import re
+from enum import IntFlag, auto
+from functools import lru_cache
+
+
+class Hint(IntFlag):
+    """The model of main text takes one feature from each member, so changing them means training it again."""
+
+    NAV = auto()
+    FOOTER = auto()
+    ASIDE = auto()
+    HEADER = auto()
+    MAIN = auto()
+    ARTICLE = auto()
+    FORM = auto()
+    CONTROL = auto()
+    FIGURE = auto()
+    QUOTE = auto()
+    CODE = auto()
+    TABLE = auto()
+    LIST = auto()
+    DEFINITION = auto()
+    PARAGRAPH = auto()
+    TITLE = auto()
+    HEADING = auto()
+    NOSCRIPT = auto()
+    # The next come only from classes and ids.
+    MENU = auto()
+    BOTTOM = auto()
+    SIDEBAR = auto()
+    TOP = auto()
+    CONTENT = auto()
+    BODY = auto()
+    POST = auto()
+    COMMENT = auto()
+    RELATED = auto()
+    SHARE = auto()
+    PROMOTION = auto()
+    ADVERT = auto()
+    CONSENT = auto()
+    POPUP = auto()
+    BYLINE = auto()
+    CAPTION = auto()
+    PRODUCT = auto()
+    CARD = auto()
+    REVIEW = auto()
+    FILTER = auto()
+    ACTION = auto()
+    PANEL = auto()
+    SLIDE = auto()
+    SUMMARY = auto()
+    FOLDED = auto()
+    TEXT = auto()
+    STORY = auto()
+    # The last come from styles: see `visibility`.
+    UNDISPLAYED = auto()
+    CONCEALED = auto()
+
+
+UNDISPLAYED_TAG = "gleanery-undisplayed"
+CONCEALED_TAG = "gleanery-concealed"
+
+_TAGS = {
+    Hint.NAV: "nav",
+    Hint.FOOTER: "footer",
+    Hint.ASIDE: "aside",
+    Hint.HEADER: "header",
+    Hint.MAIN: "main",
+    Hint.ARTICLE: "article",
+    Hint.FORM: "form fieldset",
+    Hint.CONTROL: "button label legend",
+    Hint.FIGURE: "figure figcaption",
+    Hint.QUOTE: "blockquote",
+    Hint.CODE: "pre xmp listing plaintext",
+    Hint.TABLE: "table",
+    Hint.LIST: "ul ol menu",
+    Hint.DEFINITION: "dl",
+    Hint.PARAGRAPH: "p",
+    Hint.TITLE: "h1",
+    Hint.HEADING: "h1 h2 h3 h4 h5 h6",
+    Hint.NOSCRIPT: "noscript",
+    Hint.POPUP: "dialog",
+    Hint.PANEL: "details",
+    Hint.UNDISPLAYED: UNDISPLAYED_TAG,
+    Hint.CONCEALED: CONCEALED_TAG,
+}
+# Whole words of a name, so that "ad" is not found in "header".
+_WORDS = {
+    Hint.NAV: "nav navbar navigation navbox navheader navfooter navlinks subnav topnav sidenav mainnav pagenav"
+    " menubar submenu megamenu mainmenu breadcrumb breadcrumbs",
+    Hint.MENU: "menu menus crumbs toc pagination pager paging dropdown skip jump toolbar",
+    Hint.FOOTER: "footer subfooter prefooter printfooter",
+    Hint.BOTTOM: "foot copyright legal colophon disclaimer disclosure",
+    Hint.SIDEBAR: "sidebar sidebars sphinxsidebar side aside rail secondary complementary",
+    Hint.TOP: "header masthead topbar announcement logo",
+    Hint.MAIN: "main maincontent",
+    Hint.CONTENT: "content primary",
+    Hint.BODY: "articlebody postbody richtext prose markdown wysiwyg rte cooked",
+    Hint.TEXT: "text body content",
+    Hint.STORY: "article entry post story blog message rich",
+    Hint.POST: "post posts postbit message thread topic answer answers question discussion forum",
+    Hint.COMMENT: "comment comments commentlist disqus respond reply replies",
+    Hint.RELATED: "related relatedposts recommended recommendation recommendations similar popular trending recent"
+    " recently latest more also next prev previous upsell outbrain taboola recirc suggested suggestions",
+    Hint.SHARE: "share shares sharing sharedaddy social socials follow like likes reaction reactions print",
+    Hint.PROMOTION: "newsletter subscribe subscription signup promo promotion cta donate donation paywall login"
+    " register banner contact",
+    Hint.ADVERT: "ad ads advert adverts advertisement advertising adsbygoogle adsense adslot adunit adbox dfp"
+    " sponsor sponsors sponsored",
+    Hint.CONSENT: "cookiebot cookiebar cookiebanner cookienotice cookieconsent onetrust cmplz cky didomi",
+    Hint.POPUP: "modal popup dialog alertdialog overlay drawer tooltip popover offcanvas flyout toast lightbox",
+    Hint.BYLINE: "author authors byline meta metadata date dateline time timestamp bio tag tags user username userinfo"
+    " profile postprofile signature stats",
+    Hint.CAPTION: "caption credit credits gallery photo image video player",
+    Hint.PRODUCT: "product products price pdp sku",
+    Hint.CARD: "card cards tile teaser result results listing item",
+    Hint.REVIEW: "review reviews rating ratings testimonial testimonials star stars",
+    Hint.FILTER: "filter filters facet facets sort sorting refinement refinements search swatch swatches variant"
+    " variants option options",
+    Hint.ACTION: "btn button buttons action actions control controls cart minicart wishlist tools feedback edit vote",
+    Hint.PANEL: "accordion faq faqs tab tabs tabpanel collapse collapsible",
+    Hint.SLIDE: "carousel slide slider swiper slick",
+    Hint.SUMMARY: "desc description summary excerpt intro lead hero detail details spec specs specifications feature"
+    " features overview",
+    Hint.FOLDED: "hidden hide invisible mobile noprint nocontent",
+}
+
+
+def _index(vocabulary: dict[Hint, str]) -> dict[str, int]:
+    bits: dict[str, int] = {}
+    for hint, words in vocabulary.items():
+        for word in words.split():
+            bits[word] = bits.get(word, 0) | hint.value
+    return bits
+
+
+_OF_TAG = _index(_TAGS)
+_OF_WORD = {word.encode(): bits for word, bits in _index(_WORDS).items()}
+_LETTERS = bytes(ord(chr(byte).lower()) if byte < 128 and chr(byte).isalpha() else ord(" ") for byte in range(256))
+_HUMP = re.compile(r"(?=[A-Z][a-z])")
+# Blogs label a post with its own categories and tags, and layouts say what they hold or lack.
+_MISLEADING = re.compile(r" (?:category|tag|has|no|with|overflow|text|bg|justify|\w+:\w*)-\S*")
+# Either word alone may be the page's subject.
+_CONSENT = re.compile(r"(?:cookies?|consent|gdpr)[-_]*(?:banner|bar|consent|dialog|law|message|modal|notice|popup)")
+_STORY_TEXT = (Hint.STORY | Hint.TEXT).value
+_BODY = Hint.BODY.value
+_LONGEST_NAMES = 200
+
+
+@lru_cache(maxsize=1 << 14)
+def of_element(tag: str, classes: str | None, identifier: str | None) -> int:
+    """`Hint` bits, as a plain number. A site repeats its names on every page, so most calls hit the cache."""
+    hints = _OF_TAG.get(tag, 0)
+    names = f" {classes or ''} {identifier or ''} {tag if '-' in tag else ''}"[:_LONGEST_NAMES]
+    names = _MISLEADING.sub("", names)
+    if _CONSENT.search(names.lower()):
+        hints |= Hint.CONSENT.value
+    if not names.islower():
+        names = _HUMP.sub(" ", names)
+    for word in names.encode().translate(_LETTERS).split():
+        if word in _OF_WORD:
+            hints |= _OF_WORD[word]
+    return hints | _BODY if hints & _STORY_TEXT == _STORY_TEXT else hints

@@ -1,0 +1,175 @@
+"""The one walk over a page's tree. It leaves flat lists, on which the later steps are array arithmetic."""
+
+from itertools import islice, repeat
+
+from msgspec import Struct
+from turbohtml import Element, Node, Text
+
+from gleanery.extract.hints import CONCEALED_TAG, Hint, of_element
+
+_BOX, _TITLED, _INLINE, _SPAN, _LINK, _EMBEDDED, _BREAK, _PREFORMATTED, _CONCEALED, _IGNORED = range(10)
+_KINDS = {
+    tag: kind
+    for kind, tags in {
+        _TITLED: "h1 h2 h3 h4 h5 h6 dt section",
+        _INLINE: "abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q rb ruby s samp"
+        " small strike strong sub sup time tt u var map math mi mn mo mrow ms msub msup mtext semantics",
+        _SPAN: "span",
+        _LINK: "a",
+        _EMBEDDED: "area frame iframe",
+        _BREAK: "br hr",
+        _PREFORMATTED: "pre xmp listing plaintext",
+        _CONCEALED: CONCEALED_TAG,
+        _IGNORED: "script style template svg select datalist textarea input img picture wbr rp rt meta link title"
+        " audio video canvas embed noembed noframes annotation annotation-xml",
+    }.items()
+    for tag in tags.split()
+}
+_ROLES = {
+    "navigation": "nav",
+    "main": "main",
+    "banner": "header",
+    "contentinfo": "footer",
+    "complementary": "aside",
+    "dialog": "dialog",
+    "alertdialog": "dialog",
+}
+_LINKING_TAGS = ("a", "area", "frame", "iframe")
+NEVER_MAIN = (Hint.NAV | Hint.FOOTER | Hint.CONSENT | Hint.CONCEALED).value
+FURNITURE = (Hint.NAV | Hint.FOOTER | Hint.ASIDE | Hint.MENU | Hint.BOTTOM | Hint.SIDEBAR | Hint.CONSENT).value
+_SAYS_OF_LINKS = FURNITURE | (Hint.HEADER | Hint.ADVERT | Hint.UNDISPLAYED | Hint.CONCEALED).value
+
+
+class Box(Struct, gc=False):
+    """The blocks from `start` up to `end`, and the hints of the elements that hold just those."""
+
+    start: int
+    end: int
+    hints: int
+    template: int
+    """The same for boxes whose innermost elements have the same tag and classes."""
+
+
+class Zone(Struct, gc=False):
+    """An element whose hints bear on the anchors in it."""
+
+    hints: int
+    anchors: slice
+
+
+class Layout(Struct, frozen=True):
+    """A page as blocks of text, in page order, and the boxes that hold them, inner before outer."""
+
+    blocks: list[str]
+    linked: list[int]
+    """For each block, how many of its characters are in links."""
+    boxes: list[Box]
+    anchors: list[tuple[Element, int]]
+    """Each element that may link somewhere, and the block in which it starts, or -1."""
+    zones: list[Zone]
+
+
+def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
+    """Break text into blocks where a browser would break lines.
+
+    Boxes with one of the `unread` hints give only their anchors. The walk is the
+    largest cost of extraction, so it keeps its state in closures and calls little. The parser bounds its depth.
+    """
+    for element in root.select("[role], [itemprop=articleBody]"):
+        if element.attr("itemprop") == "articleBody":
+            element.add_class("articlebody")
+        if element.tag != "a" and (landmark := _ROLES.get(element.attr("role") or "")):
+            element.tag = landmark
+    wrappers = _wrappers(root)
+    layout = Layout([], [], [], [], [])
+    blocks, linked, boxes, anchors = layout.blocks, layout.linked, layout.boxes, layout.anchors
+    templates: dict[tuple[str, str | None], int] = {}
+    pieces: list[str] = []
+    link_chars = 0
+
+    def end_block() -> None:
+        nonlocal link_chars
+        text = "".join(pieces).strip()
+        if "\n" in text or "  " in text or "\t" in text or not text.isascii():
+            text = " ".join(text.split())
+        blocks.append(text)
+        linked.append(link_chars)
+        pieces.clear()
+        link_chars = 0
+
+    def visit(parent: Element, in_link: bool) -> None:
+        nonlocal link_chars
+        touching = False  # whether an element came just before, with no text between
+        for node in parent:
+            if type(node) is Text:
+                touching = False
+                data = node.data
+                if pieces or data.strip():
+                    pieces.append(data)
+                    if in_link:
+                        link_chars += len(data)
+                continue
+            if type(node) is not Element:
+                continue
+            tag = node.tag
+            kind = _KINDS.get(tag, _BOX)
+            if kind == _INLINE:
+                visit(node, in_link)
+            elif kind == _LINK or kind == _SPAN:
+                # Style sheets set such neighbours apart far more often than a word runs across them.
+                if touching and pieces and pieces[-1][-1:].isalnum() and node.text[:1].isalnum():
+                    pieces.append(" ")
+                if kind == _LINK:
+                    anchors.append((node, len(blocks)))
+                visit(node, in_link or (kind == _LINK and node.attr("href") is not None))
+                touching = True
+            elif kind == _IGNORED:
+                pass
+            elif kind == _EMBEDDED:
+                anchors.append((node, -1))
+            elif kind == _BREAK:
+                if pieces:
+                    end_block()
+            else:
+                if pieces:
+                    end_block()
+                start, first_anchor = len(blocks), len(anchors)
+                classes = node.attr("class")
+                # The id of a heading, a term or a section is made from its title, and says nothing of its place.
+                hints = of_element(tag, classes, None if kind == _TITLED else node.attr("id"))
+                if hints & unread and (kind == _CONCEALED or node not in wrappers):
+                    anchors.extend(zip(node.iter_elements(_LINKING_TAGS), repeat(-1)))
+                elif kind != _PREFORMATTED:
+                    visit(node, in_link)
+                    if pieces:
+                        end_block()
+                elif text := tidy_lines(node.to_text()):
+                    anchors.extend(zip(node.iter_elements("a"), repeat(start)))
+                    blocks.append(text)
+                    linked.append(0)
+                end = len(blocks)
+                if hints & _SAYS_OF_LINKS and len(anchors) > first_anchor and node not in wrappers:
+                    layout.zones.append(Zone(hints, slice(first_anchor, len(anchors))))
+                if boxes and (last := boxes[-1]).start == start and last.end == end:
+                    last.hints |= hints
+                elif end > start:
+                    boxes.append(Box(start, end, hints, templates.setdefault((tag, classes), len(templates))))
+
+    visit(root, False)
+    del visit  # it refers to itself, which would keep the tree until the next garbage collection
+    if pieces:
+        end_block()
+    return layout
+
+
+def _wrappers(root: Element) -> set[Node]:
+    """The elements around the heart of the page. Their names, such as "with-nav", don't describe their contents."""
+    hearts = [*islice(root.iter_elements(("main", "h1")), 4), *islice(root.iter_elements("article"), 1)]
+    if not hearts and len(paragraphs := list(islice(root.iter_elements("p"), 100))) >= 5:
+        hearts = [paragraphs[len(paragraphs) // 2]]
+    return {*root.children, *hearts, *(ancestor for heart in hearts for ancestor in heart.ancestors)}
+
+
+def tidy_lines(text: str) -> str:
+    """The text without blank lines, and with single spaces between words."""
+    return "\n".join(filter(None, map(" ".join, map(str.split, text.splitlines()))))

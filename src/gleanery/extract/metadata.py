@@ -1,0 +1,120 @@
+"""What a page says about itself: title, description, directives and kind."""
+
+import re
+from collections.abc import Iterable
+
+from turbohtml import Document
+
+from gleanery.extract.features import Claims
+
+ROBOTS_TOKEN = "gleanery"
+_LONGEST_TITLE = 300
+_LONGEST_DESCRIPTION = 2_000
+_LANGUAGE = ("content-language", "og:locale", "dc.language")
+_MOST_IMAGES = 50
+_TITLE_SEPARATOR = re.compile(r" [-|–—·•»«:/]{1,2} |[｜_](?=[^\x00-\x7f])")
+_ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
+_GENRES = (
+    re.compile(r"(?i)article|blogposting").search,
+    re.compile(r"(?i)product(?!s)").search,
+    re.compile(r"(?i)discussion|qapage|socialmedia").search,
+    re.compile(r"(?i)collection|itemlist").search,
+)
+_SCHEMA_TYPE = re.compile(r'"@type"\s*:[\s\[]*"(\w+)')
+
+
+class Head:
+    """The declarations of one page, read once. A page may make them anywhere, not only in its `<head>`."""
+
+    def __init__(self, document: Document) -> None:
+        self.meta: dict[str, str] = {}
+        """The first content of each `<meta>`, by its name in lower case."""
+        self.robots: list[str] = []
+        self.has_scripts = False
+        self.title = ""
+        self.base: str | None = None
+        self.links: list[tuple[list[str], str, str]] = []
+        """The relations, type and target of each `<link>` that the crawler may care for."""
+        scripts = []
+        for element in document.iter_elements(("meta", "title", "link", "script", "base")):
+            tag, attr = element.tag, element.attr
+            if tag == "meta":
+                name = (
+                    (attr("property") or attr("name") or attr("itemprop") or attr("http-equiv") or "").strip().lower()
+                )
+                if content := attr("content"):
+                    self.meta.setdefault(name, content)
+                    if name in ("robots", ROBOTS_TOKEN):
+                        self.robots.append(content)
+            elif tag == "script":
+                if attr("type") == "application/ld+json":
+                    scripts.append(element.text)
+                else:
+                    self.has_scripts = True
+            elif tag == "link":
+                if (relations := attr("rel")) not in ("stylesheet", "preload") and (href := attr("href")):
+                    self.links.append(((relations or "").lower().split(), (attr("type") or "").lower(), href))
+            elif tag == "base":
+                self.base = attr("href") if self.base is None else self.base
+            elif not self.title and element.namespace.value == "html":
+                self.title = one_line(element.text)
+        self.json_ld = "\n".join(scripts)
+        root = document.root
+        self.language = (root and (root.attr("lang") or root.attr("xml:lang"))) or self.first(*_LANGUAGE)
+
+    def first(self, *names: str) -> str:
+        """The content of the first of these `<meta>` elements that the page has."""
+        for name in names:
+            if name in self.meta:
+                return one_line(self.meta[name])
+        return ""
+
+    def claims(self) -> Claims:
+        """What helps to find the main text."""
+        types = " ".join({self.meta.get("og:type", "")[:50], *_SCHEMA_TYPE.findall(self.json_ld)})
+        return Claims(
+            self.title if len(self.title) >= len(shared := self.first("og:title")) else shared,
+            self.first("description", "og:description"),
+            tuple(bool(declares(types)) for declares in _GENRES),
+        )
+
+
+def one_line(text: str, limit: int = _LONGEST_TITLE) -> str:
+    """The start of the text, with single spaces between its words."""
+    return " ".join(text[: 20 * limit].split())[:limit]
+
+
+def display_title(head: Head, headline: str) -> str:
+    """The page's title, less the site's name where the page shows which part that is."""
+    shared, site = head.first("og:title", "twitter:title"), head.first("og:site_name", "application-name")
+    title = head.title or shared or headline
+    if title == site:
+        return shared or headline or title
+    cuts = list(_TITLE_SEPARATOR.finditer(title))
+    for cut in reversed(cuts):
+        before, after = title[: cut.start()], title[cut.end() :]
+        if before != site and (after == site or before in (headline, shared)):
+            return before
+    return title[cuts[0].end() :] if cuts and title[: cuts[0].start()] == site else title
+
+
+def description(head: Head, document: Document) -> str:
+    """Description, keywords and the alt text of images, each once."""
+    parts = [head.meta.get(name, "") for name in ("description", "og:description", "keywords")]
+    parts += [image.attr("alt") or "" for image in document.select("img[alt]")[:_MOST_IMAGES]]
+    lines = dict.fromkeys(one_line(part, _LONGEST_DESCRIPTION) for part in parts if part)
+    return "\n".join(filter(None, lines))[:_LONGEST_DESCRIPTION]
+
+
+def directives(headers: Iterable[tuple[str, str]], meta: Iterable[str] = ()) -> set[str]:
+    """The robots directives that bind us. In a header, `name:` addresses all that follow to one crawler."""
+    found = {word for content in meta for word in re.split(r"[\s,;]+", re.sub(r":\s+", ":", content.lower()))}
+    for name, value in headers:
+        if name.lower() == "x-robots-tag":
+            ours = True
+            for directive in value.lower().split(","):
+                if addressee := _ADDRESSEE.match(directive):
+                    ours, directive = addressee[1] == ROBOTS_TOKEN, directive[addressee.end() :]
+                if ours and ":" not in directive:
+                    found.update(directive.split())
+    return found | {"noindex", "nofollow"} if "none" in found else found

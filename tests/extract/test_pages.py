@@ -1,0 +1,410 @@
+import random
+
+import pytest
+
+from gleanery.extract.language import detect
+from gleanery.extract.pages import extract
+from gleanery.records import Capture, Page, Trait
+
+URL = "https://example.org/docs/v2/"
+NOW = 1_750_000_000  # in June 2025
+PROSE = "The starter needs flour and water every day, and it will be ready to raise a loaf within the week. "
+ARTICLE = f"<article><h1>Rye bread</h1><p>{PROSE * 3}</p><p>Knead it well. {PROSE * 2}</p></article>"
+
+
+def read(body, content_type="text/html", headers=(), url=URL, **options):
+    body = body.encode() if isinstance(body, str) else body
+    return extract(Capture(url, NOW, 200, (("Content-Type", content_type), *headers), body), **options)
+
+
+def links(body, **options):
+    return {link.url.removeprefix("https://example.org"): link for link in read(body, **options).links}
+
+
+def pdf(text, title):
+    stream = f"BT /F 12 Tf 20 100 Td ({text}) Tj ET"
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 200]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
+        f"<</Length {len(stream)}>>stream\n{stream}\nendstream",
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+        f"<</Title({title})/CreationDate(D:20210304120000Z)>>",
+    ]
+    numbered = "".join(f"{number} 0 obj\n{body}\nendobj\n" for number, body in enumerate(objects, 1))
+    return f"%PDF-1.4\n{numbered}trailer<</Root 1 0 R/Info 6 0 R>>\n%%EOF".encode()
+
+
+# Types and encodings
+
+
+@pytest.mark.parametrize("content_type", ["", "application/octet-stream", "text/plain", "application/pdf"])
+def test_html_is_read_whatever_its_label(content_type):
+    page = read(f"<!DOCTYPE html><title>Rye</title>{ARTICLE}", content_type)
+    assert (page.filetype, page.title) == ("html", "Rye")
+
+
+@pytest.mark.parametrize("body", [b"\x89PNG\r\n\x1a\n" + b"a" * 99, random.Random(1).randbytes(5000), bytes(100)])
+def test_binary_labelled_as_html_is_refused(body):
+    assert read(body).reason == "binary"
+
+
+def test_one_stray_control_byte_is_not_binary():
+    assert "Knead" in read(b"<p>\x00\x08</p>" + ARTICLE.encode()).text
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type"),
+    [("{}", "application/json"), ("<svg><text>x</text></svg>", ""), ("<?xml version='1.0'?><rss></rss>", "text/html")],
+)
+def test_other_formats_are_not_pages(body, content_type):
+    assert read(body, content_type).reason == "not a page"
+
+
+@pytest.mark.parametrize(("encoding", "label"), [("utf-8-sig", ""), ("utf-16", ""), ("cp1252", "; charset=latin1")])
+def test_plain_text_keeps_its_angle_brackets(encoding, label):
+    page = read("Größe\r\n\r\nif a <b> c &amp;".encode(encoding), f"text/plain{label}")
+    assert (page.filetype, page.title, page.text) == ("txt", "Größe", "Größe\nif a <b> c &amp;")
+
+
+def test_a_pdf_is_known_by_its_bytes():
+    page = read(pdf("Rye needs a sour starter", "On rye"), "text/html")
+    assert (page.filetype, page.title, page.text, page.date) == (
+        "pdf",
+        "On rye",
+        "Rye needs a sour starter",
+        "2021-03-04",
+    )
+
+
+def test_a_damaged_pdf_is_refused():
+    assert read(b"%PDF-1.7 and no more").reason == "unreadable"
+
+
+@pytest.mark.parametrize(
+    ("body", "charset", "expected"),
+    [
+        ("<p>Größe".encode("utf-8-sig"), "iso-8859-1", "Größe"),
+        ("<p>Größe".encode("utf-16"), "iso-8859-1", "Größe"),
+        ("<meta charset=latin1><p>Größe".encode(), '"UTF-8"', "Größe"),
+        ("<meta charset=latin1><p>Größe".encode("latin1"), "", "Größe"),
+        ("<p>Größe".encode(), "no-such-label", "Größe"),
+        (b"<p>\x93q\x94", "iso-8859-1", "“q”"),
+        ("<p>朱镕基".encode("gbk"), "gb2312", "朱镕基"),
+        (f"<!--{'a' * 30_000}--><p>Größe".encode(), "", "Größe"),
+        (b"<p>a\xffb", "utf-8", "a\ufffdb"),
+    ],
+)
+def test_the_encoding_is_chosen_as_a_browser_would(body, charset, expected):
+    assert read(body, f"text/html; charset={charset}").text == expected
+
+
+@pytest.mark.parametrize("content_type", ["text/html", "application/xhtml+xml", "application/xml"])
+def test_xhtml_is_read(content_type):
+    page = read(
+        '<?xml version="1.0"?>\n<html xmlns="http://www.w3.org/1999/xhtml"><head><title/><script src="a.js"/></head>'
+        f'<body>{ARTICLE}<a href="next.html">On</a></body></html>',
+        content_type,
+    )
+    assert "Knead" in page.text
+    assert [link.url for link in page.links] == [f"{URL}next.html"]
+
+
+# Main text
+
+
+def test_words_break_where_a_browser_breaks_them():
+    text = read(
+        "red<br>fox<table><td>oak</td><td>elm</td></table><p>one</p>two <b>H</b>ello <span>W</span>orld"
+        "<p><a href=a>ash</a><a href=b>yew</a><pre>x  = 1\n\ny = 2</pre>"
+    ).text
+    assert text.split("\n") == ["red", "fox", "oak", "elm", "one", "two Hello World", "ash yew", "x = 1", "y = 2"]
+
+
+@pytest.mark.parametrize("name", ['class="cookie-banner"', 'id="cookieConsent"', ""])
+def test_a_long_consent_banner_does_not_beat_a_short_article(name):
+    terms = "".join(
+        f"<p>Vendor {n} may store and read data on your device, to measure adverts. {PROSE}" for n in range(12)
+    )
+    page = read(f"<div {name}><p>We use cookies to serve you.{terms}</div><div><h1>Rye</h1><p>Soak the grain.</div>")
+    assert page.text == "Rye\nSoak the grain."
+
+
+def test_a_page_about_biscuits_keeps_its_text():
+    assert "Knead" in read(f'<h1>Baking</h1><div class="cookie recipe"><p>Knead. {PROSE * 4}</div>').text
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "item"),
+    [
+        ("<main>{}</main>", f"<article><b>ann</b><p>marker{{}} {PROSE}</p></article>"),
+        ("<ul>{}</ul>", "<li>marker{}"),
+        ("<ul>{}</ul>", "<li><a href='/{0}'>About marker{0}</a>"),
+        ("<table>{}</table>", "<tr><td>marker{0}<td>{0}.5"),
+        ("<dl>{}</dl>", "<dt>marker{}<dd>A word."),
+    ],
+)
+@pytest.mark.parametrize("count", [5, 200])
+def test_threads_lists_and_tables_are_kept_whole(wrapper, item, count):
+    content = wrapper.format("".join(item.format(number) for number in range(count)))
+    words = read(f"<nav><a href=/>Home</a></nav><h1>All</h1>{content}<footer>Imprint</footer>").text.split()
+    assert {f"marker{number}" for number in range(count)} <= set(words)
+    assert not {"Home", "Imprint"} & set(words)
+
+
+def test_a_page_of_nothing_but_navigation_keeps_it():
+    assert read("<h1>Index</h1><nav><a href=a>Rye</a></nav>").text == "Index\nRye"
+
+
+def test_a_wrapper_named_for_navigation_is_still_read():
+    assert "Knead" in read(f'<p>Skip</p><div class="grid-for-nav">{ARTICLE}</div>').text
+
+
+def test_menus_and_legal_text_stay_out_of_the_text():
+    menu = "".join(f"<li><a href='/{n}'>Department {n}</a>" for n in range(200))
+    legal = "".join(
+        f"<p>Clause {n} binds the buyer, and the seller is not liable for any loss at all." for n in range(30)
+    )
+    page = read(f"<div><ul>{menu}</ul></div>{ARTICLE}<div id=footer>{legal}</div>")
+    assert "Knead" in page.text
+    assert "Department" not in page.text
+    assert "Clause" not in page.text
+    assert page.headings == "Rye bread"
+
+
+@pytest.mark.parametrize("opening", ["<div>", "<b>", "<a href=x><div>", "<table><td>", "<span style='color:#123'>"])
+def test_endless_nesting_keeps_its_text(opening):
+    assert read(opening * 20_000 + "bottom").text == "bottom"
+
+
+def test_a_page_of_very_many_blocks_keeps_them_all():
+    assert read("<p>x" * 30_000).text.count("x") == 30_000
+
+
+def test_an_empty_body_is_an_empty_page():
+    assert read("") == Page(URL, outline=read("").outline)
+
+
+def test_extraction_does_not_drift():
+    assert all(read(ARTICLE) == read(ARTICLE) for _ in range(10))
+
+
+def test_tag_soup_never_raises_and_offsets_stay_true():
+    parts = ["<div>", "</div>", "<p>", "<a href=x>", "<a href='y#z'>", "</a>", "<table>", "<td>", "<pre>", "</pre>", "<nav>", "</nav>", "<h1>", "<br>", "<svg>", "</svg>", "<i hidden>", "<b style='font-size:0'>", "<frameset>", "<template>", "&nbsp;", "\n", "é", "<main role=navigation>", "<title>"]
+    chance = random.Random(0)
+    for _ in range(300):
+        page = read("".join(chance.choices([*parts, PROSE, "rye "], k=chance.randrange(40))))
+        assert all(line and line == line.strip() for line in page.text.splitlines())
+        assert all(link.offset < len(page.text) for link in page.links)
+
+
+# Hidden text
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div style='color:#FFF'>{}</div>",
+        "<div style='background:#123456'><p style='color:rgb(18, 52, 87)'>{}</p></div>",
+        "<body bgcolor=black><font color=#000000>{}</font>",
+        "<div style='position:absolute; left:-9999px'>{}</div>",
+        "<span style='font-size:0'>{}</span>",
+        "<div style='height:0;overflow:hidden'>{}</div>",
+        "<script></script><div style='display:none'>{}</div>",
+        "<style>.k {{ text-indent: -999em }}</style><link rel=stylesheet href=s><p class=k>{}</p>",
+        "<style>body {{ background: #000 }} #k {{ color: black }}</style><p id=k>{}</p>",
+    ],
+)
+def test_concealed_text_is_reported_and_left_out(markup):
+    page = read(ARTICLE + markup.format("cheap casino bonus pills loans <a href=/win>poker jackpot</a>"))
+    assert "casino" in page.hidden_text
+    assert "casino" not in page.text
+    assert page.links[0].traits & Trait.HIDDEN
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div style='background:#000'><p style='color:#fff'>{}</p></div>",
+        "<link rel=stylesheet href=s><div class=hero><p style='color:#fff'>{}</p></div>",
+        "<ul class=dropdown-menu style='position:absolute;left:-9999px'><li>{}</ul>",
+        "<script></script><div id=answer style='display:none'>{}</div>",
+        "<span class=sr-only style='position:absolute;left:-9999px'>{}</span>",
+        "<div style='font-size:0'><div class=column>{}</div></div>",
+        "<style>@media print {{ p {{ font-size: 0 }} }}</style><p>{}</p>",
+    ],
+)
+def test_ordinary_styling_is_not_concealment(markup):
+    assert not read(ARTICLE + markup.format(PROSE)).hidden_text
+
+
+# Links
+
+
+def test_links_resolve_against_the_page_or_its_base():
+    body = "<a href=intro>a</a><a href=../faq>b</a><a href=?p=2>c</a><a href=//example.org/d#e>d</a>"
+    assert list(links(body)) == ["/docs/v2/intro", "/docs/faq", "/docs/v2/?p=2", "/d"]
+    assert list(links(body, url=f"{URL}list?a=/b/"))[::2] == ["/docs/v2/intro", "/docs/v2/list?p=2"]
+    assert list(links("<base target=_top><base href=/lib/><base href=/no/><a href=x>x</a>")) == ["/lib/x"]
+
+
+def test_broken_links_are_counted_and_cost_nothing():
+    bad = [
+        "http://[host",
+        "http://example.org:99999/",
+        f"http://{'a' * 70}.org/",
+        "mailto:a@example.org",
+        "javascript:x",
+    ]
+    page = read("".join(f"<a href='{href}'>x</a>" for href in [*bad, " /good\n ", "#top", "./"]))
+    assert [link.url for link in page.links] == ["https://example.org/good"]
+    assert page.broken_links == 5
+
+
+def test_one_link_stands_for_a_target_with_its_best_anchor():
+    page = read(f"<nav><a href=/r rel=next>More</a></nav><p>{PROSE * 4} Try <a href=/r#a>dark rye</a> today.</p>")
+    [link] = page.links
+    assert (link.anchor, link.traits) == ("dark rye", Trait.NEXT)
+    assert page.text[link.offset :] == "dark rye today."
+
+
+def test_links_carry_what_the_markup_says_of_them():
+    found = links(
+        "<link rel=alternate type=application/rss+xml href=/feed><link rel=next href=/2><link rel=stylesheet href=/css>"
+        f"<div class='page ad-free'>{ARTICLE}<a href=/plain>p</a><a href=/ugc rel='UGC'>u</a>"
+        "<a href=/paid rel='sponsored nofollow'>s</a><div class=ad><a href=/ad>a</a></div>"
+        "<a href=/banner><img alt='Big sale' width=728 height=90></a><a href=/pixel><img width=1 height=1></a>"
+        "<map><area href=/area alt=North></map><iframe src=/frame></iframe><footer><a href=/legal>l</a></footer></div>"
+    )
+    assert {path: link.traits for path, link in found.items()} == {
+        "/feed": Trait.FEED,
+        "/2": Trait.NEXT,
+        "/plain": 0,
+        "/ugc": Trait.NOFOLLOW,
+        "/paid": Trait.SPONSORED | Trait.NOFOLLOW,
+        "/ad": Trait.ADVERT,
+        "/banner": Trait.IMAGE | Trait.BANNER,
+        "/pixel": Trait.IMAGE | Trait.PIXEL,
+        "/area": Trait.IMAGE,
+        "/frame": Trait.FRAME,
+        "/legal": Trait.FURNITURE,
+    }
+    assert (found["/banner"].anchor, found["/area"].anchor) == ("Big sale", "North")
+
+
+def test_a_frameset_links_to_its_frames():
+    assert list(links("<frameset><frame src=/menu><frame src=/body></frameset>")) == ["/menu", "/body"]
+
+
+def test_the_link_limit_counts_targets():
+    assert list(links("".join(f"<a href=/{n // 2}>x</a>" for n in range(20)), max_links=3)) == ["/0", "/1", "/2"]
+
+
+# What the page says of itself
+
+
+@pytest.mark.parametrize(
+    ("meta", "header", "noindex", "followed"),
+    [
+        ('<META NAME="ROBOTS" CONTENT="NOINDEX, FOLLOW">', "", True, True),
+        ("<meta name=robots content=none>", "", True, False),
+        ("<meta name=robots content=all><meta name=Gleanery content=nofollow>", "", False, False),
+        ("<meta name=otherbot content=none>", "", False, True),
+        ("<meta name=robots content='max-image-preview: none'>", "", False, True),
+        ("", "noindex", True, True),
+        ("", "otherbot: noindex, nofollow", False, True),
+        ("", "otherbot: nofollow, Gleanery: noindex", True, True),
+        ("", "max-snippet: 20, noindex", True, True),
+        ("", "unavailable_after: Wed, 03 Dec 2031 15:00:00 GMT, nofollow", False, False),
+    ],
+)
+def test_robots_directives(meta, header, noindex, followed):
+    page = read(f"{meta}<a href=/a>a</a>", headers=[("X-Robots-Tag", "noarchive"), ("x-robots-tag", header)])
+    assert (page.noindex, bool(page.links)) == (noindex, followed)
+
+
+@pytest.mark.parametrize(
+    ("markup", "title"),
+    [
+        ("<title>Rye  bread - Bakery</title><h1>Rye bread</h1>", "Rye bread"),
+        ("<title>Bakery | Rye</title><meta property=og:site_name content=Bakery>", "Rye"),
+        ("<title>Rye - a history</title><p>Text", "Rye - a history"),
+        ("<title>Bakery - Rye</title><h1>Bakery</h1><h2>Rye</h2>", "Bakery - Rye"),
+        ("<svg><title>Icon</title></svg><h1>Rye</h1>", "Rye"),
+    ],
+)
+def test_display_title(markup, title):
+    assert read(markup).title == title
+
+
+@pytest.mark.parametrize(
+    ("markup", "day"),
+    [
+        (
+            "<meta property=article:published_time content=2020-03-04T23:00:00-08:00><time>2021-01-01</time>",
+            "2020-03-04",
+        ),
+        ('<script type=application/ld+json>{"datePublished": "March 4, 2020"}</script>', "2020-03-04"),
+        ("<aside><time datetime=2024-01-01></time></aside><time datetime=2020-03-04></time>", "2020-03-04"),
+        ("<h1>Rye</h1><p>Posted on 4 March 2020 by Ann</p>", "2020-03-04"),
+        ("<h1>Rye</h1><p>2020年3月4日</p>", "2020-03-04"),
+        ("<meta name=date content=0001-01-01>", ""),
+        ("<meta name=date content=9999-12-31>", ""),
+        ("<meta name=date content=2024-13-45>", ""),
+        ("<meta name=date content=2026-01-01>", ""),
+        ("<h1>Rye</h1><p>Text</p><footer>© 2024 <time datetime=2024-05-06>today</time></footer>", ""),
+    ],
+)
+def test_date(markup, day):
+    assert read(markup).date == day
+
+
+GERMAN = "Der Sauerteig braucht jeden Tag Mehl und Wasser, und nach einer Woche kann man damit ein gutes Brot backen. "
+
+
+@pytest.mark.parametrize(
+    ("declared", "text", "language"),
+    [
+        ("PT-br", "Pão", "pt"),
+        ("", GERMAN, "de"),
+        ("en", GERMAN * 3, "de"),
+        ("de", PROSE * 3, "en"),
+        ("und", PROSE, "en"),
+    ],
+)
+def test_language(declared, text, language):
+    assert read(f"<html lang='{declared}'><p>{text}").lang == language
+
+
+@pytest.mark.parametrize(
+    ("text", "language"), [("明日は図書館で勉強します", "ja"), ("我喜欢喝茶", "zh"), ("12 34", ""), ("", "")]
+)
+def test_detection(text, language):
+    assert detect(text) == language
+
+
+def test_description_gathers_meta_and_alt_text():
+    page = read("<meta name=Description content='On  rye'><meta name=keywords content=bread><img alt='A loaf'>")
+    assert page.description == "On rye\nbread\nA loaf"
+
+
+def test_a_canonical_counts_only_if_there_is_one():
+    assert read("<link rel=canonical href=../a>").canonical == "https://example.org/docs/a"
+    assert not read("<link rel=canonical href=/a><link rel=canonical href=/b>").canonical
+
+
+def test_only_an_immediate_refresh_is_a_redirect():
+    assert read("<meta http-equiv=Refresh content='0; URL=/t'>").refresh == "https://example.org/t"
+    assert read("", headers=[("Refresh", "0;url=/t")]).refresh == "https://example.org/t"
+    assert not read("<meta http-equiv=refresh content='30; url=/t'>").refresh
+    assert not read("<meta http-equiv=refresh content=0>").refresh
+    assert not read("<noscript><meta http-equiv=refresh content='0; url=/t'></noscript>").refresh
+
+
+def test_an_empty_shell_needs_its_scripts():
+    shell = (
+        "<noscript>You need to enable JavaScript in your browser to run this application.</noscript><div id=app></div>"
+    )
+    assert read(f"{shell}<script src=app.js></script>").needs_script
+    assert not read(f"{ARTICLE}<script src=app.js></script>").needs_script
+    assert not read("<div></div>").needs_script
