@@ -56,5 +56,5 @@ def _download(name: str) -> Path:
         return Path(snapshot_download(name, allow_patterns=[_TOKENIZER_FILE, *_NETWORK_FILES]))
     except (OSError, ValueError) as error:
         raise UsageError(
-            f"The model {name} is not a folder, and cannot be fetched from Hugging Face. Check the name and the network."
+            f"The model {name} is not a folder, and Hugging Face did not give it. Check the name and the network."
         ) from error

@@ -42,7 +42,9 @@ def load(path: Path, kind: type[_Record]) -> _Record:
 
 def bounds(sizes: Sequence[int] | Integers) -> Integers:
     """Where items of these sizes start when laid end to end, and then where the last one ends."""
-    return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+    edges = np.zeros(len(sizes) + 1, np.int64)
+    np.add.accumulate(sizes, dtype=np.int64, out=edges[1:])
+    return edges
 
 
 def pack(items: Sequence[bytes]) -> tuple[Integers, Integers]:
@@ -59,7 +61,8 @@ def spread(starts: Integers, ends: Integers) -> tuple[Integers, Integers]:
 
 def run_bounds(values: Integers) -> Integers:
     """The `bounds` of the runs of equal values."""
-    edges = np.ones(len(values) + 1, np.bool_)
+    edges = np.empty(len(values) + 1, np.bool_)
+    edges[0] = edges[-1] = True
     np.not_equal(values[1:], values[:-1], out=edges[1:-1])
     return edges.nonzero()[0]
 
@@ -68,7 +71,7 @@ def best(scores: NDArray[Any], count: int) -> Integers:
     """The indexes of the highest scores, highest first. Ties go to the lower index, so that paging is stable."""
     if not 0 < count < len(scores):
         return (-scores).argsort(kind="stable")[:count]
-    contenders = (scores >= np.partition(scores, -count)[-count]).nonzero()[0]
+    contenders: Integers = (scores >= np.partition(scores, -count)[-count]).nonzero()[0]
     return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]
 
 

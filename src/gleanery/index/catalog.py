@@ -10,7 +10,7 @@ from msgspec import Struct
 from gleanery.errors import FormatError
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER, Pattern
-from gleanery.index.arrays import Integers, Mask, run_bounds
+from gleanery.index.arrays import Floats, Integers, Mask, run_bounds
 from gleanery.index.lexicon import Thesaurus
 from gleanery.index.segment import ZONES, Segment
 from gleanery.index.table import Labels, Table
@@ -66,6 +66,7 @@ class Catalog:
             slots = np.full(segment.rows.lengths.shape, _DEAD)
             slots[rows] = pages[:, None] * ZONES + np.arange(ZONES)
             self._page_slots.append(slots.ravel())
+        self._has_dead_rows = sum(len(segment.rows.keys) for segment in self.segments) > len(self)
 
     def __len__(self) -> int:
         return len(self.table.rows)
@@ -78,6 +79,8 @@ class Catalog:
             for slots, counts in segment.postings(pattern)
         ]
         slots, counts = arrays.join(found)
+        if not self._has_dead_rows:
+            return slots, counts
         live = slots != _DEAD
         return slots[live], counts[live]
 
@@ -93,6 +96,11 @@ class Catalog:
 
     def text(self, page: int, passages: range | None = None) -> bytes:
         return self.segments[self.table.segments.item(page)].text(self.table.rows.item(page), passages)
+
+    def vector(self, page: int) -> Floats:
+        rows, row = self.segments[self.table.segments.item(page)].rows, self.table.rows.item(page)
+        vector: Floats = rows.vectors[row] * rows.vector_scales[row]
+        return vector
 
     def find(self, url: str) -> int | None:
         """The number of the page at exactly this URL."""

@@ -14,11 +14,11 @@ from gleanery.index.analysis import stemming_language
 from gleanery.index.arrays import NOTHING, Floats, Integers, best, bounds, run_bounds, signs
 from gleanery.index.scanner import Scanner
 from gleanery.index.segment import (
+    FULL_WEIGHT,
     PASSAGE,
     POSTINGS_FILE,
     ROWS_FILE,
     TEXTS_FILE,
-    VECTOR_SCALE,
     VOCABULARY_FILE,
     ZONES,
     Postings,
@@ -33,7 +33,7 @@ MAX_POSITIONS = 12_000_000
 _MAX_FORMS = 600_000
 _MAX_ROWS = 100_000
 _KEYWORDS = 32
-_MAX_BYTE = 255
+_MAX_COUNT = 255
 
 
 class Draft(NamedTuple):
@@ -114,6 +114,7 @@ class _SegmentWriter:
             text_bounds=bounds(self._text_sizes),
             passage_starts=np.concatenate(self._passage_starts),
             vectors=vectors,
+            vector_scales=1 / np.maximum(np.linalg.norm(vectors.astype(np.float32), axis=1), 1),
             signs=signs(vectors),
             keywords=keyword_ids,
             keyword_weights=keyword_weights,
@@ -141,11 +142,12 @@ class _SegmentWriter:
 
 def _quantised(vectors: Floats) -> Integers:
     peaks = np.abs(vectors).max(axis=1, keepdims=True)
-    return np.rint(vectors * (VECTOR_SCALE / np.maximum(peaks, 1e-6))).astype(np.int8)
+    scaled: Floats = vectors * (np.iinfo(np.int8).max / np.maximum(peaks, 1e-6))
+    return np.rint(scaled).astype(np.int8)
 
 
 def _signatures(pages: list[Integers]) -> tuple[Integers, Integers]:
-    """Each page's commonest keywords, and their weights as a unit vector in 255ths."""
+    """Each page's commonest keywords, and their weights as a unit vector."""
     ids, counts = np.zeros((len(pages), _KEYWORDS), np.uint16), np.zeros((len(pages), _KEYWORDS), np.float32)
     for row, keywords in enumerate(pages):
         keywords = np.sort(keywords[keywords != 0])
@@ -155,7 +157,7 @@ def _signatures(pages: list[Integers]) -> tuple[Integers, Integers]:
         ids[row, : len(commonest)], counts[row, : len(commonest)] = keywords[runs[commonest]], sizes[commonest]
     weights = np.where(counts > 0, 1 + np.log(np.maximum(counts, 1)), 0)
     weights /= np.maximum(np.linalg.norm(weights, axis=1, keepdims=True), 1)
-    return ids, np.rint(weights * _MAX_BYTE).astype(np.uint8)
+    return ids, np.rint(weights * FULL_WEIGHT).astype(np.uint8)
 
 
 def _invert(forms: Integers, form_terms: Integers, slot_bounds: Integers) -> Postings:
@@ -177,7 +179,7 @@ def _invert(forms: Integers, form_terms: Integers, slot_bounds: Integers) -> Pos
         terms=terms[1:],
         posting_bounds=postings.searchsorted(position_bounds).astype(np.int32),
         slots=slots[postings[:-1]],
-        counts=np.minimum(np.diff(postings), _MAX_BYTE).astype(np.uint8),
+        counts=np.minimum(np.diff(postings), _MAX_COUNT).astype(np.uint8),
         position_bounds=position_bounds.astype(np.int32),
         positions=positions,
     )

@@ -6,6 +6,7 @@ Every slot starts a new passage and ends with a gap, so no phrase runs from one 
 
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache, partial
 from pathlib import Path
 from threading import Lock
 from weakref import finalize
@@ -15,7 +16,7 @@ from msgspec import Struct
 
 from gleanery.index import arrays
 from gleanery.index.analysis import Pattern, term
-from gleanery.index.arrays import Integers, run_bounds, spread
+from gleanery.index.arrays import Floats, Integers, run_bounds, spread
 from gleanery.index.vocabulary import Vocabulary
 
 
@@ -31,7 +32,9 @@ ZONES = len(Zone)
 PASSAGE = 16
 """Positions in a passage, the unit in which snippets are found and closeness is judged."""
 KEYWORD_IDS = 2**16
-VECTOR_SCALE = 127
+FULL_WEIGHT = 255
+"""Keyword weights are stored as fractions of this."""
+_REMEMBERED_PATTERNS = 1024
 
 TEXTS_FILE, ROWS_FILE, POSTINGS_FILE, VOCABULARY_FILE = "texts", "rows", "postings", "vocabulary"
 
@@ -48,7 +51,9 @@ class Rows(Struct, frozen=True):
     passage_starts: Integers
     """For each passage of a text, its first byte within that text."""
     vectors: Integers
-    """Scaled so that the largest part of each is `VECTOR_SCALE`."""
+    """Eight bits a dimension."""
+    vector_scales: Floats
+    """What brings each vector to unit length."""
     signs: Integers
     """The vectors, at one bit a dimension."""
     keywords: Integers
@@ -71,7 +76,9 @@ class Segment:
         self.rows = arrays.load(folder / ROWS_FILE, Rows)
         self.vocabulary = arrays.load(folder / VOCABULARY_FILE, Vocabulary)
         self._postings = arrays.load(folder / POSTINGS_FILE, Postings)
-        self._languages = self.rows.languages.tobytes().decode().split()
+        languages = self.rows.languages.tobytes().decode().split()
+        # Each stage of a search asks for the same few patterns.
+        self._term_numbers = lru_cache(_REMEMBERED_PATTERNS)(partial(_term_numbers, self._postings.terms, languages))
         # Texts are read, not mapped: snippets touch all of the file in time, and it would all count as our memory.
         self._texts = (folder / TEXTS_FILE).open("rb", buffering=0)
         self._reading = Lock()
@@ -90,9 +97,16 @@ class Segment:
                 runs = run_bounds(slots)
                 yield slots[runs[:-1]], np.diff(runs)
 
-    def occurrences(self, pattern: Pattern, slots: Integers) -> Iterator[tuple[Integers, Integers]]:
-        """Like `postings`, within some slots only: which of them each occurrence is in, and how far into it."""
-        starts, ends = self.rows.slot_bounds[slots], self.rows.slot_bounds[slots + 1]
+    def count(self, unit: str, starts: Integers, ends: Integers) -> Integers:
+        """How often a word stands in each of some ranges of positions."""
+        counts = np.zeros(len(starts), np.int64)
+        for [number] in self._term_numbers((unit,)):
+            positions = self._positions(number)
+            counts += positions.searchsorted(ends) - positions.searchsorted(starts)
+        return counts
+
+    def occurrences(self, pattern: Pattern, starts: Integers, ends: Integers) -> Iterator[tuple[Integers, Integers]]:
+        """Like `postings`, within some ranges of positions: which of them each occurrence is in, and how far in."""
         for numbers in self._term_numbers(pattern):
             lists = [self._positions(number) for number in numbers]
             rarest = min(lists, key=len)
@@ -105,35 +119,34 @@ class Segment:
 
     def text(self, row: int, passages: range | None = None) -> bytes:
         """A row's text as UTF-8, or only some of its passages."""
-        start, end = self.rows.text_bounds[row : row + 2].tolist()
+        rows = self.rows
+        origin = start = rows.text_bounds.item(row)
+        end = rows.text_bounds.item(row + 1)
         if passages is not None:
             slot = row * ZONES + Zone.TEXT
-            first, last = self.rows.slot_bounds[slot : slot + 2].tolist()
-            offsets = self.rows.passage_starts[first // PASSAGE : last // PASSAGE]
-            if passages.stop < len(offsets):
-                end = start + offsets.item(passages.stop)
+            first, last = rows.slot_bounds.item(slot) // PASSAGE, rows.slot_bounds.item(slot + 1) // PASSAGE
             if passages.start:
-                start += offsets.item(passages.start)
+                start = origin + rows.passage_starts.item(first + passages.start)
+            if first + passages.stop < last:
+                end = origin + rows.passage_starts.item(first + passages.stop)
         with self._reading:
             self._texts.seek(start)
             return self._texts.read(end - start)
 
-    def _term_numbers(self, pattern: Pattern) -> Iterator[list[int]]:
-        terms = self._postings.terms
-        for language in self._languages:
-            numbers = []
-            for unit in pattern:
-                wanted = term(unit, language)
-                number = int(terms.searchsorted(wanted))
-                if number == len(terms) or terms.item(number) != wanted:
-                    break
-                numbers.append(number)
-            else:
-                yield numbers
-
     def _positions(self, number: int) -> Integers:
         start, end = self._postings.position_bounds[number : number + 2].tolist()
         return self._postings.positions[start:end]
+
+
+def _term_numbers(terms: Integers, languages: list[str], pattern: Pattern) -> list[list[int]]:
+    """The places of a pattern's terms, for each language in which all of them occur."""
+    found = []
+    for language in languages if len(terms) else ():
+        wanted = [term(unit, language) for unit in pattern]
+        numbers = terms.searchsorted(wanted)
+        if terms.take(numbers, mode="clip").tolist() == wanted:
+            found.append(numbers.tolist())
+    return found
 
 
 def _phrase_starts(lists: list[Integers], seeds: Integers) -> tuple[Integers, Integers]:

@@ -1,53 +1,76 @@
 """A close look at a few pages: their vectors, their keywords, and where words stand in them."""
 
-from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from gleanery.index.analysis import Pattern
 from gleanery.index.arrays import Floats, Integers, join
 from gleanery.index.catalog import Catalog
-from gleanery.index.segment import ZONES, Rows, Zone
+from gleanery.index.segment import FULL_WEIGHT, ZONES, Segment, Zone
+
+_Column = TypeVar("_Column", Integers, Floats)
+
+
+class _Part(NamedTuple):
+    """The pages of a shortlist that are in one segment."""
+
+    segment: Segment
+    places: Integers
+    rows: Integers
+
+    def zone(self, zone: Zone) -> tuple[Integers, Integers]:
+        """The positions at which each page's zone starts and ends."""
+        slot_bounds = self.segment.rows.slot_bounds
+        return slot_bounds[zone::ZONES][self.rows], slot_bounds[zone + 1 :: ZONES][self.rows]
 
 
 class Shortlist:
     """Everything here is in the order of `pages`, whichever segments they are in. There must be at least one."""
 
     def __init__(self, catalog: Catalog, pages: Integers) -> None:
-        self.lengths = catalog.lengths[pages]
-        homes, rows = catalog.table.segments[pages], catalog.table.rows[pages].astype(np.int64)
+        self.lengths = catalog.lengths.take(pages, axis=0)
+        homes, rows = catalog.table.segments[pages], catalog.table.rows[pages].astype(np.intp)
         self._parts = []
         for number in set(homes.tolist()):
             places = (homes == number).nonzero()[0]
-            self._parts.append((catalog.segments[number], places, rows[places]))
+            self._parts.append(_Part(catalog.segments[number], places, rows[places]))
 
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def occurrences(self, pattern: Pattern, zone: Zone) -> tuple[Integers, Integers]:
-        """For each occurrence in a zone, the place of its page in the shortlist and its position in that zone."""
+    def occurrences(self, pattern: Pattern) -> tuple[Integers, Integers]:
+        """For each occurrence in a text, the place of its page in the shortlist and its position in that text."""
         return join(
             [
-                (places[which], positions)
-                for segment, places, rows in self._parts
-                for which, positions in segment.occurrences(pattern, rows * ZONES + zone.value)
+                (part.places[which], positions)
+                for part in self._parts
+                for which, positions in part.segment.occurrences(pattern, *part.zone(Zone.TEXT))
             ]
         )
 
-    def vectors(self) -> Floats:
-        """Of unit length, or zero."""
-        vectors = self._gather(lambda rows: rows.vectors).astype(np.float32)
-        vectors /= np.sqrt(np.maximum(np.einsum("ij,ij->i", vectors, vectors), 1))[:, None]
-        return vectors
+    def title_counts(self, unit: str) -> Integers:
+        return self._gather([part.segment.count(unit, *part.zone(Zone.TITLE)) for part in self._parts])
+
+    def cosines(self, meaning: Floats) -> Floats:
+        """Between each page's vector and one of unit length."""
+        # A matrix product would round each row differently, depending on which others are beside it.
+        return self._gather(
+            [
+                np.vecdot(segment.rows.vectors.take(rows, axis=0).astype(np.float32), meaning)
+                * segment.rows.vector_scales[rows]
+                for segment, _, rows in self._parts
+            ]
+        )
 
     def keywords(self) -> tuple[Integers, Floats]:
         """Each page's hashed keywords, and their weights as a unit vector."""
-        weights = self._gather(lambda rows: rows.keyword_weights)
-        return self._gather(lambda rows: rows.keywords), weights / np.float32(np.iinfo(weights.dtype).max)
+        ids = self._gather([segment.rows.keywords.take(rows, axis=0) for segment, _, rows in self._parts])
+        weights = self._gather([segment.rows.keyword_weights.take(rows, axis=0) for segment, _, rows in self._parts])
+        return ids, weights / np.float32(FULL_WEIGHT)
 
-    def _gather(self, column: Callable[[Rows], Integers]) -> Integers:
-        sample = column(self._parts[0][0].rows)
-        gathered = np.empty((len(self), sample.shape[1]), sample.dtype)
-        for segment, places, rows in self._parts:
-            gathered[places] = column(segment.rows).take(rows, axis=0)
-        return gathered
+    def _gather(self, columns: list[_Column]) -> _Column:
+        """One column for each part, as one in the order of the pages."""
+        if len(columns) == 1:
+            return columns[0]
+        return np.concatenate(columns)[np.concatenate([part.places for part in self._parts]).argsort()]

@@ -25,7 +25,7 @@ def count_facets(catalog: Catalog, matches: bytes, filters: Filters, limit: int)
     sizes = facet_bounds[1:] - facet_bounds[:-1]
     places = places[np.lexsort((-counts[places], np.arange(len(sizes)).repeat(sizes)))]
 
-    facets = {name: [] for name, _ in filters}
+    facets: dict[str, list[Count]] = {name: [] for name, _ in filters}
     useful = []
     for name, start, size in zip(catalog.labels.facets, facet_bounds.tolist(), sizes.tolist(), strict=False):
         if size:

@@ -6,33 +6,10 @@ from collections.abc import Container
 from gleanery.queries import Intent
 from gleanery.words import tokens
 
-_ACTIONS = frozenset(
-    [
-        "download",
-        "downloads",
-        "buy",
-        "purchase",
-        "order",
-        "rent",
-        "subscribe",
-        "coupon",
-        "coupons",
-        "printable",
-        "worksheet",
-        "worksheets",
-        "pdf",
-        "template",
-        "templates",
-        "mp3",
-        "ebook",
-        "torrent",
-        "wallpaper",
-        "wallpapers",
-    ]
+_ACTIONS = re.compile(
+    r"\b(?:downloads?|buy|purchase|for sale|subscribe|coupons?|printables?|worksheets?|pdf|mp3|ebooks?|wallpapers?)\b"
 )
-_DOORS = re.compile(
-    r"\b(?:log ?in|log ?on|sign ?in|sign ?up|home ?page|web ?site|official site|portal|www|my account)\b"
-)
+_DOORS = re.compile(r"\b(?:(?:log|sign) ?(?:in|on|up)|home ?page|(?:official )?web ?site|official site|portal|www)\b")
 _ADDRESS = re.compile(r"(?:https?://)?(?:www\.)?([\w.-]+\.[a-z]{2,}(?::\d+)?|[\d.]+:\d+)(/\S*)?")
 _COMMON_DOMAIN = re.compile(r"\w[. ](?:com|org|gov|edu)\b|https?://")
 _QUESTIONS = frozenset({"how", "what", "why", "when", "who", "which"})
@@ -47,7 +24,7 @@ def intent_of(prose: str, sites: Container[str]) -> Intent:
         return "informational"
     if _COMMON_DOMAIN.search(prose.lower()) or _DOORS.search(" ".join(words)):
         return "navigational"
-    return "informational" if _ACTIONS.isdisjoint(words) else "transactional"
+    return "transactional" if _ACTIONS.search(" ".join(words)) else "informational"
 
 
 def site_named(prose: str) -> str:

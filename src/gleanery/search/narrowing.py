@@ -62,12 +62,11 @@ def _on_site(catalog: Catalog, site: str) -> Mask:
     if address is None:
         return np.zeros(len(catalog), np.bool_)
     domain, path = "." + urls.host(address).removeprefix("www."), urls.target(address)
-    hosts = {
-        place: host
-        for place in catalog.values_of("site")
-        if f".{(host := catalog.labels.values[place])}".endswith(domain)
-        or f".{host}".rpartition(":")[0].endswith(domain)
-    }
+    hosts = {}
+    for place in catalog.values_of("site"):
+        host = catalog.labels.values[place]
+        if f".{host}".endswith(domain) or f".{host}".rpartition(":")[0].endswith(domain):
+            hosts[place] = host
     if path == "/":
         return catalog.labelled(list(hosts))
     pages = np.zeros(len(catalog), np.bool_)

@@ -1,4 +1,4 @@
-"""What an operator can set about searching. None of it needs a new build."""
+"""What an operator can set about searching. It travels with each snapshot, so that replicas answer alike."""
 
 from typing import Annotated
 

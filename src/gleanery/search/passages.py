@@ -10,14 +10,18 @@ from gleanery.index.segment import PASSAGE, Zone
 from gleanery.index.shortlist import Shortlist
 
 
-def weigh_windows(shortlist: Shortlist, weights: Iterable[tuple[Pattern, float]]) -> tuple[Floats, Integers]:
-    """For each passage, the weight of the distinct patterns in it or the next; and each page's `bounds` in that."""
-    # A spare passage before each text keeps the windows of one page out of the last.
-    starts = bounds(shortlist.lengths[:, Zone.TEXT] // PASSAGE + 2)
+def weigh_windows(
+    shortlist: Shortlist, weights: Iterable[tuple[Pattern, float]], width: int
+) -> tuple[Floats, Integers]:
+    """The weight of the distinct patterns in each window of `width` passages, and each page's `bounds` in that.
+
+    A page's nth window is the one that ends with its nth passage.
+    """
+    starts = bounds(shortlist.lengths[:, Zone.TEXT] // PASSAGE + width)
     windows = np.zeros(starts[-1], np.float32)
+    shifts = np.arange(width)[:, None]
     for pattern, weight in weights:
-        places, positions = shortlist.occurrences(pattern, Zone.TEXT)
-        before = starts[places] + positions // PASSAGE
+        places, positions = shortlist.occurrences(pattern)
         # An index that repeats is still added to only once.
-        windows[np.concatenate((before, before + 1))] += weight
+        windows[starts[places] + positions // PASSAGE + shifts] += weight
     return windows, starts

@@ -123,7 +123,8 @@ class Planner:
         """The corrections to offer, and those to search for at once. Quotes ask for the words as they are."""
         quoted = {unit for phrase in parsed.phrases for unit in phrase}
         known = {unit for run, term in self._terms(_sequence(parsed.words)) if self._synonyms_of(term) for unit in run}
-        offered, applied = {}, {}
+        offered: dict[Word, str] = {}
+        applied: dict[Word, str] = {}
         for word in parsed.words:
             if word.telling and word.folded not in known and len(offered) < _MAX_CORRECTIONS:
                 frequency = self._catalog.frequency((word.folded,))

@@ -30,14 +30,15 @@ class _Trust(NamedTuple):
 
 
 _STATIC, _SENTENCE_MODEL = _Trust(0.8, 0.6), _Trust(2.5, 0.45)
-_CLOSENESS = 0.3
+_EVERY_WORD = 1.3
+_CLOSENESS = 0.9
 _IN_ORDER = 0.1
 _NAMING = 0.6
 _FEEDBACK = 1.0
 _FILE, _ITEM = 1.5, 1.15
 
 _SHORTLIST = 60
-_NEIGHBOURS = 40
+_NEIGHBOURS = 30
 _MAX_MATCHES_BY_MEANING = 10
 
 
@@ -60,7 +61,7 @@ def retrieve(catalog: Catalog, scorer: Scorer, query: Query, plan: Plan, meaning
     """`meaning` is the embedding of the plan's prose."""
     by_words, matches, marks = _score_words(catalog, scorer, plan)
     if plan.like is not None:
-        [meaning] = Shortlist(catalog, np.array([plan.like])).vectors()
+        meaning = catalog.vector(plan.like)
     neighbours, very_close = _neighbours(catalog, meaning)
     matches[very_close] = matches[plan.first] = True
     matches &= permitted(catalog, query, plan)
@@ -123,12 +124,18 @@ def _score_words(catalog: Catalog, scorer: Scorer, plan: Plan) -> tuple[Floats, 
     if plan.condition.any_of is None:
         return np.ones(len(catalog)), np.ones(len(catalog), np.bool_), []
     scores, matches, marks = np.zeros(len(catalog)), np.zeros(len(catalog), np.bool_), []
-    for clause in (*plan.words, *plan.variants):
+    words_held, words_known = np.zeros(len(catalog), np.int16), 0
+    for number, clause in enumerate((*plan.words, *plan.variants)):
         pages, strengths, rarity = scorer.score(clause.pattern)
         scores[pages] += strengths * (clause.weight * rarity)
         if len(pages) and clause.pattern in plan.condition.any_of:
             matches[pages] = True
             marks.append(Clause(clause.pattern, clause.weight * rarity))
+            if number < len(plan.words) > 1:
+                words_held[pages] += 1
+                words_known += 1
+    if words_known > 1:
+        scores[words_held == words_known] *= _EVERY_WORD
     return scores, matches, marks
 
 
@@ -139,13 +146,11 @@ def _neighbours(catalog: Catalog, meaning: Floats | None) -> tuple[Integers, Int
     """
     if meaning is None or not len(catalog):
         return NOTHING, NOTHING
-    agreement = np.zeros(len(catalog), np.int16)
-    for page_bits, bits in zip(catalog.signs, signs(meaning[None])[0], strict=True):
-        agreement -= np.bitwise_count(page_bits ^ bits)
-    pages = best(agreement, _NEIGHBOURS)
-    cosines = Shortlist(catalog, pages).vectors() @ meaning
-    nearest = best(cosines, _MAX_MATCHES_BY_MEANING)
-    return pages, pages[nearest[cosines[nearest] >= _trust(catalog).very_close]]
+    disagreement = np.bitwise_count(catalog.signs ^ signs(meaning[None]).T).sum(axis=0, dtype=np.int16)
+    pages = best(-disagreement, _NEIGHBOURS)
+    cosines = Shortlist(catalog, pages).cosines(meaning)
+    close = (cosines >= _trust(catalog).very_close).nonzero()[0]
+    return pages, pages[close[best(cosines[close], _MAX_MATCHES_BY_MEANING)]]
 
 
 def _further_signals(
@@ -154,7 +159,7 @@ def _further_signals(
     shortlist = Shortlist(catalog, pages)
     found: dict[str, Floats] = {}
     if meaning is not None:
-        found["meaning"] = _trust(catalog).weight * np.maximum(shortlist.vectors() @ meaning, 0)
+        found["meaning"] = _trust(catalog).weight * np.maximum(shortlist.cosines(meaning), 0)
     if plan.sequence:
         found["title"] = _NAMING * signals.naming(shortlist, plan.sequence)
     if len(plan.sequence) > 1:

@@ -1,7 +1,5 @@
 """The costlier evidence, which is gathered for the best few matches only. Each signal runs from 0 to about 1."""
 
-from collections import Counter
-
 import numpy as np
 
 from gleanery.index.analysis import Pattern
@@ -10,6 +8,9 @@ from gleanery.index.segment import KEYWORD_IDS, Zone
 from gleanery.index.shortlist import Shortlist
 from gleanery.search.passages import weigh_windows
 
+_SENTENCE_PASSAGES = 3
+_STEEP = 8
+"""Closeness is for pages that have nearly all of the query in one place. Some of it together tells little."""
 _LONGEST_NAME = 12
 _FEEDBACK_PAGES = 5
 _FEEDBACK_TEMPERATURE = 0.15
@@ -17,27 +18,24 @@ _FEEDBACK_TEMPERATURE = 0.15
 
 def closeness(shortlist: Shortlist, weights: dict[Pattern, float]) -> Floats:
     """How much of the query stands within one sentence or so, by the weights of its words."""
-    windows, starts = weigh_windows(shortlist, weights.items())
-    return (np.maximum.reduceat(windows, starts[:-1]) / sum(weights.values())) ** 3
+    windows, starts = weigh_windows(shortlist, weights.items(), _SENTENCE_PASSAGES)
+    return (np.maximum.reduceat(windows, starts[:-1]) / sum(weights.values())) ** _STEEP
 
 
 def in_order(shortlist: Shortlist, sequence: Pattern) -> Floats:
     """Whether the text holds the query word for word."""
     holds = np.zeros(len(shortlist))
-    holds[shortlist.occurrences(sequence, Zone.TEXT)[0]] = 1
+    holds[shortlist.occurrences(sequence)[0]] = 1
     return holds
 
 
 def naming(shortlist: Shortlist, sequence: Pattern) -> Floats:
     """How nearly the query is the page's title: all of the one is in the other, and little else."""
-    shared = np.zeros(len(shortlist))
     if len(sequence) > _LONGEST_NAME:
-        return shared
-    for unit, repeats in Counter(sequence).items():
-        places, _ = shortlist.occurrences((unit,), Zone.TITLE)
-        shared += np.minimum(np.bincount(places, minlength=len(shared)), repeats)
-    of_title = np.minimum(shared / np.maximum(shortlist.lengths[:, Zone.TITLE], 1), 1)
-    return (shared / len(sequence)) ** 3 * of_title
+        return np.zeros(len(shortlist))
+    shared = sum(np.minimum(shortlist.title_counts(unit), sequence.count(unit)) for unit in set(sequence))
+    likeness: Floats = (shared / len(sequence)) ** 3 * shared / np.maximum(shortlist.lengths[:, Zone.TITLE], 1)
+    return likeness
 
 
 def feedback(shortlist: Shortlist, scores: Floats) -> Floats:
@@ -48,9 +46,8 @@ def feedback(shortlist: Shortlist, scores: Floats) -> Floats:
     leaders = best(scores, _FEEDBACK_PAGES)
     trust = np.exp((scores[leaders] - scores[leaders[0]]) / _FEEDBACK_TEMPERATURE)
     keywords, weights = shortlist.keywords()
+    shares = weights[leaders] * (trust / trust.sum())[:, None]
     centroid = np.zeros(KEYWORD_IDS, np.float32)
-    np.add.at(
-        centroid, keywords[leaders].ravel(), (weights[leaders].T * (trust / trust.sum()).astype(np.float32)).T.ravel()
-    )
-    likeness: Floats = (centroid.take(keywords) * weights).sum(axis=1)
+    np.add.at(centroid, keywords[leaders].ravel(), shares.astype(np.float32).ravel())
+    likeness: Floats = np.vecdot(centroid.take(keywords), weights)
     return likeness
