@@ -15,3 +15,11 @@ class QueryError(UsageError):
 
 class FormatError(GleaneryError):
     """Stored data was written in a format that this release does not read."""
+
+
+class NoSnapshotError(GleaneryError):
+    """Nothing has been built yet."""
+
+
+class NothingToIndexError(GleaneryError):
+    """A build found no page that could be searchable."""

@@ -1,11 +1,17 @@
 """The values that the stages hand to one another."""
 
 from enum import IntFlag, auto
+from typing import Literal
 
 from msgspec import Struct
 
 Facets = dict[str, tuple[str, ...]]
 """Attribute name to values."""
+
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+
+DOCUMENT_TYPE = "application/vnd.gleanery.document+json"
+"""The type of an imported capture whose body is a `Page` already."""
 
 
 class Capture(Struct, frozen=True):
@@ -16,10 +22,25 @@ class Capture(Struct, frozen=True):
     status: int
     headers: tuple[tuple[str, str], ...]
     body: bytes
+    kind: Literal["response", "resource", "conversion"] = "response"
+    """Fetched, imported or rendered in a browser, by the names of WARC's record types."""
+    via: str = ""
+    """The page whose link led here."""
+    private: bool = False
+    """It was fetched with credentials."""
 
     def header(self, name: str) -> str:
         """The first value of a header, named in lower case, or an empty string."""
         return next((value for key, value in self.headers if key.lower() == name), "")
+
+
+class Note(Struct, frozen=True):
+    """Something learnt about a URL that has no body to store."""
+
+    url: str
+    fetched_at: float
+    event: Literal["unchanged", "failed", "host down", "disallowed", "cloaked"]
+    detail: str = ""
 
 
 class Trait(IntFlag):
@@ -89,6 +110,9 @@ class Rejection(Struct, frozen=True):
 
     reason: str
     detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.reason}: {self.detail}" if self.detail else self.reason
 
 
 class Entry(Struct, frozen=True):

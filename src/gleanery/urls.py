@@ -1,6 +1,7 @@
 """What a URL is: how a link resolves, when two spellings name one page, and which host serves it."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -69,6 +70,25 @@ def target(url: str) -> str:
     return url[url.index("/", len("https://")) :]
 
 
+def typed(text: str) -> str | None:
+    """The URL that a person means, with or without its scheme; None if the text is no web address."""
+    text = text.strip()
+    if "://" not in text:
+        name = re.match(r"[^\s/@:]+(\.[^\s/@:]+|:\d+)(:\d+)?([/?#]|$)|localhost\b", text)
+        return normalise(f"https://{text}") if name else None
+    return normalise(text) if re.match(r"https?://", text, re.IGNORECASE) else None
+
+
+class Prefixes:
+    """Parts of the web, as people write them: `example.org/docs` covers `/docs/a`, and not `/docs-old`."""
+
+    def __init__(self, prefixes: Iterable[str]) -> None:
+        self._pattern = re.compile("|".join(map(_prefix_pattern, prefixes)) or "(?!)")
+
+    def match(self, url: str) -> bool:
+        return self._pattern.match(identity(url)) is not None
+
+
 @lru_cache(maxsize=65536)
 def owner(host: str) -> str:
     """The registered domain: hosts that share it are under one hand. A numeric address stands for itself."""
@@ -76,6 +96,18 @@ def owner(host: str) -> str:
     if name.startswith("[") or name.rpartition(".")[2].isdigit():
         return host
     return _public_suffixes().privatesuffix(name) or host
+
+
+def _prefix_pattern(prefix: str) -> str:
+    name, slash, path = prefix.strip().split("://", 1)[-1].partition("/")
+    name = host(typed(name) or f"//{name.lower()}/") if name and "*" not in name else name.lower() or "*"
+    path = identity(target(resolve("https://example.org/", f"/./{path}") or "/")) if slash else "/"
+    boundary = "" if path.endswith(("/", "=", "?", "*")) else "(?:[/?&]|$)"
+    # Atomic groups take each part's first match, so that many stars cost no more than one.
+    first, *others = map(re.escape, path.split("*"))
+    middle = "".join(f"(?>.*?{part})" for part in others[:-1]) + "".join(f".*{part}" for part in others[-1:])
+    hosts = re.escape(name.removeprefix("www.")).replace(r"\*", "[^/]*")
+    return rf"https?://(?:www\.)?{hosts}{first}{middle}{boundary}"
 
 
 @cache
