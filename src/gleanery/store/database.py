@@ -1,0 +1,22 @@
+"""Open a SQLite file of a known format."""
+
+import sqlite3
+from pathlib import Path
+
+from gleanery.errors import FormatError
+
+
+def connect(path: Path, schema: str, version: int) -> sqlite3.Connection:
+    """Create the tables if the file is new. Readers never wait for the writer, and a crash loses no commit."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    database = sqlite3.connect(path, timeout=30)
+    [found] = database.execute("pragma user_version").fetchone()
+    if found == 0:
+        database.executescript(
+            f"pragma journal_mode = wal; begin immediate; {schema}; pragma user_version = {version}; commit"
+        )
+    elif found != version:
+        database.close()
+        raise FormatError(f"{path} has format {found}, and this release reads {version}. Upgrade Gleanery.")
+    database.execute("pragma synchronous = normal")
+    return database
