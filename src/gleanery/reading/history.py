@@ -1,0 +1,96 @@
+"""What we hold of each URL now, given all that the archive says of it.
+
+Failing to fetch a page is never evidence that it is gone. Only the site's own word removes it.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from gleanery import urls
+from gleanery.reading.shelf import Shelved, Shelves
+from gleanery.reading.summary import Summary
+
+_DOUBTS = ("failed", "blocked", "missing", "diverted")
+
+
+class History(Struct, gc=False):
+    """The last page seen at a URL, and the events since then that still matter."""
+
+    page: Shelved | None = None
+    changed_at: float = 0.0
+    confirmed: Shelved | None = None
+    """The last check that found the page unchanged."""
+    cloaked: Shelved | None = None
+    ended: Shelved | None = None
+    """The site's word that the page is no longer here."""
+    doubt: Shelved | None = None
+    """The last attempt, if it failed."""
+
+    def add(self, item: Shelved) -> None:
+        """Records must come in order of time."""
+        outcome = item.summary.outcome
+        if outcome == "page":
+            if self.page is None or self.ended or _digest(self.page.summary) != _digest(item.summary):
+                self.changed_at = item.summary.fetched_at
+            self.page, self.confirmed, self.cloaked, self.ended, self.doubt = item, None, None, None, None
+        elif outcome == "unchanged":
+            self.confirmed, self.doubt = item, None
+        elif outcome == "cloaked":
+            self.cloaked = item
+        elif outcome in _DOUBTS and not (outcome == "missing" and self.doubted("missing")):
+            self.doubt = item
+        else:
+            self.page, self.confirmed, self.cloaked, self.ended, self.doubt = None, None, None, item, None
+
+    def doubted(self, outcome: str) -> bool:
+        return self.doubt is not None and self.doubt.summary.outcome == outcome
+
+    @property
+    def checked_at(self) -> float:
+        latest = self.confirmed or self.page
+        return latest.summary.fetched_at if latest else 0.0
+
+    def needed(self) -> list[Shelved]:
+        """The records from which this history would be folded again."""
+        return [item for item in (self.page, self.confirmed, self.cloaked, self.ended, self.doubt) if item]
+
+
+class Holdings:
+    def __init__(self, shelves: Shelves, sources: Iterable[Path]) -> None:
+        self.histories: dict[int, History] = {}
+        """By URL key."""
+        self.outages: dict[str, Shelved] = {}
+        """The last time that each host was found to be down."""
+        items = (item for source in sources for item in shelves.summaries(source))
+        for item in sorted(items, key=lambda item: item.summary.fetched_at):
+            if item.summary.outcome == "host down":
+                self.outages[urls.host(item.summary.url)] = item
+            else:
+                self.histories.setdefault(urls.key(item.summary.url), History()).add(item)
+
+    def current(self) -> dict[int, Shelved]:
+        """The page held at each URL that has one."""
+        pages = {key: history.page for key, history in self.histories.items() if history.page}
+        # A temporary redirect is a move if the page has a new home of its own, and an outage if many share one.
+        diverted = {
+            key: urls.key(doubt.summary.target)
+            for key in pages
+            if (doubt := self.histories[key].doubt) and doubt.summary.outcome == "diverted"
+        }
+        arrivals = Counter(diverted.values())
+        for key, target in diverted.items():
+            if arrivals[target] == 1 and target in pages and target not in diverted:
+                del pages[key]
+        return pages
+
+    def is_stale(self, url: str) -> bool:
+        history = self.histories[urls.key(url)]
+        outage = self.outages.get(urls.host(url))
+        return history.doubt is not None or (outage is not None and outage.summary.fetched_at > history.checked_at)
+
+
+def _digest(summary: Summary) -> tuple[str, int] | None:
+    return (summary.facts.title, summary.facts.digest) if summary.facts else None

@@ -1,0 +1,77 @@
+"""The one function that parses a record, for crawl, import and rebuild alike. It runs in worker processes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import json
+from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest, xxh32_intdigest
+
+from gleanery import urls
+from gleanery.duplicates.sketches import sketch
+from gleanery.embedding import default_embedding
+from gleanery.extract import language
+from gleanery.extract.pages import extract
+from gleanery.reading.summary import LINK, Facts, Outcome, Parts, Reading, Summary, pack, without_parsing
+from gleanery.records import DOCUMENT_TYPE, Capture, Note, Page, Rejection
+from gleanery.spam.inspection import inspect
+from gleanery.spam.stand_ins import block_page, soft_404
+from gleanery.topic.gist import gist
+
+
+class Reader:
+    def __init__(self, max_links: int, for_topics: bool) -> None:
+        self._max_links = max_links
+        self._for_topics = for_topics
+        self._embedding = default_embedding()
+
+    def __call__(self, records: Sequence[Capture | Note]) -> list[Reading]:
+        return [self.read(record) for record in records]
+
+    def read(self, record: Capture | Note) -> Reading:
+        if reading := without_parsing(record):
+            return reading
+        assert isinstance(record, Capture)
+        about = Summary(record.url, record.fetched_at, "page", via=record.via, private=record.private)
+        if record.kind == "resource" and record.header("content-type") == DOCUMENT_TYPE:
+            page = json.decode(record.body, type=Page)
+            return self._keep(about, replace(page, lang=page.lang or language.detect(f"{page.title}\n{page.text}")))
+        extracted = extract(record, self._max_links)
+        if isinstance(extracted, Rejection):
+            return Reading(replace(about, outcome="refused", rejection=extracted))
+        outcome, rejection = _standing(extracted)
+        target = extracted.refresh if outcome == "moved" else ""
+        return self._keep(replace(about, outcome=outcome, rejection=rejection, target=target), extracted)
+
+    def _keep(self, about: Summary, page: Page) -> Reading:
+        facts = Facts(
+            page.title,
+            page.lang,
+            page.date,
+            page.filetype,
+            page.facets,
+            page.canonical,
+            bool(page.outline),
+            xxh3_64_intdigest("\0".join((page.text, page.headings, page.description)).encode()),
+            sketch(page),
+            gist(page, self._embedding, with_words=self._for_topics),
+            inspect(page),
+        )
+        links = [(urls.key(link.url), _anchor_hash(link.anchor), link.traits) for link in page.links]
+        parts = Parts(np.array(links, LINK).tobytes(), pack([link.anchor for link in page.links]), pack(page))
+        return Reading(replace(about, facts=facts), parts)
+
+
+def _standing(page: Page) -> tuple[Outcome, Rejection | None]:
+    """Whether a page that came with success is what it seems."""
+    if page.refresh and urls.identity(page.refresh) != urls.identity(page.url):
+        return "moved", Rejection("redirected", f"to {page.refresh}")
+    if rejection := soft_404(page):
+        return "missing", rejection
+    if rejection := block_page(page):
+        return "blocked", rejection
+    return "page", Rejection("noindex", "the page asks not to be indexed") if page.noindex else None
+
+
+def _anchor_hash(anchor: str) -> int:
+    return xxh32_intdigest(anchor.lower().encode()) if anchor else 0
