@@ -1,0 +1,250 @@
+"""The crawl loop: one task for each host with work to do, and one visit for each URL in flight."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+
+from gleanery import urls
+from gleanery.crawl.host import Host, Hosts
+from gleanery.crawl.intake import Intake
+from gleanery.crawl.ledger import Candidate, Ledger, Tier
+from gleanery.crawl.outcomes import Outcomes
+from gleanery.crawl.parsing import parser
+from gleanery.crawl.plan import Plan
+from gleanery.crawl.resume import requeue, resume
+from gleanery.crawl.visitor import Visitor
+from gleanery.net.fetch import Fetcher
+from gleanery.reading.recorder import Recorder
+from gleanery.reading.shelf import Shelves
+from gleanery.records import Rejection
+from gleanery.runners.workers import Workers
+from gleanery.store.folder import Folder, size
+
+TICK_SECONDS = 0.2
+"""The longest that finished work waits to be committed."""
+CHORE_SECONDS = 10
+PAGES_PER_STEP = 40
+"""With a topic, a host gets one more visit in flight after this many pages: early on, each page teaches much."""
+LOOKAHEAD = 48
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    fetched: int
+    """Over the project's life."""
+    on_topic: int
+    new_pages: int
+    """In this crawl."""
+    seconds: float
+    hosts: int
+    """That have answered in this crawl."""
+    troubles: tuple[tuple[str, Rejection], ...]
+    """The hosts that are set aside, and why."""
+
+    @property
+    def pages_per_second(self) -> float:
+        return self.new_pages / max(self.seconds, 1e-3)
+
+
+@asynccontextmanager
+async def open_crawler(
+    plan: Plan, folder: Folder, shelves: Shelves, *, refresh: bool = False
+) -> AsyncIterator["Crawler"]:
+    """The caller holds the project's lock."""
+    async with AsyncExitStack() as stack:
+        ledger = Ledger(folder.state)
+        stack.enter_context(closing(ledger.database))
+        intake = Intake(plan, ledger)
+        hosts = Hosts(plan.options, await stack.enter_async_context(Fetcher(plan.network, plan.seeds)))
+        visitor = Visitor(plan, hosts, await stack.enter_async_context(Workers(partial(parser, shelves.recipe))))
+        stack.push_async_callback(visitor.close)
+        await resume(plan, ledger, intake, shelves, hosts, refresh=refresh)
+        yield Crawler(plan, ledger, intake, hosts, visitor, Recorder(shelves, reserve=size(folder.snapshots)))
+
+
+class Crawler:
+    def __init__(
+        self, plan: Plan, ledger: Ledger, intake: Intake, hosts: Hosts, visitor: Visitor, recorder: Recorder
+    ) -> None:
+        self._plan = plan
+        self._ledger = ledger
+        self._intake = intake
+        self._frontier = intake.frontier
+        self._hosts = hosts
+        self._visitor = visitor
+        self._recorder = recorder
+        self._outcomes = Outcomes(plan.options, ledger, intake, recorder)
+        self._slots = asyncio.Semaphore(plan.options.concurrency)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._working: set[str] = set()
+        self._quiet = asyncio.Event()
+        self._error: BaseException | None = None
+        self._budgeted = 0
+        """Visits in flight that would each use up a page of the budget."""
+        self._bar = -inf
+        self._started_at = self._chores_at = time.monotonic()
+        self._fetched_before = self._logged = self._outcomes.fetched
+
+    @property
+    def progress(self) -> Progress:
+        fetched, seconds = self._outcomes.fetched, time.monotonic() - self._started_at
+        hosts = sum(host.has_answered for host in self._hosts.values())
+        troubles = tuple((host.name, host.trouble) for host in self._hosts.values() if host.is_aside and host.trouble)
+        return Progress(fetched, self._outcomes.on_topic, fetched - self._fetched_before, seconds, hosts, troubles)
+
+    async def run(self, watch: Callable[[Progress], object] | None = None) -> None:
+        """Crawl until nothing is left to do now, or a budget is spent.
+
+        Cancelling it loses nothing. After an error nothing more is committed, and the next crawl resumes from the
+        last commit.
+        """
+        deadline = time.monotonic() + (self._plan.options.max_time or inf)
+        self._do_chores()
+        try:
+            while time.monotonic() < deadline and self._wake_all():
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._quiet.wait(), TICK_SECONDS)
+                if self._error:
+                    raise self._error
+                self._commit()
+                if watch:
+                    watch(self.progress)
+                if time.monotonic() > self._chores_at + CHORE_SECONDS:
+                    self._do_chores()
+        except Exception as error:
+            self._error = error
+            raise
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+            if self._error is None:
+                self._log_progress()
+                self.seal()
+
+    def seal(self) -> None:
+        """Let a build see all that has been fetched."""
+        self._recorder.seal()
+        self._commit()
+
+    def _commit(self) -> None:
+        """A record is on the disk before its URL is marked as done."""
+        sizes = [(path.name, size) for path, size in self._recorder.sync().items()]
+        self._ledger.database.executemany("insert or replace into files values (?, ?)", sizes)
+        self._ledger.commit()
+
+    def _do_chores(self) -> None:
+        self._chores_at = time.monotonic()
+        self._recorder.check_room()
+        due = self._ledger.select("due_at <= ? limit 10000", time.time())
+        due = [candidate for candidate in due if not self._frontier.is_taken(candidate)]
+        for candidate in due:
+            requeue(candidate)
+        self._frontier.add(due)
+        if self._hosts.reinstate():
+            self._frontier.recall_hosts()
+        self._hosts.forget_idle(self._frontier.shortlists)
+
+    def _log_progress(self) -> None:
+        if self._logged != self._outcomes.fetched:
+            self._logged = self._outcomes.fetched
+            row = time.time(), self._outcomes.fetched, self._outcomes.on_topic
+            self._ledger.database.execute("insert into progress values (?, ?, ?)", row)
+
+    def _wake_all(self) -> bool:
+        """Set to work every host that has some. False if the crawl is over."""
+        if self._outcomes.fetched >= self._logged * 1.02:
+            self._log_progress()
+        self._frontier.rotate(self._hosts.is_aside)
+        if self._plan.topics and self._plan.options.scope == "web":
+            # While the best hosts pause, the others must not spend the budget on links that promise nothing.
+            ready = (name for name in self._frontier.shortlists if self._hosts[name].pause < CHORE_SECONDS)
+            self._bar = self._frontier.bar(ready, LOOKAHEAD + self._outcomes.fetched // 10)
+        self._wake(list(self._frontier.shortlists))
+        if not self._tasks and self._bar > -inf:
+            self._bar = -inf
+            self._wake(list(self._frontier.shortlists))
+        return bool(self._tasks)
+
+    def _wake(self, names: list[str]) -> None:
+        self._frontier.woken.clear()
+        for name in names:
+            if name not in self._working and self._has_work(self._hosts[name]):
+                self._working.add(name)
+                self._spawn(self._work(self._hosts[name]))
+
+    def _has_work(self, host: Host, *, fresh: bool = False) -> bool:
+        if host.is_aside or (head := self._frontier.head(host.name, fresh=fresh)) is None:
+            return False
+        if head.tier == Tier.REVISIT:
+            return True
+        within_budget = self._outcomes.fetched + self._budgeted < (self._plan.options.max_pages or inf)
+        return within_budget and (head.tier > Tier.NORMAL or head.priority >= self._bar)
+
+    async def _work(self, host: Host) -> None:
+        try:
+            while self._has_work(host):
+                await host.turn(self._window())
+                await self._slots.acquire()
+                # The URL is chosen last, to have the benefit of every page that came in meanwhile.
+                if not self._has_work(host, fresh=True):
+                    self._slots.release()
+                    return
+                candidate = self._frontier.take(host.name)
+                if refusal := self._intake.refusal(candidate):
+                    self._intake.skip(candidate, refusal)
+                    self._frontier.release(candidate)
+                    self._slots.release()
+                else:
+                    host.unsettled += 1
+                    self._budgeted += (is_budgeted := candidate.tier != Tier.REVISIT)
+                    self._spawn(self._visit(host, candidate, is_budgeted))
+                await asyncio.sleep(0)
+        finally:
+            self._working.discard(host.name)
+
+    def _window(self) -> int:
+        widest = self._plan.options.per_host + 2  # so that fetching goes on while pages are parsed
+        return min(widest, 1 + self._outcomes.fetched // PAGES_PER_STEP) if self._plan.topics else widest
+
+    async def _visit(self, host: Host, candidate: Candidate, is_budgeted: bool) -> None:
+        started_at = time.monotonic()
+        result = await self._visitor.visit(candidate)
+        if self._error:
+            return
+        try:
+            self._outcomes.settle(candidate, host, result, started_at)
+        except Exception as error:
+            self._error = error  # at once, as the half-settled visit must never be committed
+            raise
+        self._frontier.release(candidate)
+        self._queue_sitemaps(host, candidate)
+        self._budgeted -= is_budgeted
+        self._slots.release()
+        host.settled()
+        self._wake([host.name, *self._frontier.woken])
+
+    def _queue_sitemaps(self, host: Host, visited: Candidate) -> None:
+        """Only of the seeds' sites: a stranger's sitemap would swamp the frontier."""
+        origin = urls.origin(visited.url)
+        named = host.sitemaps.pop(origin, None)
+        if named is not None and self._plan.options.sitemaps and self._intake.scope.is_seed_site(visited.url):
+            resolved = (urls.resolve(origin, address) for address in named or ["/sitemap.xml"])
+            self._intake.add_sitemaps(filter(None, resolved))
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        self._quiet.clear()
+        task.add_done_callback(self._finished)
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            self._error = self._error or task.exception()
+        if self._error or not self._tasks:
+            self._quiet.set()

@@ -1,0 +1,186 @@
+"""Let newly seen URLs into the frontier, or record why not."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gleanery import urls
+from gleanery.crawl.frontier import Frontier
+from gleanery.crawl.ledger import Candidate, Ledger, State, Tier
+from gleanery.crawl.plan import Plan
+from gleanery.crawl.scope import Scope
+from gleanery.crawl.traps import Traps
+from gleanery.facets.guide import Advice, Guide
+from gleanery.reading.summary import Reading, link_table
+from gleanery.records import Link, Page, Rejection, Trait
+from gleanery.strategies.focus import Focus, Visit
+
+if TYPE_CHECKING:
+    from gleanery.extract.discovery import Listing
+
+TOO_DEEP = "too deep"
+TOO_FAR = "too far off topic"
+EARLY_SITEMAPS = 10
+"""How many of an index's sitemaps are read before the pages. A large site has thousands."""
+
+UNREACHED = 1 << 30
+
+# Plain numbers, as looking up an enum's member is too slow for every link of every page.
+_NEXT, _FEED = int(Trait.NEXT), int(Trait.FEED)
+_WAITING, _SKIPPED = int(State.WAITING), int(State.SKIPPED)
+_TIERS = {Advice.FIRST: Tier.FIRST, Advice.LAST: Tier.LAST}
+
+
+class Intake:
+    def __init__(self, plan: Plan, ledger: Ledger) -> None:
+        self.focus = Focus(plan.topics, plan.options.strategy, plan.marks)
+        self.frontier = Frontier(ledger, self.focus.priorities)
+        self.scope = Scope(plan.options, plan.seeds)
+        self._options = plan.options
+        self._ledger = ledger
+        self._guide = Guide(focused=bool(plan.topics))
+        self._traps = Traps(plan.options.trap_patience)
+
+    def refusal(self, candidate: Candidate) -> Rejection | None:
+        """Asked again just before a fetch, as settings change and traps show themselves."""
+        any_path = candidate.depth == 0 or bool(candidate.is_listing)
+        if refusal := self.scope.refusal(candidate.url, any_path=any_path):
+            return refusal
+        if candidate.tier == Tier.REVISIT:
+            return None
+        return self._too_remote(candidate) or self._traps.refusal(candidate.url, candidate.via)
+
+    def skip(self, candidate: Candidate, rejection: Rejection) -> None:
+        candidate.settle(State.SKIPPED, rejection.reason, rejection.detail)
+        self._ledger.save(candidate)
+
+    def add_seeds(self, seeds: Iterable[str]) -> None:
+        """A seed that never gave a page is tried anew, whatever went wrong before."""
+        for url in seeds:
+            seed = self._candidate(url)
+            seed.depth = seed.misses = 0
+            self._ledger.save(seed)
+            self.focus.hint(seed.key, url, seed=True)
+            if seed.fetched_at is None and seed.state != State.REDIRECTED:
+                seed.tier, seed.tries = Tier.URGENT, 0
+                self._offer([seed])
+
+    def add_redirect(self, source: Candidate, url: str) -> Candidate:
+        """The target takes the place of its source, and goes next."""
+        is_new = self._ledger.get(urls.key(url)) is None
+        target = self._candidate(url, source.via, source.depth, source.misses, source.is_listing)
+        if target.fetched_at is None and target.state in (State.WAITING, State.SKIPPED):
+            target.depth, target.misses = min(target.depth, source.depth), min(target.misses, source.misses)
+            target.hops = source.hops + 1 if is_new else target.hops
+            target.tier = max(source.tier, Tier.URGENT)
+            self.focus.hint(target.key, url, seed=source.depth == 0)
+            self._offer([target])
+        return target
+
+    def add_sitemaps(self, sitemaps: Iterable[str], via: str = "") -> None:
+        found = [self._candidate(url, via, 1, is_listing=True) for url in sitemaps if not self._is_known(url)]
+        for number, sitemap in enumerate(found):
+            sitemap.tier = Tier.URGENT if number < EARLY_SITEMAPS else Tier.LAST
+        self._offer(found)
+
+    def add_listing(self, source: Candidate, listing: "Listing") -> None:
+        self.add_sitemaps(listing.sitemaps, source.url)
+        found = []
+        for entry in listing.pages:
+            if not self._is_known(entry.url):
+                found.append(self._candidate(entry.url, source.via or source.url, source.depth, source.misses))
+            self.focus.hint(urls.key(entry.url), entry.url, entry.date)
+        self._offer(found)
+
+    def add_links(self, source: Candidate, page: Page, reading: Reading) -> bool:
+        """Learn from a page, and queue what it links to. True if the page is on topic."""
+        keys = link_table(reading.parts.links)["key"].tolist()
+        known = self._ledger.find(keys)
+        depth = source.depth + 1
+        links: list[Link] = []
+        link_keys: list[int] = []
+        open_links: list[tuple[Link, Candidate]] = []
+        new_urls: list[str] = []
+        for link, key in zip(page.links, keys, strict=True):
+            if (target := known.get(key)) is None:
+                target = self._ledger.new(key, link.url, source.url, depth, UNREACHED, bool(link.traits & _FEED))
+                if refusal := self.scope.refusal(link.url, any_path=bool(target.is_listing)):
+                    self.skip(target, refusal)
+                    continue
+                new_urls.append(link.url)
+            elif target.state == _SKIPPED and target.reason not in (TOO_DEEP, TOO_FAR):
+                continue
+            links.append(link)
+            link_keys.append(key)
+            if target.state in (_WAITING, _SKIPPED):
+                open_links.append((link, target))
+
+        summary = reading.summary
+        assert summary.facts
+        on_topic = self.focus.visit(
+            Visit(
+                source.key,
+                page,
+                summary.facts.gist,
+                source.depth,
+                summary.fetched_at,
+                links,
+                np.array(link_keys, np.int64),
+            )
+        ).on_topic
+        self._traps.observe(page, new_urls)
+        misses = 0 if on_topic or source.depth == 0 else source.misses + 1
+        self._follow(source, open_links, misses, self._guide.advise(page, on_topic))
+        return on_topic
+
+    def _follow(
+        self, source: Candidate, links: list[tuple[Link, Candidate]], misses: int, advice: Mapping[str, Advice]
+    ) -> None:
+        """Each URL keeps the best of all the ways that lead to it."""
+        changed = {}
+        for link, target in links:
+            before = target.depth, target.misses, target.tier
+            target.depth = min(target.depth, max(source.depth, 1) if link.traits & _NEXT else source.depth + 1)
+            target.misses = min(target.misses, misses)
+            if target.is_listing and before[1] == UNREACHED:
+                # Many sites have a feed of comments for every page.
+                target.tier = Tier.URGENT if source.depth == 0 else Tier.LAST
+            elif (advised := advice.get(link.url)) and Tier.RETRY < target.tier < Tier.URGENT:
+                target.tier = _TIERS[advised]
+                target.misses = 0 if advised is Advice.FIRST else target.misses
+            if before != (target.depth, target.misses, target.tier):
+                self._ledger.save(target)
+                if before[2] != target.tier or not self.frontier.holds(target):
+                    changed[target.key] = target
+            elif target.state == _WAITING and not self.frontier.holds(target):
+                changed[target.key] = target  # new evidence earns a URL on disk a second look
+        self._queue(changed.values(), self._too_remote)
+
+    def _offer(self, candidates: Iterable[Candidate]) -> None:
+        self._queue(candidates, self.refusal)
+
+    def _queue(self, candidates: Iterable[Candidate], refusal_of: Callable[[Candidate], Rejection | None]) -> None:
+        accepted = []
+        for candidate in candidates:
+            if not self.frontier.holds(candidate) and (refusal := refusal_of(candidate)):
+                self.skip(candidate, refusal)
+            else:
+                accepted.append(candidate)
+        self.frontier.add(accepted)
+
+    def _too_remote(self, candidate: Candidate) -> Rejection | None:
+        if candidate.depth > self._options.max_depth:
+            return Rejection(TOO_DEEP, f"{candidate.depth} links from a seed")
+        if candidate.misses > self._options.tolerance:
+            return Rejection(TOO_FAR, f"behind {candidate.misses} off-topic pages")
+        return None
+
+    def _is_known(self, url: str) -> bool:
+        return self._ledger.get(urls.key(url)) is not None
+
+    def _candidate(
+        self, url: str, via: str = "", depth: int = 0, misses: int = 0, is_listing: int = False
+    ) -> Candidate:
+        key = urls.key(url)
+        return self._ledger.get(key) or self._ledger.new(key, url, via, depth, misses, is_listing)

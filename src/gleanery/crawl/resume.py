@@ -1,0 +1,98 @@
+"""Take up a crawl where the last one ended, however it ended."""
+
+import time
+from collections import deque
+from pathlib import Path
+
+from msgspec import json
+from xxhash import xxh32_intdigest
+
+from gleanery import urls
+from gleanery.crawl.host import Hosts
+from gleanery.crawl.intake import UNREACHED, Intake
+from gleanery.crawl.ledger import Candidate, Ledger, State, Tier
+from gleanery.crawl.plan import Plan
+from gleanery.reading.history import Holdings
+from gleanery.reading.shelf import Shelved, Shelves
+from gleanery.records import Rejection
+from gleanery.store import archive
+
+REPLAYED = 2000
+"""The latest pages from which a strategy learns again, so that it needs no stored state."""
+
+_TRIES_ACROSS_CRAWLS = 8
+
+
+async def resume(plan: Plan, ledger: Ledger, intake: Intake, shelves: Shelves, hosts: Hosts, *, refresh: bool) -> None:
+    await _requeue_lost_pages(ledger, shelves)
+    _reconsider_skipped(plan, ledger, intake)
+    if refresh:
+        known = f"fetched_at or state in ({State.FETCHED}, {State.REDIRECTED}, {State.FAILED}, {State.DISALLOWED})"
+    else:
+        known = f"state = {State.FAILED} and due_at and fetched_at is null and tries < {_TRIES_ACROSS_CRAWLS}"
+    for candidate in ledger.scan(f"({known}) or due_at <= ?", time.time()):
+        requeue(candidate)
+        ledger.save(candidate)
+    for name, reason, detail, not_before in ledger.query("select * from hosts where not_before > ?", time.time()):
+        hosts[name].rest(not_before - time.time(), Rejection(reason, detail))
+    intake.add_seeds(plan.seeds)
+    if ledger.query(f"select 1 from urls where state = {State.WAITING} limit 1").fetchone():
+        await _replay(ledger, intake, shelves)
+
+
+def requeue(candidate: Candidate) -> None:
+    """Make a URL wait again. Only what has been fetched before is outside the page budget."""
+    if candidate.state != State.WAITING:
+        is_revisit = candidate.fetched_at or candidate.state in (State.FETCHED, State.REDIRECTED)
+        candidate.tier = Tier.REVISIT if is_revisit and (candidate.fetched_at or candidate.is_listing) else Tier.NORMAL
+        if is_revisit:
+            candidate.tries, candidate.priority = 0, 0.0
+    candidate.tier = max(candidate.tier, Tier.NORMAL)
+    candidate.state, candidate.due_at = State.WAITING, None
+
+
+async def _requeue_lost_pages(ledger: Ledger, shelves: Shelves) -> None:
+    """If an archive file is missing or shorter than we left it, fetch again whatever the archive lacks."""
+    sizes = {source.name: source.stat().st_size for source in archive.files(shelves.archive)}
+    if all(sizes.get(name, -1) >= size for name, size in ledger.query("select * from files")):
+        return
+    await shelves.catch_up(archive.files(shelves.archive))
+    held = Holdings(shelves, shelves.ready()).current()
+    for candidate in ledger.scan("(fetched_at or state = ?) and not is_listing", State.REDIRECTED):
+        if candidate.key not in held:
+            candidate.etag = candidate.modified = candidate.digest = ""
+            requeue(candidate)
+            ledger.save(candidate)
+    ledger.query("delete from files")
+    ledger.database.executemany("insert into files values (?, ?)", sizes.items())
+
+
+def _reconsider_skipped(plan: Plan, ledger: Ledger, intake: Intake) -> None:
+    options = plan.options
+    rules = (options.scope, options.include, options.exclude, options.max_depth, options.tolerance, plan.seeds)
+    limits = (options.max_url_length, options.max_segments, options.max_repeats, options.trap_patience)
+    digest = xxh32_intdigest(json.encode((rules, limits, plan.network.allow_private)))
+    if ledger.fact("rules") != digest:
+        for candidate in ledger.scan("state = ? or reason = 'private address'", State.SKIPPED):
+            candidate.misses = 0 if candidate.misses == UNREACHED else candidate.misses
+            if not intake.refusal(candidate):
+                requeue(candidate)
+                ledger.save(candidate)
+        ledger.set_fact("rules", digest)
+
+
+async def _replay(ledger: Ledger, intake: Intake, shelves: Shelves) -> None:
+    crawled = {name for [name] in ledger.query("select name from files")}
+    sources: list[Path] = [source for source in archive.files(shelves.archive) if source.name in crawled]
+    await shelves.catch_up(sources)
+    seed_keys = {key for [key] in ledger.query("select key from urls where depth = 0")}
+    seeds: dict[int, Shelved] = {}
+    latest: deque[tuple[int, Shelved]] = deque(maxlen=REPLAYED)
+    for item in (item for source in sources for item in shelves.summaries(source) if item.summary.outcome == "page"):
+        if (key := urls.key(item.summary.url)) in seed_keys:
+            seeds[key] = item
+        else:
+            latest.append((key, item))
+    for key, item in (seeds | dict(latest)).items():
+        if (candidate := ledger.get(key)) and candidate.fetched_at:
+            intake.add_links(candidate, shelves.page(item), shelves.reading(item))

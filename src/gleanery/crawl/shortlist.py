@@ -1,0 +1,78 @@
+"""One host's most promising URLs, in memory. The rest of its queue stays in the ledger."""
+
+from bisect import insort
+from collections.abc import Callable, Collection, Sequence
+from heapq import nlargest
+from operator import attrgetter
+
+from gleanery.crawl.ledger import Candidate, Ledger, State
+
+Rescore = Callable[[Sequence[Candidate]], None]
+"""Brings the candidates' priorities up to date."""
+
+NEXT_UP = 64
+_RANK = attrgetter("tier", "priority", "order")
+
+
+class Shortlist:
+    def __init__(self, host: str, ledger: Ledger, rescore: Rescore, taken: Collection[int]) -> None:
+        self.members: dict[int, Candidate] = {}
+        self.next_up: list[Candidate] = []
+        """The best members at the last scoring, with the best of all at the end."""
+        self.taken_since_scoring = 0
+        self._host = host
+        self._ledger = ledger
+        self._rescore = rescore
+        self._taken = taken
+        self._best_on_disk: tuple[float, ...] | None = (float("inf"),)
+        self._taken_since_loading = float("inf")
+
+    def add(self, candidate: Candidate, room: int) -> None:
+        self.members[candidate.key] = candidate
+        if self.next_up and _RANK(candidate) > _RANK(self.next_up[0]):
+            insort(self.next_up, candidate, key=_RANK)
+            del self.next_up[:-NEXT_UP]
+        if len(self.members) > 2 * room:
+            self._sort(room)
+
+    def expire(self) -> None:
+        """The order no longer holds."""
+        self.next_up.clear()
+
+    def head(self, room: int) -> Candidate | None:
+        if not self.next_up:
+            self._sort(room)
+        if self._best_on_disk:
+            # Stored priorities lag, so loading whenever they look better would load at every step.
+            may_load = self._taken_since_loading >= room // 8
+            if not self.next_up or (may_load and _RANK(self.next_up[-1]) < self._best_on_disk):
+                self._load(room)
+        return self.next_up[-1] if self.next_up else None
+
+    def take(self) -> Candidate:
+        self.taken_since_scoring += 1
+        self._taken_since_loading += 1
+        return self.members.pop(self.next_up.pop().key)
+
+    def _sort(self, room: int) -> None:
+        members = list(self.members.values())
+        self._rescore(members)
+        if len(members) > 2 * room:
+            members.sort(key=_RANK, reverse=True)
+            self._best_on_disk = max(self._best_on_disk or (), _RANK(members[room]))
+            for candidate in members[room:]:
+                self._ledger.save(self.members.pop(candidate.key))
+            del members[room:]
+        self.next_up = nlargest(NEXT_UP, members, key=_RANK)[::-1]
+        self.taken_since_scoring = 0
+
+    def _load(self, room: int) -> None:
+        for candidate in self.members.values():
+            self._ledger.save(candidate)
+        limit = room + len(self._taken)
+        best_first = 'order by tier desc, priority desc, "order" desc'
+        rows = self._ledger.select(f"state = {State.WAITING} and host = ? {best_first} limit ?", self._host, limit)
+        self._best_on_disk = _RANK(rows[-1]) if len(rows) == limit else None
+        self._taken_since_loading = 0
+        self.members.update((row.key, row) for row in rows if row.key not in self._taken)
+        self._sort(room)

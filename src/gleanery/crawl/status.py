@@ -1,0 +1,75 @@
+"""Read the ledger, while a crawl may be writing it."""
+
+from contextlib import closing
+from pathlib import Path
+
+from msgspec import Struct
+
+from gleanery import urls
+from gleanery.crawl.ledger import FILE, Candidate, State, connect
+from gleanery.records import Rejection
+
+
+class HostStatus(Struct):
+    host: str
+    fetched: int = 0
+    on_topic: int = 0
+    waiting: int = 0
+    skipped: dict[str, int] = {}
+    """By reason: URLs that were not fetched, and pages that the build left out."""
+    trouble: str = ""
+
+
+class Moment(Struct, frozen=True):
+    at: float
+    fetched: int
+    on_topic: int
+
+
+class CrawlStatus(Struct, frozen=True):
+    hosts: dict[str, HostStatus] = {}
+    broken_links: int = 0
+    progress: tuple[Moment, ...] = ()
+
+
+def crawl_status(state: Path) -> CrawlStatus:
+    if not (state / FILE).exists():
+        return CrawlStatus()
+    hosts: dict[str, HostStatus] = {}
+    with closing(connect(state)) as database:
+        # Most sites have no sitemap at the usual address, and that is no news.
+        groups = database.execute(
+            "select host, state, reason, count(*), count(fetched_at), total(on_topic) from urls "
+            "where not is_listing or (state = ? and (via != '' or url not like '%/sitemap.xml')) group by 1, 2, 3",
+            [State.FAILED],
+        )
+        for name, row_state, reason, count, fetched, on_topic in groups:
+            host = hosts.setdefault(name, HostStatus(name))
+            host.fetched += fetched
+            host.on_topic += int(on_topic)
+            if row_state == State.WAITING:
+                host.waiting += count
+            elif row_state != State.FETCHED:
+                host.skipped[reason] = host.skipped.get(reason, 0) + count
+        for name, reason, detail, _ in database.execute("select * from hosts"):
+            hosts.setdefault(name, HostStatus(name)).trouble = str(Rejection(reason, detail))
+        broken = database.execute("select total(value) from facts where name = 'broken links'").fetchone()[0]
+        progress = tuple(Moment(*row) for row in database.execute("select * from progress"))
+    return CrawlStatus(hosts, int(broken), progress)
+
+
+def fate(state: Path, url: str) -> tuple[Candidate | None, Rejection | None]:
+    """A URL's row in the ledger, and any trouble at its host."""
+    if not (state / FILE).exists():
+        return None, None
+    with closing(connect(state)) as database:
+        row = database.execute("select * from urls where key = ?", [urls.key(url)]).fetchone()
+        trouble = database.execute("select reason, detail from hosts where host = ?", [urls.host(url)]).fetchone()
+    return row and Candidate(*row), trouble and Rejection(*trouble)
+
+
+def next_due(state: Path) -> float | None:
+    """When the next page is to be looked at again."""
+    with closing(connect(state)) as database:
+        due_at: float | None = database.execute("select min(due_at) from urls where due_at is not null").fetchone()[0]
+    return due_at

@@ -1,0 +1,146 @@
+"""One visit to one URL: fetch it, and have it parsed, rendered and checked. Nothing here changes the project."""
+
+import time
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from xxhash import xxh3_64_hexdigest
+
+from gleanery import urls
+from gleanery.crawl.host import Hosts
+from gleanery.crawl.ledger import Candidate
+from gleanery.crawl.parsing import Parsed
+from gleanery.crawl.plan import Plan
+from gleanery.net.fetch import Failure, Request
+from gleanery.net.options import MIB
+from gleanery.reading.summary import redirect_target, unpack, without_parsing
+from gleanery.records import REDIRECTS, Capture, Note, Page
+from gleanery.runners.workers import WorkerLost, Workers
+from gleanery.spam.cloaking import cloaking
+from gleanery.store import warc
+
+if TYPE_CHECKING:
+    from gleanery.net.render import Renderer
+
+BROWSER_NAME = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+
+
+@dataclass(slots=True)
+class Trip:
+    """What a visit brought back."""
+
+    result: Parsed
+    page: Page | None = None
+    extras: list[Parsed] = field(default_factory=list)
+    """Further records for the archive."""
+    etag: str = ""
+    modified: str = ""
+    digest: str = ""
+
+
+def noted(record: Capture | Note) -> Parsed:
+    """A record that has nothing to parse, ready for the archive."""
+    reading = without_parsing(record)
+    assert reading
+    return Parsed(warc.encode(record), reading)
+
+
+class Visitor:
+    def __init__(self, plan: Plan, hosts: Hosts, workers: Workers[Capture, Parsed]) -> None:
+        self._plan = plan
+        self._hosts = hosts
+        self._workers = workers
+        self._renderer: Renderer | None = None
+
+    async def close(self) -> None:
+        if self._renderer:
+            await self._renderer.close()
+
+    async def visit(self, candidate: Candidate) -> Trip | Failure:
+        request = self._request(candidate)
+        reply = await self._hosts[candidate.host].get(request)
+        if isinstance(reply, Failure):
+            return reply
+        # The header counts, as a page can turn noindex without a byte of its body changing.
+        digest = xxh3_64_hexdigest(reply.body + reply.header("x-robots-tag").encode()) if reply.status == 200 else ""
+        if candidate.digest and (reply.status == 304 or digest == candidate.digest):
+            unchanged = noted(Note(reply.url, reply.fetched_at, "unchanged"))
+            etag, modified = reply.header("etag") or candidate.etag, reply.header("last-modified") or candidate.modified
+            return Trip(unchanged, etag=etag, modified=modified, digest=candidate.digest)
+        if reply.status in REDIRECTS and not redirect_target(reply):
+            location = reply.header("location")
+            return Failure("redirect off the web", location[:200]) if location else Failure("redirect with no target")
+        if reply.status in REDIRECTS or reply.status in (404, 410):
+            return Trip(noted(reply))
+        if reply.status not in (200, 203):
+            return Failure.of_status(reply)
+        try:
+            return await self._examine(request, reply, digest)
+        except WorkerLost as error:
+            return Failure("unreadable", str(error))
+
+    def _request(self, candidate: Candidate) -> Request:
+        if candidate.is_listing:
+            return Request(candidate.url, max_bytes=int(self._plan.network.max_sitemap_mib * MIB), any_type=True)
+        conditions = {"If-None-Match": candidate.etag, "If-Modified-Since": candidate.modified}
+        headers = {name: value for name, value in conditions.items() if value and value.isprintable()}
+        return Request(candidate.url, headers, via=candidate.via)
+
+    async def _examine(self, request: Request, capture: Capture, digest: str) -> Trip:
+        trip = await self._parse(capture)
+        if trip.page is None or trip.result.reading.summary.outcome != "page":
+            return trip
+        if trip.page.needs_script and (rendered := await self._render(capture)):
+            # Its data can change while its markup stays the same, so it gets no validators.
+            return replace(await self._parse(rendered), extras=[trip.result])
+        if self._plan.options.check_cloaking and (note := await self._check_cloaking(request, trip.page)):
+            trip.extras.append(noted(note))
+            return trip
+        trip.etag, trip.modified, trip.digest = capture.header("etag"), capture.header("last-modified"), digest
+        return trip
+
+    async def _parse(self, capture: Capture) -> Trip:
+        parsed = await self._workers.run(capture, self._plan.archive.parse_timeout)
+        packed = parsed.reading.parts.page
+        return Trip(parsed, unpack(packed, Page) if packed else None)
+
+    async def _render(self, capture: Capture) -> Capture | None:
+        if self._renderer is None:
+            if not (self._plan.options.render and find_spec("playwright")):
+                return None
+            from gleanery.net.render import Renderer
+
+            self._renderer = Renderer(self._hosts.fetcher.user_agent, self._plan.network.fetch_timeout)
+
+        async def load(address: str) -> Capture | None:
+            url = urls.normalise(address)
+            for _ in range(self._plan.options.max_redirects + 1):
+                # A stranger's script must not read with our credentials, or from the operator's private hosts.
+                if url is None or (
+                    urls.origin(url) != urls.origin(capture.url) and self._hosts.fetcher.is_privileged(url)
+                ):
+                    break
+                reply = await self._hosts[urls.host(url)].get(Request(url))
+                if isinstance(reply, Failure):
+                    break
+                if reply.status not in REDIRECTS:
+                    return reply
+                url = redirect_target(reply)
+            return None
+
+        return await self._renderer.render(capture, load)
+
+    async def _check_cloaking(self, request: Request, page: Page) -> Note | None:
+        shown = await self._text(replace(request, headers={"User-Agent": BROWSER_NAME}))
+        # The third fetch is spent only on pages that would be guilty if they were steady.
+        if shown and cloaking(page.text, shown, page.text):
+            again = await self._text(replace(request, headers=None))
+            if finding := cloaking(page.text, shown, again):
+                return Note(page.url, time.time(), "cloaked", finding.evidence)
+        return None
+
+    async def _text(self, request: Request) -> str:
+        reply = await self._hosts[urls.host(request.url)].get(request)
+        page = (await self._parse(reply)).page if isinstance(reply, Capture) and reply.status == 200 else None
+        return page.text if page else ""
