@@ -1,0 +1,17 @@
+"""The [build] table of the settings."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+
+class BuildOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    model: Annotated[
+        str, Meta(description="An ONNX sentence model for ranking, by Hugging Face name or folder (`models` extra).")
+    ] = ""
+    remove: Annotated[tuple[str, ...], Meta(description="URLs to keep out of the results.")] = ()
+    spam: Annotated[tuple[str, ...], Meta(description="URLs that are spam, whatever the rules say.")] = ()
+    not_spam: Annotated[tuple[str, ...], Meta(description="URLs that are honest, whatever the rules say.")] = ()
+    max_loss: Annotated[
+        float, Meta(description="The share of searchable pages that may vanish in one build.", ge=0, le=1)
+    ] = 0.1
