@@ -1,0 +1,58 @@
+"""The command line: parse the words, call the project, print the answer, and choose the exit code.
+
+Commands are grouped by what they do to a project: `making` changes it, `asking` reads it, `serving` runs it.
+"""
+
+import logging
+import os
+import signal
+import sys
+
+import click
+
+from gleanery import __version__
+from gleanery.cli import asking, making, serving
+from gleanery.errors import GleaneryError, UsageError
+
+INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # a reader such as `head` has had enough, which click takes quietly
+        except (GleaneryError, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except KeyboardInterrupt:
+            click.echo("Stopped. The same command carries on from here.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[*serving.COMMANDS, *making.COMMANDS, *asking.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__)
+def gleanery() -> None:
+    """A topic and a few URLs in, a fast search engine out. Try `gleanery demo`."""
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, as the progress line takes standard error over while it shows.
+        print(self.format(record), file=sys.stderr)
+
+
+def main() -> None:
+    # Our arrays are small, and a thread for each core costs more to start than it ever gives back.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    logging.getLogger("gleanery").addHandler(_Messages())
+    gleanery()

@@ -1,0 +1,113 @@
+"""The commands that run until they are stopped."""
+
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gleanery.cli import parameters
+from gleanery.cli.output import describe, progress_line, tell
+from gleanery.errors import GleaneryError, UsageError
+
+if TYPE_CHECKING:
+    from gleanery.project import Project
+    from gleanery.project.keeper import Keeper
+
+_DESCRIPTION = ("topics", "ontologies", "examples", "seeds", "seeds_file", "scope")
+
+
+@click.command()
+@parameters.folder
+@parameters.description
+@parameters.scope
+@parameters.crawling
+@parameters.host
+@parameters.port
+def run(folder: Path, host: str, port: int, **options: Any) -> None:
+    """Crawl, build and serve: the whole job.
+
+    Search works within seconds, fills up as the crawl goes on, and stays current for as long as this runs.
+    """
+    from gleanery.project import Project
+
+    description = {name: options.pop(name) for name in _DESCRIPTION}
+    if not (folder.exists() or description["seeds"] or description["seeds_file"] or description["examples"]):
+        raise UsageError("There is nowhere to start. Give --seed URL, or try `gleanery demo`.")
+    project = Project.init(folder, **description)
+    _keep_and_serve(project, project.keeper(**options), host, port)
+
+
+@click.command()
+@parameters.port
+def demo(port: int) -> None:
+    """Run on a small practice web, with no network."""
+    from gleanery.demo import practice_web
+    from gleanery.project import Project
+    from gleanery.settings.file import edit
+
+    with practice_web() as web, tempfile.TemporaryDirectory(prefix="gleanery-demo-") as folder:
+        project = Project.init(folder, topics=web.topics, seeds=web.seeds)
+        with edit(project.folder.settings) as settings:
+            settings["network"] = {"allow_private": list(web.hosts)}
+        tell(f"The demo lives in {folder} until you stop it. Try searching for: past simple")
+        _keep_and_serve(project, project.keeper(delay=0.01), "127.0.0.1", port)
+
+
+@click.command()
+@parameters.project
+@parameters.host
+@parameters.port
+@click.option("--workers", type=click.IntRange(1), default=1, metavar="N", help="Processes, to use several cores.")
+def serve(project: "Project", host: str, port: int, workers: int) -> None:
+    """Serve the search page and the API."""
+    from gleanery.web import server
+
+    with suppress(KeyboardInterrupt):
+        server.serve(project.folder.root, host, port, workers, lambda url: _announce(project, url))
+
+
+@click.command()
+@parameters.project
+def mcp(project: "Project") -> None:
+    """Let an AI assistant search, over the Model Context Protocol."""
+    try:
+        from gleanery.mcp import server
+    except ModuleNotFoundError as error:
+        raise GleaneryError('This needs the `mcp` extra. In the Gleanery folder, run: pip install ".[mcp]"') from error
+    server.run(project.folder.root)
+
+
+def _keep_and_serve(project: "Project", keeper: "Keeper", host: str, port: int) -> None:
+    from gleanery.web import server
+
+    finished = threading.Event()
+    with progress_line() as update, server.in_background(project.folder.root, host, port) as url:
+
+        def report() -> None:
+            has_rested = False
+            while not finished.wait(0.2):
+                searchable = f"{keeper.published.pages if keeper.published else 0:,} searchable"
+                if keeper.is_resting and not has_rested:
+                    has_rested = True
+                    tell(f"Up to date: {searchable} at {url}. Pages are revisited until you press Ctrl-C.")
+                if keeper.progress:
+                    update(searchable if keeper.is_resting else f"{describe(keeper.progress)}; {searchable}")
+
+        _announce(project, url)
+        threading.Thread(target=report, daemon=True).start()
+        try:
+            keeper.keep()
+        finally:
+            finished.set()
+
+
+def _announce(project: "Project", url: str) -> None:
+    tell(f"Search at {url}")
+    if project.settings.network.headers:
+        tell(f"Pages fetched with credentials make search private. Use {url}?token={project.token()}")
+
+
+COMMANDS = [run, demo, serve, mcp]

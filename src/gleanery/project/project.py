@@ -1,0 +1,233 @@
+"""The public Python API."""
+
+import logging
+import os
+import secrets
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, Self, TypedDict, Unpack
+
+from msgspec.structs import replace
+
+from gleanery import urls
+from gleanery.crawl.options import Reach
+from gleanery.errors import GleaneryError, NoSnapshotError, UsageError
+from gleanery.net.options import MIB
+from gleanery.project import export
+from gleanery.queries import Query, Results
+from gleanery.settings import file
+from gleanery.settings.schema import Settings, override
+from gleanery.store.folder import Folder, create_file
+from gleanery.store.snapshots import Manifest, Snapshots, read_manifest
+
+# The heavy parts are imported by the methods that use them, so that each command starts quickly.
+if TYPE_CHECKING:
+    from gleanery.build.report import Lessons
+    from gleanery.crawl.crawler import Progress
+    from gleanery.project.judgments import Judgment
+    from gleanery.project.keeper import Keeper
+    from gleanery.project.snapshot import Snapshot
+    from gleanery.project.status import Status
+    from gleanery.project.why import Explanation
+
+log = logging.getLogger(__name__)
+
+
+class CrawlOverrides(TypedDict, total=False):
+    """Values for one crawl, in place of those in the [crawl] table."""
+
+    max_pages: int | None
+    max_time: float | None
+    max_depth: int | None
+    scope: Reach | None
+    strategy: str | None
+    delay: float | None
+    per_host: int | None
+
+
+class Project:
+    """One search engine, kept in one folder. Its reading methods are safe to call from many threads."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Folder(Path(folder))
+        if not self.folder.settings.is_file():
+            raise UsageError(f"There is no search engine in {folder}. Make one with `gleanery init {folder}`.")
+        self._snapshots = Snapshots(self.folder.snapshots)
+        self._settings_stamp = _stamp(self.folder.settings)
+        self._settings = file.load(self.folder.settings)
+        self._snapshot: tuple[object, Snapshot] | None = None
+        self._opening = threading.Lock()
+
+    @classmethod
+    def init(
+        cls,
+        folder: str | os.PathLike[str],
+        *,
+        topics: Sequence[str] = (),
+        ontologies: Sequence[str | Path] = (),
+        examples: Sequence[str] = (),
+        seeds: Sequence[str] = (),
+        seeds_file: str | os.PathLike[str] | None = None,
+        scope: Reach | None = None,
+    ) -> Self:
+        """Make a project, or update one: seeds are added to its seeds, and topics replace its topics."""
+        from gleanery.project.setup import set_up
+        from gleanery.settings.seeds import read_seeds
+
+        listed = read_seeds(Path(seeds_file)) if seeds_file else []
+        set_up(Folder(Path(folder)), topics, ontologies, examples, [*seeds, *listed], scope)
+        return cls(folder)
+
+    @property
+    def settings(self) -> Settings:
+        """The file as it is now. While an edit leaves it wrong, the last right version holds."""
+        if (stamp := _stamp(self.folder.settings)) != self._settings_stamp:
+            self._settings_stamp = stamp
+            try:
+                self._settings = file.load(self.folder.settings)
+            except UsageError as error:
+                log.warning("%s", error)
+        return self._settings
+
+    def crawl(
+        self,
+        *,
+        refresh: bool = False,
+        watch: Callable[["Progress"], object] | None = None,
+        **overrides: Unpack[CrawlOverrides],
+    ) -> "Progress":
+        """Crawl, or resume. `refresh` revisits every known page now. `watch` hears of progress several times a second."""
+        from gleanery.project import writing
+
+        settings = self._overridden(file.load(self.folder.settings), overrides)
+        with writing.writing(self.folder):
+            progress = writing.run(writing.crawl(self.folder, settings, refresh, watch))
+        writing.check_seeds_gave_pages(self.folder, settings, progress)
+        return progress
+
+    def keeper(self, *, refresh: bool = False, **overrides: Unpack[CrawlOverrides]) -> "Keeper":
+        """Something whose `keep` method crawls, builds and revisits until it is stopped."""
+        from gleanery.project.keeper import Keeper
+
+        return Keeper(self.folder, lambda: self._overridden(self.settings, overrides), refresh)
+
+    def add(self, paths: Iterable[str | os.PathLike[str]], base_url: str | None = None) -> int:
+        """Import WARC files, JSON Lines, or HTML and PDF files and their folders. Gives the number of pages."""
+        from gleanery.imports.importer import import_paths
+        from gleanery.project import writing
+
+        settings = file.load(self.folder.settings)
+        with writing.writing(self.folder), writing.shelves_of(self.folder, settings) as shelves:
+            return import_paths(shelves, [*map(Path, paths)], base_url, int(settings.network.max_page_mib * MIB))
+
+    def build(self, *, model: str | None = None, force: bool = False) -> Manifest:
+        """Turn the archive into a snapshot and publish it. `force` accepts a large loss of pages."""
+        from gleanery.project import writing
+
+        settings = file.load(self.folder.settings)
+        with writing.writing(self.folder):
+            writing.shelves_of(self.folder, settings).tidy()
+            return writing.build(
+                self.folder, replace(settings, build=override(settings.build, {"model": model})), force
+            )
+
+    def roll_back(self) -> Manifest:
+        """Serve the snapshot before the current one again."""
+        with self.folder.writing():
+            return read_manifest(self._snapshots.roll_back())
+
+    def snapshot(self) -> "Snapshot":
+        """The snapshot being served. Hold on to it to make several calls that agree with one another."""
+        stamp, held = _stamp(self._snapshots.pointer), self._snapshot
+        if held and held[0] == stamp:
+            return held[1]
+        with self._opening:
+            if not (self._snapshot and self._snapshot[0] == stamp):
+                self._snapshot = stamp, self._open_snapshot()
+            return self._snapshot[1]
+
+    def search(self, query: str | Query = "", *, filters: Iterable[tuple[str, str]] = (), limit: int = 10) -> Results:
+        """Give a `Query` for paging, dates, order and the rest."""
+        return self.snapshot().engine.search(query if isinstance(query, Query) else Query(query, tuple(filters), limit))
+
+    def browse(self, topic: str | None = None, low: float = 0.0, high: float = 1.0, limit: int = 10) -> Results:
+        return self.snapshot().browse(topic, low, high, limit)
+
+    def pages(self) -> Iterator[export.Exported]:
+        """Every searchable page, in order of URL."""
+        return export.exported(self.snapshot().engine.pages())
+
+    def export(self, output: BinaryIO, format: export.Format = "jsonl") -> None:
+        export.write(self.pages(), output, format)
+
+    def status(self) -> "Status":
+        from gleanery.project.status import status
+
+        return status(self.folder)
+
+    def why(self, url: str) -> "Explanation":
+        from gleanery.project.why import why
+
+        return why(self.folder, self.snapshot() if self._snapshots.current() else None, _address(url))
+
+    def lessons(self) -> "Lessons":
+        """What the last build learnt: each topic's expanded terms, and each site's filters."""
+        from gleanery.build.report import Report
+
+        with Report(self.snapshot().folder) as report:
+            return report.lessons()
+
+    def mark(self, url: str, judgment: "Judgment", topic: str = "") -> None:
+        """Record the operator's word on a page. It holds from the next build."""
+        from gleanery.project.judgments import mark
+
+        mark(self.folder, self.settings, _address(url), judgment, topic)
+
+    def veto(self, words: Sequence[str], topic: str = "") -> None:
+        """Forbid a topic, or every topic, to learn these words."""
+        from gleanery.project.judgments import veto
+
+        veto(self.folder, self.settings, words, topic)
+
+    def token(self, purpose: str = "search") -> str:
+        """A secret that is made when it is first asked for, and that only the folder's owner can read."""
+        path = self.folder.state / f"{purpose}.token"
+        if not path.exists():
+            self.folder.state.mkdir(exist_ok=True)
+            create_file(path, secrets.token_urlsafe(24).encode(), 0o600)
+        return path.read_text().strip()
+
+    def _open_snapshot(self) -> "Snapshot":
+        from gleanery.project.snapshot import Snapshot
+
+        while folder := self._snapshots.current():
+            try:
+                return Snapshot(folder)
+            except (OSError, ValueError) as error:
+                if self._snapshots.current() == folder:  # otherwise a build replaced it as we were opening it
+                    raise GleaneryError(
+                        f"The snapshot {folder} is damaged ({error}). Delete {self.folder.snapshots} and build again."
+                    ) from error
+        raise NoSnapshotError(
+            f"Nothing is searchable in {self.folder.root} yet. Run `gleanery build {self.folder.root}`."
+        )
+
+    @staticmethod
+    def _overridden(settings: Settings, overrides: Mapping[str, object]) -> Settings:
+        return replace(settings, crawl=override(settings.crawl, overrides))
+
+
+def _address(text: str) -> str:
+    if (url := urls.typed(text)) is None:
+        raise UsageError(f"{text!r} is not a web address. Write it like https://example.org/page.")
+    return url
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    """Changes whenever the file does."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size

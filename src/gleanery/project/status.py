@@ -1,0 +1,59 @@
+"""The state of a project, from its ledger and its snapshot."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from gleanery.build.report import Report
+from gleanery.crawl.status import HostStatus, Moment, crawl_status
+from gleanery.store.folder import Folder, size
+from gleanery.store.snapshots import Snapshots, read_manifest
+
+HOSTS_SHOWN = 100
+
+
+class Status(Struct, frozen=True):
+    fetched: int
+    on_topic: int
+    """As the crawl judged them. A build judges again, with all the pages in view."""
+    harvest_rate: float | None
+    waiting: int
+    searchable: int
+    skipped: dict[str, int]
+    """By reason: URLs that gave no page, and pages that the build left out."""
+    hosts: list[HostStatus]
+    """Those in trouble first, then the largest."""
+    snapshot: str | None
+    built_at: float | None
+    archive_bytes: int
+    progress: tuple[Moment, ...]
+
+
+def status(folder: Folder) -> Status:
+    crawl = crawl_status(folder.state)
+    hosts = crawl.hosts
+    snapshot = Snapshots(folder.snapshots).current()
+    manifest = read_manifest(snapshot) if snapshot else None
+    if snapshot and Report.exists(snapshot):
+        with Report(snapshot) as report:
+            for name, reason, count in report.left_out():
+                skipped = hosts.setdefault(name, HostStatus(name)).skipped
+                skipped[reason] = skipped.get(reason, 0) + count
+    skipped = Counter({"invalid link": crawl.broken_links})
+    for host in hosts.values():
+        skipped.update(host.skipped)
+    fetched, on_topic = sum(h.fetched for h in hosts.values()), sum(h.on_topic for h in hosts.values())
+    ranked = sorted(hosts.values(), key=lambda host: (not host.trouble, -host.fetched, -sum(host.skipped.values())))
+    return Status(
+        fetched,
+        on_topic,
+        round(on_topic / fetched, 4) if fetched else None,
+        sum(host.waiting for host in hosts.values()),
+        manifest.pages if manifest else 0,
+        dict((+skipped).most_common()),
+        ranked[:HOSTS_SHOWN],
+        manifest.id if manifest else None,
+        manifest.built_at if manifest else None,
+        size(folder.archive),
+        crawl.progress,
+    )

@@ -1,0 +1,50 @@
+"""The shape of gleanery.toml."""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from gleanery.build.options import BuildOptions
+from gleanery.crawl.options import CrawlOptions
+from gleanery.errors import UsageError
+from gleanery.facets.options import FacetOptions
+from gleanery.index.options import IndexOptions
+from gleanery.net.options import NetworkOptions
+from gleanery.reading.options import ArchiveOptions
+from gleanery.search.options import SearchOptions
+from gleanery.serve_options import ServeOptions
+from gleanery.topic.options import TopicOptions
+
+Table = TypeVar("Table", bound=Struct)
+
+
+class MarkOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    url: Annotated[str, Meta(description="The page that the operator has judged.")]
+    on_topic: Annotated[bool, Meta(description="The judgment.")]
+    topic: Annotated[str, Meta(description="The topic's name. Unset: every topic.")] = ""
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    format: Annotated[Literal[1], Meta(description="The version of this file's layout.")] = 1
+    seeds: Annotated[tuple[str, ...], Meta(description="Where the crawl starts.")] = ()
+    topics: tuple[TopicOptions, ...] = ()
+    marks: tuple[MarkOptions, ...] = ()
+    crawl: CrawlOptions = CrawlOptions()
+    network: NetworkOptions = NetworkOptions()
+    archive: ArchiveOptions = ArchiveOptions()
+    build: BuildOptions = BuildOptions()
+    facets: FacetOptions = FacetOptions()
+    index: IndexOptions = IndexOptions()
+    search: SearchOptions = SearchOptions()
+    serve: ServeOptions = ServeOptions()
+
+
+def override(table: Table, values: Mapping[str, object]) -> Table:
+    """A table with some values replaced, checked like those in the file. None leaves a value as it is."""
+    given = {name: value for name, value in values.items() if value is not None}
+    try:
+        return msgspec.convert(msgspec.structs.asdict(table) | given, type(table))
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{str(error).replace('`$.', '`')}.") from error

@@ -1,0 +1,50 @@
+"""Seed URLs, as people type them or save them."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+from gleanery import urls
+from gleanery.errors import UsageError
+from gleanery.typed_files import read_rows, read_text
+
+log = logging.getLogger(__name__)
+
+_BAD_LINES_SHOWN = 10
+
+
+def check_seeds(texts: Iterable[str]) -> list[str]:
+    """The distinct URLs. Each one was named on purpose, so a wrong one is an error."""
+    seeds: dict[str, str] = {}
+    for text in texts:
+        if (url := urls.typed(text)) is None:
+            raise UsageError(f"{text!r} is not a web address. Write it like https://example.org/.")
+        if "@" in text.partition("://")[2].partition("/")[0]:
+            raise UsageError(f"The address of {urls.host(url)} holds a password. Put that in network.headers instead.")
+        seeds.setdefault(urls.identity(url), url)
+    return list(seeds.values())
+
+
+def read_seeds(path: Path) -> list[str]:
+    """One URL a line, or a spreadsheet with a column of them. Wrong lines are reported, and the rest are used."""
+    lines = read_text(path).split("\n")
+    seeds: list[str] = []
+    bad: list[tuple[int, str]] = []
+    rows = read_rows(path)
+    # A comma or a semicolon may be part of a URL, unless other rows show that the file has columns.
+    has_columns = sum(len(cells) > 1 for _, cells in rows) > 1 and all(len(cells) > 1 for _, cells in rows[-2:])
+    for number, cells in rows:
+        line = lines[number - 1].strip().rstrip(",;")
+        whole = [line] if not has_columns and not set(line) & set('"\t ') else []
+        with_scheme = [cell for cell in cells if "://" in cell]
+        found = (urls.typed(text.partition(" #")[0]) for text in [*whole, *with_scheme, *cells])
+        if url := next(filter(None, found), None):
+            seeds.append(url)
+        elif seeds or with_scheme:  # what comes before the first URL is a title or a heading
+            bad.append((number, line))
+    if not seeds:
+        raise UsageError(f"{path} holds no web address. Put one on each line, like https://example.org/.")
+    if bad:
+        listed = ", ".join(f"line {number} ({line[:60]!r})" for number, line in bad[:_BAD_LINES_SHOWN])
+        log.warning("Left out %d lines of %s that are not web addresses: %s.", len(bad), path, listed)
+    return check_seeds(seeds)
