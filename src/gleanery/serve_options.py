@@ -4,21 +4,15 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+PUBLIC_RATE_LIMIT = 600
+
 
 class ServeOptions(Struct, frozen=True, forbid_unknown_fields=True):
-    title: Annotated[str, Meta(description="The search engine's name, on its page and in its feeds.", min_length=1)] = (
-        "Gleanery"
-    )
-    rate_limit: (
-        Annotated[
-            int,
-            Meta(
-                description="Requests a minute for each visitor; 0 is no limit. Unset: none on loopback, else 600.",
-                ge=0,
-            ),
-        ]
-        | None
-    ) = None
+    title: Annotated[str, Meta(description="The name on the search page and its feeds.", min_length=1)] = "Gleanery"
+    rate_limit: Annotated[
+        Annotated[int, Meta(ge=0)] | None,
+        Meta(description=f"Requests a minute per visitor, or 0 for any. Unset: {PUBLIC_RATE_LIMIT} off loopback."),
+    ] = None
     allowed_hosts: Annotated[
         tuple[str, ...],
         Meta(description="Host names that a server on loopback answers to besides its own, such as a proxy's."),

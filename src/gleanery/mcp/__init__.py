@@ -1,0 +1,1 @@
+"""How does an AI assistant use the search engine? Through the Model Context Protocol: see `server`."""

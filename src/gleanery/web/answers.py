@@ -1,0 +1,43 @@
+"""Ask a snapshot the questions that the API and the pages share, without holding up the event loop."""
+
+from http import HTTPStatus
+
+from fastapi import HTTPException, Request
+from msgspec import Struct
+from starlette.concurrency import run_in_threadpool
+
+from gleanery.project.snapshot import Snapshot
+from gleanery.queries import Count, Query, Results
+from gleanery.records import Facets
+from gleanery.web.dispatch import Dispatcher
+from gleanery.web.parameters import Address, Browse, Search, Values
+
+
+class StoredPage(Struct, frozen=True):
+    url: str
+    title: str
+    text: str
+    lang: str
+    date: str | None
+    facets: Facets
+    checked_at: float
+
+
+async def search(request: Request, snapshot: Snapshot, query: Query) -> Results:
+    dispatcher: Dispatcher = request.app.state.dispatcher
+    return await dispatcher.search(snapshot.engine, query)
+
+
+async def values(snapshot: Snapshot, among: Search, lookup: Values) -> list[Count]:
+    return await run_in_threadpool(snapshot.engine.facet_values, among.query(), lookup.facet, lookup.find)
+
+
+async def browse(snapshot: Snapshot, band: Browse) -> Results:
+    return await run_in_threadpool(snapshot.browse, band.topic or None, band.min, band.max, band.limit, band.offset)
+
+
+def page(snapshot: Snapshot, address: Address) -> StoredPage:
+    if (stored := snapshot.engine.page(address.url)) is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND, f"{address.url} is not among the searchable pages.")
+    entry, text = stored
+    return StoredPage(entry.url, entry.title, text, entry.lang, entry.date or None, entry.facets, entry.checked_at)

@@ -1,0 +1,59 @@
+"""The JSON API. Each route's docstring is its entry in the API's documentation."""
+
+from fastapi import APIRouter, Request, Response
+from msgspec import Struct
+
+from gleanery.queries import Count, Results
+from gleanery.web import answers
+from gleanery.web.openapi import operation
+from gleanery.web.parameters import Address, Browse, Search, Typing, Values, parse
+from gleanery.web.rendering import as_json, project_of
+from gleanery.web.tokens import snapshot_for
+
+router = APIRouter()
+
+
+class Suggestions(Struct, frozen=True):
+    suggestions: list[str]
+
+
+class Health(Struct, frozen=True):
+    snapshot: str
+    built_at: float
+
+
+@router.get("/api/search", openapi_extra=operation(Results, Search))
+async def search(request: Request) -> Response:
+    """Search, with snippets and facet counts. A snippet is escaped HTML; every other string is plain text."""
+    return as_json(await answers.search(request, snapshot_for(request), parse(request, Search).query()))
+
+
+@router.get("/api/suggest", openapi_extra=operation(Suggestions, Typing))
+async def suggest(request: Request) -> Response:
+    """Complete a search that is being typed."""
+    return as_json(Suggestions(snapshot_for(request).engine.suggest(parse(request, Typing).q)))
+
+
+@router.get("/api/values", openapi_extra=operation(list[Count], Values, Search))
+async def values(request: Request) -> Response:
+    """List or search one facet's values among the matches of a search."""
+    return as_json(await answers.values(snapshot_for(request), parse(request, Search), parse(request, Values)))
+
+
+@router.get("/api/browse", openapi_extra=operation(Results, Browse))
+async def browse(request: Request) -> Response:
+    """List the pages in a band of relevance to a topic, best first."""
+    return as_json(await answers.browse(snapshot_for(request), parse(request, Browse)))
+
+
+@router.get("/api/page", openapi_extra=operation(answers.StoredPage, Address))
+def page(request: Request) -> Response:
+    """Read the stored text of one page."""
+    return as_json(answers.page(snapshot_for(request), parse(request, Address)))
+
+
+@router.get("/healthz", openapi_extra=operation(Health))
+async def health(request: Request) -> Response:
+    """Answer 200 once a snapshot is loaded, and 503 before. It needs no token."""
+    snapshot = project_of(request).snapshot()
+    return as_json(Health(snapshot.id, snapshot.built_at))

@@ -1,0 +1,45 @@
+"""Assemble the web application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from gleanery.errors import GleaneryError
+from gleanery.project import Project
+from gleanery.queries import Query
+from gleanery.web import api, feeds, openapi, pages
+from gleanery.web.dispatch import Dispatcher
+from gleanery.web.gate import Gate
+from gleanery.web.problems import explain
+
+
+def create_app(project: Project, loopback_host: str | None) -> FastAPI:
+    """`loopback_host` is the name that the server is bound to, or None if other machines can reach it."""
+
+    @asynccontextmanager
+    async def warm_up(_: FastAPI) -> AsyncIterator[None]:
+        # Load the snapshot and its model now, so that the first visitor does not wait. There may be none yet.
+        with suppress(GleaneryError):
+            project.snapshot().engine.search(Query("search"))
+        yield
+
+    app = FastAPI(
+        title="Gleanery",
+        version=version("gleanery"),
+        lifespan=warm_up,
+        # FastAPI's own documentation pages load their scripts from other sites.
+        openapi_url=None,
+        exception_handlers={HTTPException: explain, GleaneryError: explain},
+    )
+    app.state.project = project
+    app.state.dispatcher = Dispatcher()
+    app.add_middleware(Gate, project=project, loopback_host=loopback_host)
+    app.include_router(api.router)
+    for module in (pages, feeds, openapi):
+        app.include_router(module.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
+    return app

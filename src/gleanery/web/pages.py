@@ -1,0 +1,62 @@
+"""The pages that searchers see. They take the same parameters as the API."""
+
+from fastapi import APIRouter, Request, Response
+
+from gleanery.web import answers
+from gleanery.web.parameters import Address, Browse, Search, Values, parse
+from gleanery.web.rendering import render
+from gleanery.web.tokens import sign_in, snapshot_for
+
+router = APIRouter()
+
+
+@router.get("/")
+async def search_page(request: Request) -> Response:
+    if "token" in request.query_params:
+        return sign_in(request, "search")
+    snapshot = snapshot_for(request)
+    search, lookup = parse(request, Search), parse(request, Values)
+    results = await answers.search(request, snapshot, search.query())
+    chosen = {name for name, _ in search.filters()}
+    facets = {
+        name: counts
+        for name, counts in results.facets.items()
+        # A filter that every result passes narrows nothing.
+        if name in chosen or len(counts) > 1 or (counts and counts[0].count < results.total)
+    }
+    if lookup.facet in facets:
+        facets[lookup.facet] = await answers.values(snapshot, search, lookup)
+    return render(
+        request, "search.html", search=search, results=results, facets=facets, lookup=lookup, built_at=snapshot.built_at
+    )
+
+
+@router.get("/browse")
+async def browse_page(request: Request) -> Response:
+    snapshot, browse = snapshot_for(request), parse(request, Browse)
+    return render(
+        request,
+        "browse.html",
+        browse=browse,
+        search=Search(),
+        results=await answers.browse(snapshot, browse),
+        topics=snapshot.topics,
+        bands=snapshot.bands(browse.topic or None),
+        built_at=snapshot.built_at,
+    )
+
+
+@router.get("/cached")
+def cached_page(request: Request) -> Response:
+    return render(request, "cached.html", page=answers.page(snapshot_for(request), parse(request, Address)))
+
+
+@router.get("/embed")
+async def embed_page(request: Request) -> Response:
+    return render(request, "embed.html", search=parse(request, Search))
+
+
+@router.get("/robots.txt")
+async def robots() -> Response:
+    """Filters combine without end, and the cached text is other people's: crawlers get the front page and feeds."""
+    return Response("User-agent: *\nAllow: /$\nAllow: /feed\nDisallow: /\n", media_type="text/plain")

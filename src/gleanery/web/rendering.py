@@ -1,0 +1,65 @@
+"""Turn answers into JSON, HTML and XML."""
+
+import re
+from datetime import UTC, datetime
+from urllib.parse import unquote
+
+from fastapi import Request, Response
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from msgspec import json
+
+from gleanery.project import Project
+from gleanery.web import links
+
+_MEDIA_TYPES = {
+    "feed.xml": "application/atom+xml",
+    "opensearch.xml": "application/opensearchdescription+xml",
+}
+# Crawled text can hold characters that XML forbids even when escaped; one would make a reader drop the whole feed.
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def project_of(request: Request) -> Project:
+    project: Project = request.app.state.project
+    return project
+
+
+def as_json(answer: object) -> Response:
+    return Response(json.encode(answer), media_type="application/json")
+
+
+def render(request: Request, template: str, **values: object) -> Response:
+    """Every value is escaped, unless the template marks it safe."""
+    title = project_of(request).settings.serve.title
+    text = _templates.get_template(template).render(values, request=request, title=title)
+    return Response(_NOT_XML.sub(" ", text), media_type=_MEDIA_TYPES.get(template, "text/html"))
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(int(seconds), UTC)
+
+
+def _day(when: datetime | str) -> str:
+    moment = datetime.fromisoformat(when) if isinstance(when, str) else when
+    return f"{moment.day} {moment:%b %Y}"
+
+
+def _address(url: str) -> str:
+    """A URL as a person would read it out."""
+    return unquote(url.partition("://")[2]).removeprefix("www.").removesuffix("/")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+_templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals["links"] = links
+_templates.filters |= {"moment": _moment, "day": _day, "address": _address, "counted": _counted}

@@ -1,0 +1,94 @@
+"""Run the web application on a port."""
+
+import errno
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from ipaddress import ip_address
+from pathlib import Path
+from threading import Thread
+
+import uvicorn
+from fastapi import FastAPI
+from uvicorn.supervisors import Multiprocess
+
+from gleanery.errors import GleaneryError, UsageError
+from gleanery.project import Project
+from gleanery.web.app import create_app
+
+_GRACE_SECONDS = 3
+
+
+def serve(
+    folder: Path,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    workers: int = 1,
+    on_ready: Callable[[str], object] | None = None,
+) -> None:
+    """Serve the project in `folder` until interrupted, in `workers` processes that share one port.
+
+    `on_ready` gets the page's URL as soon as the port is ours. Port 0 picks a free one.
+    """
+    with _bound(folder, host, port, workers) as (config, listener, url):
+        if on_ready:
+            on_ready(url)
+        if workers == 1:
+            uvicorn.Server(config).run([listener])
+        else:
+            Multiprocess(config, [listener]).run()
+
+
+@contextmanager
+def in_background(folder: Path, host: str = "127.0.0.1", port: int = 8000) -> Iterator[str]:
+    """Serve from a thread for as long as the block runs. Gives the page's URL."""
+    with _bound(folder, host, port, workers=1) as (config, listener, url):
+        server = uvicorn.Server(config)
+        thread = Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@contextmanager
+def _bound(folder: Path, host: str, port: int, workers: int) -> Iterator[tuple[uvicorn.Config, socket.socket, str]]:
+    # A wrong folder or setting should stop us here, with its message, and not each worker with a traceback.
+    Project(folder)
+    with _listen(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        config = uvicorn.Config(
+            partial(_open_app, folder, host if _is_loopback(address) else None),
+            factory=True,
+            workers=workers,
+            ws="none",
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        yield config, listener, f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+def _open_app(folder: Path, loopback_host: str | None) -> FastAPI:
+    return create_app(Project(folder), loopback_host)
+
+
+def _is_loopback(address: str) -> bool:
+    return ip_address(address).is_loopback
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OverflowError:
+        raise UsageError(f"{port} is not a port. Give --port a number up to 65535.") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise GleaneryError(
+                f"Port {port} on {host} is taken. Stop the program that uses it, or choose another with --port."
+            ) from None
+        raise GleaneryError(f"Cannot listen on {host}:{port}: {error.strerror}. Check --host and --port.") from None

@@ -1,0 +1,51 @@
+"""Does the visitor hold one of the project's tokens? Each has a purpose, such as "search"."""
+
+from http import HTTPStatus
+from secrets import compare_digest
+
+from fastapi import HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+
+from gleanery.project.snapshot import Snapshot
+from gleanery.web.rendering import project_of
+
+_REMEMBERED_SECONDS = 30 * 24 * 3600
+
+
+def snapshot_for(request: Request) -> Snapshot:
+    """The snapshot that answers this request from start to end, if the visitor may see it."""
+    snapshot = project_of(request).snapshot()
+    if snapshot.private and not holds_token(request, "search"):
+        message = "This search engine holds private pages, and needs the token that it printed when it started."
+        raise HTTPException(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": "Bearer"})
+    return snapshot
+
+
+def holds_token(request: Request, purpose: str) -> bool:
+    """A program sends it as a bearer token, a feed reader in the URL, and a browser in the cookie from `sign_in`."""
+    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+    offered = (
+        request.query_params.get("token")
+        or (bearer if scheme.lower() == "bearer" else "")
+        or request.cookies.get(_cookie_name(request, purpose), "")
+    )
+    return compare_digest(offered.strip().encode(), project_of(request).token(purpose).encode())
+
+
+def sign_in(request: Request, purpose: str) -> Response:
+    """Move a right token from the URL into a cookie, so that it is not bookmarked or shared with a link."""
+    response = RedirectResponse(request.url.remove_query_params("token"), HTTPStatus.SEE_OTHER)
+    if holds_token(request, purpose):
+        response.set_cookie(
+            _cookie_name(request, purpose),
+            project_of(request).token(purpose),
+            max_age=_REMEMBERED_SECONDS,
+            httponly=True,
+            secure=request.url.is_secure,
+        )
+    return response
+
+
+def _cookie_name(request: Request, purpose: str) -> str:
+    """Cookies ignore ports, and one machine may run several search engines."""
+    return f"gleanery-{purpose}-{request.scope['server'][1]}"

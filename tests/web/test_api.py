@@ -1,0 +1,191 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+from xml.etree import ElementTree
+
+import feedparser
+import pytest
+
+from gleanery.search.engine import Engine
+
+MARKUP = '<b>x</b> & "y"'
+
+
+def search(client, q="", **parameters):
+    reply = client.get("/api/search", params={"q": q, **parameters})
+    assert reply.status_code == 200, reply.text
+    return reply.json()
+
+
+def test_a_search_gives_hits_snippets_and_facet_counts(client):
+    reply = search(client, "irregular verbs", filter="level:Beginner", limit=3)
+
+    assert reply["total"] == 5
+    assert len(reply["hits"]) == 3
+    assert "<mark>irregular</mark>" in reply["hits"][0]["snippet"]
+    assert {"value": "Beginner", "count": 5} in reply["facets"]["level"]
+    assert (reply["intent"], reply["sponsored"]) == ("informational", [])
+    assert reply["snapshot"] == client.get("/healthz").json()["snapshot"]
+
+
+def test_filters_on_one_name_widen_and_on_different_names_narrow(client):
+    levels = ["level:Beginner", "level:Advanced"]
+
+    assert search(client, filter=levels)["total"] == 20
+    assert search(client, filter=[*levels, "unit:Unit 0", "unit:Unit 1"])["total"] == 1
+
+
+def test_any_facet_value_survives_the_url(client):
+    values = [count["value"] for count in client.get("/api/values?facet=kind").json()]
+
+    assert {"x:y", "R&D", MARKUP} < set(values)
+    for value in values:
+        assert [hit["facets"]["kind"] for hit in search(client, filter=f"kind:{value}")["hits"]] == [[value]]
+
+
+@pytest.mark.parametrize(
+    ("path", "named"),
+    [
+        ("search?limit=-1", "limit"),
+        ("search?limit=abc", "limit"),
+        ("search?limit=1000000", "limit"),
+        ("search?offset=1000000000", "offset"),
+        ("search?offset=9999&limit=10", "10,000"),
+        ("search?order=sideways", "order"),
+        ("search?filter=Beginner", "NAME:VALUE"),
+        ("search?since=yesterday", "yesterday"),
+        ("search?q=" + "a" * 5000, "1,024"),
+        ("search?" + "filter=a:b&" * 2000, "bytes"),
+        ("suggest?q=" + "a" * 5000, "1,024"),
+        ("browse?min=nan", "min"),
+        ("browse?topic=astrology", "astrology"),
+        ("page", "url"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_bad_request_is_refused_with_its_cause(client, path, named):
+    reply = client.get(f"/api/{path}")
+
+    assert reply.status_code == 400
+    assert named in reply.json()["detail"]
+
+
+@pytest.mark.parametrize("query_string", ["q=%ff%fe", "q=%00", "q=%ED%A0%80", "limit=&since=", "utm_source=x", "&&="])
+def test_odd_query_strings_are_answered(client, query_string):
+    assert client.get(f"/api/search?{query_string}").status_code == 200
+    assert client.get(f"/?{query_string}").status_code == 200
+
+
+def test_counting_only_and_paging_past_the_end_keep_the_total(client):
+    for reply in search(client, "grammar", limit=0), search(client, "grammar", offset=30):
+        assert (reply["total"], reply["hits"]) == (30, [])
+
+
+def test_suggest_browse_and_page(client):
+    assert any(words.startswith("irregular") for words in client.get("/api/suggest?q=irreg").json()["suggestions"])
+    assert client.get("/api/browse?min=0.5&limit=2").json()["total"] == 40
+    assert "plural nouns" in client.get("/api/page?url=https://example.org/lessons/0").json()["text"]
+    assert client.get("/api/page?url=https://example.org/absent").status_code == 404
+
+
+def test_the_specification_covers_every_parameter_and_resolves_every_reference(client):
+    reply = client.get("/openapi.json")
+    specification = reply.json()
+    names = {parameter["name"] for parameter in specification["paths"]["/api/search"]["get"]["parameters"]}
+    references = {part.partition('"')[0] for part in reply.text.split("#/components/schemas/")[1:]}
+
+    assert names >= {"q", "filter", "limit", "offset"}
+    assert "Hit" in references
+    assert references <= specification["components"]["schemas"].keys()
+
+
+def test_a_feed_is_well_formed_whatever_the_pages_hold(client):
+    reply = client.get("/feed?q=zebra")
+    feed = feedparser.parse(reply.content)
+
+    assert reply.headers["content-type"].startswith("application/atom+xml")
+    assert not feed.bozo
+    assert feed.entries[0].title == f"Zebra {MARKUP}"
+    assert "&lt;b&gt;x" in feed.entries[0].summary
+
+
+def test_a_new_match_comes_first_in_its_feed(engine, serve):
+    engine.publish([{"url": "https://example.org/old", "title": "Owls", "text": "Owls, owls and more owls."}])
+    client = serve(engine.folder)
+    engine.publish([{"url": "https://example.org/new", "title": "Birds", "text": "Wrens, rooks and two owls."}])
+
+    entries = feedparser.parse(client.get("/feed?q=owls").content).entries
+
+    assert [entry.link for entry in entries] == ["https://example.org/new", "https://example.org/old"]
+
+
+def test_every_opensearch_template_answers_in_its_own_type(client):
+    urls = ElementTree.fromstring(client.get("/opensearch.xml").content).findall("{*}Url")
+    replies = {url.get("type"): client.get(url.get("template").format(searchTerms="irreg")) for url in urls}
+
+    assert {reply.status_code for reply in replies.values()} == {200}
+    assert replies["application/x-suggestions+json"].json()[0] == "irreg"
+
+
+def test_before_the_first_snapshot_the_server_says_so_and_then_follows(engine, serve):
+    client = serve(engine.folder)
+
+    assert client.get("/healthz").status_code == client.get("/api/search").status_code == 503
+    assert "on their way" in client.get("/").text
+
+    engine.publish([{"url": "https://example.org/", "title": "Owls", "text": "Owls hunt at night."}])
+
+    assert client.get("/healthz").status_code == 200
+    assert search(client, "owls")["total"] == 1
+
+
+def test_twenty_swaps_under_load_give_whole_replies_from_one_snapshot(engine, serve):
+    def generation(number):
+        facets = {"generation": [str(number)]}
+        pages = range(number + 1)
+        return [
+            {"url": f"https://example.org/{n}", "title": f"Owl {number}", "text": f"An owl, n{n}.", "facets": facets}
+            for n in pages
+        ]
+
+    def ask_until_done(limit):
+        seen = set()
+        while not done.wait(0.03):
+            reply = search(client, "owl", limit=limit)
+            number = reply["total"] - 1
+            assert {hit["title"] for hit in reply["hits"]} == {f"Owl {number}"}
+            assert reply["facets"]["generation"] == [{"value": str(number), "count": number + 1}]
+            seen.add(number)
+        return seen
+
+    engine.publish(generation(0))
+    client, done = serve(engine.folder), Event()
+    with ThreadPoolExecutor(8) as pool:
+        # The larger limit sends a search to a thread, so that swaps also happen in the middle of requests.
+        askers = [pool.submit(ask_until_done, limit) for limit in (10, 100) * 4]
+        try:
+            for number in range(1, 21):
+                engine.publish(generation(number))
+        finally:
+            done.set()
+
+    assert len(set().union(*(asker.result() for asker in askers))) > 1
+    assert search(client, "owl")["total"] == 21
+
+
+def test_a_slow_search_does_not_hold_up_other_visitors(client, monkeypatch):
+    started, released, quick_search = Event(), Event(), Engine.search
+
+    def stall_on_long_queries(self, query):
+        if len(query.text) > 500:
+            started.set()
+            assert released.wait(30)
+        return quick_search(self, query)
+
+    monkeypatch.setattr(Engine, "search", stall_on_long_queries)
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(search, client, "grammar " * 100)
+        assert started.wait(30)
+        assert search(client, "zebra")["total"] == 1
+        released.set()
+
+    assert slow.result()["total"] == 30

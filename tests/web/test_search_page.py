@@ -1,0 +1,150 @@
+"""The pages, in Chromium."""
+
+import html
+import re
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+from playwright.sync_api import expect
+
+MARKUP = '<b>x</b> & "y"'
+PATHS = ["/", "/?q=zebra", "/?q=qqqqzz", "/browse", "/cached?url=https://example.net/markup", "/embed", "/docs"]
+
+
+@pytest.fixture
+def visit(browser, client):
+    def open_page(path, **options):
+        page = browser.new_page(base_url=str(client.base_url), **options)
+        page.goto(path)
+        return page
+
+    yield open_page
+    for context in browser.contexts:
+        context.close()
+
+
+def tally(page):
+    return expect(page.get_by_role("heading", level=1))
+
+
+def test_searching_filtering_and_paging_need_no_script(visit):
+    page = visit("/", java_script_enabled=False)
+    filters = page.get_by_role("complementary", name="Filters")
+
+    page.get_by_role("searchbox", name="Search", exact=True).fill("grammar")
+    page.keyboard.press("Enter")
+    tally(page).to_contain_text("30 results")
+
+    filters.get_by_role("link", name="Beginner 10").click()
+    filters.get_by_role("link", name="Advanced 10").click()
+    tally(page).to_contain_text("20 results")
+
+    first_page = page.locator(".hit h2").all_inner_texts()
+    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_role("link", name="Page 2")).to_have_attribute("aria-current", "page")
+    assert len({*first_page, *page.locator(".hit h2").all_inner_texts()}) == 20
+
+    page.get_by_role("link", name="Remove Level: Advanced").click()
+    page.get_by_label("Search within results").fill("irregular")
+    page.keyboard.press("Enter")
+    tally(page).to_contain_text("5 results")
+
+
+def test_a_long_list_of_values_can_be_searched_on_a_phone(visit):
+    page = visit("/?q=grammar", java_script_enabled=False, viewport={"width": 360, "height": 700})
+
+    page.get_by_text("Filters", exact=True).click()
+    page.get_by_text("More values of Unit").click()
+    page.get_by_label("Find a value of Unit").fill("29")
+    page.keyboard.press("Enter")
+    page.wait_for_url(re.compile("find=29"))
+    page.get_by_role("link", name="Unit 29 1").click()
+
+    expect(page.locator(".hit h2")).to_have_text(["Grammar lesson 29"])
+
+
+def test_suggestions_work_by_keyboard(visit):
+    page = visit("/browse")
+
+    page.keyboard.type("/irreg")
+    suggestion = page.get_by_role("option").first.inner_text()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+
+    assert suggestion.startswith("irregular")
+    tally(page).to_contain_text(f"results for {suggestion}")
+
+
+def test_text_from_pages_and_visitors_stays_text(visit):
+    page = visit("/")
+    page.get_by_role("combobox").fill(f"zebra {MARKUP}")
+    page.keyboard.press("Enter")
+
+    tally(page).to_contain_text(f"zebra {MARKUP}")
+    expect(page.get_by_role("combobox")).to_have_value(f"zebra {MARKUP}")
+    expect(page.locator(".hit h2")).to_have_text(f"Zebra {MARKUP}")
+    expect(page.locator(".snippet")).to_contain_text(MARKUP)
+
+    page.get_by_role("link", name="Cached text").click()
+    expect(page.get_by_role("article")).to_contain_text(MARKUP)
+    assert page.title() == f"Zebra {MARKUP} – Gleanery"
+
+
+def test_every_filter_link_selects_its_own_value(client):
+    panel = client.get("/?q=gadget&facet=kind").text
+    choices = re.findall(r'class="choice" href="([^"]+kind[^"]+)".*?<bdi>(.*?)</bdi>', panel, re.DOTALL)
+
+    assert len(choices) == 9
+    for href, value in choices:
+        [hit] = client.get("/api/search" + html.unescape(href)[1:]).json()["hits"]
+        assert hit["facets"]["kind"] == [html.unescape(value)]
+
+
+def test_dead_ends_offer_a_way_on(visit):
+    page = visit("/?q=zebra&filter=level:Beginner")
+    page.get_by_role("link", name="Search again without filters").click()
+    tally(page).to_contain_text("1 result for")
+
+    page.goto("/?q=irregulr")
+    page.get_by_role("link", name="irregular", exact=True).first.click()
+    tally(page).to_contain_text("for irregular")
+
+
+def test_pages_fit_a_phone_load_nothing_from_outside_and_log_no_error(visit, client):
+    page = visit("/", viewport={"width": 320, "height": 600})
+    requested, errors = [], []
+    page.on("request", lambda request: requested.append(request.url))
+    page.on("console", lambda message: errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(error))
+
+    for path in PATHS:
+        assert page.goto(path).ok
+        assert page.locator("html").evaluate("root => root.scrollWidth") <= 320, path
+
+    assert errors == []
+    assert all(url.startswith(str(client.base_url)) for url in requested)
+
+
+def test_the_embedded_box_shows_results_in_place_only_for_a_listed_site(visit, engine, serve, tmp_path):
+    engine.publish([{"url": "https://example.org/", "title": f"Owls {MARKUP}", "text": "Owls hunt at night."}])
+    page = visit(f"{serve(engine.folder).base_url}embed")
+    (tmp_path / "index.html").write_text("\n".join(page.locator("pre").all_inner_texts()))
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as other_site:
+        Thread(target=other_site.serve_forever, args=[0.05], daemon=True).start()
+        origin = f"http://127.0.0.1:{other_site.server_port}"
+
+        def search_there():
+            page.goto(origin)
+            page.get_by_role("searchbox").fill("owls")
+            page.keyboard.press("Enter")
+
+        search_there()
+        tally(page).to_contain_text("1 result for owls")
+
+        engine.configure(f'cors_origins = ["{origin}"]')
+        search_there()
+        expect(page.locator(".gleanery-results li a")).to_have_text(f"Owls {MARKUP}")
+        other_site.shutdown()
