@@ -26,10 +26,10 @@ from benchmarks.extraction import f1, labelled, words
 from benchmarks.saved_pages import saved_captures
 from gleanery import urls
 from gleanery.extract import main_text
-from gleanery.extract.features import Claims, Floats, Shape, describe
+from gleanery.extract.features import Features, Floats
 from gleanery.extract.forest import Forest
 from gleanery.extract.layout import Layout
-from gleanery.extract.metadata import Head
+from gleanery.extract.metadata import Claims, Head
 from gleanery.extract.pages import parse, survey_text
 
 FOLDS = 5
@@ -75,7 +75,7 @@ def example(collection: str, body: bytes, truth: str, site: str = "", nameless: 
             )
     layout, _ = survey_text(document, head)
     claims = head.claims()
-    features = describe(layout, Shape(layout), claims) if layout.blocks else np.zeros((0, 0), np.float32)
+    features = Features(layout, claims).table() if layout.blocks else np.zeros((0, 0), np.float32)
     weight = MINOR_WEIGHT if site or nameless else 1
     collection += ", nameless" * nameless
     return Example(

@@ -54,7 +54,7 @@ def _candidates(document: Document, head: Head, url: str, opening: list[str]) ->
     for pattern in (_JSON_PUBLISHED, _JSON_CREATED):
         if found := pattern.search(head.json_ld):
             yield found[1].replace("\\/", "/")
-    for element in document.select("time, [itemprop=datePublished], abbr.published")[:_MOST_TIMES]:
+    for element in document.select("time, [itemprop=datePublished]")[:_MOST_TIMES]:
         footer = element.closest("footer, #footer, .footer")
         if not element.closest("nav, aside, #sidebar, .sidebar") and (not footer or footer.closest("article, main")):
             yield element.attr("datetime") or element.attr("content") or element.attr("title") or element.text

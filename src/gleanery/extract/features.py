@@ -2,230 +2,198 @@
 
 Shallow text features follow Kohlschütter, Fankhauser and Nejdl, "Boilerplate Detection using Shallow Text Features"
 (2010). We add the enclosing boxes, the names that the page gives them, and the blocks made from the same template.
-Every array here has one column for each block, or for each group: a box of several blocks.
+Any change to the features or their order means training the trees again.
 """
 
+from collections.abc import Iterable
 from itertools import repeat
+from typing import Any
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
-from gleanery.extract.hints import Hint
+from gleanery.extract.hints import DOUBTFUL, Hint, cue
 from gleanery.extract.layout import Layout
+from gleanery.extract.metadata import Claims
 
 Floats = NDArray[np.float32]
-Indices = NDArray[np.intp]
+Row = NDArray[Any]
+"""One number for each block."""
 
-GENRES = ("Article", "Product", "Discussion", "List")
-
-_CUES = (
-    ("© ", "© 2", "©20", "copyright", "all rights", "powered by", "privacy", "terms", "we use cookies", "this site", "this website"),
-    ("related", "you may", "you might", "more ", "recommended", "popular", "trending", "similar", "recent", "latest",
-     "also ", "customers ", "most ", "read next", "up next", "explore", "tags", "categories"),
-    ("comments", "leave a", "responses", "add a comment", "reviews", "customer reviews", "about the author"),
-    ("share", "follow", "subscribe", "sign ", "log in", "login", "join", "newsletter", "click", "contact", "get ",
-     "download", "email", "tweet", "facebook", "twitter", "advertisement", "sponsored"),
-    ("read ", "see ", "view ", "learn more", "show ", "add to", "shop ", "buy ", "reply", "quote", "like", "report",
-     "edit", "copy", "next", "prev", "back to", "skip", "close", "load", "watch", "quick "),
-    ("by ", "posted", "published", "updated", "last ", "written", "photo", "image", "source", "credit", "joined"),
-)  # fmt: skip
-"""How boilerplate often begins in English. Other languages do without."""
-_CUE_OF_WORD: dict[str, list[tuple[str, int]]] = {}
-for _number, _phrases in enumerate(_CUES, 1):
-    for _phrase in _phrases:
-        _CUE_OF_WORD.setdefault(_phrase[:3].capitalize(), []).append((_phrase, _number))
-_ENDINGS = dict.fromkeys('.!?。！？।؟"”’)', 3) | dict.fromkeys(":：", 2) | dict.fromkeys("…»›→>]", 0)
+_TRAILS_OFF, _NO_STOP, _COLON, _SENTENCE = range(4)
+_ENDINGS = (
+    dict.fromkeys('.!?。！？।؟"”’)', _SENTENCE) | dict.fromkeys(":：", _COLON) | dict.fromkeys("…»›→>]", _TRAILS_OFF)
+)
 _SHORTEST_PROSE = 60  # bytes
-_HEADING_ROW, _TITLE_ROW = (hint.bit_length() - 1 for hint in (Hint.HEADING, Hint.TITLE))
-_DOUBTFUL_ROWS = [
-    hint.bit_length() - 1
-    for hint in Hint.ASIDE
-    | Hint.POPUP
-    | Hint.UNDISPLAYED
-    | Hint.RELATED
-    | Hint.COMMENT
-    | Hint.FIGURE
-    | Hint.REVIEW
-    | Hint.BOTTOM
-    | Hint.CAPTION
-]
+_NEIGHBOURHOODS = (2, 8)  # blocks on either side
+_ROW = {hint: hint.bit_length() - 1 for hint in Hint}
+_DOUBTFUL_ROWS = [_ROW[hint] for hint in Hint(DOUBTFUL)]
 
 
-class Claims(Struct, frozen=True):
-    """What a page's head says that helps to find its main text."""
+class Features:
+    """Describes the blocks of one page. A group is a box of several blocks; group 0 is the whole page."""
 
-    title: str
-    description: str
-    genres: tuple[bool, ...]
-    """For each of `GENRES`, whether the page declares itself one."""
+    def __init__(self, layout: Layout, claims: Claims) -> None:
+        self._layout, self._claims = layout, claims
+        blocks = layout.blocks
+        self._places = np.arange(len(blocks))
+        self._chars = _row(map(len, blocks))
+        self.sizes = _row(map(len, map(str.encode, blocks)))
+        """In bytes, which are closer than characters to how much a text in any script says."""
+        self.linked = np.minimum(_row(layout.linked) / self._chars, 1)
+        """The share of each block that is in links."""
+        self._endings = _row([_ENDINGS.get(block[-1], _NO_STOP) for block in blocks])
+        self._cues = _row(map(cue, blocks))
+        self._title_share = _row(map(claims.title.__contains__, blocks)) * self._chars / (len(claims.title) + 1)
+        first_seen = dict(zip(reversed(blocks), reversed(range(len(blocks))), strict=True))
+        self._firsts = np.fromiter(map(first_seen.__getitem__, blocks), np.intp)
+        self._original = self._firsts == self._places
 
+        self._hints = _hint_strengths(layout, self.sizes)
+        self._doubt = self._hints[_DOUBTFUL_ROWS].max(axis=0)
+        self._in_links = self.sizes * self.linked
+        self._prose = (self.sizes - self._in_links) * ((self.sizes >= _SHORTEST_PROSE) & self._original)
+        self._prose[self._doubt > 1] *= 0.1
+        summed = [self.sizes, self._in_links, self._prose, self._original, self.sizes * (self._endings == _SENTENCE)]
+        # Column i holds the sums over the blocks before block i.
+        self._before = np.zeros((len(summed), len(blocks) + 1), np.float32)
+        np.cumsum(np.array(summed), axis=1, out=self._before[:, 1:])
+        self._all_size, self._all_prose = self._before[0, -1], self._before[2, -1] + 1
+        self._nest()
 
-class Shape:
-    """How a page's blocks nest, and the sums over that nesting which both rounds of judging need."""
+    def table(self) -> Floats:
+        """One row for each feature and one column for each block."""
+        rows = np.array([*self._own(), *self._position(), *self._template(), *self._neighbours()], np.float32)
+        page = np.array(self._page(), np.float32)[:, None].repeat(len(self.sizes), axis=1)
+        return np.concatenate([rows, self._hints, self._enclosing(), page])
 
-    def __init__(self, layout: Layout) -> None:
-        count = len(layout.blocks)
-        self.sizes = np.fromiter(map(len, map(str.encode, layout.blocks)), np.float32, count)
-        groups = [box for box in reversed(layout.boxes) if 1 < box.end - box.start < count]
+    def _nest(self) -> None:
+        """Find the three groups nearest around each block, and the group that gathers most prose."""
+        count = len(self.sizes)
+        groups = [box for box in reversed(self._layout.boxes) if 1 < box.end - box.start < count]
         inner = np.zeros(count, np.intp)
-        parents = [0]
+        parents = np.zeros(len(groups) + 1, np.intp)
         for number, group in enumerate(groups, 1):
-            parents.append(inner[group.start])
+            parents[number] = inner[group.start]
             inner[group.start : group.end] = number
-        self.parents = np.array(parents)
-        self.starts = np.array([0] + [group.start for group in groups])
-        self.ends = np.array([count] + [group.end for group in groups])
-        outer = self.parents[inner]
-        self.around = np.array([inner, outer, self.parents[outer]])
-        """The three groups nearest around each block. Group 0 is the whole page."""
+        self._around = np.array([inner, parents[inner], parents[parents[inner]]])
+        self._starts = np.array([0] + [group.start for group in groups])
+        self._ends = np.array([count] + [group.end for group in groups])
+        self._group_templates = np.array([0] + [group.template + 1 for group in groups])
+        self._group_sums = self._before[:, self._ends] - self._before[:, self._starts]
+        # As in Readability, prose counts for its own group and half for the next.
+        own, outer = (np.bincount(level, self._prose, len(parents)) for level in self._around[:2])
+        self._gathered = own + outer / 2
+        self._best = self._gathered.argmax()
 
-        own = [0] * count
-        for box in layout.boxes:
-            if box.end - box.start == 1:
-                own[box.start] = box.template + 1
-        group_templates = np.array([0] + [group.template + 1 for group in groups])
-        kinds = np.array(own) * (len(layout.boxes) + 1) + group_templates[inner]
-        self.kinds = np.unique(kinds, return_inverse=True)[1]
-        """Equal for blocks whose own box and nearest group come from the same templates."""
-        self.twins = np.bincount(group_templates)[group_templates]
-        """For each group, how many share its template."""
-
-        places = np.arange(count)
-        self.reach = [(np.maximum(places - width, 0), np.minimum(places + width + 1, count)) for width in (2, 8)]
-
-    def by_kind(self, values: Floats) -> Floats:
-        """For each block, the sum of the values over all blocks of its kind."""
-        return np.bincount(self.kinds, values)[self.kinds].astype(np.float32)
-
-
-def running_sums(rows: list[Floats]) -> Floats:
-    """Column i holds each row's sum over the blocks before block i."""
-    sums = np.zeros((len(rows), len(rows[0]) + 1), np.float32)
-    np.cumsum(rows, axis=1, out=sums[:, 1:])
-    return sums
-
-
-def shifted(rows: Floats) -> Floats:
-    """The rows as they are for the block before, and then for the block after."""
-    both = np.full((2 * len(rows), rows.shape[1]), -1, np.float32)
-    both[: len(rows), 1:], both[len(rows) :, :-1] = rows[:, :-1], rows[:, 1:]
-    return both
-
-
-def describe(layout: Layout, shape: Shape, claims: Claims) -> Floats:
-    """One row for each feature and one column for each block."""
-    blocks, sizes = layout.blocks, shape.sizes
-    count = len(blocks)
-    places = np.arange(count)
-    first_seen = dict(zip(reversed(blocks), range(count - 1, -1, -1), strict=True))
-    opening = claims.description[:40] or "\0"
-    chars, linked, words, commas, ending, cue, original, in_title, described = own = np.array(
-        [
-            list(map(len, blocks)),
-            layout.linked,
-            list(map(str.count, blocks, repeat(" "))),
-            list(map(str.count, blocks, repeat(","))),
-            [_ENDINGS.get(block[-1], 1) for block in blocks],
-            [_cue(block) if block[:3] in _CUE_OF_WORD else 0 for block in blocks],
-            list(map(first_seen.__getitem__, blocks)),
-            list(map(claims.title.__contains__, blocks)),
-            list(map(str.startswith, blocks, repeat(opening))),
-        ],
-        np.float32,
-    )
-    copies = np.bincount(original.astype(np.intp))[original.astype(np.intp)]
-    original[:] = original == places
-    linked[:] = np.minimum(linked / chars, 1)
-    in_title *= chars / (len(claims.title) + 1)
-    commas /= words + 1
-    chars /= words + 1
-    in_links = sizes * linked
-    hints = _hints(layout, np.concatenate([[0], sizes.cumsum()]))
-    doubt = hints[_DOUBTFUL_ROWS].max(axis=0)
-    prose = (sizes - in_links) * (sizes >= _SHORTEST_PROSE) * original * np.where(doubt > 1, 0.1, 1)
-    sums = running_sums([sizes, in_links, prose, original, sizes * (ending == 3)])
-    total_size, total_prose = sums[0, -1], sums[2, -1] + 1
-
-    groups = sums[:, shape.ends] - sums[:, shape.starts]
-    spans = shape.ends - shape.starts
-    # As in Readability, prose counts for its own group and half for the next.
-    gathered = np.bincount(shape.around[0], prose, len(spans))
-    gathered += np.bincount(shape.around[1], prose, len(spans)) / 2
-    of_groups = np.array(
-        [
-            groups[2] / total_prose,
-            groups[1] / groups[0],
-            groups[0] / spans,
-            groups[3] / spans,
-            groups[4] / groups[0],
-            spans,
-            shape.twins,
-            gathered / (gathered.max() + 1),
-        ],
-        np.float32,
-    )
-    best = gathered.argmax()
-    prose_before = sums[2, :-1] / total_prose
-    title = (in_title + (hints[_TITLE_ROW] > 0) * 0.5).argmax()
-    heading = np.maximum.accumulate(places * (hints[_HEADING_ROW] > 0))
-    kind_size, kind_count = shape.by_kind(sizes), np.bincount(shape.kinds)[shape.kinds]
-    near = [sums[:3, end] - sums[:3, start] for start, end in shape.reach]
-    page = [*claims.genres, total_prose, total_prose / total_size, gathered[best] / total_prose, count,
-            hints[Hint.MAIN.bit_length() - 1].any()]  # fmt: skip
-    singles = [
-        sizes,
-        copies,
-        doubt,
-        [block[0].isalpha() for block in blocks],
-        prose_before,
-        places / count,
-        prose_before - prose_before[title],
-        places - title,
-        (places >= shape.starts[best]) & (places < shape.ends[best]),
-        prose_before - sums[2, shape.ends[best]] / total_prose,
-        places - shape.starts[best],
-        places - heading,
-        cue[heading],
-        linked[heading],
-        kind_count,
-        kind_size / total_size,
-        kind_size / kind_count,
-        shape.by_kind(in_links) / kind_size,
-        shape.by_kind(original) / kind_count,
-        *(row for window in near for row in (window[1] / window[0], window[2])),
-    ]
-    return np.concatenate(
-        [
-            own,
-            np.array(singles, np.float32),
-            hints,
-            of_groups[:, shape.around].reshape(-1, count),
-            shifted(np.array([sizes, linked, hints[_HEADING_ROW]])),
-            np.broadcast_to(np.array(page, np.float32)[:, None], (len(page), count)),
+    def _own(self) -> list[Row]:
+        blocks = self._layout.blocks
+        words = _row(map(str.count, blocks, repeat(" "))) + 1
+        return [
+            self.sizes,
+            self.linked,
+            words,
+            self._chars / words,
+            _row(map(str.count, blocks, repeat(","))) / words,
+            _row([block[0].isalpha() for block in blocks]),
+            _row(map(str.startswith, blocks, repeat(self._claims.description[:40] or "\0"))),
+            self._endings,
+            self._cues,
+            self._title_share,
+            self._original,
+            np.bincount(self._firsts)[self._firsts],
+            self._doubt,
         ]
-    )
+
+    def _position(self) -> list[Row]:
+        """Where a block stands: in the page, from the headline, from the best group, and under its heading."""
+        places, starts, ends = self._places, self._starts, self._ends
+        prose_before = self._before[2] / self._all_prose
+        headline = (self._title_share + (self._hints[_ROW[Hint.TITLE]] > 0) * 0.5).argmax()
+        heading = np.maximum.accumulate(places * (self._hints[_ROW[Hint.HEADING]] > 0))
+        # The innermost group that holds the headline and a fair amount of prose.
+        holds = (starts <= headline) & (headline < ends) & (self._group_sums[2] >= min(500, self._all_prose / 4))
+        story = (holds * np.arange(len(holds))).argmax()
+        return [
+            places / len(places),
+            prose_before[:-1],
+            prose_before[:-1] - prose_before[headline],
+            places - headline,
+            (starts[story] <= places) & (places < ends[story]),
+            (starts[self._best] <= places) & (places < ends[self._best]),
+            prose_before[:-1] - prose_before[ends[self._best]],
+            places - starts[self._best],
+            places - heading,
+            self._cues[heading],
+            self.linked[heading],
+        ]
+
+    def _template(self) -> list[Row]:
+        """What a block's kind is like: the blocks whose own box and nearest group come from the same templates."""
+        own = [-1] * len(self.sizes)
+        for box in self._layout.boxes:
+            if box.end - box.start == 1:
+                own[box.start] = box.template
+        numbers: dict[tuple[int, int], int] = {}
+        pairs = zip(own, self._group_templates[self._around[0]].tolist(), strict=True)
+        kinds = np.fromiter(map(numbers.setdefault, pairs, range(len(own))), np.intp)
+        count, size, in_links, original = (
+            np.bincount(kinds, values)[kinds] for values in (None, self.sizes, self._in_links, self._original)
+        )
+        return [count, size / self._all_size, size / count, in_links / size, original / count]
+
+    def _neighbours(self) -> list[Row]:
+        places, count = self._places, len(self._places)
+        rows = []
+        for reach in _NEIGHBOURHOODS:
+            start, end = (self._before[:3].take(places + step, axis=1, mode="clip") for step in (-reach, reach + 1))
+            size, in_links, prose = end - start
+            rows += [in_links / size, prose]
+        padded = np.full((3, count + 2), -1, np.float32)
+        padded[:, 1:-1] = self.sizes, self.linked, self._hints[_ROW[Hint.HEADING]]
+        return [*rows, *padded[:, :-2], *padded[:, 2:]]
+
+    def _enclosing(self) -> Floats:
+        size, in_links, prose, original, sentences = self._group_sums
+        count = self._ends - self._starts
+        of_groups = [
+            prose / self._all_prose,
+            in_links / size,
+            size / count,
+            original / count,
+            sentences / size,
+            count,
+            np.bincount(self._group_templates)[self._group_templates],
+            self._gathered / (self._gathered[self._best] + 1),
+        ]
+        return np.array(of_groups, np.float32).take(self._around, axis=1).reshape(-1, len(self.sizes))
+
+    def _page(self) -> list[float]:
+        return [
+            *self._claims.genres,
+            self._all_prose,
+            self._all_prose / self._all_size,
+            self._gathered[self._best] / self._all_prose,
+            len(self.sizes),
+            bool(self._hints[_ROW[Hint.MAIN]].any()),
+        ]
 
 
-def _cue(block: str) -> int:
-    start = block[:20].lower()
-    for phrase, number in _CUE_OF_WORD[block[:3]]:
-        if start.startswith(phrase):
-            return number
-    return 0
+def _row(values: Iterable[float]) -> Floats:
+    return np.fromiter(values, np.float32)
 
 
-def _hints(layout: Layout, size_before: Floats) -> Floats:
-    """A row for each hint: how strongly the boxes around a block give it. A box around most of the page says least."""
-    width = len(layout.blocks) + 1
-    hinted = np.array([(box.hints, box.start, box.end) for box in layout.boxes if box.hints], "<i8").reshape(-1, 3)
-    bits = np.unpackbits(hinted[:, :1].copy().view(np.uint8), bitorder="little")
-    boxes, hints = np.divmod(bits.view(np.bool_).nonzero()[0], 64)
-    starts, ends = hinted[boxes, 1], hinted[boxes, 2]
+def _hint_strengths(layout: Layout, sizes: Floats) -> Floats:
+    """A row for each hint. Each box around a block adds from 1, if it holds the whole page, to 10, if it is tiny."""
+    boxes = [box for box in layout.boxes if box.hints]
+    masks = np.array([box.hints for box in boxes], "<i8")
+    which, hints = np.divmod(np.unpackbits(masks.view(np.uint8), bitorder="little").view(np.bool_).nonzero()[0], 64)
+    starts = np.array([box.start for box in boxes], np.intp)[which]
+    ends = np.array([box.end for box in boxes], np.intp)[which]
+    before = np.concatenate([[0], sizes.cumsum()])
     # Whole numbers, so that what a box adds at its start cancels exactly at its end.
-    strengths = np.floor(10.5 - 9 * np.sqrt((size_before[ends] - size_before[starts]) / size_before[-1]))
-    rows = hints * width
-    steps = np.bincount(
-        np.concatenate([rows + starts, rows + ends]), np.concatenate([strengths, -strengths]), len(Hint) * width
-    )
-    return steps.cumsum(dtype=np.float32).reshape(-1, width)[:, :-1]
+    strengths = np.floor(10.5 - 9 * np.sqrt((before[ends] - before[starts]) / before[-1]))
+    width = len(before)
+    edges = np.concatenate([hints * width + starts, hints * width + ends])
+    steps = np.bincount(edges, np.concatenate([strengths, -strengths]), len(_ROW) * width)
+    return steps.astype(np.float32).cumsum().reshape(-1, width)[:, :-1]

@@ -12,7 +12,7 @@ from gleanery.extract.features import Floats
 
 
 class Forest:
-    """`features` and `thresholds` have a row for each level and a column for each tree; `leaves` a row for each tree."""
+    """`features` and `thresholds` are indexed by level and tree, `leaves` by tree and leaf."""
 
     def __init__(self, features: NDArray[np.int16], thresholds: Floats, leaves: Floats) -> None:
         self._features = features.astype(np.intp)

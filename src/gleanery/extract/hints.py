@@ -1,4 +1,4 @@
-"""What an element's tag and names suggest about its contents."""
+"""What an element's tag and names, and a text's first words, suggest about whether it is main text."""
 
 import re
 from enum import IntFlag, auto
@@ -58,6 +58,13 @@ class Hint(IntFlag):
     UNDISPLAYED = auto()
     CONCEALED = auto()
 
+
+DOUBTFUL = (
+    Hint.ASIDE | Hint.BOTTOM | Hint.POPUP | Hint.UNDISPLAYED | Hint.RELATED | Hint.COMMENT | Hint.REVIEW
+    | Hint.FIGURE | Hint.CAPTION
+).value  # fmt: skip
+"""Prose under these hints says little about where the main text is."""
+FURNITURE = (Hint.NAV | Hint.FOOTER | Hint.ASIDE | Hint.MENU | Hint.BOTTOM | Hint.SIDEBAR | Hint.CONSENT).value
 
 UNDISPLAYED_TAG = "gleanery-undisplayed"
 CONCEALED_TAG = "gleanery-concealed"
@@ -127,6 +134,21 @@ _WORDS = {
     Hint.FOLDED: "hidden hide invisible mobile noprint nocontent",
 }
 
+# How boilerplate often begins in English: legal, teasers, comments, appeals, buttons, credits. Other languages do without.
+_CUES = (
+    "©|copyright|all rights|powered by|privacy|terms|we use|this site|this website",
+    "related|you may|you might|more|recommended|popular|trending|similar|recent|latest|also|customers|most|read next"
+    "|up next|explore|tags|categories",
+    "comments|leave a|responses|add a|reviews|customer reviews|about the",
+    "share|follow|subscribe|sign|log in|login|join|newsletter|click|contact|get|download|email|tweet|facebook|twitter"
+    "|advertisement|sponsored",
+    "read|see|view|learn more|show|add to|shop|buy|reply|quote|like|report|edit|copy|next|previous|back to|skip|close"
+    "|load|watch|quick",
+    "by|posted|published|updated|last|written|photo|image|source|credit|joined",
+)
+_CUE = re.compile("|".join(rf"({phrases})(?!\w)" for phrases in _CUES), re.IGNORECASE)
+_CUE_STARTS = {f"{phrase} "[:3].capitalize() for phrases in _CUES for phrase in phrases.split("|")} | {"© 2", "© C"}
+
 
 def _index(vocabulary: dict[Hint, str]) -> dict[str, int]:
     bits: dict[str, int] = {}
@@ -153,6 +175,8 @@ _LONGEST_NAMES = 200
 def of_element(tag: str, classes: str | None, identifier: str | None) -> int:
     """`Hint` bits, as a plain number. A site repeats its names on every page, so most calls hit the cache."""
     hints = _OF_TAG.get(tag, 0)
+    if classes and classes.startswith("sect"):
+        identifier = None  # a section of a manual, named after its title
     names = f" {classes or ''} {identifier or ''} {tag if '-' in tag else ''}"[:_LONGEST_NAMES]
     names = _MISLEADING.sub("", names)
     if _CONSENT.search(names.lower()):
@@ -163,3 +187,9 @@ def of_element(tag: str, classes: str | None, identifier: str | None) -> int:
         if word in _OF_WORD:
             hints |= _OF_WORD[word]
     return hints | _BODY if hints & _STORY_TEXT == _STORY_TEXT else hints
+
+
+def cue(text: str) -> int:
+    """Which kind of boilerplate the text begins like, from 1, or 0."""
+    found = _CUE.match(text) if text[:3] in _CUE_STARTS else None
+    return (found and found.lastindex) or 0

@@ -5,9 +5,9 @@ from itertools import islice, repeat
 from msgspec import Struct
 from turbohtml import Element, Node, Text
 
-from gleanery.extract.hints import CONCEALED_TAG, Hint, of_element
+from gleanery.extract.hints import CONCEALED_TAG, FURNITURE, Hint, of_element
 
-_BOX, _TITLED, _INLINE, _SPAN, _LINK, _EMBEDDED, _BREAK, _PREFORMATTED, _CONCEALED, _IGNORED = range(10)
+_INLINE, _SPAN, _LINK, _IGNORED, _EMBEDDED, _BREAK, _BOX, _TITLED, _PREFORMATTED, _CONCEALED = range(10)
 _KINDS = {
     tag: kind
     for kind, tags in {
@@ -35,8 +35,9 @@ _ROLES = {
     "alertdialog": "dialog",
 }
 _LINKING_TAGS = ("a", "area", "frame", "iframe")
+# Classes of inline text that is meant for screen readers, or that frameworks add to every heading.
+_LABELS = {"sr-only", "visually-hidden", "screen-reader-text", "headerlink", "mw-editsection"}
 NEVER_MAIN = (Hint.NAV | Hint.FOOTER | Hint.CONSENT | Hint.CONCEALED).value
-FURNITURE = (Hint.NAV | Hint.FOOTER | Hint.ASIDE | Hint.MENU | Hint.BOTTOM | Hint.SIDEBAR | Hint.CONSENT).value
 _SAYS_OF_LINKS = FURNITURE | (Hint.HEADER | Hint.ADVERT | Hint.UNDISPLAYED | Hint.CONCEALED).value
 
 
@@ -115,20 +116,24 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
             kind = _KINDS.get(tag, _BOX)
             if kind == _INLINE:
                 visit(node, in_link)
-            elif kind == _LINK or kind == _SPAN:
+            elif kind <= _LINK:
+                if node.attr("class") in _LABELS:
+                    anchors.extend(zip(node.iter_elements("a", include_self=True), repeat(-1)))
+                    continue
                 # Style sheets set such neighbours apart far more often than a word runs across them.
                 if touching and pieces and pieces[-1][-1:].isalnum() and node.text[:1].isalnum():
                     pieces.append(" ")
-                if kind == _LINK:
-                    anchors.append((node, len(blocks)))
-                visit(node, in_link or (kind == _LINK and node.attr("href") is not None))
+                if kind == _LINK and (href := node.attr("href")) is not None:
+                    if href[:1] != "#":
+                        anchors.append((node, len(blocks)))
+                    visit(node, True)
+                else:
+                    visit(node, in_link)
                 touching = True
-            elif kind == _IGNORED:
-                pass
-            elif kind == _EMBEDDED:
-                anchors.append((node, -1))
-            elif kind == _BREAK:
-                if pieces:
+            elif kind <= _BREAK:
+                if kind == _EMBEDDED:
+                    anchors.append((node, -1))
+                elif kind == _BREAK and pieces:
                     end_block()
             else:
                 if pieces:
@@ -156,7 +161,7 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                     boxes.append(Box(start, end, hints, templates.setdefault((tag, classes), len(templates))))
 
     visit(root, False)
-    del visit  # it refers to itself, which would keep the tree until the next garbage collection
+    visit = None  # type: ignore[assignment]  # it refers to itself, and would keep the tree until a collection
     if pieces:
         end_block()
     return layout

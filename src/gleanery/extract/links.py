@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from turbohtml import Element
 
 from gleanery import urls
-from gleanery.extract.hints import Hint
-from gleanery.extract.layout import FURNITURE, Layout
+from gleanery.extract.hints import FURNITURE, Hint
+from gleanery.extract.layout import Layout
 from gleanery.extract.metadata import Head
 from gleanery.records import Link, Trait
 
@@ -55,7 +55,7 @@ class Links:
         self.found: dict[str, Link] = {}
         self.broken = 0
         """How many links name no web address."""
-        self._own = urls.normalise(url)
+        self._own = url
         self._resolve = resolve
         self._limit = limit
 

@@ -2,28 +2,37 @@
 
 Trees trained by `training/main_text.py` give each block a chance. We then keep the blocks that make the expected F1
 greatest (Lewis, "Evaluating and Optimizing Autonomous Text Classification Systems", 1995), so that a page on which the
-trees are unsure of everything still keeps its likeliest text.
+trees are unsure of everything still keeps its likeliest text. Plain documents and tiny pages need no trees.
 """
 
 import re
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gleanery.extract.features import Claims, Floats, Shape, describe
+from gleanery.extract.features import Features, Floats
 from gleanery.extract.forest import Forest
-from gleanery.extract.hints import Hint
-from gleanery.extract.layout import FURNITURE, Layout
+from gleanery.extract.hints import DOUBTFUL, FURNITURE, Hint
+from gleanery.extract.layout import Layout
+from gleanery.extract.metadata import Claims
 
 WEIGHTS = "main_text.npz"
 Flags = NDArray[np.bool_]
 
 _MOST_BLOCKS = 20_000  # beyond this the trees would need hundreds of megabytes
 _ALMOST_NOTHING = 300  # bytes
-_NOT_CONTENT = FURNITURE | (Hint.HEADER | Hint.ADVERT | Hint.POPUP | Hint.UNDISPLAYED | Hint.NOSCRIPT).value
-_HEART = (Hint.MAIN | Hint.ARTICLE | Hint.TITLE).value
+
+_PLAIN_SHARE, _PLAIN_DOUBT = 0.75, 0.15
+_LONGEST_LABEL = 60  # characters
+_NOT_CONTENT = FURNITURE | (Hint.ADVERT | Hint.POPUP | Hint.SHARE | Hint.CONTROL | Hint.NOSCRIPT).value
+_NOT_VISIBLE = _NOT_CONTENT | (Hint.HEADER | Hint.UNDISPLAYED).value
+_DOUBTFUL = _NOT_CONTENT | DOUBTFUL | (Hint.FORM | Hint.PROMOTION | Hint.BYLINE | Hint.FOLDED).value
+_DOUBTFUL |= (Hint.CARD | Hint.FILTER | Hint.PRODUCT | Hint.SLIDE).value
+_MAIN, _TITLE, _STORY = Hint.MAIN.value, Hint.TITLE.value, (Hint.MAIN | Hint.ARTICLE).value
+
 _MOST_NOTICES = 3
 _LONGEST_NOTICE = 40  # blocks
 _ABOUT_COOKIES = re.compile(r"(?i)cookie|privacy")
@@ -34,13 +43,53 @@ def main_blocks(layout: Layout, claims: Claims, forest: Forest | None = None) ->
     """For each block, whether it belongs to the main text. By default the shipped trees judge."""
     if not 1 < len(layout.blocks) <= _MOST_BLOCKS:
         return _visible(layout)
-    allowed = ~_consent_notices(layout, claims)
-    shape = Shape(layout)
-    chances = (forest or _shipped()).chances(describe(layout, shape, claims))
-    keep = _best_by_expected_f1(chances * allowed, shape.sizes)
-    if shape.sizes @ keep < _ALMOST_NOTHING:
+    if not any(claims.genres) and (plain := _plain_document(layout)) is not None:
+        return plain
+    features = Features(layout, claims)
+    allowed: Flags = ~(_consent_notices(layout, claims) | _leading_links(layout, features.linked))
+    chances = (forest or _shipped()).chances(features.table())
+    keep = _best_by_expected_f1(chances * allowed, features.sizes)
+    if features.sizes @ keep < _ALMOST_NOTHING:
         keep |= _visible(layout)
-    return keep & allowed
+    return keep & allowed if allowed.any() else keep
+
+
+def _plain_document(layout: Layout) -> Flags | None:
+    """The text of a main element that holds most of the page and little that is doubtful, as in wikis and manuals.
+
+    Believing such a page is both cheaper and more often right than asking the trees.
+    """
+    blocks = layout.blocks
+    before = [0, *accumulate(map(len, blocks))]
+    mains = (box for box in layout.boxes if box.hints & _MAIN)
+    main = next((box for box in mains if before[box.end] - before[box.start] >= _PLAIN_SHARE * before[-1]), None)
+    if main is None:
+        return None
+    doubtful: dict[int, int] = {}
+    for box in layout.boxes:
+        if box is main:
+            break
+        if box.hints & _DOUBTFUL and box.start >= main.start:
+            for at in range(box.start, box.end):
+                doubtful[at] = doubtful.get(at, 0) | box.hints
+    if sum(len(blocks[at]) for at in doubtful) > _PLAIN_DOUBT * before[-1]:
+        return None
+    keep = np.zeros(len(blocks), np.bool_)
+    keep[main.start : main.end] = True
+    for at, hints in doubtful.items():
+        # Prose stays whatever it is called: a footnote is often an <aside>.
+        keep[at] = not hints & _NOT_CONTENT or len(blocks[at]) - layout.linked[at] > _LONGEST_LABEL
+    return keep
+
+
+def _leading_links(layout: Layout, linked: Floats) -> Flags:
+    """Bare links ahead of the article that holds the headline. However many they are, they are a menu."""
+    leading = np.zeros(len(layout.blocks), np.bool_)
+    titles = [box.start for box in layout.boxes if box.hints & _TITLE][:4]
+    stories = (box for box in reversed(layout.boxes) if box.hints & _STORY)
+    if story := next((box for box in stories if any(box.start <= at < box.end for at in titles)), None):
+        leading[: story.start] = linked[: story.start] > 0.9
+    return leading
 
 
 def _best_by_expected_f1(chances: Floats, sizes: Floats) -> Flags:
@@ -58,21 +107,21 @@ def _consent_notices(layout: Layout, claims: Claims) -> Flags:
         return notices
     heart = notices.copy()
     for box in layout.boxes:
-        if box.hints & _HEART:
+        if box.hints & (_STORY | _TITLE):
             heart[box.start : box.end] = True
     for at in found[:_MOST_NOTICES]:
         for box in layout.boxes:
             small = box.start <= at < box.end and box.end - box.start < min(_LONGEST_NOTICE, len(notices))
             if small and not heart[box.start : box.end].any():
                 notices[box.start : box.end] = True
-    return notices & ~notices.all()
+    return notices
 
 
 def _visible(layout: Layout) -> Flags:
     """The blocks outside furniture, or all of them if there are none."""
     keep = np.ones(len(layout.blocks), np.bool_)
     for box in layout.boxes:
-        if box.hints & _NOT_CONTENT and box.end - box.start < len(keep):
+        if box.hints & _NOT_VISIBLE and box.end - box.start < len(keep):
             keep[box.start : box.end] = False
     return keep if keep.any() else ~keep
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 
-from turbohtml import Document
-
-from gleanery.extract.features import Claims
+from msgspec import Struct
+from turbohtml import Document, Element
 
 ROBOTS_TOKEN = "gleanery"
 _LONGEST_TITLE = 300
@@ -23,6 +23,15 @@ _GENRES = (
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:[\s\[]*"(\w+)')
 
 
+class Claims(Struct, frozen=True):
+    """What a page's head says that helps to find its main text."""
+
+    title: str
+    description: str
+    genres: tuple[bool, ...]
+    """Whether it declares itself an article, a product, a discussion and a list."""
+
+
 class Head:
     """The declarations of one page, read once. A page may make them anywhere, not only in its `<head>`."""
 
@@ -30,13 +39,14 @@ class Head:
         self.meta: dict[str, str] = {}
         """The first content of each `<meta>`, by its name in lower case."""
         self.robots: list[str] = []
-        self.has_scripts = False
+        self.has_scripts = self.has_linked_sheets = False
+        self.sheets: list[Element] = []
         self.title = ""
         self.base: str | None = None
         self.links: list[tuple[list[str], str, str]] = []
-        """The relations, type and target of each `<link>` that the crawler may care for."""
+        """The relations, type and target of each `<link>` but the style sheets."""
         scripts = []
-        for element in document.iter_elements(("meta", "title", "link", "script", "base")):
+        for element in document.iter_elements(("meta", "title", "link", "script", "style", "base")):
             tag, attr = element.tag, element.attr
             if tag == "meta":
                 name = (
@@ -52,8 +62,13 @@ class Head:
                 else:
                     self.has_scripts = True
             elif tag == "link":
-                if (relations := attr("rel")) not in ("stylesheet", "preload") and (href := attr("href")):
-                    self.links.append(((relations or "").lower().split(), (attr("type") or "").lower(), href))
+                relations = (attr("rel") or "").lower().split()
+                if "stylesheet" in relations:
+                    self.has_linked_sheets = True
+                elif href := attr("href"):
+                    self.links.append((relations, (attr("type") or "").lower(), href))
+            elif tag == "style":
+                self.sheets.append(element)
             elif tag == "base":
                 self.base = attr("href") if self.base is None else self.base
             elif not self.title and element.namespace.value == "html":
@@ -101,7 +116,7 @@ def display_title(head: Head, headline: str) -> str:
 def description(head: Head, document: Document) -> str:
     """Description, keywords and the alt text of images, each once."""
     parts = [head.meta.get(name, "") for name in ("description", "og:description", "keywords")]
-    parts += [image.attr("alt") or "" for image in document.select("img[alt]")[:_MOST_IMAGES]]
+    parts += [image.attr("alt") or "" for image in islice(document.iter_elements("img"), _MOST_IMAGES)]
     lines = dict.fromkeys(one_line(part, _LONGEST_DESCRIPTION) for part in parts if part)
     return "\n".join(filter(None, lines))[:_LONGEST_DESCRIPTION]
 

@@ -61,7 +61,7 @@ def parse(body: bytes, content_type: str = "") -> Document:
 
 def survey_text(document: Document, head: Head) -> tuple[Layout, str]:
     """The blocks that may be main text, and the concealed text. This changes the tree."""
-    concealed = veil(document, head.has_scripts)
+    concealed = veil(document, head)
     root = document.root
     assert root is not None
     layout = lay_out(root)

@@ -13,6 +13,7 @@ from turbohtml import Document, Element
 
 from gleanery.extract.hints import CONCEALED_TAG, UNDISPLAYED_TAG, Hint, of_element
 from gleanery.extract.layout import tidy_lines
+from gleanery.extract.metadata import Head
 
 Style = dict[str, str]
 
@@ -27,7 +28,7 @@ _PIXELS = {"": 1, "px": 1, "pt": 1.33, "em": 16, "rem": 16, "%": 10, "vw": 10, "
 _NAMED_COLOURS = {"white": "#fff", "black": "#000", "red": "#f00", "blue": "#00f", "yellow": "#ff0"}
 _WHITE = (255, 255, 255)
 
-_MAY_HIDE = re.compile(r"none|hidden|color|background|font|:\s*-\d|opacity")
+_MAY_HIDE = re.compile(r"display|hidden|color|background|font-size|:\s*-\d\d")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|$)", re.DOTALL)
 _SIMPLE_SELECTOR = re.compile(r"(?:[a-z][a-z0-9]*)?(?:[.#][A-Za-z_][\w-]*)?", re.ASCII)
 _LENGTH = re.compile(r"(-?(?:\d{1,12}(?:\.\d+)?|\.\d+))([a-z%]*)", re.ASCII)
@@ -35,12 +36,11 @@ _HEX_COLOUR = re.compile(r"#([0-9a-f]{3}|[0-9a-f]{6})")
 _RGB_COLOUR = re.compile(r"rgba?\((\d{1,3})[, ]+(\d{1,3})[, ]+(\d{1,3})(?:[, ]+1)?\)")
 _FOR_SCREEN_READERS = re.compile(r"(?i)\bsr\b|screen-?reader|visually|a11y|assistive|accessib|offscreen|skip")
 _OPENS_ON_DEMAND = (Hint.NAV | Hint.MENU | Hint.POPUP | Hint.PANEL | Hint.SLIDE | Hint.FORM | Hint.CONSENT).value
-_LABELS = ".sr-only, .visually-hidden, .screen-reader-text, .headerlink, .mw-editsection"
 
 
-def veil(document: Document, has_scripts: bool) -> str:
+def veil(document: Document, head: Head) -> str:
     """Wrap what no reader sees in elements that the layout knows, and return the concealed text."""
-    styles = _Styles(document)
+    styles = _Styles(document, head)
     concealed: list[str] = []
     suspects = 0
     for element, style in styles.declared.items():
@@ -48,7 +48,7 @@ def veil(document: Document, has_scripts: bool) -> str:
             continue
         undisplayed = style.get("display") == "none" or style.get("visibility") == "hidden"
         if undisplayed:
-            suspect = not has_scripts or _is_nameless(element)
+            suspect = not head.has_scripts or _is_nameless(element)
         else:
             suspect = _out_of_sight(element, style) or styles.blends_in(element, style)
         suspects += suspect
@@ -60,31 +60,31 @@ def veil(document: Document, has_scripts: bool) -> str:
                 element.wrap(Element(CONCEALED_TAG))
         elif undisplayed:
             element.wrap(Element(UNDISPLAYED_TAG))
-    document.remove(_LABELS)
     return "\n".join(concealed)
 
 
 class _Styles:
     """The declarations that we can be sure of, by element."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, head: Head) -> None:
         self.declared: dict[Element, Style] = {}
-        self._complete = document.select_one("link[rel~=stylesheet]") is None
-        for element in document.select("font[color], [bgcolor], [hidden]"):
+        self._complete = not head.has_linked_sheets
+        """Whether we have read every rule that could paint a background or show an element."""
+        for element in document.select("[color], [bgcolor], [hidden]"):
             legacy = {"color": element.attr("color"), "background": element.attr("bgcolor")}
             legacy["display"] = None if element.attr("hidden") is None else "none"
             self.declared[element] = {name: value.lower() for name, value in legacy.items() if value}
-        for selector, style in self._rules(document):
+        for selector, style in self._rules(head.sheets):
             for element in document.select(selector):
                 self.declared.setdefault(element, {}).update(style)
         for element in document.select("[style]"):
             if _MAY_HIDE.search(inline := (element.attr("style") or "").lower()) or element in self.declared:
                 self.declared.setdefault(element, {}).update(_declarations(inline))
 
-    def _rules(self, document: Document) -> list[tuple[str, Style]]:
+    def _rules(self, sheets: list[Element]) -> list[tuple[str, Style]]:
         rules: list[tuple[str, Style]] = []
         budget = _LONGEST_SHEET
-        for sheet in document.iter_elements("style"):
+        for sheet in sheets:
             css = sheet.text
             self._complete &= "@" not in css
             if (
