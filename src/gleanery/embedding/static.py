@@ -32,8 +32,14 @@ class StaticEmbedding:
     def embed(self, texts: Sequence[str]) -> Vectors:
         vectors = np.zeros((len(texts), self._weights.shape[1]), np.float32)
         for vector, text in zip(vectors, texts, strict=True):
-            self._weights[self._tokenizer.encode(text, add_special_tokens=False).ids].sum(axis=0, out=vector)
-        return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+            self._weights.take(self._tokenizer.encode(text, add_special_tokens=False).ids, 0).sum(axis=0, out=vector)
+        return unit(vectors)
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """A vector, or each row of a matrix, at length one. Zero stays zero."""
+    lengths: Vectors = np.sqrt(np.vecdot(vectors, vectors))[..., None]
+    return vectors / np.maximum(lengths, 1e-9)
 
 
 @cache

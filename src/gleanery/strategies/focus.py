@@ -1,43 +1,61 @@
 """The crawl's one view of its topics and its strategy."""
 
 from collections.abc import Sequence
+from importlib.metadata import EntryPoint, entry_points
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from gleanery.records import Link, Page
+from gleanery.errors import UsageError
+from gleanery.strategies.strategy import Strategy, Visit
 from gleanery.topic.definition import Mark, Topic
-from gleanery.topic.gist import Gist
+from gleanery.topic.judge import Judge
 
+__all__ = ["BUILT_IN", "Focus", "Verdict", "Visit", "find_strategy"]
 
-class Visit(NamedTuple):
-    key: int
-    page: Page
-    gist: Gist
-    depth: int
-    fetched_at: float
-    links: Sequence[Link]
-    link_keys: NDArray[np.int64]
+ENTRY_POINT_GROUP = "gleanery.strategies"
+BUILT_IN = {
+    "adaptive": "gleanery.strategies.adaptive:Adaptive",
+    "breadth-first": "gleanery.strategies.breadth_first:BreadthFirst",
+    "shark": "gleanery.strategies.shark:Shark",
+    "ess": "gleanery.strategies.ess:EnhancedShark",
+    "opic": "gleanery.strategies.opic:Opic",
+    "otie": "gleanery.strategies.otie:Otie",
+    "e-otie": "gleanery.strategies.e_otie:TimedOtie",
+}
 
 
 class Verdict(NamedTuple):
     relevance: float
+    """To the topic that fits best."""
     on_topic: bool
 
 
 class Focus:
+    """Judges each fetched page, and passes it on to the strategy."""
+
     def __init__(self, topics: Sequence[Topic], strategy: str, marks: Sequence[Mark] = ()) -> None:
-        self._topics = topics
+        self._limits = [topic.relevance_limit for topic in topics]
+        self._judge = Judge(topics, marks)
+        has_nothing_to_learn = strategy == "adaptive" and not topics
+        self.strategy = find_strategy("breadth-first" if has_nothing_to_learn else strategy)(self._judge)
+        self.hint, self.drop, self.priorities = self.strategy.hint, self.strategy.drop, self.strategy.priorities
 
     def visit(self, visit: Visit) -> Verdict:
-        return Verdict(1.0, True)
+        relevance = self._judge.relevance(visit.key, visit.page, visit.gist, seed=visit.depth == 0)
+        self.strategy.visit(visit, relevance)
+        if not self._limits:
+            return Verdict(1.0, True)
+        return Verdict(float(relevance.max()), bool((relevance >= self._limits).any()))
 
-    def hint(self, key: int, url: str, date: str = "", *, seed: bool = False) -> None:
-        pass
 
-    def drop(self, key: int) -> None:
-        pass
-
-    def priorities(self, keys: NDArray[np.int64]) -> NDArray[np.float64]:
-        return np.zeros(len(keys))
+def find_strategy(name: str) -> type[Strategy]:
+    """One of ours, or one that an installed package offers."""
+    if name in BUILT_IN:
+        point = EntryPoint(name, BUILT_IN[name], ENTRY_POINT_GROUP)
+    else:
+        installed = entry_points(group=ENTRY_POINT_GROUP)
+        if name not in installed.names:
+            names = ", ".join([*BUILT_IN, *sorted(installed.names)])
+            raise UsageError(f"There is no strategy named {name!r}. Choose one of: {names}.")
+        point = installed[name]
+    strategy: type[Strategy] = point.load()
+    return strategy

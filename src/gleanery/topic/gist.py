@@ -1,21 +1,98 @@
-"""The little that the topic model keeps of a page."""
+"""The little that the topic model keeps of a page: under 1 KB, and the same for every topic."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from zlib import crc32
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
-from gleanery.embedding import Embedding
+from gleanery import words
+from gleanery.embedding import Embedding, Vectors
 from gleanery.records import Page
+from gleanery.topic.lexicon import is_content, singular
 
+VOCABULARY = 1 << 16
+"""Words are known by a hash below this number. Zero is no word."""
+DIMENSIONS = 256
 OPENING_CHARACTERS = 2000
+_LEAD_CHARACTERS = 300
+_WORDS_KEPT = 128
+_STEM_LETTERS = 7
+_LEAD_BONUS = 2
+
+Floats = NDArray[np.float32]
 
 
 class Gist(Struct, frozen=True, array_like=True, gc=False):
     vector: bytes
     """The embedding of the title and opening text, as float16."""
     words: bytes = b""
+    """The commonest words of the opening, as little-endian uint16 ids."""
+    counts: bytes = b""
+    """A byte for each of those words."""
+    lead_words: int = 0
+    """So many of the first words come from the title or the first lines."""
+    foreign: bool = False
+    """The page is not in English, the only language that the embedding knows well."""
 
 
 def gist(page: Page, embedding: Embedding, *, with_words: bool = True) -> Gist:
-    """A page's gist, which is the same for every topic. A project with no topic needs no words."""
-    [vector] = embedding.embed([f"{page.title}\n{page.text[:OPENING_CHARACTERS]}"])
-    return Gist(vector.astype(np.float16).tobytes())
+    """A page's gist. A project with no topic needs only the vector."""
+    opening = page.text[:OPENING_CHARACTERS]
+    vector = embedding.embed([f"{page.title}\n{opening}"]).astype(np.float16).tobytes()
+    if not with_words:
+        return Gist(vector)
+    counts = Counter(word_ids(page.title) * _LEAD_BONUS + word_ids(opening[:_LEAD_CHARACTERS]))
+    lead = list(counts)[:_WORDS_KEPT]
+    counts.update(word_ids(opening[_LEAD_CHARACTERS:]))
+    rest = sorted(list(counts)[len(lead) :], key=counts.__getitem__, reverse=True)
+    kept = (lead + rest)[:_WORDS_KEPT]
+    kept_counts = np.minimum([counts[word] for word in kept], 255).astype(np.uint8)
+    foreign = page.lang[:2] not in ("", "en")
+    return Gist(vector, np.array(kept, "<u2").tobytes(), kept_counts.tobytes(), len(lead), foreign)
+
+
+def word_ids(text: str) -> list[int]:
+    return list(filter(None, map(word_id, words.tokens(text))))
+
+
+@lru_cache(maxsize=1 << 16)
+def word_id(word: str) -> int:
+    """The id of a folded word, or zero if it says nothing. Cutting words short is a stemmer for any language."""
+    return 1 + crc32(singular(word)[:_STEM_LETTERS].encode()) % (VOCABULARY - 1) if is_content(word) else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Gists:
+    """Gists as arrays, with a row for each page. Rows of words are padded with weight zero."""
+
+    vectors: Vectors
+    words: NDArray[np.intp]
+    weights: Floats
+    """1 + ln(count)."""
+    in_lead: NDArray[np.bool_]
+    foreign: NDArray[np.bool_]
+
+    @classmethod
+    def stack(cls, gists: Sequence[Gist]) -> "Gists":
+        vectors = np.frombuffer(b"".join([gist.vector for gist in gists]), np.float16)
+        ids = np.frombuffer(b"".join([gist.words.ljust(2 * _WORDS_KEPT, b"\0") for gist in gists]), "<u2")
+        counts = np.frombuffer(b"".join([gist.counts.ljust(_WORDS_KEPT, b"\0") for gist in gists]), np.uint8)
+        return cls(
+            vectors.reshape(-1, DIMENSIONS).astype(np.float32),
+            ids.reshape(-1, _WORDS_KEPT).astype(np.intp),
+            _DAMPED.take(counts).reshape(-1, _WORDS_KEPT),
+            np.array([gist.lead_words for gist in gists])[:, None] > _PLACES,
+            np.array([gist.foreign for gist in gists]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+
+_DAMPED = np.array([0, *(1 + np.log(np.arange(1, 256)))], np.float32)
+_PLACES = np.arange(_WORDS_KEPT)

@@ -11,6 +11,7 @@ class Term(Struct, frozen=True, forbid_unknown_fields=True):
     term: Annotated[str, Meta(description="The word or phrase.", min_length=1)]
     weight: Annotated[float, Meta(description="How strongly it speaks for the topic.", gt=0, le=1)] = 1.0
     synonyms: Annotated[tuple[str, ...], Meta(description="Other names that count as this term.")] = ()
+    related: Annotated[tuple[str, ...], Meta(description="Subjects that search suggests beside it.")] = ()
 
 
 class TopicOptions(Struct, frozen=True, forbid_unknown_fields=True):

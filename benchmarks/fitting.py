@@ -1,0 +1,46 @@
+"""Fit one of the small networks that weigh evidence."""
+
+from pathlib import Path
+
+import numpy as np
+from msgspec import json
+
+from gleanery.topic.gist import Floats
+from gleanery.topic.network import Weights, logistic
+
+BATCH = 512
+
+
+def fit(inputs: Floats, truth: Floats, importance: Floats, *, width: int, decay: float, steps: int = 6000) -> Weights:
+    """Minimise the weighted log loss by Adam. The inputs' standardisation is folded into the weights."""
+    random = np.random.default_rng(0)
+    centre, spread = inputs.mean(axis=0), inputs.std(axis=0) + 1e-3
+    batches = random.choice(len(inputs), (steps, BATCH), p=importance.astype(float) / importance.sum(dtype=float))
+    shapes = [(inputs.shape[1], width), (width,), (width,), (1,)]
+    parameters = [random.normal(0, 0.1, shape).astype(np.float32) for shape in shapes]
+    hidden, hidden_bias, output, output_bias = parameters
+    moments = [(np.zeros_like(parameter), np.zeros_like(parameter)) for parameter in parameters]
+    for step, batch in enumerate(batches):
+        rows = (inputs[batch] - centre) / spread
+        active = np.maximum(rows @ hidden + hidden_bias, 0)
+        error = (logistic(active @ output + output_bias) - truth[batch]) / BATCH
+        inner = np.outer(error, output) * (active > 0)
+        gradients = [rows.T @ inner + decay * hidden, inner.sum(axis=0), error @ active + decay * output, error.sum()]
+        for parameter, gradient, (mean, square) in zip(parameters, gradients, moments, strict=True):
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
+            parameter -= 0.005 * (1 - step / steps) * mean / (np.sqrt(square) + 1e-8)
+    return Weights(
+        _rounded(hidden / spread[:, None]),
+        _rounded(hidden_bias - centre / spread @ hidden),
+        _rounded(output),
+        _rounded(output_bias)[0],
+    )
+
+
+def save(networks: list[Weights], package_file: str) -> None:
+    Path(package_file).with_name("weights.json").write_bytes(json.encode(networks) + b"\n")
+
+
+def _rounded(values: Floats) -> list:
+    return values.astype(float).round(4).tolist()

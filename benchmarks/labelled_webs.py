@@ -1,0 +1,128 @@
+"""Saved sites whose editors sorted the pages into categories, and the topics that those categories give.
+
+A web is a folder of `html.tar.xz` and `labels.tsv`, which has a path and a category on each line. A file of topics has
+on each line {"web", "topic", "categories", "seeds"}: the folder's name, the description, the categories that count, and
+the paths to start from.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from benchmarks.saved_pages import saved_pages
+from gleanery import urls
+from gleanery.embedding import default_embedding
+from gleanery.records import Page, Trait
+from gleanery.topic.gist import gist
+
+TRAINING_TOPICS = Path(__file__).with_name("topics") / "training.jsonl"
+HELD_OUT_TOPICS = Path(__file__).with_name("topics") / "held-out.jsonl"
+
+
+class Web:
+    """Pages by number. Only links within the site are kept, and those to a page are spelt as its URL is."""
+
+    def __init__(self, pages: list[Page], labels: Iterable[tuple[str, str]] = ()) -> None:
+        self.numbers = {_path(page.url): number for number, page in enumerate(pages)}
+        self.pages = [self._with_local_links(page, pages) for page in pages]
+        self.gists = [gist(page, default_embedding()) for page in self.pages]
+        self.keys = [urls.key(page.url) for page in self.pages]
+        self.link_keys = [np.array([urls.key(link.url) for link in page.links], np.int64) for page in self.pages]
+        self.by_key = {key: number for number, key in enumerate(self.keys)}
+        edges = [
+            (source, self.by_key[key])
+            for source, keys in enumerate(self.link_keys)
+            for key in keys.tolist()
+            if key in self.by_key
+        ]
+        self.sources, self.targets = np.array(edges, np.int32).reshape(-1, 2).T
+        self.categories: dict[str, set[int]] = defaultdict(set)
+        """The pages in each category, or below it."""
+        for path, category in labels:
+            steps = category.split("/")
+            for depth in range(len(steps) if path in self.numbers else 0):
+                self.categories["/".join(steps[: depth + 1])].add(self.numbers[path])
+
+    def members(self, categories: Iterable[str]) -> NDArray[np.bool_]:
+        chosen = np.zeros(len(self.pages), bool)
+        chosen[[number for category in categories for number in self.categories[category]]] = True
+        return chosen
+
+    def reachable(self, seeds: Iterable[int]) -> NDArray[np.bool_]:
+        reached = np.zeros(len(self.pages), bool)
+        reached[list(seeds)] = True
+        while not reached[linked := self.targets[reached[self.sources]]].all():
+            reached[linked] = True
+        return reached
+
+    def links_among(self, numbers: NDArray[np.intp]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        """The links between some pages, which are renumbered in the order given."""
+        places = np.full(len(self.pages), -1, np.int32)
+        places[numbers] = np.arange(len(numbers))
+        sources, targets = places[self.sources], places[self.targets]
+        among = (sources >= 0) & (targets >= 0)
+        return sources[among], targets[among]
+
+    def _with_local_links(self, page: Page, pages: list[Page]) -> Page:
+        links = {}
+        for link in page.links:
+            if urls.host(link.url) == urls.host(page.url) and not link.traits & Trait.NOFOLLOW:
+                number = self.numbers.get(_path(link.url))
+                url = link.url if number is None else pages[number].url
+                links.setdefault(url, replace(link, url=url))
+        return replace(page, links=tuple(links.values()), outline=b"")
+
+
+@dataclass(frozen=True)
+class Task:
+    web: Web
+    description: str
+    on_topic: NDArray[np.bool_]
+    seeds: tuple[int, ...] = ()
+
+    @property
+    def targets(self) -> int:
+        """How many pages on the topic can be reached from the seeds."""
+        return int((self.on_topic & self.web.reachable(self.seeds)).sum())
+
+
+@cache
+def read_web(folder: Path) -> Web:
+    rows = (line.partition("\t") for line in (folder / "labels.tsv").read_text(encoding="utf-8").splitlines())
+    return Web(saved_pages(folder / "html.tar.xz"), [(path, category) for path, _, category in rows])
+
+
+def read_tasks(topics: Path, webs: Path) -> list[Task]:
+    tasks = []
+    for row in map(json.loads, topics.read_text(encoding="utf-8").splitlines()):
+        web = read_web(webs / row["web"])
+        seeds = tuple(web.numbers[seed] for seed in row["seeds"])
+        tasks.append(Task(web, row["topic"], web.members(row["categories"]), seeds))
+    return tasks
+
+
+def training_tasks(webs: Path, spared: list[Task]) -> list[Task]:
+    """Our training topics, and one for each category under its own name, less any that resembles a spared topic."""
+    tasks = read_tasks(TRAINING_TOPICS, webs)
+    for web in dict.fromkeys(task.web for task in tasks):
+        for category, members in sorted(web.categories.items()):
+            if 12 <= len(members) <= len(web.pages) / 5:
+                name = category.rpartition("/")[2].replace("_", " ")
+                tasks.append(Task(web, name, web.members([category])))
+    return [task for task in tasks if not any(_alike(task, other) for other in spared)]
+
+
+def _alike(task: Task, other: Task) -> bool:
+    return task.web is other.web and (task.on_topic & other.on_topic).sum() > (task.on_topic | other.on_topic).sum() / 2
+
+
+def _path(url: str) -> str:
+    return unquote(urls.target(url).partition("?")[0][1:])

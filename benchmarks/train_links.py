@@ -1,0 +1,72 @@
+"""Fit the adaptive strategy's network: python -m benchmarks.train_links WEBS [--spare TOPICS]...
+
+Simulated crawls, steered by the network so far, supply the waiting URLs that the next one learns from (DAgger; Ross,
+Gordon and Bagnell 2011). The first crawls use the shipped network. No topic that resembles a held-out or spared one
+is used.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+import gleanery.strategies
+from benchmarks import fitting
+from benchmarks.labelled_webs import Task
+from benchmarks.simulated_crawl import SimulatedCrawl
+from benchmarks.train_topics import arguments, teachable_tasks
+from gleanery.strategies.adaptive import Adaptive
+from gleanery.strategies.focus import Focus
+from gleanery.topic.definition import Topic
+from gleanery.topic.gist import Floats
+from gleanery.topic.network import Network, Weights
+
+ROUNDS = 2
+CRAWLS = 110
+BEST, OTHERS = 80, 60
+"""How many waiting URLs are taken at each look: the best by priority, and a sample of the rest."""
+
+
+def examples(task: Task, network: Network | None, random: np.random.Generator) -> Iterator[tuple[Floats, ...]]:
+    """At some moments of one crawl: the evidence for waiting URLs, the truth about each, and how much it matters."""
+    web, size = task.web, min(int(task.on_topic.sum()), 130)
+    well_linked = np.bincount(web.sources, minlength=len(web.pages)) >= 4
+    seeds = random.permutation(np.flatnonzero(task.on_topic & well_linked))[: random.choice([1, 3, 3, 3])]
+    listed = np.flatnonzero(random.random(len(web.pages)) < random.choice([0, 0.2], p=[0.9, 0.1]))
+    focus = Focus([Topic("", task.description)], "adaptive")
+    assert isinstance(strategy := focus.strategy, Adaptive)
+    strategy.network = network or strategy.network
+    crawl = SimulatedCrawl(web, focus, seeds.tolist(), dict.fromkeys(listed.tolist(), ""))
+    for fetched, _ in enumerate(islice(crawl, int(2.2 * size)), 1):
+        if crawl.waiting and (fetched in (3, 6) or fetched % max(size // 7, 5) == 0):
+            keys = np.fromiter(crawl.waiting, np.int64)
+            keys = keys[np.argsort(-focus.priorities(keys))]
+            keys = np.concatenate([keys[:BEST], random.permutation(keys[BEST:])[:OTHERS]])
+            truth = np.array([key in web.by_key and task.on_topic[web.by_key[key]] for key in keys.tolist()])
+            stands_for = max(1, (len(crawl.waiting) - BEST) / OTHERS)
+            importance = np.where(np.arange(len(keys)) < BEST, 1, np.sqrt(stands_for))
+            yield strategy.evidence(0, strategy.slots.find(keys)), truth, importance
+
+
+def gather(tasks: list[Task], network: Network | None, random: np.random.Generator) -> list[tuple[Floats, ...]]:
+    odds = np.array([(3 if task.seeds else 1) * min(task.on_topic.sum(), 100) for task in tasks])
+    chosen = random.choice(np.array(tasks), CRAWLS, p=odds / odds.sum())
+    return [example for task in chosen for example in examples(task, network, random)]
+
+
+def fit(gathered: list[tuple[Floats, ...]]) -> Weights:
+    columns = (np.concatenate(column).astype(np.float32) for column in zip(*gathered, strict=True))
+    return fitting.fit(*columns, width=16, decay=3e-4)
+
+
+def train(tasks: list[Task]) -> Weights:
+    random, gathered, network = np.random.default_rng(0), [], None
+    for _ in range(ROUNDS):
+        gathered += gather(tasks, network, random)
+        network = Network(weights := fit(gathered))
+    return weights
+
+
+if __name__ == "__main__":
+    options = arguments(__doc__)
+    fitting.save([train(teachable_tasks(options.webs, options.spare))], gleanery.strategies.__file__)

@@ -1,0 +1,14 @@
+"""Fetch URLs in the order in which they were found."""
+
+import numpy as np
+
+from gleanery.strategies.strategy import Keys, Priorities, Strategy, Visit
+from gleanery.topic.gist import Floats
+
+
+class BreadthFirst(Strategy):
+    def visit(self, visit: Visit, relevance: Floats) -> None:
+        """No page changes the order."""
+
+    def priorities(self, keys: Keys) -> Priorities:
+        return np.zeros(len(keys))

@@ -1,0 +1,57 @@
+"""Enhanced Shark-Search: richer topic words, and a weight against links that are noise.
+
+Only that outline is the authors'. The formulas, in `expansion` and `prejudgement`, are reconstructed.
+"""
+
+from collections import Counter
+
+from gleanery.strategies import expansion
+from gleanery.strategies.prejudgement import prejudge
+from gleanery.strategies.shark import Shark
+from gleanery.strategies.strategy import Priorities, Visit
+from gleanery.topic.judge import Judge
+from gleanery.topic.lexicon import Lexicon, units
+from gleanery.topic.options import Term
+
+_SAMPLED_CHARACTERS = 5000
+_PAGES_KEPT = 3 * expansion.BEST_PAGES
+_MOST_WORDS = 200_000
+_FIRST_EXPANSION = 8
+_GROWTH = 1.3
+
+
+class EnhancedShark(Shark):
+    def __init__(self, judge: Judge) -> None:
+        super().__init__(judge)
+        self.additions: list[list[Term]] = [[] for _ in judge.topics]
+        self._own = list(map(Lexicon, self.similarity.terms))
+        self._best: list[list[tuple[float, expansion.Sample]]] = [[] for _ in judge.topics]
+        self._holders: Counter[str] = Counter()
+        self._pages = 0
+        self._next_expansion = float(_FIRST_EXPANSION)
+
+    def read(self, visit: Visit) -> float:
+        text = f"{visit.page.title}\n{visit.page.text[:_SAMPLED_CHARACTERS]}"
+        samples = [expansion.sample(text, own) for own in self._own]
+        for own, best, sample in zip(self._own, self._best, samples, strict=True):
+            best.append((own.similarity(sample.units), sample))
+            best.sort(key=lambda scored: -scored[0])
+            del best[_PAGES_KEPT:]
+        self._holders.update(samples[0].words if samples else ())
+        if len(self._holders) > _MOST_WORDS:
+            self._holders = Counter(dict(self._holders.most_common(_MOST_WORDS // 2)))
+        self._pages += 1
+        if self._pages >= self._next_expansion:
+            self._next_expansion = self._pages * _GROWTH
+            self._expand()
+        return super().read(visit)
+
+    def potentials(self, visit: Visit, inherited: float) -> Priorities:
+        return super().potentials(visit, inherited) * [prejudge(link) for link in visit.links]
+
+    def _expand(self) -> None:
+        for number, topic in enumerate(self.judge.topics):
+            own, pages = self.similarity.terms[number], [sample for _, sample in self._best[number]]
+            veto = {" ".join(units(word)) for word in topic.veto}
+            self.additions[number] = expansion.expand(own, pages, self._holders, self._pages, veto)
+            self.similarity.expand(number, self.additions[number])
