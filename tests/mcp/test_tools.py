@@ -1,17 +1,13 @@
 import asyncio
-import json
-import sys
-from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
-from gleanery.project import Project
+from tests.projects import COMMAND, add_documents
 
-COMMAND = str(Path(sys.executable).with_name("gleanery"))
 LONG_TEXT = "Owls & hawks hunt <mice>. " + " ".join(f"Feather {number} is brown." for number in range(1500))
 
 
-def test_an_assistant_searches_filters_and_reads_a_long_page(tmp_path):
+def test_an_assistant_searches_filters_and_reads_a_long_page(new_project):
     pages = [
         {"url": "https://example.org/owls", "title": "Owls", "text": LONG_TEXT, "facets": {"time": ["Night"]}},
         {
@@ -21,13 +17,14 @@ def test_an_assistant_searches_filters_and_reads_a_long_page(tmp_path):
             "facets": {"time": ["Day"]},
         },
     ]
-    (tmp_path / "pages.jsonl").write_text("\n".join(map(json.dumps, pages)))
-    project = Project.init(tmp_path / "engine")
-    project.add([tmp_path / "pages.jsonl"])
+    project = new_project()
+    add_documents(project, pages)
     project.build()
 
+    program, *arguments = [*COMMAND, "mcp", str(project.folder.root)]
+
     async def converse():
-        async with Client(StdioServerParameters(command=COMMAND, args=["mcp", str(tmp_path / "engine")])) as client:
+        async with Client(StdioServerParameters(command=program, args=arguments)) as client:
             assert [tool.name for tool in (await client.list_tools()).tools] == ["search", "read_page"]
 
             found = await client.call_tool("search", {"query": "hunt", "filters": {"time": ["Night"]}})
@@ -40,11 +37,11 @@ def test_an_assistant_searches_filters_and_reads_a_long_page(tmp_path):
             assert first["text"] + rest.structured_content["text"] == LONG_TEXT
             assert rest.structured_content["next_start"] is None
 
-            for tool, arguments, cause in [
+            for tool, request, cause in [
                 ("read_page", {"url": "https://example.org/absent"}, "not among"),
                 ("search", {"query": "a" * 5000}, "1,024"),
             ]:
-                refusal = await client.call_tool(tool, arguments)
+                refusal = await client.call_tool(tool, request)
                 assert refusal.is_error
                 assert cause in refusal.content[0].text
 

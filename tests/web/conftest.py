@@ -1,4 +1,3 @@
-import json
 import shutil
 from contextlib import ExitStack, contextmanager
 
@@ -8,6 +7,7 @@ from playwright.sync_api import sync_playwright
 
 from gleanery.project import Project
 from gleanery.web.server import in_background
+from tests.projects import add_documents, make_project
 
 MARKUP = '<b>x</b> & "y"'
 AWKWARD_VALUES = ["R&D", "TCP/IP", "a, b", '12" disc', "x:y", "v1.0.5", "v1.5.0", "C++ #1 100%", MARKUP]
@@ -35,51 +35,38 @@ def documents():
     yield {"url": "https://example.net/markup", "title": f"Zebra {MARKUP}", "text": f"A zebra \x02 says {MARKUP}."}
 
 
-class Engine:
-    """A project, and the ways in which these tests change it."""
-
-    def __init__(self, folder):
-        self.folder = folder
-        self.project = Project.init(folder)
-
-    def publish(self, pages):
-        path = self.folder.with_suffix(".jsonl")
-        path.write_text("".join(json.dumps(page) + "\n" for page in pages))
-        self.project.add([path])
-        self.project.build()
-
-    def configure(self, serve_table):
-        with (self.folder / "gleanery.toml").open("a") as settings:
-            settings.write(f"\n[serve]\n{serve_table}\n")
-
-
 @contextmanager
-def serving(folder):
-    with in_background(folder, port=0) as url, httpx2.Client(base_url=url, timeout=60, trust_env=False) as client:
+def serving(project):
+    with (
+        in_background(project.folder.root, port=0) as url,
+        httpx2.Client(base_url=url, timeout=60, trust_env=False) as client,
+    ):
         yield client
-
-
-@pytest.fixture
-def engine(tmp_path):
-    return Engine(tmp_path / "engine")
 
 
 @pytest.fixture
 def serve():
     with ExitStack() as stack:
-        yield lambda folder: stack.enter_context(serving(folder))
+        yield lambda project: stack.enter_context(serving(project))
 
 
 @pytest.fixture(scope="session")
 def stocked(tmp_path_factory):
-    engine = Engine(tmp_path_factory.mktemp("web") / "engine")
-    engine.publish(documents())
-    return engine
+    project = make_project(tmp_path_factory.mktemp("stocked"))
+    add_documents(project, documents())
+    project.build()
+    return project
+
+
+@pytest.fixture
+def copy(stocked, tmp_path):
+    """A stocked project whose settings a test may change."""
+    return Project(shutil.copytree(stocked.folder.root, tmp_path / "copy"))
 
 
 @pytest.fixture(scope="module")
 def client(stocked):
-    with serving(stocked.folder) as client:
+    with serving(stocked) as client:
         yield client
 
 

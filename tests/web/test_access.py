@@ -1,13 +1,10 @@
 import pytest
 
 from gleanery.demo import practice_web
-from gleanery.project import Project
 from gleanery.serve_options import PUBLIC_RATE_LIMIT
-from gleanery.settings.file import edit
 from gleanery.web import api, feeds, pages
 from gleanery.web.rate_limit import RateLimiter
-
-OWL = {"url": "https://example.org/", "title": "Owls", "text": "Owls hunt at night."}
+from tests.projects import configure
 
 
 @pytest.mark.parametrize(
@@ -26,16 +23,15 @@ def test_on_loopback_only_loopback_names_are_answered(client, host, status):
     assert client.get("/", headers={"Host": host}).status_code == status
 
 
-def test_settings_open_hosts_and_origins_without_a_restart(engine, serve):
-    engine.publish([OWL])
-    client = serve(engine.folder)
+def test_settings_open_hosts_and_origins_without_a_restart(copy, serve):
+    client = serve(copy)
 
     def allowed(path, origin):
         return client.get(path, headers={"Origin": origin}).headers.get("access-control-allow-origin")
 
     assert allowed("/api/search", "https://example.net") is None
 
-    engine.configure('allowed_hosts = ["Search.example.org"]\ncors_origins = ["https://example.net"]')
+    configure(copy, serve={"allowed_hosts": ["Search.example.org"], "cors_origins": ["https://example.net"]})
 
     assert client.get("/", headers={"Host": "search.example.org:443"}).status_code == 200
     assert allowed("/api/search", "https://example.net") == "https://example.net"
@@ -53,15 +49,14 @@ def test_by_default_only_a_public_server_limits_rates(stocked, serve, monkeypatc
     monkeypatch.setattr("gleanery.web.server._is_loopback", lambda address: is_loopback)
     monkeypatch.setattr("gleanery.web.gate.monotonic", lambda: 0.0)
     monkeypatch.setattr("gleanery.web.gate.PUBLIC_RATE_LIMIT", 3)
-    client = serve(stocked.folder)
+    client = serve(stocked)
 
     assert [client.get("/api/suggest").status_code for _ in range(4)] == [200, 200, 200, status]
 
 
-def test_a_set_limit_binds_on_loopback_and_spares_health_checks(engine, serve):
-    engine.publish([OWL])
-    engine.configure("rate_limit = 1")
-    client = serve(engine.folder)
+def test_a_set_limit_binds_on_loopback_and_spares_health_checks(copy, serve):
+    configure(copy, serve={"rate_limit": 1})
+    client = serve(copy)
 
     first, second = client.get("/"), client.get("/")
 
@@ -70,14 +65,12 @@ def test_a_set_limit_binds_on_loopback_and_spares_health_checks(engine, serve):
     assert client.get("/healthz").status_code == 200
 
 
-def test_pages_fetched_with_credentials_need_the_token_on_every_route(tmp_path, serve):
+def test_pages_fetched_with_credentials_need_the_token_on_every_route(new_project, serve):
     with practice_web() as web:
-        project = Project.init(tmp_path, seeds=web.seeds[:1])
-        with edit(project.folder.settings) as settings:
-            settings["network"] = {"headers": {web.origins["lessons"]: {"Cookie": "member=dummy"}}}
-        project.crawl(max_pages=3, delay=0)
+        project = new_project(web.seeds[0], network={"headers": {web.origins["lessons"]: {"Cookie": "member=dummy"}}})
+        project.crawl(max_pages=3)
     project.build()
-    client, token = serve(tmp_path), project.token()
+    client, token = serve(project), project.token()
     public = {"/healthz", "/embed", "/robots.txt", "/opensearch.xml"}
     paths = {route.path for module in (api, feeds, pages) for route in module.router.routes}
 

@@ -1,3 +1,4 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from xml.etree import ElementTree
@@ -6,8 +7,15 @@ import feedparser
 import pytest
 
 from gleanery.search.engine import Engine
+from gleanery.store.snapshots import MANIFEST, Snapshots
+from tests.projects import add_documents
 
 MARKUP = '<b>x</b> & "y"'
+
+
+def publish(project, documents):
+    add_documents(project, documents)
+    project.build()
 
 
 def search(client, q="", **parameters):
@@ -108,10 +116,11 @@ def test_a_feed_is_well_formed_whatever_the_pages_hold(client):
     assert "&lt;b&gt;x" in feed.entries[0].summary
 
 
-def test_a_new_match_comes_first_in_its_feed(engine, serve):
-    engine.publish([{"url": "https://example.org/old", "title": "Owls", "text": "Owls, owls and more owls."}])
-    client = serve(engine.folder)
-    engine.publish([{"url": "https://example.org/new", "title": "Birds", "text": "Wrens, rooks and two owls."}])
+def test_a_new_match_comes_first_in_its_feed(new_project, serve):
+    project = new_project()
+    publish(project, [{"url": "https://example.org/old", "title": "Owls", "text": "Owls, owls and more owls."}])
+    client = serve(project)
+    publish(project, [{"url": "https://example.org/new", "title": "Birds", "text": "Wrens, rooks and two owls."}])
 
     entries = feedparser.parse(client.get("/feed?q=owls").content).entries
 
@@ -126,50 +135,49 @@ def test_every_opensearch_template_answers_in_its_own_type(client):
     assert replies["application/x-suggestions+json"].json()[0] == "irreg"
 
 
-def test_before_the_first_snapshot_the_server_says_so_and_then_follows(engine, serve):
-    client = serve(engine.folder)
+def test_before_the_first_snapshot_the_server_says_so_and_then_follows(new_project, serve):
+    project = new_project()
+    client = serve(project)
 
     assert client.get("/healthz").status_code == client.get("/api/search").status_code == 503
     assert "on their way" in client.get("/").text
 
-    engine.publish([{"url": "https://example.org/", "title": "Owls", "text": "Owls hunt at night."}])
+    publish(project, [{"url": "https://example.org/", "title": "Owls", "text": "Owls hunt at night."}])
 
     assert client.get("/healthz").status_code == 200
     assert search(client, "owls")["total"] == 1
 
 
-def test_twenty_swaps_under_load_give_whole_replies_from_one_snapshot(engine, serve):
-    def generation(number):
-        facets = {"generation": [str(number)]}
-        pages = range(number + 1)
-        return [
-            {"url": f"https://example.org/{n}", "title": f"Owl {number}", "text": f"An owl, n{n}.", "facets": facets}
-            for n in pages
-        ]
+def test_twenty_swaps_under_load_give_whole_replies_from_one_snapshot(new_project, serve, tmp_path):
+    project = new_project()
+    snapshots, generations = Snapshots(project.folder.snapshots), []
+    for size in (1, 2):
+        owl = {"title": f"Owl {size}", "facets": {"of": [str(size)]}}
+        publish(project, [{"url": f"https://example.org/{n}", "text": f"n{n}", **owl} for n in range(size)])
+        generations.append(shutil.copytree(snapshots.current(), tmp_path / str(size), ignore=lambda *_: [MANIFEST]))
+    client, done = serve(project), Event()
 
     def ask_until_done(limit):
-        seen = set()
-        while not done.wait(0.03):
+        while not done.wait(0.01):
             reply = search(client, "owl", limit=limit)
-            number = reply["total"] - 1
-            assert {hit["title"] for hit in reply["hits"]} == {f"Owl {number}"}
-            assert reply["facets"]["generation"] == [{"value": str(number), "count": number + 1}]
-            seen.add(number)
-        return seen
+            size = reply["total"]
+            assert [hit["title"] for hit in reply["hits"]] == [f"Owl {size}"] * size
+            assert reply["facets"]["of"] == [{"value": str(size), "count": size}]
 
-    engine.publish(generation(0))
-    client, done = serve(engine.folder), Event()
     with ThreadPoolExecutor(8) as pool:
-        # The larger limit sends a search to a thread, so that swaps also happen in the middle of requests.
+        # The larger limit sends a search to a thread, so that swaps also fall in the middle of requests.
         askers = [pool.submit(ask_until_done, limit) for limit in (10, 100) * 4]
         try:
-            for number in range(1, 21):
-                engine.publish(generation(number))
+            for size in (1, 2) * 10:
+                with snapshots.draft() as draft:
+                    shutil.copytree(generations[size - 1], draft, dirs_exist_ok=True)
+                    snapshots.publish(draft, snapshots.describe(draft, None, size, topics=(), private=False))
+                assert search(client, "owl")["total"] == size
         finally:
             done.set()
 
-    assert len(set().union(*(asker.result() for asker in askers))) > 1
-    assert search(client, "owl")["total"] == 21
+    for asker in askers:
+        asker.result()
 
 
 def test_a_slow_search_does_not_hold_up_other_visitors(client, monkeypatch):

@@ -2,12 +2,16 @@
 
 import html
 import re
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
 from playwright.sync_api import expect
+
+from tests import loopback
+from tests.projects import configure, harvest
 
 MARKUP = '<b>x</b> & "y"'
 PATHS = ["/", "/?q=zebra", "/?q=qqqqzz", "/browse", "/cached?url=https://example.net/markup", "/embed", "/docs"]
@@ -108,8 +112,7 @@ def test_dead_ends_offer_a_way_on(visit):
     tally(page).to_contain_text("1 result for")
 
     page.goto("/?q=irregulr")
-    page.get_by_role("link", name="irregular", exact=True).first.click()
-    tally(page).to_contain_text("for irregular")
+    tally(page).to_contain_text("results for irregular")
 
 
 def test_pages_fit_a_phone_load_nothing_from_outside_and_log_no_error(visit, client):
@@ -127,9 +130,8 @@ def test_pages_fit_a_phone_load_nothing_from_outside_and_log_no_error(visit, cli
     assert all(url.startswith(str(client.base_url)) for url in requested)
 
 
-def test_the_embedded_box_shows_results_in_place_only_for_a_listed_site(visit, engine, serve, tmp_path):
-    engine.publish([{"url": "https://example.org/", "title": f"Owls {MARKUP}", "text": "Owls hunt at night."}])
-    page = visit(f"{serve(engine.folder).base_url}embed")
+def test_the_embedded_box_shows_results_in_place_only_for_a_listed_site(visit, copy, serve, tmp_path):
+    page = visit(f"{serve(copy).base_url}embed")
     (tmp_path / "index.html").write_text("\n".join(page.locator("pre").all_inner_texts()))
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as other_site:
@@ -138,13 +140,39 @@ def test_the_embedded_box_shows_results_in_place_only_for_a_listed_site(visit, e
 
         def search_there():
             page.goto(origin)
-            page.get_by_role("searchbox").fill("owls")
+            page.get_by_role("searchbox").fill("zebra")
             page.keyboard.press("Enter")
 
         search_there()
-        tally(page).to_contain_text("1 result for owls")
+        tally(page).to_contain_text("1 result for zebra")
 
-        engine.configure(f'cors_origins = ["{origin}"]')
+        configure(copy, serve={"cors_origins": [origin]})
         search_there()
-        expect(page.locator(".gleanery-results li a")).to_have_text(f"Owls {MARKUP}")
+        expect(page.locator(".gleanery-results li a")).to_have_text(f"Zebra {MARKUP}")
         other_site.shutdown()
+
+
+def test_a_hit_shows_its_date_its_copies_and_that_it_is_stale(visit, serve, new_project, site):
+    owls = loopback.html("Owls", head='<meta property="article:published_time" content="2024-03-01">')
+    site.pages = {"/": loopback.html("Home", "/owls", "/owls-again"), "/owls": owls, "/owls-again": owls}
+    project = new_project(site.url + "/")
+
+    def crawl_into_an_outage():
+        project.crawl()
+        site.pages["/owls"] = site.pages["/owls-again"] = loopback.Reply(status=500)
+        harvest(project, refresh=True)
+
+    with ThreadPoolExecutor() as pool:  # Playwright's event loop holds this thread
+        pool.submit(crawl_into_an_outage).result()
+    page = visit(f"{serve(project).base_url}?q=owls")
+    hit = page.locator(".hit", has_text="1 Mar 2024")
+
+    expect(hit).to_contain_text("May be out of date")
+    hit.get_by_text("1 similar page").click()
+    expect(hit.get_by_role("link", name="/owls-again")).to_be_visible()
+
+    page.get_by_text("Date range").click()
+    page.get_by_label("From").fill("2024-03-02")
+    page.get_by_role("button", name="Apply").click()
+    page.get_by_role("link", name="Remove Since: 2024-03-02").wait_for()
+    expect(hit).to_have_count(0)

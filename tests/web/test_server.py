@@ -2,32 +2,29 @@ import re
 import signal
 import socket
 import subprocess
-import sys
-from pathlib import Path
 
 import httpx2
 import pytest
 
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.web.server import serve
-
-COMMAND = Path(sys.executable).with_name("gleanery")
+from tests.projects import COMMAND
 
 
 def test_a_taken_port_is_named_with_the_way_out(stocked):
     with socket.create_server(("127.0.0.1", 0)) as occupant:
         port = occupant.getsockname()[1]
         with pytest.raises(GleaneryError, match=f"Port {port} .* taken.*--port"):
-            serve(stocked.folder, port=port)
+            serve(stocked.folder.root, port=port)
 
 
 def test_an_impossible_port_is_a_wrong_call(stocked):
     with pytest.raises(UsageError, match="65535"):
-        serve(stocked.folder, port=70_000)
+        serve(stocked.folder.root, port=70_000)
 
 
 def test_several_workers_share_a_port_and_stop_on_interrupt(stocked):
-    command = [COMMAND, "serve", stocked.folder, "--port", "0", "--workers", "2"]
+    command = [*COMMAND, "serve", stocked.folder.root, "--port", "0", "--workers", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = next(found[0] for line in server.stderr if (found := re.search(r"http://\S+/", line)))

@@ -38,6 +38,8 @@ def create_app(project: Project, loopback_host: str | None) -> FastAPI:
     app.state.project = project
     app.state.dispatcher = Dispatcher()
     app.add_middleware(Gate, project=project, loopback_host=loopback_host)
+    # The busiest route also gets a plain entry, which is matched first and skips FastAPI's unused dependency solving.
+    app.add_route("/api/search", api.search)
     app.include_router(api.router)
     for module in (pages, feeds, openapi):
         app.include_router(module.router, include_in_schema=False)

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
+from gleanery.queries import Count, Results
 from gleanery.web import answers
 from gleanery.web.parameters import Address, Browse, Search, Values, parse
 from gleanery.web.rendering import render
@@ -17,17 +18,18 @@ async def search_page(request: Request) -> Response:
     snapshot = snapshot_for(request)
     search, lookup = parse(request, Search), parse(request, Values)
     results = await answers.search(request, snapshot, search.query())
-    chosen = {name for name, _ in search.filters()}
-    facets = {
-        name: counts
-        for name, counts in results.facets.items()
-        # A filter that every result passes narrows nothing.
-        if name in chosen or len(counts) > 1 or (counts and counts[0].count < results.total)
-    }
+    facets = _worth_showing(results, search)
     if lookup.facet in facets:
         facets[lookup.facet] = await answers.values(snapshot, search, lookup)
     return render(
-        request, "search.html", search=search, results=results, facets=facets, lookup=lookup, built_at=snapshot.built_at
+        request,
+        "search.html",
+        search=search,
+        results=results,
+        facets=facets,
+        lookup=lookup,
+        topics=snapshot.topics,
+        built_at=snapshot.built_at,
     )
 
 
@@ -60,3 +62,13 @@ async def embed_page(request: Request) -> Response:
 async def robots() -> Response:
     """Filters combine without end, and the cached text is other people's: crawlers get the front page and feeds."""
     return Response("User-agent: *\nAllow: /$\nAllow: /feed\nDisallow: /\n", media_type="text/plain")
+
+
+def _worth_showing(results: Results, search: Search) -> dict[str, list[Count]]:
+    """A facet whose every value is on every result narrows nothing."""
+    chosen = {name for name, _ in search.filters()}
+    return {
+        name: counts
+        for name, counts in results.facets.items()
+        if name in chosen or any(each.count < results.total for each in counts)
+    }

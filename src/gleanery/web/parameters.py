@@ -86,7 +86,7 @@ P = TypeVar("P", bound=Parameters)
 def parse(request: Request, shape: type[P]) -> P:
     """Read the query string. A blank parameter, as a form sends for an empty field, counts as absent.
 
-    FastAPI can do this with pydantic, at several times the cost of all our other work on a request.
+    FastAPI could do this, but would build a pydantic value for each parameter of every request.
     """
     query_string = request.scope["query_string"]
     if len(query_string) > _MAX_QUERY_STRING:

@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from msgspec import Struct
 from starlette.exceptions import HTTPException
 
-from gleanery.errors import NoSnapshotError, UsageError
+from gleanery.errors import NoSnapshotError, QueryError
 from gleanery.web.rendering import as_json, render
 
 _RETRY_SECONDS = "2"
@@ -40,7 +40,7 @@ def _as_http(error: Exception) -> HTTPException:
         case NoSnapshotError():
             message = "The first pages are on their way."
             return HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, message, {"Retry-After": _RETRY_SECONDS})
-        case UsageError():
+        case QueryError():
             return HTTPException(HTTPStatus.BAD_REQUEST, str(error))
         case _:
             # The message is for the operator, and may name paths on the server.
