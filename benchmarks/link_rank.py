@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from gleanery.graph.links import Numbers, ReverseLinks
+from gleanery.graph.links import Numbers
 from gleanery.graph.rank import authority, link_rank, page_rank
 from gleanery.graph.shape import shape
 from gleanery.spam.farms import link_farms
@@ -42,8 +42,6 @@ def main() -> None:
     sources, targets = simulate(pages, options.links, random)
     urls = [f"https://site{page // PAGES_PER_HOST}.example/{page}" for page in range(pages)]
 
-    with timed("reverse links"):
-        ReverseLinks(pages, targets)
     with timed("PageRank"):
         page_rank(pages, sources, targets)
     with timed("LinkRank and authority"):

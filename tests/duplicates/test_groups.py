@@ -109,6 +109,12 @@ def test_equal_short_pages_are_merged():
     assert merges([page("/index.html", "Welcome"), page("/", "Welcome")]) == {"/index.html": "/"}
 
 
+def test_a_short_text_has_near_copies_on_other_hosts():
+    text = prose(1, 40)
+    pages = [page("/a", text), page("/a", f"{text} 10:15", host="mirror.example.net")]
+    assert merges(pages) == {"https://mirror.example.net/a": "/a"}
+
+
 def test_text_without_spaces_has_near_copies():
     assert merges([page("/a", chinese(1)), page("/b", f"{chinese(1)[:150]}茶{chinese(1)[150:]}")]) == {"/b": "/a"}
 

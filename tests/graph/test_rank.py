@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from gleanery.graph.links import ReverseLinks
 from gleanery.graph.rank import authority, link_rank, page_rank
 
 
@@ -52,9 +51,3 @@ def test_equal_ranks_have_equal_authority():
 @pytest.mark.parametrize("count", [0, 1, 4])
 def test_without_links_no_page_has_authority(count):
     assert authority(rank_of("a" * count, [])).tolist() == [0] * count
-
-
-def test_reverse_links_lead_back_to_their_sources():
-    sources, targets = graph((0, 2), (2, 1), (1, 2))
-    reverse = ReverseLinks(4, targets)
-    assert [sources[reverse.to(page)].tolist() for page in range(4)] == [[], [2], [0, 1], []]

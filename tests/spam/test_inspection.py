@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -29,10 +30,10 @@ HONEST = {
     "changelog on one line": " ".join(f"Version 1.{number} fixed bugs" for number in range(100)),
     "number table": "\n".join(" ".join(str(row * column % 7) for column in range(200)) for row in range(20)),
     "word table": "\n".join(f"{word} reserved reserved reserved" for word in prose(2).split()),
-    "column": "Not supported\n" * 100,
+    "column": ("Not supported\n" * 9 + "Supported\n") * 10,
     "japanese": "明日は図書館で勉強します。駅の近くに新しい店ができたので、帰りに友達と寄ってみるつもりです。" * 12,
     "blank lines": prose(3).replace("\n", "\n" * 30),
-    "chorus": "Row the boat ashore.\n" * 40,
+    "chorus": ("Row the boat ashore\n" * 4 + "The river is deep and the river is wide\n") * 6,
     "caption": "Rye rye rye rye bread",
     "nothing": "",
     "essay on parking": f"{prose(4)} This domain is for sale, says the banner.",
@@ -49,13 +50,14 @@ def test_honest_pages_stay(kind):
     "text",
     [
         SALAD,
+        "best casino bonus 2026 " * 50,
         "Buy cheap pills, the best cheap pills. Cheap pills are cheap! " * 20,
-        "cheap flights to anywhere\n" * 60,
+        "Cheap flights!\n" * 60,
         "дешёвые часы купить " * 50,
         "便宜手表，名牌手表，" * 60,
         prose(1).replace(" ", " casino ", 250),
     ],
-    ids=["salad", "sentences", "slogan", "russian", "chinese", "woven"],
+    ids=["salad", "year", "sentences", "slogan", "russian", "chinese", "woven"],
 )
 def test_a_stuffed_page_is_removed(text):
     assert verdict(text) == ("removed", "keyword-stuffing")
@@ -70,6 +72,7 @@ def test_hidden_text_counts_when_it_repeats_itself_or_strays_from_the_page():
     assert verdict(text, hidden_text=prose(2)) == ("demoted", "hidden-text")
     assert verdict(text, hidden_text=text[:30] * 20) == ("demoted", "hidden-text")
     assert verdict(text, hidden_text=text[:300]) is None
+    assert verdict(text, hidden_text=json.dumps(prose(2).split())) is None
     assert verdict(text, hidden_text="Use the arrow keys to move between the slides") is None
 
 

@@ -17,6 +17,7 @@ def reasons(title, text, path="/lessons/7"):
         ("404 Not Found", ""),
         ("Page not found – Rye Weekly", "Try the search box."),
         ("Rye Weekly", "Sorry, /lessons/7 was not found on this server."),
+        ("Rye Weekly", "Sorry, we could not find /lessons/7."),
         ("Error", "Oops! That page can’t be found."),
         ("Error 404", f"We couldn't find the page you were looking for.\n{FILLER}"),
         ("Seite nicht gefunden | Roggen", "Zur Startseite"),

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gleanery.duplicates.addresses import are_siblings, awkwardness
 from gleanery.duplicates.candidates import Candidates
 from gleanery.duplicates.shingles import Shingles, distinct, jaccard, shingles
-from gleanery.duplicates.siblings import has_own_passage, title_narrows, titles_conflict
+from gleanery.duplicates.siblings import has_own_passage, is_short_record, title_narrows, titles_conflict
 from gleanery.duplicates.sketches import Sketch
 
 MIN_SIMILARITY = 0.8
@@ -63,7 +63,7 @@ def group(
         )
         for other in islice(plausible, _MAX_COMPARISONS):
             similarity = _similarity(copy, document(other))
-            if similarity >= MIN_SIMILARITY and (similarity == 1 or not _adds_something(copy, document(other))):
+            if similarity >= MIN_SIMILARITY and not _adds_something(copy, document(other)):
                 groups.kept[page], groups.similarity[page] = other, similarity
                 break
         else:
@@ -95,7 +95,7 @@ class _Document:
 def _similarity(copy: _Document, original: _Document) -> float:
     if copy.text == original.text:
         return 1.0
-    return jaccard(copy.as_set, original.as_set) if copy.sketch.signature else 0.0
+    return jaccard(copy.as_set, original.as_set)
 
 
 def _named_apart(copy: _Document, original: _Document) -> bool:
@@ -104,7 +104,10 @@ def _named_apart(copy: _Document, original: _Document) -> bool:
 
 def _adds_something(copy: _Document, original: _Document) -> bool:
     """Whether searchers would miss the page if the original stood for it."""
-    return are_siblings(copy.url, original.url) and (
-        has_own_passage(copy.in_order, original.as_set)
+    if copy.sketch.fingerprint == original.sketch.fingerprint or not are_siblings(copy.url, original.url):
+        return False
+    return (
+        is_short_record(copy.in_order)
+        or has_own_passage(copy.in_order, original.as_set)
         or title_narrows(copy.sketch.title, copy.text, original.sketch.title, original.text)
     )

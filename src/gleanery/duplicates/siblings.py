@@ -12,6 +12,7 @@ from gleanery.duplicates.shingles import Shingles
 
 # Longer than a timestamp, a byline or a "printed from" line.
 _PASSAGE_SHINGLES = 24
+_RECORD_SHINGLES = 50
 _WORD = re.compile(r"\w+")
 
 
@@ -25,6 +26,11 @@ def title_narrows(title: str, text: str, other_title: str, other_text: str) -> b
     """Whether a title adds a word that only its own text bears out: "Kettle Pro" does, "Kettle (print)" does not."""
     added = _words(title) - _words(other_title)
     return bool(added and added & _words(text) - _words(other_text))
+
+
+def is_short_record(in_order: Shingles) -> bool:
+    """In a catalogue entry or a caption, the one word that differs is the point of the page."""
+    return len(in_order) < _RECORD_SHINGLES
 
 
 def has_own_passage(in_order: Shingles, other_set: Shingles) -> bool:

@@ -12,8 +12,8 @@ BANDS = 21
 BAND_WIDTH = 6
 SIGNATURE_SIZE = BANDS * BAND_WIDTH
 
-# In a short record, the few words that differ are the point of it. Outside these bounds only equal texts merge.
-MIN_SHINGLES = 50
+# Outside these bounds only equal pages merge.
+MIN_SHINGLES = 20
 MAX_CHARACTERS = 1_000_000
 
 _MAX_TITLE = 200
@@ -23,7 +23,7 @@ _PERMUTATIONS = odd_numbers("permutations", SIGNATURE_SIZE).astype(np.uint32)[:,
 
 class Sketch(Struct, frozen=True, array_like=True, gc=False):
     fingerprint: int = 0
-    """64 bits of title and text, or 0 for a page with nothing to compare."""
+    """64 bits of title, text and description, or 0 for a page with nothing to compare."""
     signature: bytes = b""
     """One byte of each MinHash value (b-bit minwise hashing, Li and König 2010), or none."""
     title: str = ""
@@ -35,8 +35,8 @@ def sketch(page: Page) -> Sketch:
         return Sketch()
     hashes = shingles(page.text if len(page.text) <= MAX_CHARACTERS else "")
     signature = _min_hash(hashes) if len(hashes) >= MIN_SHINGLES else b""
-    # Pages of a gallery share their few words, and differ in their alt text.
-    identity = "\0".join((page.title, page.text, "" if signature else page.description))
+    # Pages of a gallery share their few words, and differ only in the alt text that the description holds.
+    identity = "\0".join((page.title, page.text, page.description))
     return Sketch(xxh3_64_intdigest(identity.encode(errors="replace")), signature, page.title[:_MAX_TITLE])
 
 

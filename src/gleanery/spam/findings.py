@@ -8,7 +8,7 @@ from msgspec import Struct
 REMOVAL_SCORE = 0.8
 """A page that scores this much is removed. Below it, its rank and its links' credit shrink by its score."""
 
-# What one finding is worth. Any two of the weaker kind, or one of the stronger, remove a page.
+# What one finding is worth. Two of the weaker kind, or one of the stronger, remove a page.
 SUSPECT = 0.6
 BLATANT = 0.9
 

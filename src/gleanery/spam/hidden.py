@@ -15,7 +15,8 @@ def hidden_text(page: Page) -> Finding | None:
 
     It only demotes, for the site may be the victim of a break-in, and its visible text as good as ever.
     """
-    if not page.hidden_text:
+    # Scripts park their settings, as JSON, in elements that nobody sees.
+    if not page.hidden_text or page.hidden_text.startswith(("{", "[")):
         return None
     words = list(filter(is_content_word, tokens(page.hidden_text[:_MAX_CHARACTERS])))
     if len(words) < _MIN_CONTENT_WORDS:

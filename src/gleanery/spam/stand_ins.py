@@ -23,7 +23,7 @@ _MISSING = (
 _NOT_FOUND = "|".join(
     (
         rf"(?:(?:the|this|that) )?(?:requested )?(?:{_THING} )?(?:{_ASKED_FOR} )?(?:{_MISSING})(?: on this \w+)?",
-        rf"(?:we )?(?:can t|cannot|could not|couldn t) find (?:the|this|that) {_THING}(?: {_ASKED_FOR})?",
+        rf"(?:we )?(?:can t|cannot|could not|couldn t) find(?: (?:the|this|that) {_THING}(?: {_ASKED_FOR})?)?",
         rf"no such {_THING}|error 404|404 error|nothing (?:was )?found at this location",
         r"(?:die )?seite (?:wurde |konnte )?(?:leider )?nicht gefunden(?: werden)?",
         r"page (?:introuvable|non trouvée)|cette page n existe pas",
@@ -58,7 +58,7 @@ _BLOCKS = {
     ),
     "a maintenance notice": (
         r"(?:(?:this |the |our )?(?:web)?site (?:is )?|we a?re )?(?:currently |temporarily |briefly )?"
-        r"(?:(?:down|closed|offline|unavailable) for|under|undergoing) (?:scheduled )?maintenance"
+        r"(?:(?:down|closed|offline|unavailable) for|under|undergoing) (?:scheduled )?maintenance(?: and .*)?"
         r"|we ll be (?:right back|back soon|back shortly)|service (?:temporarily )?unavailable"
         r"|site en maintenance|sitio en mantenimiento|site em manutenção|sito in manutenzione"
         r"|сайт на техническом обслуживании|(?:网站|系统)维护中|(?:ただいま)?メンテナンス中(?:です)?"

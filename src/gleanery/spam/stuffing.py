@@ -16,8 +16,10 @@ from gleanery.words import tokens
 
 _MIN_WORDS = 50
 _MAX_ROW_WORDS = 12
+_SLOGAN_LINES = 20
 _MAX_DATA_MARKS_PER_WORD = 0.1
-_DATA_MARK = re.compile(r"[=_(){}\[\]<>/\\$%#@*+:\"\t]|[0-9]+")
+_SYMBOL = re.compile(r"[=_(){}\[\]<>/\\$%#@*+:\"\t]")
+_NUMBER = re.compile(r"[0-9][0-9.]*")
 _SENTENCE_END = re.compile(r"[.!?。！？।]")
 
 # One word crowds out the others.
@@ -63,7 +65,9 @@ def _stuffing(passage: str) -> _Stuffing | None:
     lines = _words_by_line(text)
     counts = Counter(word for line in lines for word in line)
     total = counts.total()
-    if total < _MIN_WORDS or len(_DATA_MARK.findall(text)) > _MAX_DATA_MARKS_PER_WORD * total:
+    # Data has many different numbers. A year that is part of the keyword counts once.
+    data_marks = len(_SYMBOL.findall(text)) + len(set(_NUMBER.findall(text)))
+    if total < _MIN_WORDS or data_marks > _MAX_DATA_MARKS_PER_WORD * total:
         return None
     excused = Counter(word for line in lines for word in (set(line) if len(line) > _MAX_ROW_WORDS else line))
     repeats = [(word, again) for word, again in (counts - excused).most_common() if is_content_word(word)]
@@ -80,11 +84,11 @@ def _stuffing(passage: str) -> _Stuffing | None:
 
 
 def _words_by_line(text: str) -> list[list[str]]:
-    """A slogan that fills line after line counts as one long line. A column of "Not supported" does not."""
+    """A slogan that fills line after line counts as one long line."""
     lines = []
     for line, run in groupby(text.split("\n")):
         words, times = tokens(line), len(list(run))
-        is_slogan = len(words) > 2 and not _SENTENCE_END.search(line)
+        is_slogan = len(words) > 1 and times >= _SLOGAN_LINES
         lines += [words * times] if is_slogan else [words] * times
     return lines
 
