@@ -46,7 +46,7 @@ class Seen:
 class Site(ThreadingHTTPServer):
     """`pages` maps a request target to text, a `Reply`, or a function of the handler that gives one of those.
 
-    A function that gives None has written the answer itself. The key "*" answers all other targets.
+    A function that gives nothing has written the answer itself. The key "*" answers all other targets.
     """
 
     request_queue_size = 128
@@ -93,7 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
         pages = self.server.pages
         others = None if target in ("/robots.txt", "/sitemap.xml") else pages.get("*")
         answer = pages.get(target, others) or Reply("Not found", 404)
-        if callable(answer) and (answer := answer(self)) is None:
+        if callable(answer) and not (answer := answer(self)):
             self.close_connection = True
             return
         reply = answer if isinstance(answer, Reply) else Reply(answer)

@@ -1,5 +1,6 @@
 """The values that the stages hand to one another."""
 
+from collections.abc import Iterable
 from enum import IntFlag, auto
 from typing import Literal
 
@@ -9,6 +10,8 @@ Facets = dict[str, tuple[str, ...]]
 """Attribute name to values."""
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+
+_WIRE_HEADERS = frozenset({b"content-encoding", b"transfer-encoding", b"content-length"})
 
 DOCUMENT_TYPE = "application/vnd.gleanery.document+json"
 """The type of an imported capture whose body is a `Page` already."""
@@ -32,6 +35,12 @@ class Capture(Struct, frozen=True):
     def header(self, name: str) -> str:
         """The first value of a header, named in lower case, or an empty string."""
         return next((value for key, value in self.headers if key.lower() == name), "")
+
+
+def kept_headers(raw: Iterable[tuple[bytes, bytes]]) -> tuple[tuple[str, str], ...]:
+    """A reply's headers for its capture, less those that would misdescribe a decoded body."""
+    kept = (header for header in raw if header[0].lower() not in _WIRE_HEADERS)
+    return tuple((name.decode(errors="replace"), value.decode(errors="replace")) for name, value in kept)
 
 
 class Note(Struct, frozen=True):

@@ -12,11 +12,17 @@ if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
 _CAMPAIGN = r"utm_\w+|[fg]b?clid|gbraid|wbraid|dclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi"
-_VISITOR = r"(?:php|asp|j)?sess(?:ion)?_?id\w*|cfid|cftoken|oscsid|zenid"
-_NOISE_PARAMETER = re.compile(rf"(?:{_CAMPAIGN}|{_VISITOR})=|s(?:id)?=[0-9a-f]{{32}}$", re.IGNORECASE)
+_VISITOR = r"(?:php|asp|j)sess(?:ion)?id\w*|cfid|cftoken|oscsid|zenid"
+# A conference has session ids too, so under an ordinary name only a long token counts as a visitor's.
+_NOISE_PARAMETER = re.compile(
+    rf"(?:{_CAMPAIGN}|{_VISITOR})=|sess(?:ion)?_?id=[0-9a-z]{{16,}}$|s(?:id)?=[0-9a-f]{{32}}$", re.IGNORECASE
+)
 _VISITOR_IN_PATH = re.compile(rf";(?:{_VISITOR})=[^/;]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_BARE_HOST = re.compile(
+    r"(?:(?P<local>localhost|\d+(?:\.\d+){3}|[a-z][\w-]*(?=:\d))|(?:[\w-]+\.)+[^\W\d][\w-]+)(?::\d+)?(?:[/?#]|$)", re.IGNORECASE
+)
 _WEB_URL = re.compile(r"(https?://)(?:[^/@]*@)?((?:[^/.]{1,63}\.)*[^/.]{1,63}\.?(?::\d+)?)(/[^?#]*)(\?[^#]*)?")
 
 
@@ -32,8 +38,8 @@ def resolve(base: str, reference: str) -> str | None:
     if parts is None:
         return None
     scheme, authority, path, query = parts.groups("")
-    if ";" in path:
-        path = _VISITOR_IN_PATH.sub("", path)
+    if ";" in path and (plain := _VISITOR_IN_PATH.sub("", path)) != path:
+        return normalise(scheme + authority + plain + query)
     if query:
         kept = [pair for pair in query[1:].split("&") if not _NOISE_PARAMETER.match(pair)]
         query = "?" + "&".join(kept) if any(kept) else ""
@@ -73,9 +79,9 @@ def target(url: str) -> str:
 def typed(text: str) -> str | None:
     """The URL that a person means, with or without its scheme; None if the text is no web address."""
     text = text.strip()
-    if "://" not in text:
-        name = re.match(r"[^\s/@:]+(\.[^\s/@:]+|:\d+)(:\d+)?([/?#]|$)|localhost\b", text)
-        return normalise(f"https://{text}") if name else None
+    if bare := _BARE_HOST.match(text):
+        # A machine with no public name seldom has a certificate.
+        return normalise(f"{'http' if bare['local'] else 'https'}://{text}")
     return normalise(text) if re.match(r"https?://", text, re.IGNORECASE) else None
 
 

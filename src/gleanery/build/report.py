@@ -17,7 +17,9 @@ _FILE = f"{REPORT}/verdicts.sqlite"
 _SCHEMA = """
     pragma journal_mode = off;
     pragma synchronous = off;
-    create table verdicts (key integer, number integer, host text, reason text, relevance real, is_suspect, verdict blob);
+    create table verdicts (
+        key integer, number integer, host text, reason text, relevance real, is_suspect integer, verdict blob
+    );
     create table lessons (lessons blob);
 """
 

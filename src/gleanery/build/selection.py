@@ -4,10 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from gleanery import urls
-from gleanery.build.corpus import Corpus
+from gleanery.build.corpus import NOWHERE, Corpus
 from gleanery.build.plan import Plan
 from gleanery.duplicates.groups import group
 from gleanery.duplicates.sketches import Sketch
@@ -17,6 +18,7 @@ from gleanery.records import Rejection
 from gleanery.spam.farms import link_farms
 from gleanery.spam.findings import BLATANT, REMOVAL_SCORE, Finding, spam_score
 from gleanery.topic import assess
+from gleanery.topic.definition import Mark
 
 REMOVED = "removed"
 SPAM = "spam"
@@ -103,4 +105,7 @@ def _assess(corpus: Corpus, plan: Plan) -> assess.Assessment:
     gists = [facts.gist for facts in corpus.facts]
     sources, targets, _ = corpus.links
     pages = assess.Corpus(corpus.urls, gists, corpus.page, sources, targets, corpus.numbers(plan.seeds))
-    return assess.assess(plan.topics, pages, default_embedding(), plan.marks)
+    marks = [*(Mark(url, True, topic.name) for topic in plan.topics for url in topic.examples), *plan.marks]
+    # A mark follows its page through redirects.
+    placed = [replace(mark, url=corpus.urls[page]) for mark in marks if (page := corpus.number(mark.url)) != NOWHERE]
+    return assess.assess(plan.topics, pages, default_embedding(), placed)

@@ -39,7 +39,7 @@ class Host:
         self._hosts = hosts
         self._delay = options.delay
         self._slots = options.per_host
-        self._ready_at = 0.0
+        self._ready_at = self._rest_ends_at = 0.0
         self._in_flight = 0
         self._freed = asyncio.Event()
         self._failures = 0
@@ -89,13 +89,13 @@ class Host:
 
     def rest(self, seconds: float, trouble: Rejection, *, aside: bool = False) -> None:
         self.trouble = trouble
-        self._ready_at = max(self._ready_at, time.monotonic() + seconds)
+        self._ready_at = self._rest_ends_at = max(self._ready_at, time.monotonic() + seconds)
         self.is_aside |= aside or seconds > self._options.max_wait
 
     def succeeded(self) -> None:
         self.has_answered = True
         self._failures = 0
-        if not self.is_aside:
+        if time.monotonic() >= self._rest_ends_at:
             self.trouble = None
 
     def failed(self, trouble: Rejection, started_at: float) -> bool:

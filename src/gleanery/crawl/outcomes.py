@@ -23,7 +23,7 @@ RETRY_SECONDS = 60
 
 class Outcomes:
     def __init__(self, options: CrawlOptions, ledger: Ledger, intake: Intake, recorder: Recorder) -> None:
-        counts = ledger.query("select count(*), total(on_topic) from urls where fetched_at and not is_listing")
+        counts = ledger.query("select count(*), total(on_topic) from urls where fetched_at")
         self.fetched, self.on_topic = map(int, counts.fetchone())
         self._options = options
         self._ledger = ledger
@@ -40,26 +40,30 @@ class Outcomes:
         if summary.outcome == "blocked":
             self._failure(candidate, host, Failure("blocked", rejection.detail, passing=True), started_at)
             return
+        if host.trouble or not host.has_answered:
+            self._ledger.query("delete from hosts where host = ? and not_before < ?", host.name, time.time())
         host.succeeded()
-        self._ledger.database.execute("delete from hosts where host = ?", [host.name])
         # A sitemap is no page, and neither is a 404 for a URL that never was one.
         if candidate.fetched_at or (not candidate.is_listing and summary.outcome not in ("missing", "gone")):
             for parsed in sorted([result.result, *result.extras], key=lambda parsed: parsed.reading.summary.fetched_at):
                 self._recorder.add(parsed.record, parsed.reading)
         candidate.etag, candidate.modified, candidate.digest = result.etag, result.modified, result.digest
 
-        if summary.target:
+        if candidate.is_listing and summary.outcome == "page":
+            self._give_up(candidate, State.FAILED, Rejection("not a sitemap", "it is an ordinary page"))
+        elif summary.target:
             self._redirect(candidate, host, summary.target)
         elif listing := result.result.listing:
             self._intake.add_listing(candidate, listing)
             candidate.is_listing = True
-            candidate.settle(State.FETCHED, due_at=self._next_visit(candidate, changed=True))
+            state, reason = (State.FAILED, "broken sitemap") if listing.problem else (State.FETCHED, "")
+            candidate.settle(state, reason, listing.problem, self._next_visit(candidate, changed=True))
         elif summary.outcome == "unchanged":
             self._success(candidate, changed=False)
         elif summary.outcome == "page" and result.page:
             self._success(candidate, changed=True)
             on_topic = self._intake.add_links(candidate, result.page, result.result.reading)
-            self.on_topic += (on_topic - candidate.on_topic) * (not candidate.is_listing)
+            self.on_topic += on_topic - candidate.on_topic
             candidate.on_topic = on_topic
             if result.page.broken_links:
                 self._ledger.set_fact(
@@ -69,7 +73,7 @@ class Outcomes:
             self._give_up(candidate, State.FAILED, rejection, may_mend=candidate.fetched_at is not None)
 
     def _success(self, candidate: Candidate, *, changed: bool) -> None:
-        self.fetched += candidate.fetched_at is None and not candidate.is_listing
+        self.fetched += candidate.fetched_at is None
         candidate.settle(State.FETCHED, due_at=self._next_visit(candidate, changed=changed))
         candidate.fetched_at, candidate.tries = time.time(), 0
 

@@ -16,15 +16,15 @@ from yarl import URL
 
 from gleanery import __version__, urls
 from gleanery.errors import UsageError
+from gleanery.net import codings
 from gleanery.net.guard import Guard, PrivateAddress
 from gleanery.net.options import MIB, NetworkOptions
-from gleanery.records import Capture
+from gleanery.records import Capture, kept_headers
 
 MAX_HEADER_BYTES = 64 << 10
+_ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 _YEAR = 365 * 24 * 3600.0
 _MEDIA = re.compile(r"(audio|video|image|font|model)/|application/(zip|wasm|x-tar|x-7z|vnd\.(ms|openxml|oasis))")
-# The body is stored decoded, so these would misdescribe it.
-_WIRE_HEADERS = frozenset({"content-encoding", "transfer-encoding", "content-length"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +93,7 @@ class Fetcher:
             return Failure("bad certificate", str(error.__cause__))
         except aiohttp.ClientConnectorError as error:
             return Failure("cannot connect", os.strerror(error.errno) if error.errno else "", passing=True)
-        except aiohttp.ClientPayloadError as error:
+        except (aiohttp.ClientPayloadError, codings.BadCoding) as error:
             return Failure("broken body", str(error), passing=True)
         except (aiohttp.InvalidURL, UnicodeError):
             return Failure("invalid URL")
@@ -112,13 +112,10 @@ class Fetcher:
             limit = request.max_bytes or int(self._options.max_page_mib * MIB)
             declared_too_large = (reply.content_length or 0) > limit and not request.cut_short
             body = b"" if declared_too_large else await _read(reply, limit + 1)
+            body = codings.decode(body, ",".join(reply.headers.getall("Content-Encoding", ())), limit + 1)
             if declared_too_large or (len(body) > limit and not request.cut_short):
                 return Failure("too large", f"over {limit / MIB:g} MiB")
-            kept = tuple(
-                (name, value.encode(errors="surrogateescape").decode(errors="replace"))
-                for name, value in ((str(name), value) for name, value in reply.headers.items())
-                if name.lower() not in _WIRE_HEADERS
-            )
+            kept = kept_headers(reply.raw_headers)
             return Capture(
                 request.url, time.time(), reply.status, kept, body[:limit], via=request.via, private=bool(credentials)
             )
@@ -139,7 +136,8 @@ class Fetcher:
             connector=connector,
             proxy=options.proxy or None,
             cookie_jar=aiohttp.DummyCookieJar(),
-            headers={"User-Agent": self.user_agent, "Accept": "text/html,application/xhtml+xml,*/*;q=0.8"},
+            headers={"User-Agent": self.user_agent, "Accept": _ACCEPT, "Accept-Encoding": codings.OFFERED},
+            auto_decompress=False,
             timeout=aiohttp.ClientTimeout(
                 total=options.fetch_timeout, sock_connect=options.connect_timeout, sock_read=options.read_timeout
             ),

@@ -97,7 +97,7 @@ class Project:
         watch: Callable[["Progress"], object] | None = None,
         **overrides: Unpack[CrawlOverrides],
     ) -> "Progress":
-        """Crawl, or resume. `refresh` revisits every known page now. `watch` hears of progress several times a second."""
+        """Crawl, or resume. `refresh` revisits every known page now; `watch` hears of the progress."""
         from gleanery.project import writing
 
         settings = self._overridden(file.load(self.folder.settings), overrides)

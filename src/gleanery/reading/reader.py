@@ -12,7 +12,7 @@ from gleanery.duplicates.sketches import sketch
 from gleanery.embedding import default_embedding
 from gleanery.extract import language
 from gleanery.extract.pages import extract
-from gleanery.reading.summary import LINK, Facts, Outcome, Parts, Reading, Summary, pack, without_parsing
+from gleanery.reading.summary import LINK, Facts, Outcome, Parts, Reading, Summary, pack, unreadable, without_parsing
 from gleanery.records import DOCUMENT_TYPE, Capture, Note, Page, Rejection
 from gleanery.spam.inspection import inspect
 from gleanery.spam.stand_ins import block_page, soft_404
@@ -29,6 +29,13 @@ class Reader:
         return [self.read(record) for record in records]
 
     def read(self, record: Capture | Note) -> Reading:
+        try:
+            return self._read(record)
+        except Exception as error:
+            # A page that finds a fault in a parser must not stop the other pages. `why` and `status` show it.
+            return unreadable(record, repr(error)[:200])
+
+    def _read(self, record: Capture | Note) -> Reading:
         if reading := without_parsing(record):
             return reading
         assert isinstance(record, Capture)

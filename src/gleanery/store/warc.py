@@ -14,7 +14,7 @@ from isal import igzip
 
 from gleanery import __version__, urls
 from gleanery.errors import FormatError
-from gleanery.records import Capture, Note
+from gleanery.records import Capture, Note, kept_headers
 
 Record = Capture | Note
 
@@ -28,7 +28,6 @@ _SECRET_HEADERS = frozenset({"set-cookie", "set-cookie2", "cookie", "authorizati
 _NEEDED_HEADERS = frozenset(
     {"content-type", "content-language", "location", "refresh", "last-modified", "x-robots-tag"}
 )
-_WIRE_HEADERS = frozenset({"content-encoding", "transfer-encoding", "content-length"})
 _EVENTS = get_args(get_type_hints(Note)["event"])
 
 
@@ -70,30 +69,43 @@ def encode(item: Record) -> bytes:
 
 def read(path: Path, max_body: int = 1 << 30) -> Iterator[Record]:
     """Every whole record about a web address, ours or another tool's. Bodies over the limit are passed over."""
+    is_ours, last = False, 0
     with path.open("rb") as file:
         try:
             for record in ArchiveIterator(file, parse_http=False, max_header_len=_MAX_HEADERS_BYTES):
-                if int(found := record.headers.get("Gleanery-Format") or FORMAT) > FORMAT:
-                    raise FormatError(f"{path} has format {found}, and this release reads {FORMAT}. Upgrade Gleanery.")
+                if found := record.headers.get("Gleanery-Format"):
+                    if int(found) > FORMAT:
+                        raise FormatError(
+                            f"{path} has format {found}, and this release reads {FORMAT}. Upgrade Gleanery."
+                        )
+                    is_ours = path.suffix == ".gz"
+                last = record.stream_pos
                 if record.content_length <= max_body and (item := _decode(record, max_body)):
                     yield item
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, KeyError) as error:
             raise TornFile(str(error)) from error
+    if is_ours and _end_of_member(path, last) < path.stat().st_size:
+        raise TornFile("its last record is not whole")
 
 
 def whole_length(path: Path) -> int:
     """Where the last whole record of one of our files ends."""
     last = 0
+    with path.open("rb") as file, suppress(OSError, ValueError):
+        for record in ArchiveIterator(file, parse_http=False, max_header_len=_MAX_HEADERS_BYTES):
+            last = record.stream_pos
+    return _end_of_member(path, last)
+
+
+def _end_of_member(path: Path, start: int) -> int:
+    """`start` itself, if the gzip member there is not whole."""
     with path.open("rb") as file:
-        with suppress(OSError, ValueError):
-            for record in ArchiveIterator(file, parse_http=False):
-                last = record.stream_pos
-        file.seek(last)
+        file.seek(start)
         tail = file.read()
     member = zlib.decompressobj(_GZIP_WINDOW)
     with suppress(zlib.error):
         member.decompress(tail)
-    return last + len(tail) - len(member.unused_data) if member.eof else last
+    return start + len(tail) - len(member.unused_data) if member.eof else start
 
 
 def _decode(record: WarcRecord, max_body: int) -> Record | None:
@@ -102,7 +114,7 @@ def _decode(record: WarcRecord, max_body: int) -> Record | None:
     url = urls.normalise(address.strip("<>"))
     if url is None or "WARC-Truncated" in fields:
         return None
-    if not record.freeze() or len(block := record.reader.read()) < int(fields["Content-Length"]):
+    if len(block := record.reader.read()) < int(fields["Content-Length"]):
         raise TornFile(f"the record for {url} is cut short")
     when = record.record_date.timestamp() if record.record_date else 0.0
     if (event := fields.get("Gleanery-Event")) in _EVENTS:
@@ -115,15 +127,19 @@ def _decode(record: WarcRecord, max_body: int) -> Record | None:
         return Capture(url, when, 200, headers, block, "resource" if imported else "conversion", via, private)
     if record.record_type != WarcRecordType.response or not record.is_http:
         return None
-    record.set_bytes_content(block)
+    # Parsed apart from the file, so that a reply that was recorded badly says nothing about the next.
+    reply = WarcRecord()
+    reply.init_headers(WarcRecordType.response)
+    reply.is_http = True
+    reply.set_bytes_content(block)
     try:
-        record.parse_http("all", _MAX_HEADERS_BYTES, quirks_mode=True)
-        body = record.reader.read(max_body + 1)
-    except (OSError, ValueError):  # one reply that was recorded badly says nothing about the next
+        reply.parse_http("all", _MAX_HEADERS_BYTES, quirks_mode=True)
+        body = reply.reader.read(max_body + 1)
+    except (OSError, ValueError):
         return None
-    if len(body) > max_body or not (status := record.http_headers.status_code):
+    if len(body) > max_body or not (status := reply.http_headers.status_code):
         return None
-    headers = tuple(header for header in record.http_headers.to_tuples() if header[0].lower() not in _WIRE_HEADERS)
+    headers = kept_headers(reply.http_headers.items_bytes())
     return Capture(url, when, status, headers, body, "response", via, private)
 
 

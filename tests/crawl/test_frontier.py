@@ -1,0 +1,102 @@
+import random
+
+import numpy as np
+import pytest
+
+from gleanery import urls
+from gleanery.crawl import frontier as frontier_module
+from gleanery.crawl import ledger as ledger_module
+from gleanery.crawl.frontier import Frontier
+from gleanery.crawl.ledger import Ledger, State, Tier
+
+
+def priority(key):
+    return key % 1000 / 1000
+
+
+def opened(folder):
+    ledger = Ledger(folder)
+    frontier = Frontier(ledger, lambda keys: np.array([priority(key) for key in keys.tolist()]))
+    frontier.rotate(lambda host: False)
+    return ledger, frontier
+
+
+def queue(ledger, frontier, addresses):
+    frontier.add([ledger.new(urls.key(url), url, "", 1, 0, False) for url in addresses])
+
+
+def fetch(frontier, host):
+    if frontier.head(host) is None:
+        return None
+    candidate = frontier.take(host)
+    candidate.settle(State.FETCHED)
+    frontier.release(candidate)
+    return candidate.url
+
+
+@pytest.fixture
+def cramped(monkeypatch):
+    monkeypatch.setattr(frontier_module, "ROOM_PER_HOST", (7, 7))
+    monkeypatch.setattr(frontier_module, "ACTIVE_HOSTS", 8)
+    monkeypatch.setattr(ledger_module, "CACHED", 50)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_every_url_comes_out_once_and_best_first_through_spills_and_restarts(tmp_path, cramped, seed):
+    dice = random.Random(seed)
+    ledger, frontier = opened(tmp_path)
+    waiting, count = {}, 0
+
+    def take_one():
+        frontier.rotate(lambda host: False)
+        host = dice.choice(sorted(frontier.shortlists))
+        url = fetch(frontier, host)
+        best = max(waiting[host], key=lambda url: priority(urls.key(url)), default=None)
+        assert url == best
+        waiting[host][:] = [other for other in waiting[host] if other != url]
+
+    for _ in range(400):
+        if dice.random() < 0.25 or not any(waiting.values()):
+            host = f"host{dice.randrange(20)}.example.org"
+            new = [f"http://{host}/{(count := count + 1)}" for _ in range(dice.randint(1, 25))]
+            waiting.setdefault(host, []).extend(new)
+            queue(ledger, frontier, new)
+        elif dice.random() < 0.03:
+            ledger.commit()
+            ledger.database.close()
+            ledger, frontier = opened(tmp_path)
+        else:
+            take_one()
+    while any(waiting.values()):
+        take_one()
+    assert ledger.query("select count(*), sum(state) from urls").fetchone() == (count, count)
+
+
+def test_memory_holds_a_bounded_part_of_a_large_frontier(tmp_path, cramped):
+    ledger, frontier = opened(tmp_path)
+    for host in range(200):
+        queue(ledger, frontier, [f"http://host{host}.example.org/{n}" for n in range(60)])
+        frontier.rotate(lambda host: False)
+        assert sum(len(shortlist.members) for shortlist in frontier.shortlists.values()) <= 8 * 14
+    assert len(ledger.find([])) < 400
+
+
+def test_a_url_in_flight_waits_again_after_a_crash(tmp_path):
+    ledger, frontier = opened(tmp_path)
+    queue(ledger, frontier, ["http://example.org/"])
+    frontier.head("example.org")
+    frontier.take("example.org")
+    ledger.commit()
+    assert frontier.head("example.org") is None
+    assert fetch(opened(tmp_path)[1], "example.org") == "http://example.org/"
+
+
+def test_a_tier_outranks_any_priority(tmp_path):
+    ledger, frontier = opened(tmp_path)
+    addresses = sorted((f"http://example.org/{n}" for n in range(200)), key=lambda url: priority(urls.key(url)))
+    queue(ledger, frontier, addresses)
+    frontier.head("example.org")
+    worst = ledger.get(urls.key(addresses[0]))
+    worst.tier = Tier.FIRST
+    frontier.add([worst])
+    assert fetch(frontier, "example.org") == addresses[0]
