@@ -1,6 +1,7 @@
 """A sentence transformer in ONNX form, from Hugging Face or a folder. Needs the `models` extra."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,7 @@ class SentenceModel:
             raise UsageError(f"The model {name} needs more packages. Install 'gleanery[models]'.") from error
 
         folder = Path(name) if Path(name).is_dir() else _download(name)
-        network = next((folder / file for file in _NETWORK_FILES if (folder / file).is_file()), None)
+        network = _network_in(folder)
         if network is None or not (folder / _TOKENIZER_FILE).is_file():
             raise UsageError(
                 f"{name} lacks {_TOKENIZER_FILE} or {_NETWORK_FILES[0]}. "
@@ -49,11 +50,20 @@ class SentenceModel:
         return mean / np.linalg.norm(mean)
 
 
+def _network_in(folder: Path) -> Path | None:
+    return next((folder / file for file in _NETWORK_FILES if (folder / file).is_file()), None)
+
+
 def _download(name: str) -> Path:
     from huggingface_hub import snapshot_download
 
+    files = [_TOKENIZER_FILE, *_NETWORK_FILES]
+    # A copy at hand is never replaced: queries must be embedded by the very model that embedded the pages.
+    with suppress(OSError, ValueError):
+        if _network_in(folder := Path(snapshot_download(name, allow_patterns=files, local_files_only=True))):
+            return folder
     try:
-        return Path(snapshot_download(name, allow_patterns=[_TOKENIZER_FILE, *_NETWORK_FILES]))
+        return Path(snapshot_download(name, allow_patterns=files))
     except (OSError, ValueError) as error:
         raise UsageError(
             f"The model {name} is not a folder, and Hugging Face did not give it. Check the name and the network."

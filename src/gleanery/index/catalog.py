@@ -19,6 +19,7 @@ FORMAT = 1
 HEADER_FILE, TABLE_FILE, LABELS_FILE, THESAURUS_FILE = "catalog.json", "table", "labels", "thesaurus"
 SEGMENTS_FOLDER = "segments"
 _DEAD = -1
+_SAMPLE = 200
 
 
 class Recipe(Struct, frozen=True):
@@ -67,6 +68,10 @@ class Catalog:
             slots[rows] = pages[:, None] * ZONES + np.arange(ZONES)
             self._page_slots.append(slots.ravel())
         self._has_dead_rows = sum(len(segment.rows.keys) for segment in self.segments) > len(self)
+
+        sample = [self.vector(page) for page in range(0, len(self), len(self) // _SAMPLE + 1)]
+        self.centre: Floats = np.mean(sample, axis=0) if sample else np.zeros(0)
+        """About the mean of the pages' vectors."""
 
     def __len__(self) -> int:
         return len(self.table.rows)

@@ -12,7 +12,7 @@ import numpy as np
 from gleanery.index import arrays
 from gleanery.index.analysis import stemming_language
 from gleanery.index.arrays import NOTHING, Floats, Integers, best, bounds, run_bounds, signs
-from gleanery.index.scanner import Scanner
+from gleanery.index.scanner import Form, Scanner
 from gleanery.index.segment import (
     FULL_WEIGHT,
     PASSAGE,
@@ -64,7 +64,9 @@ def write_segments(parent: Path, drafts: Iterable[Draft], own_words: frozenset[s
 class _SegmentWriter:
     def __init__(self, texts: BinaryIO, own_words: frozenset[str]) -> None:
         self._texts = texts
-        self._scanner = Scanner(own_words)
+        self._own_words = own_words
+        self._forms = [Form()]
+        self._scanners: dict[str, Scanner] = {}
         self._keys: list[int] = []
         self._vectors: list[Floats] = []
         self._text_sizes: list[int] = []
@@ -75,26 +77,25 @@ class _SegmentWriter:
 
     @property
     def is_full(self) -> bool:
-        return (
-            self._positions >= MAX_POSITIONS or len(self._scanner.forms) >= _MAX_FORMS or len(self._keys) >= _MAX_ROWS
-        )
+        return self._positions >= MAX_POSITIONS or len(self._forms) >= _MAX_FORMS or len(self._keys) >= _MAX_ROWS
 
     def add(self, draft: Draft) -> None:
         key, entry, content, vector = draft
         self._keys.append(key)
         self._vectors.append(vector)
-        language = stemming_language(entry.lang)
+        if (language := stemming_language(entry.lang)) not in self._scanners:
+            self._scanners[language] = Scanner(language, self._own_words, self._forms)
         title, text, *others = (
             zone.encode(errors="replace")
             for zone in (entry.title, content.text, content.headings, content.description, content.anchors)
         )
         self._text_sizes.append(self._texts.write(text))
         for zone in (title, text, *others):
-            self._add_slot(zone, language)
+            self._add_slot(zone, self._scanners[language])
 
     def finish(self, folder: Path) -> None:
         vectors = _quantised(np.array(self._vectors, np.float32))
-        terms, exact_terms, keywords, spellings = zip(*self._scanner.forms, strict=True)
+        terms, exact_terms, keywords, spellings = zip(*self._forms, strict=True)
         forms = np.concatenate(self._slots)
         slot_bounds = bounds([len(slot) for slot in self._slots]).astype(np.int32)
         self._slots.clear()
@@ -108,7 +109,7 @@ class _SegmentWriter:
         keyword_ids, keyword_weights = _signatures(page_keywords)
         rows = Rows(
             keys=np.array(self._keys, np.int64),
-            languages=np.frombuffer(" ".join(self._scanner.languages).encode(), np.uint8),
+            languages=np.frombuffer(" ".join(self._scanners).encode(), np.uint8),
             lengths=np.array(self._lengths, np.int32).reshape(-1, ZONES),
             slot_bounds=slot_bounds,
             text_bounds=bounds(self._text_sizes),
@@ -122,13 +123,13 @@ class _SegmentWriter:
         arrays.save(folder / ROWS_FILE, rows)
         arrays.save(folder / POSTINGS_FILE, _invert(forms, np.array([terms, exact_terms]), slot_bounds))
 
-    def _add_slot(self, utf8: bytes, language: str) -> None:
+    def _add_slot(self, utf8: bytes, scanner: Scanner) -> None:
         if not utf8:
             self._lengths.append(0)
             self._slots.append(NOTHING)
             self._passage_starts.append(NOTHING)
             return
-        forms, offsets = self._scanner.scan(utf8, language)
+        forms, offsets = scanner.scan(utf8)
         passages = len(forms) // PASSAGE + 1
         slot = np.zeros(passages * PASSAGE, np.int32)
         slot[: len(forms)] = forms

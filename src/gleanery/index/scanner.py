@@ -12,7 +12,7 @@ from gleanery.index.segment import KEYWORD_IDS
 from gleanery.words import STOP_WORDS, blank_punctuation, fold, is_unspaced, lower, spans
 
 GAP = 0
-"""The number of the form that stands for no word."""
+"""The number of the form that stands for no word, which must be the first in every list of forms."""
 
 _STEP = Struct("=ii")
 """A form's number, and the bytes from it to the next step."""
@@ -29,53 +29,45 @@ class Form(NamedTuple):
 
 
 class Scanner:
-    def __init__(self, own_words: frozenset[str]) -> None:
-        self.forms = [Form()]
-        self._own_words = own_words
-        self._languages: dict[str, _Memo] = {}
+    """Scans the texts of one language. It adds the forms that it meets to a list, which scanners can share."""
 
-    @property
-    def languages(self) -> list[str]:
-        return sorted(self._languages)
+    def __init__(self, language: str, own_words: frozenset[str], forms: list[Form]) -> None:
+        self._language, self._own_words, self._forms = language, own_words, forms
+        self._pieces = _Memo(self._piece_steps)
+        self._words = _Memo(self._word_steps)
+        self._characters = _Memo(lambda utf8: self._step(Form(term(utf8.decode(), language)), len(utf8)))
 
-    def scan(self, utf8: bytes, language: str) -> tuple[Integers, Integers]:
-        """The number in `forms` of each word of a text, and the byte at which it starts."""
-        if language not in self._languages:
-            self._languages[language] = self._memo_for(language)
+    def scan(self, utf8: bytes) -> tuple[Integers, Integers]:
+        """The number of each word's form, and the byte at which it starts."""
         pieces = blank_punctuation(utf8).split(b" ")
-        steps = np.frombuffer(b"".join(map(self._languages[language].__getitem__, pieces)), np.int32)
+        steps = np.frombuffer(b"".join(map(self._pieces.__getitem__, pieces)), np.int32)
         numbers, sizes = steps[0::2], steps[1::2]
         words = numbers != GAP
         return numbers[words], (sizes.cumsum(dtype=np.int32) - sizes)[words]
 
-    def _memo_for(self, language: str) -> "_Memo":
-        words = _Memo(lambda word: self._word_steps(word.decode(), language, later_characters))
-        later_characters = _Memo(lambda unit: _STEP.pack(self._add(Form(term(unit.decode(), language))), 0))
+    def _piece_steps(self, piece: bytes) -> bytes:
+        """The steps from the start of a piece to past the space after it."""
+        text = piece.decode()
+        if piece.isalnum():
+            return self._step(_form(text, self._language), len(piece) + 1)
+        done, steps = 0, []
+        for start, word in spans(text, self._own_words):
+            steps += _gap(len(text[done:start].encode())), self._words[word.encode()]
+            done = start + len(word)
+        return b"".join(steps) + _gap(len(text[done:].encode()) + 1)
 
-        def piece_steps(piece: bytes) -> bytes:
-            if piece.isalnum():
-                return _STEP.pack(self._add(_first_form(piece.decode(), language)), len(piece) + 1)
-            text, done, steps = piece.decode(), 0, []
-            for start, word in spans(text, self._own_words):
-                if start > done:
-                    steps.append(_STEP.pack(GAP, len(text[done:start].encode())))
-                steps.append(words[word.encode()])
-                done = start + len(word)
-            return b"".join(steps) + _STEP.pack(GAP, len(text[done:].encode()) + 1)
+    def _word_steps(self, utf8: bytes) -> bytes:
+        word = utf8.decode()
+        first, *rest = (unit.encode() for unit in units(fold(word)))
+        if not first:
+            return _gap(len(utf8))
+        steps = [self._step(_form(word, self._language), len(first)), *map(self._characters.__getitem__, rest)]
+        # Folding may have made the word shorter or longer.
+        return b"".join(steps) + _gap(len(utf8) - len(first) - sum(map(len, rest)))
 
-        return _Memo(piece_steps)
-
-    def _word_steps(self, word: str, language: str, later_characters: "_Memo") -> bytes:
-        if not (parts := units(fold(word)))[0].strip():
-            return _STEP.pack(GAP, len(word.encode()))
-        # Every character is given the word's own start, so that a snippet never opens within a word.
-        first = _STEP.pack(self._add(_first_form(word, language)), 0)
-        rest = b"".join(later_characters[unit.encode()] for unit in parts[1:])
-        return first + rest + _STEP.pack(GAP, len(word.encode()))
-
-    def _add(self, form: Form) -> int:
-        self.forms.append(form)
-        return len(self.forms) - 1
+    def _step(self, form: Form, size: int) -> bytes:
+        self._forms.append(form)
+        return _STEP.pack(len(self._forms) - 1, size)
 
 
 class _Memo(dict[bytes, bytes]):
@@ -90,10 +82,16 @@ class _Memo(dict[bytes, bytes]):
         return value
 
 
-def _first_form(word: str, language: str) -> Form:
+def _gap(size: int) -> bytes:
+    return _STEP.pack(GAP, size) if size else b""
+
+
+def _form(word: str, language: str) -> Form:
+    """What stands at a word's first position."""
     lowered, folded = lower(word), fold(word)
     main = term(units(folded)[0], language)
+    if folded.isdigit():
+        return Form(main)
     exact = term(unit, language) if (unit := exact_unit(lowered, folded)) else 0
-    telling = folded not in STOP_WORDS and not folded.isdigit()
-    keyword = ((exact if is_unspaced(folded) else main) >> 1) % KEYWORD_IDS if telling else 0
-    return Form(main, exact, keyword, "" if folded.isdigit() else lowered)
+    keyword = ((exact if is_unspaced(folded) else main) >> 1) % KEYWORD_IDS
+    return Form(main, exact, 0 if folded in STOP_WORDS else keyword, lowered)

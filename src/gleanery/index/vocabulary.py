@@ -24,7 +24,7 @@ class Vocabulary(Struct, frozen=True):
 
     @classmethod
     def of(cls, uses: Mapping[str, int]) -> "Vocabulary":
-        words = sorted((fold(word), word) for word in uses if 0 < len(word) <= _LONGEST_WORD)
+        words = sorted((plain, word) for word in uses if 0 < len(plain := fold(word)) <= _LONGEST_WORD)
         folded, folded_bounds = pack([plain.encode() for plain, _ in words])
         return cls(
             *pack([word.encode() for _, word in words]),

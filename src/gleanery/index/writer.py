@@ -50,6 +50,8 @@ def write_catalog(
     `content` is called once for each entry that must be written, in order. `vectors` are the entries' default
     embeddings, which a sentence `model` replaces. No file of the `previous` catalog is ever changed.
     """
+    if model and Path(model).is_dir():
+        model = str(Path(model).resolve())
     recipe = Recipe(FORMAT, ANALYSER, own_words(options.words, lexicon.words), model)
     keys = np.array([_key(entry) for entry in entries], np.int64)
     earlier = _reusable_segments(previous, recipe)

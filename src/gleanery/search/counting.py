@@ -13,6 +13,9 @@ from gleanery.words import fold
 Filters = tuple[tuple[str, str], ...]
 
 _MAX_FACETS = 40
+_BUILT_IN = frozenset({"site", "lang", "year", "filetype"})
+_BUILT_IN_WORTH = 0.25
+"""Every page has these, but people choose by what a page is about."""
 _AT_A_GLANCE = 8
 """How many values of a facet a person takes in."""
 
@@ -32,7 +35,7 @@ def count_facets(catalog: Catalog, matches: bytes, filters: Filters, limit: int)
             shown = places[start : start + min(size, limit)]
             values = map(catalog.labels.values.__getitem__, shown.tolist())
             useful.append((name, list(map(Count, values, counts[shown].tolist()))))
-    useful.sort(key=lambda facet: (facet[0] not in facets, -_usefulness(facet[1], total)))
+    useful.sort(key=lambda facet: (facet[0] not in facets, -_usefulness(*facet, total)))
     facets.update(useful[: _MAX_FACETS + len(facets)])
 
     for name, value in filters:
@@ -76,6 +79,7 @@ def _tally(catalog: Catalog, pages: Integers) -> Integers:
     return np.bincount(table.values[places], minlength=len(catalog.labels.values))
 
 
-def _usefulness(counts: list[Count], total: int) -> float:
-    """How many matches the searcher can expect to rule out by choosing the value that their page has."""
-    return sum(each.count * (total - each.count) for each in counts[:_AT_A_GLANCE])
+def _usefulness(name: str, counts: list[Count], total: int) -> float:
+    """In proportion to the matches that a searcher can expect to rule out, by choosing their page's value."""
+    ruled_out = sum(each.count * (total - each.count) for each in counts[:_AT_A_GLANCE])
+    return ruled_out * (_BUILT_IN_WORTH if name in _BUILT_IN else 1)

@@ -4,18 +4,16 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
-from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from gleanery.embedding import Embedding, default_embedding
 from gleanery.errors import QueryError
-from gleanery.index.arrays import Floats
 from gleanery.index.catalog import Catalog
 from gleanery.queries import MAX_FILTERS, MAX_LIMIT, MAX_TEXT, MAX_WINDOW, Count, Hit, Query, Results
 from gleanery.records import Entry
 from gleanery.search.counting import count_facets, count_values
+from gleanery.search.meaning import embed
 from gleanery.search.options import SearchOptions
 from gleanery.search.plan import Plan, Planner
 from gleanery.search.retrieval import Ranked, Retrieved, retrieve
@@ -86,21 +84,6 @@ class Engine:
 
     def _page(self, number: int) -> tuple[Entry, str]:
         return self._catalog.table.entry(number), self._catalog.text(number).decode()
-
-
-def embed(plan: Plan, model: str | None) -> Floats | None:
-    """The meaning of a query, if it has words."""
-    return _embedding(model).embed([plan.prose])[0] if plan.sequence else None
-
-
-@cache
-def _embedding(model: str | None) -> Embedding:
-    """Loaded by the first search that needs it, and kept from one snapshot to the next."""
-    if model is None:
-        return default_embedding()
-    from gleanery.embedding.sentence import SentenceModel
-
-    return SentenceModel(model)
 
 
 def _check(query: Query) -> None:

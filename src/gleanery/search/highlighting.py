@@ -11,6 +11,7 @@ from gleanery.words import STOP_WORDS, blank_punctuation, fold, is_unspaced, spa
 _LENGTH = 220
 _MAX_BYTES = 8000
 _THROUGH_LAST_SENTENCE = re.compile(r".*(?:[.?!] |[\n。])", re.DOTALL)
+_UNSTOPPED_BLOCK = re.compile(r"\n(?<![.?!:;,。\n]\n)")
 _NOT_PLAIN = re.compile(r"[^ 0-9a-z][^ ]*")
 # Lone surrogates, which no decoded text can hold.
 _OPEN, _CLOSE = "\ud800", "\ud801"
@@ -52,7 +53,7 @@ class Highlighter:
                 parts += text[start:mark_start], _OPEN, text[mark_start:mark_end], _CLOSE
                 start = mark_end
         parts += text[start:end].rstrip(), "" if closes else " …"
-        return escape("".join(parts).replace("\n", " ")).replace(_OPEN, "<mark>").replace(_CLOSE, "</mark>")
+        return escape(_in_one_line("".join(parts))).replace(_OPEN, "<mark>").replace(_CLOSE, "</mark>")
 
     def _find_words(self, blanked: str, language: str) -> list[_Span]:
         """Stemming every word would cost more than the search, so plain ones must first start as a stem does."""
@@ -80,6 +81,10 @@ def _stems_in(piece: str, language: str) -> list[tuple[int, int, str]]:
     if piece.isascii() and piece.isalnum():
         return [(0, len(piece), stem(piece, language))]
     return [(start, start + len(word), stem(fold(word), language)) for start, word in spans(piece)]
+
+
+def _in_one_line(text: str) -> str:
+    return _UNSTOPPED_BLOCK.sub(" · ", text).replace("\n", " ") if "\n" in text else text
 
 
 def _opening(text: str, first_mark: int, opens: bool) -> tuple[int, bool]:

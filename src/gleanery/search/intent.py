@@ -7,9 +7,12 @@ from gleanery.queries import Intent
 from gleanery.words import tokens
 
 _ACTIONS = re.compile(
-    r"\b(?:downloads?|buy|purchase|for sale|subscribe|coupons?|printables?|worksheets?|pdf|mp3|ebooks?|wallpapers?)\b"
+    r"\b(?:download|buy|purchase|for sale|subscribe|coupon|printable|worksheet|pdf|mp3|ebook|wallpaper"
+    r"|calculator|converter|solver|generator|online)s?\b|^order\b(?! (?:of|by)\b)|\bfree$"
 )
-_DOORS = re.compile(r"\b(?:(?:log|sign) ?(?:in|on|up)|home ?page|(?:official )?web ?site|official site|portal|www)\b")
+_DOORS = re.compile(
+    r"\b(?:(?:log|sign) ?(?:in|on|up)|my account|home ?page|(?:official )?web ?site|official site|portal|www)\b"
+)
 _ADDRESS = re.compile(r"(?:https?://)?(?:www\.)?([\w.-]+\.[a-z]{2,}(?::\d+)?|[\d.]+:\d+)(/\S*)?")
 _COMMON_DOMAIN = re.compile(r"\w[. ](?:com|org|gov|edu)\b|https?://")
 _QUESTIONS = frozenset({"how", "what", "why", "when", "who", "which"})

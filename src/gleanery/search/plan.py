@@ -83,6 +83,7 @@ class Planner:
         return replace(plan, within=within) if within else plan
 
     def _plan_text(self, text: str) -> Plan:
+        text = text.encode(errors="replace").decode()
         typed = parse(text, self._catalog.own_words)
         offered, applied = self._corrections(typed)
         parsed = parse(_respelt(text, applied), self._catalog.own_words) if applied else typed

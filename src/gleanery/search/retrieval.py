@@ -6,40 +6,27 @@ which only ever add. So there is one order of all matches, and each page of resu
 
 from collections.abc import Iterator
 from itertools import repeat
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
-from gleanery.index.arrays import NOTHING, Floats, Integers, Mask, best, signs
+from gleanery.index.arrays import NOTHING, Floats, Integers, Mask, best
 from gleanery.index.catalog import Catalog
 from gleanery.index.shortlist import Shortlist
 from gleanery.queries import Query
 from gleanery.search import signals
+from gleanery.search.meaning import nearest, trust
 from gleanery.search.narrowing import filter_masks, permitted
 from gleanery.search.plan import Clause, Plan
 from gleanery.search.scoring import Scorer, prior_factors
 
-
-class _Trust(NamedTuple):
-    """How far a kind of embedding is believed."""
-
-    weight: float
-    very_close: float
-    """The cosine at which a page matches without holding any of the words."""
-
-
-_STATIC, _SENTENCE_MODEL = _Trust(0.8, 0.6), _Trust(2.5, 0.45)
 _EVERY_WORD = 1.3
 _CLOSENESS = 0.9
 _IN_ORDER = 0.1
 _NAMING = 0.6
-_FEEDBACK = 1.0
 _FILE, _ITEM = 1.5, 1.15
 
 _SHORTLIST = 60
-_NEIGHBOURS = 30
-_MAX_MATCHES_BY_MEANING = 10
 
 
 class Ranked(Struct, frozen=True, array_like=True):
@@ -62,7 +49,7 @@ def retrieve(catalog: Catalog, scorer: Scorer, query: Query, plan: Plan, meaning
     by_words, matches, marks = _score_words(catalog, scorer, plan)
     if plan.like is not None:
         meaning = catalog.vector(plan.like)
-    neighbours, very_close = _neighbours(catalog, meaning)
+    neighbours, very_close = nearest(catalog, meaning)
     matches[very_close] = matches[plan.first] = True
     matches &= permitted(catalog, query, plan)
     chosen = matches.copy()
@@ -139,27 +126,13 @@ def _score_words(catalog: Catalog, scorer: Scorer, plan: Plan) -> tuple[Floats, 
     return scores, matches, marks
 
 
-def _neighbours(catalog: Catalog, meaning: Floats | None) -> tuple[Integers, Integers]:
-    """The pages nearest in meaning, and the few of them that are very close.
-
-    They are chosen among all pages, before any filter, so that a facet's count is the total that choosing it gives.
-    """
-    if meaning is None or not len(catalog):
-        return NOTHING, NOTHING
-    disagreement = np.bitwise_count(catalog.signs ^ signs(meaning[None]).T).sum(axis=0, dtype=np.int16)
-    pages = best(-disagreement, _NEIGHBOURS)
-    cosines = Shortlist(catalog, pages).cosines(meaning)
-    close = (cosines >= _trust(catalog).very_close).nonzero()[0]
-    return pages, pages[close[best(cosines[close], _MAX_MATCHES_BY_MEANING)]]
-
-
 def _further_signals(
     catalog: Catalog, plan: Plan, marks: list[Clause], meaning: Floats | None, pages: Integers, words: Floats
 ) -> dict[str, Floats]:
     shortlist = Shortlist(catalog, pages)
     found: dict[str, Floats] = {}
     if meaning is not None:
-        found["meaning"] = _trust(catalog).weight * np.maximum(shortlist.cosines(meaning), 0)
+        found["meaning"] = trust(catalog).weight * np.maximum(shortlist.cosines(meaning), 0)
     if plan.sequence:
         found["title"] = _NAMING * signals.naming(shortlist, plan.sequence)
     if len(plan.sequence) > 1:
@@ -167,7 +140,7 @@ def _further_signals(
         typed = {clause.pattern for clause in plan.words}
         if len(weights := {mark.pattern: mark.weight for mark in marks if mark.pattern in typed}) > 1:
             found["closeness"] = _CLOSENESS * signals.closeness(shortlist, weights)
-    found["feedback"] = _FEEDBACK * signals.feedback(shortlist, words + sum(found.values()))
+    found["feedback"] = trust(catalog).feedback * signals.feedback(shortlist, words + sum(found.values()))
     return found
 
 
@@ -182,7 +155,3 @@ def _sort_keys(catalog: Catalog, query: Query, pages: Integers, scores: Floats) 
     if query.order == "newest":
         return catalog.table.days[pages] + scores / (scores + 1)
     return catalog.table.changed_at[pages] if query.order == "changed" else scores
-
-
-def _trust(catalog: Catalog) -> _Trust:
-    return _SENTENCE_MODEL if catalog.model else _STATIC

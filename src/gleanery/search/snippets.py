@@ -5,10 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from gleanery.index.arrays import Floats
 from gleanery.index.catalog import Catalog
 from gleanery.index.segment import PASSAGE, Zone
 from gleanery.index.shortlist import Shortlist
 from gleanery.queries import Hit
+from gleanery.records import Entry
 from gleanery.search.highlighting import Highlighter
 from gleanery.search.passages import weigh_windows
 from gleanery.search.plan import Clause
@@ -27,15 +29,12 @@ def make_hits(catalog: Catalog, ranked: Sequence[Ranked], marks: Sequence[Clause
     shortlist = Shortlist(catalog, np.array([each.page for each in ranked]))
     windows, window_bounds = weigh_windows(shortlist, ((mark.pattern, mark.weight) for mark in marks), _WINDOW)
     highlighter = Highlighter(mark.pattern for mark in marks)
-    reach = _WINDOW + (_UNSPACED_PASSAGES_AFTER if highlighter.runs else _PASSAGES_AFTER)
 
     hits = []
     lengths = shortlist.lengths[:, Zone.TEXT].tolist()
     for each, length, (start, end) in zip(ranked, lengths, pairwise(window_bounds.tolist()), strict=True):
         entry = catalog.table.entry(each.page)
-        first = max(int(windows[start:end].argmax()) + 1 - _WINDOW, 0)
-        utf8 = catalog.text(each.page, range(first, first + reach))
-        snippet = highlighter.html(utf8, entry.lang, opens=first == 0, closes=(first + reach) * PASSAGE >= length)
+        snippet = _snippet(catalog, each.page, entry, highlighter, windows[start:end], length)
         hits.append(
             Hit(
                 url=entry.url,
@@ -55,3 +54,16 @@ def make_hits(catalog: Catalog, ranked: Sequence[Ranked], marks: Sequence[Clause
             )
         )
     return hits
+
+
+def _snippet(catalog: Catalog, page: int, entry: Entry, highlighter: Highlighter, windows: Floats, length: int) -> str:
+    first = max(int(windows.argmax()) + 1 - _WINDOW, 0)
+    last = first + _WINDOW + (_UNSPACED_PASSAGES_AFTER if highlighter.runs else _PASSAGES_AFTER)
+    utf8, closes = catalog.text(page, range(first, last)), last * PASSAGE >= length
+    heading, _, body = utf8.partition(b"\n")
+    if first == 0 and body and heading in entry.title.encode(errors="replace"):
+        # The title stands just above the snippet, so it is repeated only if nothing after it shows the words.
+        snippet = highlighter.html(body, entry.lang, opens=True, closes=closes)
+        if "<mark>" in snippet or not windows[0]:
+            return snippet
+    return highlighter.html(utf8, entry.lang, opens=first == 0, closes=closes)

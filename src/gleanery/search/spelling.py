@@ -8,6 +8,7 @@ import numpy as np
 
 from gleanery.index.analysis import units
 from gleanery.index.catalog import Catalog
+from gleanery.index.lexicon import heading
 from gleanery.search.syntax import Word, parse
 from gleanery.words import fold, is_unspaced
 
@@ -19,7 +20,7 @@ _FAR_COMMONER = 25
 
 _SUGGESTIONS = 8
 _TITLE_SUGGESTIONS = 4
-_TRIED = 24
+_TRIED = 40
 
 
 def likely_meant(catalog: Catalog, word: Word, frequency: int) -> str | None:
@@ -42,7 +43,7 @@ def likely_meant(catalog: Catalog, word: Word, frequency: int) -> str | None:
 
 
 def suggest(catalog: Catalog, prefix: str) -> list[str]:
-    """Titles that start so, then ways to end the last word that some page holds with the words before it."""
+    """Titles that start so, then ways to end the last word: if any, those that follow the word before in a page."""
     suggestions: dict[str, str] = {}
     if prefix := prefix.lstrip():
         for suggestion in (*_titles(catalog, fold(prefix)), *_completions(catalog, prefix)):
@@ -54,7 +55,7 @@ def _titles(catalog: Catalog, prefix: str) -> list[str]:
     table = catalog.table
     first = bisect_left(table.by_title, prefix, key=lambda page: fold(table.entry(page).title))
     entries = takewhile(lambda entry: fold(entry.title).startswith(prefix), map(table.entry, table.by_title[first:]))
-    ranked = sorted(islice(entries, 4 * _TRIED), key=lambda entry: (entry.spam, -entry.authority, len(entry.title)))
+    ranked = sorted(islice(entries, 2 * _TRIED), key=lambda entry: (entry.spam, -entry.authority, len(entry.title)))
     return [entry.title for entry in ranked[:_TITLE_SUGGESTIONS]]
 
 
@@ -71,10 +72,13 @@ def _completions(catalog: Catalog, prefix: str) -> list[str]:
     uses: Counter[str] = Counter()
     for segment in catalog.segments:
         uses.update(segment.vocabulary.starting_with(last.folded, _TRIED))
-    before = tuple(unit for word in earlier[-1:] for unit in units(word.folded))
-    ranked = []
+    before = units(earlier[-1].folded) if earlier else ()
+    typed = {heading(units(word.folded)) for word in earlier}
+    following, elsewhere = [], []
     for spelling, count in uses.most_common(_TRIED):
         pattern = units(fold(spelling))
-        if (context & catalog.holding(pattern)).any():
-            ranked.append((-catalog.frequency(before + pattern) if before else 0, -count, spelling))
-    return [prefix[: last.start] + spelling for *_, spelling in sorted(ranked)]
+        if heading(pattern) not in typed and (context & catalog.holding(pattern)).any():
+            elsewhere.append((-count, spelling))
+            if before and (pages := catalog.frequency(before + pattern)):
+                following.append((-pages, -count, spelling))
+    return [prefix[: last.start] + choice[-1] for choice in (sorted(following) or sorted(elsewhere))]

@@ -1,0 +1,112 @@
+"""HTTP latency of the top 10 with facets and snippets: python -m benchmarks.search_speed SAVED_SITE [--peers PREFIX]
+
+To time Meilisearch and OpenSearch too: micromamba create -y -p PREFIX -c conda-forge meilisearch opensearch
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from benchmarks.harness import Project, free_port, server
+from benchmarks.search_data import Document, documents, latency, short_queries
+
+FACETS = ["shelf", "section"]
+
+
+def report(name: str, ask: Callable[[str], list[Any]], texts: list[str]) -> None:
+    answered = []
+    p50, p95 = latency(lambda text: answered.append(bool(ask(text))), texts, time.perf_counter)
+    print(f"{name:12} p50 {p50:.2f} ms  p95 {p95:.2f} ms  empty {answered.count(False)} of {len(texts)}", flush=True)
+
+
+def gleanery(pages: list[Document], texts: list[str]) -> None:
+    project = Project()
+    project.load(page._asdict() for page in pages)
+    project.run("build")
+    with project.serve() as client:
+        report("Gleanery", lambda text: client.search(text)["hits"], texts)
+        kilobytes = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(client.process.pid)]))
+        print(f"{'':12} {kilobytes / 1024:.0f} MB resident")
+
+
+def flat(pages: list[Document]) -> list[dict[str, Any]]:
+    return [
+        {"id": n, "url": url, "title": title, "text": text, **rest} for n, (url, title, text, rest) in enumerate(pages)
+    ]
+
+
+def meilisearch(peers: Path, pages: list[Document], texts: list[str]) -> None:
+    port = free_port()
+    command = [peers / "bin/meilisearch", "--no-analytics", "--http-addr", f"127.0.0.1:{port}", "--log-level", "WARN"]
+    settings = {"searchableAttributes": ["title", "text"], "filterableAttributes": FACETS}
+    request = {"limit": 10, "facets": FACETS, "attributesToRetrieve": ["url", "title"]}
+    request |= {"attributesToCrop": ["text"], "cropLength": 30, "attributesToHighlight": ["text"]}
+    with tempfile.TemporaryDirectory() as folder, server(port, "/health", *command, cwd=folder) as client:
+        client.json("PATCH", "/indexes/d/settings", json.dumps(settings))
+        task = client.json("POST", "/indexes/d/documents?primaryKey=id", json.dumps(flat(pages)))["taskUid"]
+        while client.json("GET", f"/tasks/{task}")["status"] not in ("succeeded", "failed"):
+            time.sleep(1)
+
+        def ask(text: str) -> list[Any]:
+            return client.json("POST", "/indexes/d/search", json.dumps({"q": text, **request}))["hits"]
+
+        report("Meilisearch", ask, texts)
+
+
+def opensearch(peers: Path, pages: list[Document], texts: list[str]) -> None:
+    port, home = free_port(), peers / "libexec/opensearch"
+    for needed in ("plugins", "logs"):
+        (home / needed).mkdir(exist_ok=True)
+    prose = {"type": "text", "analyzer": "english", "term_vector": "with_positions_offsets"}
+    fields = {"title": prose, "text": prose} | {name: {"type": "keyword"} for name in ("url", *FACETS)}
+    request = {"size": 10, "_source": ["url", "title"], "aggs": {name: {"terms": {"field": name}} for name in FACETS}}
+    request["highlight"] = {"fields": {"text": {"type": "fvh", "fragment_size": 200, "number_of_fragments": 1}}}
+    with tempfile.TemporaryDirectory() as folder:
+        options: dict[str, Any] = {"env": {"PATH": os.defpath, "OPENSEARCH_JAVA_HOME": str(peers / "lib/jvm")}}
+        if os.geteuid() == 0:  # OpenSearch refuses to run as root.
+            subprocess.run(["chown", "-R", "nobody", home], check=True)
+            shutil.chown(folder, "nobody")
+            options["user"] = "nobody"
+        command = [home / "bin/opensearch", "-Ediscovery.type=single-node", "-Enetwork.host=127.0.0.1"]
+        command += [f"-Ehttp.port={port}", f"-Etransport.port={free_port()}", f"-Epath.data={folder}"]
+        command += ["-Ecluster.routing.allocation.disk.threshold_enabled=false"]
+        with server(port, "/", *command, **options) as client:
+            index = {"settings": {"number_of_replicas": 0}, "mappings": {"properties": fields}}
+            client.json("PUT", "/d", json.dumps(index))
+            lines = ['{"index":{}}\n' + json.dumps(page) + "\n" for page in flat(pages)]
+            for start in range(0, len(lines), 500):
+                client.json("POST", "/d/_bulk", "".join(lines[start : start + 500]))
+            for step in ("_refresh", "_forcemerge?max_num_segments=1", "_refresh"):
+                client.json("POST", f"/d/{step}")
+
+            def ask(text: str) -> list[Any]:
+                query = {"multi_match": {"query": text, "fields": ["title^3", "text"]}}
+                return client.json("POST", "/d/_search", json.dumps({"query": query, **request}))["hits"]["hits"]
+
+            report("OpenSearch", ask, texts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("site", type=Path)
+    parser.add_argument("--peers", type=Path)
+    parser.add_argument("--megabytes", type=int, default=55, help="of text")
+    options = parser.parse_args()
+    pages = documents(options.site, options.megabytes)
+    texts = short_queries(pages)
+    print(f"{len(pages)} documents")
+    gleanery(pages, texts)
+    if options.peers:
+        meilisearch(options.peers.resolve(), pages, texts)
+        opensearch(options.peers.resolve(), pages, texts)
+
+
+if __name__ == "__main__":
+    main()
