@@ -1,0 +1,122 @@
+"""The words on and around a link: its own, and the label of its group."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element, Node
+
+from gleanery.extract.outline.places import Place
+
+LONGEST = 80
+"""Characters kept of a link or label. No name or value is longer."""
+_LONGEST_PLAIN_LABEL = 40
+_MOST_LEVELS = 7
+_MOST_SIBLINGS = 14
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_LABEL_TAGS = frozenset({*_HEADINGS, "dt", "th", "legend", "summary", "caption"})
+_LISTS = frozenset({"ul", "ol", "dl", "select"})
+_SILENT_TAGS = frozenset({"script", "style", "svg", "select", "option", "time"})
+_COUNT = re.compile(r"[\s·:–—-]*[(\[（【]?\s*(\d[\d,.]*)\s*(?:items?|posts?|results?|products?)?[)\]）】]?[\s,;|·]*")
+_LEAD_IN = re.compile(
+    r"(?:^|[|·•—–.,/]\s*|\d\s+)([^\d|·•—–.,/]{1,40}[:：])$"
+    r"|\b(tags?|tagged(?: with| as)?|categor(?:y|ies)|(?:posted|filed) (?:in|under))$",
+    re.IGNORECASE,
+)
+
+
+def squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def wording(element: Element) -> str:
+    """What a link or label says, with a count that is set apart by markup in brackets."""
+    text = squeezed(element.text)
+    if len(element) and next(element.iter_elements(), None) is not None:
+        if (heading := next(element.iter_elements(_HEADINGS), None)) is not None:
+            text = squeezed(heading.text)
+        elif not text and (image := next(element.iter_elements("img"), None)) is not None:
+            text = squeezed(image.attr("alt") or image.attr("title") or "")
+        elif text and text[-1] in "0123456789)]":
+            *_, last = element.stripped_strings
+            if (count := _COUNT.fullmatch(last)) and (name := text.removesuffix(squeezed(last)).rstrip()):
+                text = f"{name} ({count[1]})"
+    return (text or squeezed(element.attr("aria-label") or element.attr("title") or ""))[:LONGEST]
+
+
+def count_after(link: Element) -> str:
+    """The number that follows a link and ends its line, as a suffix in brackets."""
+    words = ""
+    for node in islice(link.next_siblings, 4):
+        if isinstance(node, Element) and node.tag in ("a", "br", "ul"):
+            break
+        words += node.text
+    return f" ({count[1]})" if len(words) < LONGEST and (count := _COUNT.fullmatch(words)) else ""
+
+
+def label(place: Place, before: Place | None, after: Place | None) -> str | None:
+    """The label that starts a new group at this link, or None if the link continues the group of the one before.
+
+    `before` and `after` are its neighbours of the same shape. The search runs backward and upward through the tree.
+    """
+    first = before is None
+    for _ in range(_MOST_LEVELS):
+        if place.parent is None:
+            break
+        # Plain words are a label only in front of the whole group: inside a record they are a date or a price.
+        opens_group = place.element.tag in _LISTS or (after is not None and after.parent is place.parent)
+        holds_group = place.element.tag in _LISTS or after is place
+        plain = ""
+        for sibling in islice(place.element.previous_siblings, _MOST_SIBLINGS):
+            if before is not None and sibling == before.element:
+                return plain if plain and holds_group else None
+            words = sibling.text
+            if not words or words.isspace():
+                continue
+            if stated := _stated(sibling, words):
+                return stated
+            if isinstance(sibling, Element) and sibling.tag in _SILENT_TAGS:
+                continue
+            if len(words) > 4 * LONGEST or (holds_group and _is_linked(sibling)):
+                return plain or ("" if first or holds_group else None)
+            if opens_group and (holds_group or not _is_peer(sibling, place.element)):
+                plain = _plain(sibling) or plain
+        if before is not None and before.parent is place.parent:
+            return None
+        if plain:
+            return plain
+        place, before, after = place.parent, before and before.parent, after and after.parent
+    return "" if first else None
+
+
+def _stated(node: Node, words: str) -> str:
+    """The node's words, if its tag or its phrasing marks them as a label."""
+    if isinstance(node, Element):
+        if node.tag in _LABEL_TAGS:
+            return wording(node)
+        if len(words) < 2 * LONGEST and (heading := next(node.iter_elements(_HEADINGS), None)) is not None:
+            return wording(heading)
+        if node.tag == "a":
+            return ""
+    lead_in = _LEAD_IN.search(squeezed(words[-LONGEST:]))
+    return (lead_in[1] or lead_in[2]).strip() if lead_in else ""
+
+
+def _plain(node: Node) -> str:
+    words = wording(node) if isinstance(node, Element) else squeezed(node.text)
+    is_label = len(words) <= _LONGEST_PLAIN_LABEL and words[:1].isalpha() and not _is_linked(node)
+    return words if is_label else ""
+
+
+def _is_linked(node: Node) -> bool:
+    """Whether most of the node's text is in links that leave the page."""
+    if not isinstance(node, Element):
+        return False
+    links = islice(node.iter_elements("a", include_self=True), _MOST_SIBLINGS)
+    linked = sum(len(link.text.strip()) for link in links if not (link.attr("href") or "#").startswith("#"))
+    return linked > 0 and 2 * linked > len(squeezed(node.text))
+
+
+def _is_peer(node: Node, element: Element) -> bool:
+    """Another entry of the same menu, such as the one in force, which is often not a link."""
+    return isinstance(node, Element) and node.tag == element.tag and node.tag in ("li", "a", "dd", "td", "tr")

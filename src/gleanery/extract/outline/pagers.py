@@ -1,0 +1,150 @@
+"""The links that turn the pages of one list."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from gleanery.extract.outline.places import Place
+
+_LONGEST_TURN = 30
+_FORWARD = "›»>→⟩❯▶►▸⇒"
+_BACKWARD = "‹«<←⟨❮◀◄◂⇐"
+_NOUN = r"(?:\s+(?:\d+|page|posts?|entries|articles|results|items|stories|seite|página|pagina|страница))*"
+_NEXT = re.compile(
+    r"(?:go to |page |página |pagina )?"
+    r"(?:next|older|(?:load|show) more|more (?=results|posts)\w+|weiter|vor|vorwärts|nächste|ältere\s*\w*|suivante?"
+    r"|siguiente|próxim[ao]|seguinte|successiv[ao]|avanti|volgende|nästa|neste|næste|następna|další|sonraki"
+    r"|далее|дальше|впер[её]д|след\w*\.?|下一?[页頁]|后一?页|次(?:へ|のページへ?|の\d+件)?|다음(?: 페이지)?)" + _NOUN
+)
+_OTHER_TURN = re.compile(
+    r"(?:go to |page |página |pagina )?"
+    r"(?:prev(?:ious)?|newer|first|last|zurück|vorherige|erste|letzte|neuere\s*\w*|précédente?|première|dernière"
+    r"|anterior|primera|última|precedente|vorige|назад|пред\w*\.?|первая|последняя"
+    r"|上一?[页頁]|前一?页|[尾末][页頁]|前(?:へ|のページへ?|の\d+件)|이전(?: 페이지)?)" + _NOUN
+)
+_NUMBER = re.compile(r"(?:(?:go to )?page ?|第 ?)?[\[(]?(\d{1,6})[\])]?(?: ?[页頁]| \(current\))?|page \((\d+)\)")
+_PAGE_IN_URL = re.compile(r"(?:pag(?:e|ed|ina)\w{0,3}|\bpg?|\bpn|start|offset|seite)[=/_-]?\d", re.IGNORECASE)
+_NEXT_CLASS = re.compile(r"(?:^|[ _-])next(?:[ _-]?(?:page|link))?(?: |$)", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
+
+
+class Spot(NamedTuple):
+    """One link of the page."""
+
+    place: Place
+    url: str
+    text: str
+
+
+class Pager(NamedTuple):
+    places: set[Place]
+    """The links that it consists of."""
+    pages: tuple[str, ...]
+    next: str
+
+
+def find_pager(spots: Sequence[Spot], url: str, declared_next: str) -> Pager:
+    """The pager among a page's links. `declared_next` is the target of its <link rel=next>.
+
+    "Next" also leads from chapter to chapter, so it counts as a page only with numbers beside it or in its address.
+    """
+    numbered: dict[int, list[tuple[int, Spot]]] = {}
+    worded: list[Spot] = []
+    arrows: list[Spot] = []
+    other: list[Spot] = []
+    for spot in spots:
+        if len(spot.text) > _LONGEST_TURN:
+            continue
+        words = spot.text.lower().strip(f" {_FORWARD}{_BACKWARD}|.…-")
+        if number := _NUMBER.fullmatch(words):
+            numbered.setdefault(_bar(spot.place), []).append((int(number[1] or number[2]), spot))
+        elif _NEXT.fullmatch(words) or _marked_next(spot.place):
+            worded.append(spot)
+        elif _OTHER_TURN.fullmatch(words):
+            other.append(spot)
+        elif not words and spot.text:
+            (arrows if spot.text[-1] in _FORWARD else other).append(spot)
+
+    turned = {_form(spot.url) for spot in (*worded, *arrows)}
+    bars = [bar for bar in numbered.values() if _is_page_bar(bar, url, turned)]
+    pages = [spot for bar in bars for _, spot in bar]
+    forms = {_form(url), *(_form(spot.url) for spot in pages)}
+
+    def turns_page(target: str) -> bool:
+        return _form(target) in forms if pages else _adds_page(url, target)
+
+    forward = [spot.url for spot in worded] + [declared_next] * bool(declared_next)
+    forward += [spot.url for spot in arrows if spot.place.pager or turns_page(spot.url)]
+    forward = [target for target in forward if target != url]
+    following = next(filter(turns_page, forward), "") or _after_gap(bars, url) or next(iter(forward), "")
+    turns = [spot for spot in (*worded, *arrows, *other) if turns_page(spot.url) or (pages and spot.place.pager)]
+    targets = [spot.url for spot in (*pages, *turns)] + [following] * bool(following and turns_page(following))
+    return Pager(
+        {spot.place for spot in (*pages, *worded, *turns)},
+        tuple(target for target in dict.fromkeys(targets) if target != url),
+        following,
+    )
+
+
+def _bar(place: Place) -> int:
+    """Numbers of one bar stand alike, though their own classes may differ."""
+    return place.parent.shape if place.parent else 0
+
+
+def _marked_next(place: Place) -> bool:
+    element = place.element
+    if "next" in (element.attr("rel") or ""):
+        return True
+    if not place.pager or place.parent is None:
+        return False
+    return _NEXT_CLASS.search(f"{element.attr('class', '')} {place.parent.element.attr('class', '')}") is not None
+
+
+def _is_page_bar(bar: list[tuple[int, Spot]], url: str, turned: set[str]) -> bool:
+    """Sizes, levels, years and days of the month are numbers in a row too."""
+    numbers = sorted({number for number, _ in bar})
+    if numbers[0] > 2 and not any(high - low <= 2 for low, high in pairwise(numbers)):
+        return False
+    last = max(bar, key=lambda entry: entry[0])[1]
+    if last.place.pager or _form(last.url) in turned:
+        return True
+    # The pages of one list differ in a number only, where the links beside a row of threads lead to many lists.
+    forms = {_form(spot.url) for number, spot in bar if number > 1}
+    return len(forms) <= 1 and _PAGE_IN_URL.search(last.url) is not None and _shares_stem(url, last.url)
+
+
+def _after_gap(bars: list[list[tuple[int, Spot]]], url: str) -> str:
+    """The page after the one number that is not a link to elsewhere."""
+    for bar in bars:
+        targets = {number: spot.url for number, spot in bar if spot.url != url and not _is_current(spot.place)}
+        for number in sorted(targets):
+            if number > 1 and number - 1 not in targets and (number == 2 or number - 2 in targets):
+                return targets[number]
+    return ""
+
+
+def _is_current(place: Place) -> bool:
+    return place.selected or (place.parent is not None and place.parent.selected)
+
+
+def _form(url: str) -> str:
+    return _DIGITS.sub("0", url)
+
+
+def _shares_stem(url: str, target: str) -> bool:
+    stem = re.split(r"[?\d]|\.\w+$", url.split("/", 3)[3], maxsplit=1)[0]
+    return target.split("/", 3)[3].startswith(stem.removesuffix("index"))
+
+
+def _adds_page(url: str, target: str) -> bool:
+    """Whether the target's address is this one's with a page number or a cursor."""
+    if _PAGE_IN_URL.search(target):
+        return _shares_stem(url, target)
+    path, _, query = target.partition("?")
+    own_path, _, own_query = url.partition("?")
+    if path != own_path or not query:
+        return False
+    # A changed id is another document, but a new parameter is a position in this one.
+    names, own_names = ({pair.partition("=")[0] for pair in each.split("&")} - {""} for each in (query, own_query))
+    return names > own_names or any(word in name for name in names for word in ("next", "cursor", "after"))

@@ -1,0 +1,142 @@
+"""Where an element stands in its page, as far as its ancestors tell."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+from zlib import crc32
+
+from turbohtml import Element
+
+_MOST_COLUMNS = 40
+_MOST_TELLING_CLASSES = 4
+"""An element with more classes lists its content's own tags in them, and says nothing of its links."""
+
+_FURNITURE_TAGS = frozenset({"nav", "aside", "footer"})
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_UNSTEADY_TAGS = frozenset({"html", "body", "article", "li", "tr"})
+"""Their classes tend to describe one page or one record, not the template."""
+
+_FURNITURE = re.compile(
+    r"(?:^| )(?:(?:site|page|main|left|right|primary)[-_]?)?(?:side-?bar|navbar|footer|navigation)(?: |$)"
+    r"|(?:^|[ _-])(?:related|similar|recommend\w*|up-?sells?|cross-?sells?)(?:[ _-]|$)"
+)
+_SELECTED = re.compile(r"(?:^|[ _-])(?<!not-)(?:active|selected|current|checked|chosen|applied)(?: |$|-cat)")
+_STATE = re.compile(r"active|selected|current|checked|chosen|odd|even|first|last|alt|open|sticky|^(?:is|has)-")
+_ATTRIBUTE = re.compile(r"(?:^|[ _-])(tag|category|author|genre|brand)(?:s|list|cloud|links)?(?:[ _-]|$)")
+_CATEGORY = re.compile(r"\bcategories|\bcat(?:[-_]?(?:links|item))")
+_FILTER = re.compile(r"facet|filter|refine|taxonom")
+
+
+@dataclass(slots=True, eq=False)
+class Place:
+    element: Element
+    parent: "Place | None"
+    shape: int
+    hint: str = ""
+    column: str = ""
+    """The heading of the table column."""
+    furniture: bool = False
+    trail: bool = False
+    pager: bool = False
+    headline: bool = False
+    selected: bool = False
+
+
+class Places:
+    """The places of one page. Each ancestor is read once, however many links lie below it."""
+
+    def __init__(self) -> None:
+        self._known: dict[Element, Place] = {}
+        self._columns: dict[Element, list[str]] = {}
+        self.furniture: list[Element] = []
+        """The outermost pieces of furniture that were met."""
+
+    def of(self, element: Element) -> Place:
+        unread = [element]
+        above = None
+        while isinstance(parent := unread[-1].parent, Element) and (above := self._known.get(parent)) is None:
+            unread.append(parent)
+        above = above or Place(unread.pop(), None, 0)
+        for each in reversed(unread):
+            above = self._known[each] = self._read(each, above)
+        return above
+
+    def _read(self, element: Element, above: Place) -> Place:
+        tag = element.tag
+        style = _style(tag, element.attr("class"), element.attr("id"), element.attr("role") or element.attr("rel"))
+        shape, column = crc32(style.step, above.shape), above.column
+        if tag == "td":
+            column = self._column(element)
+            shape = crc32(column.encode(), shape)
+        furniture = above.furniture and tag not in ("main", "h1")
+        if style.furniture and not furniture:
+            furniture = True
+            self.furniture.append(element)
+        return Place(
+            element,
+            above,
+            shape,
+            _likelier(style.hint, above.hint) if tag not in ("article", "main") else "",
+            column,
+            furniture,
+            style.trail or above.trail or (tag == "nav" and "readcrumb" in (element.attr("aria-label") or "")),
+            style.pager or above.pager,
+            style.headline or above.headline,
+            style.selected,
+        )
+
+    def _column(self, cell: Element) -> str:
+        if (table := cell.closest("table")) is None:
+            return ""
+        if (names := self._columns.get(table)) is None:
+            row = next(table.iter_elements("tr"), table)
+            cells = [child for child in row.children if isinstance(child, Element)]
+            headed = all(child.tag == "th" for child in cells)
+            names = self._columns[table] = [" ".join(child.text.split()) for child in cells] if headed else []
+        if not names:
+            return ""
+        index = sum(isinstance(node, Element) for node in islice(cell.previous_siblings, 2 * _MOST_COLUMNS))
+        return names[index] if index < len(names) else ""
+
+
+def _likelier(own: str, inherited: str) -> str:
+    return inherited if inherited and own in ("", "filter") else own
+
+
+class _Style(NamedTuple):
+    step: bytes
+    hint: str
+    furniture: bool
+    trail: bool
+    pager: bool
+    headline: bool
+    selected: bool
+
+
+@lru_cache(maxsize=8192)
+def _style(tag: str, classes: str | None, identifier: str | None, role: str | None) -> _Style:
+    names = (classes or "").lower().split()
+    steady = "" if tag in _UNSTEADY_TAGS else next((name for name in names if not _STATE.search(name)), "")
+    step = f"/{tag}.{re.sub(r'[0-9]+', '', steady)}".encode()
+    if tag == "body":
+        return _Style(step, "", False, False, False, False, False)
+    words = " ".join((*names, identifier or "", role or "")).lower()
+    return _Style(
+        step,
+        hint=_hint(words) if len(names) <= _MOST_TELLING_CLASSES else "",
+        furniture=tag in _FURNITURE_TAGS or _FURNITURE.search(words) is not None,
+        trail="crumb" in words,
+        pager=any(word in words for word in ("pagin", "pager", "paging", "pagenav", "page-n", "page-link", "pages")),
+        headline=tag in _HEADINGS,
+        selected=_SELECTED.search(words) is not None,
+    )
+
+
+def _hint(words: str) -> str:
+    if _CATEGORY.search(words):
+        return "category"
+    if named := _ATTRIBUTE.search(words):
+        return named[1]
+    return "filter" if _FILTER.search(words) else ""

@@ -1,0 +1,117 @@
+"""What a list's URL says about its query. An opaque URL says nothing, and nothing here is required of one."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote
+
+from gleanery.facets.spelling import fold
+from gleanery.facets.wording import ATTRIBUTES, Name, name_in
+
+Pair = tuple[str, str]
+
+_POSITION = re.compile(r"_?(?:page[dr]?|page_?(?:no|num\w*)|pg|pn|start|offset|next|cursor)", re.IGNORECASE)
+_PRESENTATION = re.compile(
+    r"_?(?:\w*sort\w*|\w*order(?:_?by|ing)?|o|dir(?:ection)?|layout|display|(?:view|list)_?mode|limit|\w*per_?page"
+    r"|page_?size|\w+_list_\w+|print\w*|export)|_size|_shape|_format",
+    re.IGNORECASE,
+)
+_VIEW = re.compile(
+    r"(?:view|mode|format|output|show)=(?:grid|list|table|compact|tiles?|print|json|csv|xml|rss)|show=\d+"
+)
+_EXPORT = re.compile(r"\.(?:json|jsonl|csv|tsv|xlsx?|ris|bib)$")
+_TAXONOMY_FOLDER = re.compile(r"[/_-](?:tags?|category|categories|genres?|brands?)/[^/]+/?$")
+_PACKED = re.compile(r"([^\W\d]\w*):(.+)")
+_AFFIXES = re.compile(
+    r"^(?:(?:f|field|filter|facet|attr|pa|tax|product|[pvm]) )+|(?: (?:target|t?id|exact|slug|in|value))+$"
+)
+
+
+class Address(NamedTuple):
+    path: str
+    """The URL up to its query."""
+    conditions: frozenset[Pair]
+    """The parameters that may select items. "color=red,blue" is two, and "f[0]=color:red" is about color."""
+    presented: bool
+    """It names a sort order, a view or an export."""
+
+
+@lru_cache(maxsize=16384)
+def address(url: str) -> Address:
+    path, _, query = url.partition("?")
+    conditions: set[Pair] = set()
+    presented = _EXPORT.search(path) is not None
+    for name, value in parse_qsl(query):
+        if _PRESENTATION.fullmatch(name) or _VIEW.fullmatch(f"{name}={value}"):
+            presented = True
+        elif not _POSITION.fullmatch(name):
+            name = re.sub(r"\[\d*\]", "", name)
+            if packed := _PACKED.fullmatch(value):
+                name, value = packed.groups()
+            conditions.update((name, part) for part in re.split(r"\||,(?! )", value))
+    return Address(path, frozenset(conditions), presented)
+
+
+def added(source: str, target: str) -> frozenset[Pair]:
+    """The conditions that a link brings."""
+    here, there = address(source), address(target)
+    return there.conditions - here.conditions if here.path == there.path else there.conditions
+
+
+def extends(source: str, target: str) -> bool:
+    """Whether the target's URL is the source's, and more: another parameter, or a deeper path."""
+    here, there = address(source), address(target)
+    if here.path == there.path:
+        return here.conditions < there.conditions and not repeats(source, target)
+    return here.conditions <= there.conditions and there.path.startswith(folder(here.path))
+
+
+def repeats(source: str, target: str) -> bool:
+    """Whether the link gives a second value to one of the source's parameters, which may widen the list."""
+    here, there = address(source), address(target)
+    if here.path != there.path or not here.conditions < there.conditions:
+        return False
+    return not {name for name, _ in here.conditions}.isdisjoint(name for name, _ in there.conditions - here.conditions)
+
+
+def removes(source: str, target: str) -> bool:
+    here, there = address(source), address(target)
+    return here.path == there.path and there.conditions < here.conditions
+
+
+def folder(path: str) -> str:
+    return re.sub(r"(?:/index)?(?:\.\w{3,4})?/?$", "", path, count=1) + "/" if path.count("/") > 2 else path
+
+
+def parent_folder(url: str) -> str:
+    return folder(address(url).path)[:-1].rpartition("/")[0] + "/"
+
+
+def parameter(source: str, target: str, value: str) -> str:
+    """The name of the parameter by which a link selects the value, if one stands out."""
+    pairs = added(source, target)
+    names = {name for name, given in pairs if fold(given) == fold(value)} or {name for name, _ in pairs}
+    return names.pop() if len(names) == 1 else ""
+
+
+@lru_cache(maxsize=4096)
+def name_of(identifier: str) -> Name | None:
+    """The attribute that a parameter or a folder names: "field_level_target_id" gives "level"."""
+    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unquote(identifier)))).lower()
+    name = name_in(_AFFIXES.sub("", words))
+    return name if name and (len(name.text) > 2 or not name.text.isascii()) else None
+
+
+def attribute_in_path(url: str) -> str:
+    """The last part of the path that is a well-known attribute: "/tags/x", "/tag-x.html" or "/Category:X"."""
+    *folders, last = folder(address(url).path)[:-1].split("/")[3:] or [""]
+    prefix = re.match(r"([^\W_]+)[-_:]", last)
+    for part in reversed([*folders, prefix[1] if prefix else ""]):
+        if (name := name_of(part)) and name.text in ATTRIBUTES:
+            return name.text
+    return ""
+
+
+def in_attribute_folder(url: str) -> bool:
+    """A quick and strict form of `attribute_in_path`, for use on every page of a crawl."""
+    return _TAXONOMY_FOLDER.search(url) is not None

@@ -1,0 +1,99 @@
+"""From list pages to lists: the pages and sort orders that answer one query are one listing."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from gleanery.facets.addresses import address
+from gleanery.facets.results import Region, find_results
+from gleanery.facets.sheets import Sheet
+
+_CONTAINED = 0.95
+"""The share of a list that must be in another for it to be a part of that one. Sites change during a crawl."""
+_PAGE_NUMBER = re.compile(r"\W*(?:page|seite|página|第)\s*\d+\s*(?:(?:of|/)\s*\d+)?页?\W*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Listing:
+    regions: list[Region]
+    """The results on each of its pages."""
+    items: dict[str, str]
+    """Each item, with the page that lists it."""
+    complete: bool
+    """It was fetched to its last page."""
+
+    @property
+    def front(self) -> Sheet:
+        return self.regions[0].sheet
+
+    @property
+    def url(self) -> str:
+        return self.front.url
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        return list(dict.fromkeys(region.sheet for region in self.regions))
+
+    @property
+    def is_chapter(self) -> bool:
+        """A table of contents is read through: "next" leads to its first entry, which a list's never does."""
+        return self.front.next in self.regions[0].targets
+
+    def within(self, other: "Listing") -> bool:
+        if len(self.items) * _CONTAINED > len(other.items):
+            return False
+        return sum(item in other.items for item in self.items) >= _CONTAINED * len(self.items)
+
+    def meets(self, other: "Listing") -> bool:
+        return not self.items.keys().isdisjoint(other.items.keys())
+
+
+def find_listings(sheets: Mapping[str, Sheet], identify: Callable[[str], str]) -> dict[str, Listing]:
+    """The listing that each list page belongs to. `identify` gives one URL for all those of an item."""
+    results = find_results(sheets)
+    listings = {}
+    for urls in _clusters(results, sheets):
+        regions = [region for url in urls for region in results[url]]
+        items: dict[str, str] = {}
+        for region in regions:
+            for target in region.targets:
+                items.setdefault(identify(target), region.sheet.url)
+        complete = any(not sheets[url].next for url in urls) and not any(
+            sheets[url].next and sheets[url].next not in sheets and not address(url).presented for url in urls
+        )
+        listings.update(dict.fromkeys(urls, Listing(regions, items, complete)))
+    return listings
+
+
+def _clusters(results: Mapping[str, list[Region]], sheets: Mapping[str, Sheet]) -> Iterator[list[str]]:
+    """The URLs of each query, the plainest first.
+
+    Xie (2021) joins pages whose other links are nearly the same. With one sidebar on every page that joins different
+    tags, so only a pager or an equivalent URL joins pages here.
+    """
+    joined: dict[str, list[str]] = {url: [] for url in results}
+    first_with: dict[object, str] = {}
+    for url in results:
+        sheet = sheets[url]
+        same = [*sheet.pages, first_with.setdefault(address(url)[:2], url)]
+        if sheet.next in results and _headline(sheet) == _headline(sheets[sheet.next]):
+            same.append(sheet.next)
+        for other in same:
+            if other in results:
+                joined[url].append(other)
+                joined[other].append(url)
+    later = {sheets[url].next for url in results}
+    seen: set[str] = set()
+    for url in sorted(results):
+        if url not in seen:
+            seen.add(url)
+            cluster = [url]
+            for member in cluster:
+                fresh = set(joined[member]) - seen
+                seen |= fresh
+                cluster += fresh
+            yield sorted(cluster, key=lambda each: (each in later, len(each), each))
+
+
+def _headline(sheet: Sheet) -> list[str]:
+    return [_PAGE_NUMBER.sub(" ", text).strip() for text in (sheet.title, *sheet.headings[:1])]

@@ -1,0 +1,105 @@
+"""Which menus offer the same attribute, and what does the site call it?"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from gleanery.facets import addresses
+from gleanery.facets.listings import Listing
+from gleanery.facets.menus import Menu, Offer
+from gleanery.facets.spelling import fold
+from gleanery.facets.wording import name_in
+
+_EXPLICIT_LABEL, _URL, _HEADING, _PLAIN_LABEL, _CLASS = 3.0, 2.5, 2.25, 2.0, 1.0
+"""What each kind of witness to a name counts for."""
+_PREFIX = re.compile(
+    r"(?i)(?:^|[|–—] )(?:posts |articles |entries )?(?:(tagged)(?: with| as)?|([^:：|]{2,30}?)(?: archives?)?[:：])"
+)
+
+Family = list[tuple[Menu, Offer]]
+
+
+def name_attributes(menus: list[Menu], listings: Mapping[str, Listing]) -> None:
+    """Give each offer of these menus its attribute."""
+    item_folders = {folder for listing in set(listings.values()) for folder in _folders(listing.items)}
+
+    def in_url(offer: Offer) -> str:
+        if offer.parameter:
+            name = addresses.name_of(offer.parameter)
+        elif known := addresses.attribute_in_path(offer.url):
+            return known
+        else:
+            # "/recipes/mexican" names what is listed, and "/cuisines/mexican" how.
+            parent = addresses.parent_folder(offer.url)
+            is_own = parent not in item_folders and parent not in listings and parent.count("/") > 3
+            name = addresses.name_of(parent.split("/")[-2]) if is_own else None
+        return name.text if name else ""
+
+    url_names = {offer: in_url(offer) for menu in menus for offer in menu.choices()}
+    for family in _families(menus, url_names):
+        name = _elect(family, url_names)
+        for _, offer in family:
+            offer.attribute = name
+
+
+def _folders(items: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for item in items:
+        while (item := addresses.parent_folder(item)) not in found and item.count("/") > 3:
+            found.add(item)
+    return found
+
+
+def _families(menus: list[Menu], url_names: Mapping[Offer, str]) -> list[Family]:
+    """Menus that share choices are one attribute, unless a menu mixes several, as an item's row of tags may."""
+    parts: dict[tuple[Menu, str], list[Offer]] = defaultdict(list)
+    for menu in menus:
+        for offer in menu.choices():
+            parts[menu, offer.parameter or url_names[offer]].append(offer)
+
+    def authority(part: tuple[Menu, str]) -> tuple[bool, bool, int]:
+        name = part[0].name
+        return bool(name and name.explicit and name.text != "tag"), bool(name), len(parts[part])
+
+    families: list[Family] = []
+    homes: dict[tuple[Listing, str], int] = {}
+    for menu, key in sorted(parts, key=authority, reverse=True):
+        choices = {offer: (offer.listing, fold(offer.value)) for offer in parts[menu, key]}
+        met = {homes[choice] for choice in choices.values() if choice in homes}
+        if len(met) != 1:
+            met = {len(families)}
+            families.append([])
+        [home] = met
+        for offer, choice in choices.items():
+            families[homes.setdefault(choice, home)].append((menu, offer))
+    return [family for family in families if family]
+
+
+def _elect(family: Family, url_names: Mapping[Offer, str]) -> str:
+    """Each list has one vote for each kind of witness, however many pages repeat the menu."""
+    values = {fold(offer.value) for _, offer in family}
+    votes = {(offer.listing, *vote) for menu, offer in family for vote in _witnesses(menu, offer, url_names[offer])}
+    tally: dict[str, float] = defaultdict(float)
+    for _, name, weight in votes:
+        if weight == _EXPLICIT_LABEL or fold(name) not in values:
+            tally[name] += weight
+    if tally:
+        return max(sorted(tally), key=tally.__getitem__)
+    filings = Counter(item for listing in {offer.listing for _, offer in family} for item in listing.items)
+    return "category" if max(filings.values()) == 1 else "tag"
+
+
+def _witnesses(menu: Menu, offer: Offer, url_name: str) -> Iterator[tuple[str, float]]:
+    if menu.name:
+        yield menu.name.text, _EXPLICIT_LABEL if menu.name.explicit else _PLAIN_LABEL
+    if url_name:
+        yield url_name, _URL
+    if menu.hint not in ("", "filter"):
+        yield menu.hint, _CLASS
+    for heading in (offer.listing.front.title, *offer.listing.front.headings):
+        # "Tag: python", but not "My blog: python".
+        for prefix in _PREFIX.finditer(heading):
+            name = name_in(prefix[1] or prefix[2])
+            rest = fold(heading[prefix.end() :].strip(" \"'“‘#"))
+            if name and rest.startswith(fold(offer.value)) and (name.explicit or heading != offer.listing.front.title):
+                yield name.text, _HEADING

@@ -1,0 +1,50 @@
+"""The little that mining keeps of each page."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from gleanery.outlines import Anchor, Group, unpack
+from gleanery.records import Facets, Page
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sheet:
+    """A page's outline, with every link followed through its redirects."""
+
+    url: str
+    title: str
+    headings: tuple[str, ...]
+    size: int
+    groups: tuple[Group, ...]
+    pages: tuple[str, ...]
+    next: str
+    declared: Facets
+
+
+def read_sheets(pages: Iterable[Page], resolve: Callable[[str], str | None]) -> dict[str, Sheet]:
+    """Sheets by URL. A link that many pages repeat is resolved and held once."""
+    known: dict[Anchor, Anchor] = {}
+
+    def follow(url: str) -> str:
+        return url and (resolve(url) or url)
+
+    def learn(anchor: Anchor) -> Anchor:
+        target = follow(anchor.url)
+        known[anchor] = anchor if target == anchor.url else replace(anchor, url=target)
+        return known[anchor]
+
+    sheets = {}
+    for page in pages:
+        outline = unpack(page.outline)
+        groups = tuple(
+            replace(group, anchors=tuple([known.get(anchor) or learn(anchor) for anchor in group.anchors]))
+            for group in outline.groups
+        )
+        others = tuple(map(follow, outline.pages))
+        declared = page.facets if page.outline else {}
+        sheets[page.url] = Sheet(
+            page.url, page.title, outline.headings, outline.size, groups, others, follow(outline.next), declared
+        )
+    return sheets

@@ -1,0 +1,142 @@
+"""What the words of a menu mean: which name an attribute, which are values, and which are neither."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from gleanery.facets.spelling import singular
+
+_MOST_NAME_WORDS = 3
+_MOST_VALUE_WORDS = 7
+_LONGEST_VALUE = 60
+
+ATTRIBUTES = frozenset(
+    """tag category subcategory topic subject keyword label theme genre collection series section department type kind
+    format level difficulty grade age audience language author artist director publisher brand manufacturer color colour
+    size material price rating style cuisine ingredient course diet season country region city location status skill
+    platform licence license decade century
+    kategorie kategorien schlagwort schlagwörter thema themen marke farbe catégorie étiquette marque couleur
+    categoría categoria etiqueta marca категория категории рубрики метки теги бренд
+    分类 分類 类别 類別 类型 标签 標籤 品牌 颜色 价格 地区 作者 难度 级别
+    カテゴリ カテゴリー タグ 카테고리 태그""".split()  # noqa: SIM905
+)
+"""Words that name an attribute wherever they stand. Any other word needs its context to say so."""
+
+_SYNONYMS = {
+    "tagged": "tag",
+    "tagged with": "tag",
+    "tagged as": "tag",
+    "posted in": "category",
+    "filed in": "category",
+    "filed under": "category",
+    "posted under": "category",
+    "cat": "category",
+    "lang": "language",
+}
+_BY = re.compile(
+    r"(?:^|.* )(?:by|nach|par|por) (?:the )?(.+)|(?:按|依)(.+?)(?:筛选|篩選|浏览|瀏覽|查看|分类)?|.*[\"“](.+)[\"”]"
+    r"|(?:change|choose|select|pick|filter|any|all|browse)(?: an?| the| your| all)? (.+?)(?: for .*)?"
+    r"|(?:选择|全部|所有)(.+)"
+)
+_PADDING = re.compile(
+    r"^(?:(?:popular|top|our|more|other|related|main|product|post|blog|available|list of) |热门)"
+    r"|(?: (?:cloud|list|index|filters?|archives?|overview)|云)$"
+)
+_NOT_A_NAME = re.compile(
+    r"filter|refine|menu|navigation|browse|explore|content|table of content|see also|link|more|related|home|page"
+    r"|archive|next|previous|note|result|item|post|article|product|search|index|site|main|option|shop|welcome|all"
+    r"|you are here|筛选|导航|当前位置"
+)
+_SORTING = re.compile(
+    r"(?:sort(?:ed)?(?: \w+)?(?: by| order)?|order(?:ed)? by|.*per page|page size|view (?:as|mode)|排序(?:方式)?"
+    r"|sortier\w+(?: nach)?|trier par|ordenar por)\W*",
+    re.IGNORECASE,
+)
+_PRESENTATION = re.compile(
+    r"(?:order|layout|display|view|show|currency|export|download|(?:active|applied|selected|current) filters?"
+    r"|your selection|currently \w+ by|显示|已选.*)\W*",
+    re.IGNORECASE,
+)
+_RECOMMENDATION = re.compile(
+    r"\b(?:related|similar|recent|latest|newest|popular|trending|featured|sponsored|recommend|best.?sell|also\b"
+    r"|you m(?:ay|ight)|most (?:read|viewed)|top (?:rated|picks|posts)|read (?:more|next)|more (?:from|like))"
+    r"|相关|推荐|热门|最新|猜你",
+    re.IGNORECASE,
+)
+_COUNT = re.compile(r"\s*[(\[（【]\s*\d[\d,. ]*(?:items?|posts?|products?)?[)\]）】]$")
+_DECORATION = re.compile(r"^(?:#(?=\w)|[•·›»>+–—-]+\s|Category:)\s*|\s*[¶›»→,;]$|\s#$")
+_REMOVAL = re.compile(r"^(?:[×✕✖✗❌⨯]|[\[(][x-][\])]|x )|[×✕✖✗❌⨯]$|^(?:remove|clear|reset|undo)\b|^(?:清除|取消)")
+_NOT_A_VALUE = re.compile(
+    r"(?:all|any|(?:view|see|show|shop|browse|read) (?:all|more)|more|back|return|go)(?: .*|\W*)"
+    r"|everything|home|index|archives?|blog|none|next|previous|alle|tous|toutes|tout|todos|todas|все"
+    r"|(?:全部|所有|更多|返回).*|不限|首页|すべて"
+)
+_ORDERING = re.compile(
+    r"(?:sort|order) by.*|.*\b(?:low to high|high to low|ascending|descending|a ?(?:-|–|to) ?z|z ?(?:-|–|to) ?a)\b.*"
+    r"|(?:newest|oldest|latest|cheapest)(?: first)?|most (?:popular|recent|viewed)|relevance|popularity"
+    r"|(?:grid|list|table) view|\d+ per page|.*[▲▼↑↓]"
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(?:\d\d? )?{_MONTH},? (?:\d\d?,? )?\d{{4}}|\d{{4}}(?:[-/. ]\d\d?){{1,2}}|\d{{4}} ?年 ?\d\d? ?月.*"
+)
+_PERIOD = re.compile(rf"(?:19|20)\d\d年?|{_MONTH}")
+_CHAPTER = re.compile(r"(?:(?:chapter|part|section|appendix) \w+|[\dA-Z]+(?:\.\d+)*)\.\s", re.IGNORECASE)
+
+
+class Name(NamedTuple):
+    text: str
+    explicit: bool
+    """The words can hardly be anything but an attribute's name."""
+
+
+@lru_cache(maxsize=4096)
+def name_in(label: str) -> Name | None:
+    """The attribute that a label names: "Browse by cuisine" and "Cuisines (12)" both give "cuisine"."""
+    words = re.sub(r"^\W+|[\W\d]+$", "", _COUNT.sub("", label).lower().replace("_", " "))
+    if label.endswith(('"', "”")):
+        words += '"'
+    phrase = _BY.fullmatch(words)
+    words = _PADDING.sub("", next(filter(None, phrase.groups())) if phrase else words)
+    words = _SYNONYMS.get(words) or singular(words)
+    if len(words) < 2 or len(words.split()) > _MOST_NAME_WORDS or re.search(r"[\d:：?!,.]", words):
+        return None
+    if _NOT_A_NAME.fullmatch(words):
+        return None
+    return Name(words, bool(phrase) or words in ATTRIBUTES or label.endswith((":", "：")))
+
+
+@lru_cache(maxsize=4096)
+def value_in(text: str) -> str | None:
+    """The value that a link offers, or None for "All", "× red", sort orders, dates and sentences."""
+    value = _DECORATION.sub("", _COUNT.sub("", _DECORATION.sub("", text))).strip()
+    lower = value.lower()
+    if len(value) > _LONGEST_VALUE or len(value.split()) > _MOST_VALUE_WORDS or not re.search(r"[\w$€£★]", value):
+        return None
+    if _REMOVAL.search(lower) or _NOT_A_VALUE.fullmatch(lower) or _ORDERING.fullmatch(lower) or _DATE.fullmatch(lower):
+        return None
+    return value
+
+
+def is_counted(text: str) -> bool:
+    return _COUNT.search(text) is not None
+
+
+def is_sorting(label: str) -> bool:
+    return _SORTING.fullmatch(label) is not None
+
+
+@lru_cache(maxsize=4096)
+def is_presentation(label: str) -> bool:
+    """Whether the links under this label change how a list is shown, or undo its filters."""
+    return is_sorting(label) or _PRESENTATION.fullmatch(label) is not None
+
+
+@lru_cache(maxsize=4096)
+def is_recommendation(label: str) -> bool:
+    return _RECOMMENDATION.search(label) is not None
+
+
+def is_position(value: str) -> bool:
+    """Whether the value may be only a place in an index, a calendar or a book."""
+    return (len(value) == 1 and value.isascii()) or bool(_PERIOD.fullmatch(value.lower()) or _CHAPTER.match(value))
