@@ -3,7 +3,7 @@ import random
 import pytest
 
 from gleanery.extract.language import detect
-from gleanery.extract.pages import extract
+from gleanery.extract.pages import MAX_TAGS, extract
 from gleanery.records import Capture, Page, Trait
 
 URL = "https://example.org/docs/v2/"
@@ -380,7 +380,14 @@ def test_language(declared, text, language):
 
 
 @pytest.mark.parametrize(
-    ("text", "language"), [("明日は図書館で勉強します", "ja"), ("我喜欢喝茶", "zh"), ("12 34", ""), ("", "")]
+    ("text", "language"),
+    [
+        ("明日は図書館で勉強します", "ja"),
+        ("我喜欢喝茶", "zh"),
+        ("用 systemctl enable 启动这个服务", "zh"),
+        ("12 34", ""),
+        ("", ""),
+    ],
 )
 def test_detection(text, language):
     assert detect(text) == language
@@ -411,3 +418,7 @@ def test_an_empty_shell_needs_its_scripts():
     assert read(f"{shell}<script src=app.js></script>").needs_script
     assert not read(f"{ARTICLE}<script src=app.js></script>").needs_script
     assert not read("<div></div>").needs_script
+
+
+def test_a_page_of_too_many_tags_is_refused():
+    assert read("<p>" * (MAX_TAGS + 1)).reason == "too large"

@@ -134,7 +134,7 @@ _WORDS = {
     Hint.FOLDED: "hidden hide invisible mobile noprint nocontent",
 }
 
-# How boilerplate often begins in English: legal, teasers, comments, appeals, buttons, credits. Other languages do without.
+# How boilerplate often begins in English: legal, teasers, comments, appeals, buttons and credits.
 _CUES = (
     "©|copyright|all rights|powered by|privacy|terms|we use|this site|this website",
     "related|you may|you might|more|recommended|popular|trending|similar|recent|latest|also|customers|most|read next"

@@ -6,9 +6,12 @@ from turbohtml.detect import LanguageDetection, detect_language
 
 _SAMPLE = 600  # characters
 _SHORTEST_TO_OVERRULE = 200
-_LIKELY, _CERTAIN = LanguageDetection(threshold=0.3), LanguageDetection(threshold=0.95)
+_LIKELY, _CERTAIN = LanguageDetection(threshold=0.5), LanguageDetection(threshold=0.95)
 _ENGLISH_WORDS = (" the ", " and ", " with ", " that ", " you ", " from ", " this ")
 _TAG = re.compile(r"\s*([a-z]{2,3})(?:$|[-_,;\s])")
+_SENTENCE_END = re.compile(r"\w[.!?] |[。।]")
+_LATIN = re.compile(r"[A-Za-z]+")
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1cff\u3040-\ud7af]")
 _NO_LANGUAGE = ("und", "mul", "zxx", "mis")
 _TWO_LETTERS = {
     pair[:3]: pair[4:]
@@ -39,11 +42,11 @@ def identify(text: str, declared: str) -> str:
     language, sample = _TWO_LETTERS.get(tag[1], tag[1]), _sample(text)
     if len(sample) < _SHORTEST_TO_OVERRULE or (language == "en") == _plainly_english(sample):
         return language
+    # Lists of names and code listings look like any language. Only sentences with no English in them overrule it.
+    if language == "en" and (any(word in text for word in _ENGLISH_WORDS[:2]) or not _SENTENCE_END.search(sample)):
+        return language
     detected = _by_trigrams(sample, _CERTAIN)
-    if language == "en":
-        # Lists of names and code listings look like any language; prose with no English word in it does not.
-        return detected if detected and not any(word in text[:20_000] for word in _ENGLISH_WORDS[:2]) else language
-    return detected if detected == "en" else language
+    return detected if detected and "en" in (language, detected) else language
 
 
 def _sample(text: str) -> str:
@@ -58,4 +61,7 @@ def _plainly_english(sample: str) -> bool:
 
 
 def _by_trigrams(sample: str, options: LanguageDetection) -> str:
+    # Text in another script often carries Latin names and code, with many letters to each word.
+    if not sample.isascii() and len(_OTHER_SCRIPT.findall(sample)) > len(sample) / 8:
+        sample = _LATIN.sub("", sample)
     return _TWO_LETTERS.get(detect_language(sample, options).language or "", "")

@@ -34,6 +34,8 @@ _ROLES = {
     "dialog": "dialog",
     "alertdialog": "dialog",
 }
+# `to_text` aligns and indents these, which on a hostile page takes quadratic room. Only within some can links nest.
+_PADDED = ("table", "ul", "ol", "dl", "blockquote", "object", "marquee", "applet")
 _LINKING_TAGS = ("a", "area", "frame", "iframe")
 # Classes of inline text that is meant for screen readers, or that frameworks add to every heading.
 _LABELS = {"sr-only", "visually-hidden", "screen-reader-text", "headerlink", "mw-editsection"}
@@ -121,7 +123,7 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                     anchors.extend(zip(node.iter_elements("a", include_self=True), repeat(-1)))
                     continue
                 # Style sheets set such neighbours apart far more often than a word runs across them.
-                if touching and pieces and pieces[-1][-1:].isalnum() and node.text[:1].isalnum():
+                if touching and pieces and pieces[-1][-1:].isalnum() and next(node.strings, "")[:1].isalnum():
                     pieces.append(" ")
                 if kind == _LINK and (href := node.attr("href")) is not None:
                     if href[:1] != "#":
@@ -148,7 +150,7 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                     visit(node, in_link)
                     if pieces:
                         end_block()
-                elif text := tidy_lines(node.to_text()):
+                elif text := tidy_lines(text_of(node)):
                     anchors.extend(zip(node.iter_elements("a"), repeat(start)))
                     blocks.append(text)
                     linked.append(0)
@@ -173,6 +175,13 @@ def _wrappers(root: Element) -> set[Node]:
     if not hearts and len(paragraphs := list(islice(root.iter_elements("p"), 100))) >= 5:
         hearts = [paragraphs[len(paragraphs) // 2]]
     return {*root.children, *hearts, *(ancestor for heart in hearts for ancestor in heart.ancestors)}
+
+
+def text_of(element: Element, most_pieces: int | None = None) -> str:
+    """An element's text, broken where a browser would break it. Long texts may be cut after `most_pieces` nodes."""
+    if next(element.iter_elements(_PADDED), None):
+        return " ".join(islice(element.strings, most_pieces))
+    return element.to_text()
 
 
 def tidy_lines(text: str) -> str:

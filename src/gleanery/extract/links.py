@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+import numpy as np
 from msgspec.structs import replace
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from gleanery import urls
 from gleanery.extract.hints import FURNITURE, Hint
-from gleanery.extract.layout import Layout
-from gleanery.extract.metadata import Head
+from gleanery.extract.layout import Layout, text_of
+from gleanery.extract.metadata import Head, one_line
 from gleanery.records import Link, Trait
 
 _LONGEST_ANCHOR = 200
@@ -97,7 +98,7 @@ class Links:
                 continue
             if len(self.found) >= self._limit and url not in self.found:
                 continue
-            anchor = "" if framed else " ".join(element.to_text().split())[:_LONGEST_ANCHOR]
+            anchor = "" if framed else _words(element)
             offset = offsets[block] if 0 <= block < len(offsets) else -1
             if offset >= 0 and anchor:
                 # Searching on from the last anchor keeps a huge block linear.
@@ -118,11 +119,11 @@ class Links:
 
 def _settings(layout: Layout) -> list[int]:
     """For each anchor, the traits that the elements around it give."""
-    traits = [0] * len(layout.anchors)
+    traits = np.zeros(len(layout.anchors), np.uint16)
     for zone in layout.zones:
-        bits = _of_hints(zone.hints)
-        traits[zone.anchors] = [inner | bits for inner in traits[zone.anchors]]
-    return traits
+        traits[zone.anchors] |= _of_hints(zone.hints)
+    settings: list[int] = traits.tolist()
+    return settings
 
 
 @lru_cache(maxsize=1 << 10)
@@ -139,11 +140,16 @@ def _of_relations(relations: str) -> int:
     return sum({_RELATIONS[word].value for word in relations.lower().split() if word in _RELATIONS})
 
 
+def _words(element: Element) -> str:
+    only = element[0] if len(element) == 1 else None
+    return one_line(only.data if type(only) is Text else text_of(element, most_pieces=50), _LONGEST_ANCHOR)
+
+
 def _wordless(element: Element) -> tuple[str, int]:
     """What stands for the anchor of a link that has no text, and the traits of its image."""
     image = element if element.tag == "area" else next(element.iter_elements("img"), None)
     label = (image and image.attr("alt")) or element.attr("aria-label") or element.attr("title") or ""
-    return " ".join(label[:_LONGEST_ANCHOR].split()), Trait.IMAGE.value | _shape(image) if image else 0
+    return one_line(label, _LONGEST_ANCHOR), Trait.IMAGE.value | _shape(image) if image else 0
 
 
 def _shape(image: Element) -> int:

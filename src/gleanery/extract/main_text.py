@@ -31,7 +31,8 @@ _NOT_CONTENT = FURNITURE | (Hint.ADVERT | Hint.POPUP | Hint.SHARE | Hint.CONTROL
 _NOT_VISIBLE = _NOT_CONTENT | (Hint.HEADER | Hint.UNDISPLAYED).value
 _DOUBTFUL = _NOT_CONTENT | DOUBTFUL | (Hint.FORM | Hint.PROMOTION | Hint.BYLINE | Hint.FOLDED).value
 _DOUBTFUL |= (Hint.CARD | Hint.FILTER | Hint.PRODUCT | Hint.SLIDE).value
-_MAIN, _TITLE, _STORY = Hint.MAIN.value, Hint.TITLE.value, (Hint.MAIN | Hint.ARTICLE).value
+_MAIN, _TITLE, _HEADING = Hint.MAIN.value, Hint.TITLE.value, Hint.HEADING.value
+_STORY = (Hint.MAIN | Hint.ARTICLE).value
 
 _MOST_NOTICES = 3
 _LONGEST_NOTICE = 40  # blocks
@@ -49,6 +50,10 @@ def main_blocks(layout: Layout, claims: Claims, forest: Forest | None = None) ->
     allowed: Flags = ~(_consent_notices(layout, claims) | _leading_links(layout, features.linked))
     chances = (forest or _shipped()).chances(features.table())
     keep = _best_by_expected_f1(chances * allowed, features.sizes)
+    for box in layout.boxes:
+        # A heading goes with its text, even where it is a link and the trees take it for a menu item.
+        if box.hints & (_HEADING | _TITLE) == _HEADING and box.end < len(keep) and keep[box.end]:
+            keep[box.start : box.end] = True
     if features.sizes @ keep < _ALMOST_NOTHING:
         keep |= _visible(layout)
     return keep & allowed if allowed.any() else keep
@@ -96,7 +101,8 @@ def _best_by_expected_f1(chances: Floats, sizes: Floats) -> Flags:
     order = (-chances).argsort()
     right = (chances * sizes)[order].cumsum()
     last = (right / (sizes[order].cumsum() + right[-1])).argmax()
-    return np.greater_equal(chances, chances[order[last]])
+    keep: Flags = chances >= chances[order[last]]
+    return keep
 
 
 def _consent_notices(layout: Layout, claims: Claims) -> Flags:

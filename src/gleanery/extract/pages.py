@@ -21,6 +21,9 @@ from gleanery.extract.outline import outline
 from gleanery.extract.visibility import veil
 from gleanery.records import Capture, Page, Rejection
 
+MAX_TAGS = 1_000_000
+"""More would take over a gigabyte to read."""
+
 _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | re.ASCII)
 _SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|a)(\s[^<>]*)?/>")
 _REFRESH_HEADER = re.compile(r"""\s*[01](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
@@ -34,6 +37,8 @@ def extract(capture: Capture, max_links: int = 5000) -> Page | Rejection:
     """Everything that one parse of the capture gives, or why it is no page."""
     if is_listing(capture.body):
         return Rejection("not a page", "a sitemap or a feed")
+    if len(capture.body) > MAX_TAGS and capture.body.count(b"<") > MAX_TAGS:
+        return Rejection("too large", f"the page has over {MAX_TAGS:,} tags")
     match sniff(capture.body, capture.header("content-type")):
         case "html":
             return _from_html(capture, max_links)

@@ -12,7 +12,7 @@ from itertools import chain, islice
 from turbohtml import Document, Element
 
 from gleanery.extract.hints import CONCEALED_TAG, UNDISPLAYED_TAG, Hint, of_element
-from gleanery.extract.layout import tidy_lines
+from gleanery.extract.layout import text_of, tidy_lines
 from gleanery.extract.metadata import Head
 
 Style = dict[str, str]
@@ -53,7 +53,7 @@ def veil(document: Document, head: Head) -> str:
             suspect = _out_of_sight(element, style) or styles.blends_in(element, style)
         suspects += suspect
         if suspect and suspects <= _MOST_SUSPECTS and not _has_honest_use(element):
-            text = tidy_lines(element.to_text())
+            text = tidy_lines(text_of(element))
             if len(text) >= _SHORTEST_CONCEALED:
                 concealed.append(text)
             if len(text) >= _SHORTEST_CONCEALED or undisplayed or _is_nameless(element):
