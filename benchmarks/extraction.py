@@ -7,17 +7,20 @@ trained on the two public sets, so their F1 there is flattering: `training.main_
 """
 
 import argparse
-import json
-import lzma
 import re
 import time
 from collections import Counter
 from collections.abc import Callable
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
 
+from benchmarks.harness import read_jsonl
 from benchmarks.saved_pages import saved_captures
-from gleanery.extract.pages import extract
+from gleanery.extract.hints import of_element
+from gleanery.extract.main_text import main_blocks
+from gleanery.extract.metadata import Head
+from gleanery.extract.pages import extract, parse, read_blocks
 from gleanery.records import Capture, Page
 
 
@@ -34,8 +37,15 @@ def f1(found: str, expected: str) -> float:
 def labelled(folder: Path) -> list[tuple[Capture, str]]:
     """Each page of a set, with its true main text."""
     captures = {Path(capture.url).stem: capture for capture in saved_captures(folder / "html.tar.xz")}
-    with lzma.open(folder / "truth.jsonl.xz") as lines:
-        return [(captures[truth["id"]], truth["text"]) for truth in map(json.loads, lines)]
+    return [(captures[truth["id"]], truth["text"]) for truth in read_jsonl(folder / "truth.jsonl.xz")]
+
+
+def text_only(capture: Capture) -> str:
+    """Just the steps that find the main text, which is all that `trafilatura.extract` gives."""
+    document = parse(capture.body)
+    head = Head(document)
+    layout, _ = read_blocks(document, head)
+    return "\n".join(compress(layout.blocks, main_blocks(layout, head.claims())))
 
 
 def main() -> None:
@@ -44,6 +54,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
     extractors: dict[str, Callable[[Capture], str]] = {
+        "gleanery, text only": text_only,
         "gleanery, every field": lambda capture: page.text if isinstance(page := extract(capture), Page) else "",
         "trafilatura, text only": lambda capture: trafilatura.extract(capture.body) or "",
         "trafilatura with metadata": lambda capture: getattr(
@@ -56,6 +67,7 @@ def main() -> None:
         costs = []
         for name, extractor in extractors.items():
             extractor(pages[0][0])  # pays for imports and loading
+            of_element.cache_clear()
             started = time.process_time()
             texts = [extractor(capture) for capture, _ in pages]
             costs.append((time.process_time() - started) / len(pages))

@@ -30,7 +30,7 @@ from gleanery.extract.features import Features, Floats
 from gleanery.extract.forest import Forest
 from gleanery.extract.layout import Layout
 from gleanery.extract.metadata import Claims, Head
-from gleanery.extract.pages import parse, survey_text
+from gleanery.extract.pages import parse, read_blocks
 
 FOLDS = 5
 DEPTH = 5
@@ -73,7 +73,7 @@ def example(collection: str, body: bytes, truth: str, site: str = "", nameless: 
             element.attrs.update(
                 {"class": str(zlib.crc32((element.attr("class") or "").encode())), "id": "", "role": ""}
             )
-    layout, _ = survey_text(document, head)
+    layout, _ = read_blocks(document, head)
     claims = head.claims()
     features = Features(layout, claims).table() if layout.blocks else np.zeros((0, 0), np.float32)
     weight = MINOR_WEIGHT if site or nameless else 1

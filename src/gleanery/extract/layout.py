@@ -7,6 +7,7 @@ from turbohtml import Element, Node, Text
 
 from gleanery.extract.hints import CONCEALED_TAG, FURNITURE, Hint, of_element
 
+# The walk compares these by order, to sort a node in few steps.
 _INLINE, _SPAN, _LINK, _IGNORED, _EMBEDDED, _BREAK, _BOX, _TITLED, _PREFORMATTED, _CONCEALED = range(10)
 _KINDS = {
     tag: kind
@@ -75,14 +76,10 @@ class Layout(Struct, frozen=True):
 def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
     """Break text into blocks where a browser would break lines.
 
-    Boxes with one of the `unread` hints give only their anchors. The walk is the
-    largest cost of extraction, so it keeps its state in closures and calls little. The parser bounds its depth.
+    Boxes with one of the `unread` hints give only their anchors. The walk is the largest cost of extraction, so it
+    keeps its state in closures and calls little. The parser bounds its depth.
     """
-    for element in root.select("[role], [itemprop=articleBody]"):
-        if element.attr("itemprop") == "articleBody":
-            element.add_class("articlebody")
-        if element.tag != "a" and (landmark := _ROLES.get(element.attr("role") or "")):
-            element.tag = landmark
+    _spell_out_roles(root)
     wrappers = _wrappers(root)
     layout = Layout([], [], [], [], [])
     blocks, linked, boxes, anchors = layout.blocks, layout.linked, layout.boxes, layout.anchors
@@ -167,6 +164,15 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
     if pieces:
         end_block()
     return layout
+
+
+def _spell_out_roles(root: Element) -> None:
+    """Turn roles into tags and classes, so that the walk need not ask every element for them."""
+    for element in root.select("[role], [itemprop=articleBody]"):
+        if element.attr("itemprop") == "articleBody":
+            element.add_class("articlebody")
+        if element.tag != "a" and (landmark := _ROLES.get(element.attr("role") or "")):
+            element.tag = landmark
 
 
 def _wrappers(root: Element) -> set[Node]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from turbohtml import Element, Text
 
 from gleanery import urls
-from gleanery.extract.hints import FURNITURE, Hint
+from gleanery.extract.hints import FURNITURE, Hint, of_element
 from gleanery.extract.layout import Layout, text_of
 from gleanery.extract.metadata import Head, one_line
 from gleanery.records import Link, Trait
@@ -107,6 +107,8 @@ class Links:
                 last_block, cursor = block, len(text) if place < 0 else place + len(anchor)
                 offset += max(place, 0)
             traits = setting if offset < 0 else setting & ~_FURNITURE
+            if not traits and (classes := element.attr("class")):
+                traits = _of_hints(of_element("a", classes, None)) & _ADVERT
             if framed:
                 traits |= Trait.FRAME.value | _shape(element) & Trait.PIXEL.value
             if not anchor:

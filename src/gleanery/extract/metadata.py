@@ -99,8 +99,14 @@ def one_line(text: str, limit: int = _LONGEST_TITLE) -> str:
     return " ".join(text[: 20 * limit].split())[:limit]
 
 
-def display_title(head: Head, headline: str) -> str:
-    """The page's title, less the site's name where the page shows which part that is."""
+def display_title(head: Head, opening: list[str]) -> str:
+    """The page's title, less the site's name where the page shows which part that is.
+
+    `opening` is the text from the headline on.
+    """
+    headline = one_line(opening[0]) if opening else ""
+    if len(opening) > 1 and opening[1] in head.title and headline in head.title:
+        headline = ""  # one of the two is the site's name, and we cannot tell which
     shared, site = head.first("og:title", "twitter:title"), head.first("og:site_name", "application-name")
     title = head.title or shared or headline
     if title == site:

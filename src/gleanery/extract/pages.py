@@ -64,12 +64,13 @@ def parse(body: bytes, content_type: str = "") -> Document:
     )
 
 
-def survey_text(document: Document, head: Head) -> tuple[Layout, str]:
+def read_blocks(document: Document, head: Head) -> tuple[Layout, str]:
     """The blocks that may be main text, and the concealed text. This changes the tree."""
     concealed = veil(document, head)
     root = document.root
     assert root is not None
     layout = lay_out(root)
+    # Navigation is the content of a page that has nothing else but a heading.
     if len(layout.blocks) <= sum(bool(box.hints & _HEADING) for box in layout.boxes[:2]):
         layout = lay_out(root, unread=Hint.CONCEALED.value)
     return layout, concealed
@@ -90,14 +91,11 @@ def _from_html(capture: Capture, max_links: int) -> Page:
     head = Head(document)
     resolve = Resolver(capture.url, head.base)
     survey, facets = outline(document, capture.url, resolve), declared(document)
-    layout, concealed = survey_text(document, head)
+    layout, concealed = read_blocks(document, head)
     keep = main_blocks(layout, head.claims())
     text = "\n".join(compress(layout.blocks, keep.tolist()))
     headings, headline_at = _headings(layout, keep)
     opening = layout.blocks[headline_at : headline_at + 10]
-    headline = one_line(opening[0]) if opening else ""
-    if len(opening) > 1 and opening[1] in head.title and headline in head.title:
-        headline = ""  # one of the two is the site's name, and we cannot tell which
 
     directives = metadata.directives(capture.headers, head.robots)
     links = Links(capture.url, resolve, 0 if "nofollow" in directives else max_links)
@@ -107,7 +105,7 @@ def _from_html(capture: Capture, max_links: int) -> Page:
     canonicals = {resolve(href) for relations, _, href in head.links if "canonical" in relations}
     return Page(
         capture.url,
-        title=metadata.display_title(head, headline),
+        title=metadata.display_title(head, opening),
         text=text,
         headings=headings,
         description=metadata.description(head, document),

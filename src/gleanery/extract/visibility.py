@@ -58,7 +58,7 @@ def veil(document: Document, head: Head) -> str:
                 concealed.append(text)
             if len(text) >= _SHORTEST_CONCEALED or undisplayed or _is_nameless(element):
                 element.wrap(Element(CONCEALED_TAG))
-        elif undisplayed:
+        elif undisplayed and not element.closest(UNDISPLAYED_TAG):
             element.wrap(Element(UNDISPLAYED_TAG))
     return "\n".join(concealed)
 
