@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from gleanery.graph.links import Numbers
-from gleanery.graph.rank import authority, link_rank, page_rank
+from gleanery.graph.rank import authority, inflow, link_rank_shares, page_rank, settle
 from gleanery.graph.shape import shape
 from gleanery.spam.farms import link_farms
 
@@ -45,7 +45,9 @@ def main() -> None:
     with timed("PageRank"):
         page_rank(pages, sources, targets)
     with timed("LinkRank and authority"):
-        authority(link_rank(urls, sources, targets, 365 * random.random(pages), np.zeros(pages)))
+        shares = link_rank_shares(urls, sources, targets, 365 * random.random(pages), np.zeros(pages))
+        tails, heads = sources.astype(np.intp), targets.astype(np.intp)
+        authority(settle(pages, lambda rank: inflow(rank, tails, heads, shares, pages)))
     with timed("link farms"):
         link_farms(urls, sources, targets)
     with timed("degrees and components"):

@@ -20,9 +20,8 @@ _NOISE_PARAMETER = re.compile(
 _VISITOR_IN_PATH = re.compile(rf";(?:{_VISITOR})=[^/;]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
-_BARE_HOST = re.compile(
-    r"(?:(?P<local>localhost|\d+(?:\.\d+){3}|[a-z][\w-]*(?=:\d))|(?:[\w-]+\.)+[^\W\d][\w-]+)(?::\d+)?(?:[/?#]|$)", re.IGNORECASE
-)
+_LOCAL_NAME = r"localhost|\d+(?:\.\d+){3}|[a-z][\w-]*(?=:\d)"
+_BARE_HOST = re.compile(rf"(?:(?P<local>{_LOCAL_NAME})|(?:[\w-]+\.)+[^\W\d][\w-]+)(?::\d+)?(?:[/?#]|$)", re.IGNORECASE)
 _WEB_URL = re.compile(r"(https?://)(?:[^/@]*@)?((?:[^/.]{1,63}\.)*[^/.]{1,63}\.?(?::\d+)?)(/[^?#]*)(\?[^#]*)?")
 
 

@@ -89,7 +89,7 @@ class FullDisk:
     def __init__(self, patch, folder, writes):
         self.is_full = False
         self._left = writes
-        disk, real_open, real_sync, real_connect = self, Path.open, os.fsync, sqlite3.connect
+        disk, real_open, real_connect = self, Path.open, sqlite3.connect
 
         class File:
             def __init__(self, file):

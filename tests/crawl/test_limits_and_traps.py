@@ -9,12 +9,13 @@ from tests.loopback import Reply, html, prose
 from tests.projects import harvest
 
 BREAD = [
-    "Sourdough bread rises with a starter of flour and water. Knead the dough, proof the loaf and bake it in a hot oven.",
-    "Rye bread is baked from a wet dough. The baker lets the loaf ferment overnight for a dark crust and a moist crumb.",
-    "To bake a baguette, shape the bread dough into a long loaf, let the yeast work, and bake with steam in the oven.",
-    "Whole wheat flour makes a dense loaf of bread, so bakers add water to the dough and knead it longer before baking.",
-    "Focaccia is a flat bread. Its dough of flour, yeast and olive oil is baked in a tin until the crust is golden.",
+    "Sourdough bread rises with a starter of flour and water. Knead the dough, proof the loaf and bake it hot.",
+    "Rye bread is baked from a wet dough. The baker lets the loaf ferment overnight for a dark crust.",
+    "To bake a baguette, shape the bread dough into a long loaf, let the yeast work, and bake with steam.",
+    "Whole wheat flour makes a dense loaf of bread, so bakers add water to the dough and knead it longer.",
+    "Focaccia is a flat bread. Its dough of flour, yeast and olive oil is baked until the crust is golden.",
 ]
+FILTERS = ["red", "blue", "big", "small", "new", "old", "oak", "elm"]
 
 
 def test_the_page_budget_is_exact_and_spans_crawls(site, new_project):
@@ -67,7 +68,7 @@ def test_endless_queries_stop_and_real_pages_do_not(site, new_project):
     def shop(request):
         chosen = [name for name, _ in parse_qsl(urlsplit(request.path).query)]
         path = request.path + ("&" if chosen else "?")
-        links = [f"{path}{name}=on" for name in ["red", "blue", "big", "small", "new", "old", "oak", "elm"] if name not in chosen]
+        links = [f"{path}{name}=on" for name in FILTERS if name not in chosen]
         return html("Shop " + " ".join(chosen), *links, text=prose("shop"))
 
     def listing(request):

@@ -7,7 +7,6 @@ import pytest
 from gleanery import urls
 from gleanery.build.loss import LossError
 from gleanery.crawl.status import fate
-from gleanery.store import archive
 from gleanery.store.folder import size
 from tests.loopback import Reply, html, prose, redirect
 from tests.projects import configure, harvest, paths
@@ -144,7 +143,7 @@ def test_a_page_whose_record_was_torn_is_fetched_again(site, new_project):
     site.pages = plain_site(5)
     project = new_project(site.url)
     before = harvest(project)
-    [file] = archive.files(project.folder.archive)
+    [file] = project.folder.archive.iterdir()
     file.write_bytes(torn := file.read_bytes()[:-100])
     site.log.clear()
     assert harvest(project) == before

@@ -19,7 +19,7 @@ def test_scripts_run_only_where_needed_and_behind_the_guard(site, new_site, new_
     site.pages = {
         "/robots.txt": "User-agent: *\nDisallow: /forbidden",
         "/": html("Home", "/app", head='<script src="/unneeded.js"></script>'),
-        "/app": f'<title>App</title><link rel=preconnect href="{private.url}"><div id=app></div><script src="/app.js"></script>',
+        "/app": f'<link rel=preconnect href="{private.url}"><div id=app></div><script src="/app.js"></script>',
         "/app.js": Reply(script, type="text/javascript"),
         "/data": Reply(json.dumps({"text": "An aardvark. " + prose("data")}), type="application/json"),
         "/found": html("Found"),

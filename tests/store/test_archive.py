@@ -13,6 +13,7 @@ from warcio.warcwriter import WARCWriter
 from gleanery.errors import FormatError
 from gleanery.records import Capture, Note
 from gleanery.store import archive, warc
+from gleanery.store.files import LocalStore
 from tests.loopback import html
 
 HEADERS = (("Content-Type", "text/html"),)
@@ -24,13 +25,17 @@ def capture(name, body=None, **fields):
 
 
 def written(folder, records):
-    file = archive.ArchiveFile(folder)
+    file = archive.ArchiveFile(folder / "archive", LocalStore(folder))
     ends = []
     for record in records:
         file.append(warc.encode(record))
         ends.append(file.size)
     file.seal()
-    return file.path, ends
+    return folder / file.source.name, ends
+
+
+def read(path):
+    return list(archive.records(path.open("rb"), path))
 
 
 def test_records_come_back_as_they_went_in(tmp_path):
@@ -42,7 +47,7 @@ def test_records_come_back_as_they_went_in(tmp_path):
         Capture("http://example.org/old", 1.7e9, 301, (("Location", "/größe"),), b""),
         Note("http://example.org/a", 1.7e9 + 0.25, "failed", "timed out"),
     ]
-    assert list(warc.read(written(tmp_path, records)[0])) == records
+    assert read(written(tmp_path, records)[0]) == records
 
 
 def test_other_tools_read_the_archive(tmp_path):
@@ -67,7 +72,7 @@ def test_another_tools_codings_are_undone(tmp_path):
         writer = WARCWriter(file, gzip=False)
         for url in ("dns:example.org", "<http://example.org/a>"):
             writer.write_record(writer.create_warc_record(url, "response", io.BytesIO(body), http_headers=headers))
-    [record] = warc.read(tmp_path / "other.warc")
+    [record] = read(tmp_path / "other.warc")
     assert (record.url, record.body, record.headers) == ("http://example.org/a", b"<p>hello</p>", ())
 
 
@@ -84,7 +89,7 @@ def test_a_torn_file_gives_its_whole_records_and_is_reported(tmp_path, caplog):
     for cut in range(ends[1] + 1, ends[2]):
         path.write_bytes(data[:cut])
         caplog.clear()
-        assert list(archive.records(path)) in ([capture(name) for name in names] for names in ("ab", "abc"))
+        assert read(path) in ([capture(name) for name in names] for names in ("ab", "abc"))
         assert "cut short" in caplog.text
 
 
@@ -99,15 +104,15 @@ def test_recovery_keeps_exactly_the_whole_records(tmp_path_factory, sizes, share
     path.unlink()
     path.with_name(path.name + ".open").write_bytes(torn)
 
-    archive.recover(folder)
+    archive.recover(path.parent, LocalStore(folder))
 
-    found = [record for file in archive.files(folder) for record in warc.read(file)]
+    found = [record for file in path.parent.iterdir() for record in read(file)]
     assert found == [record for record, end in zip(records, ends, strict=True) if torn[:end] == data[:end]]
-    assert not list(folder.glob("*.open"))
+    assert not list(folder.rglob("*.open"))
 
 
 def test_a_later_format_is_refused(tmp_path):
     later = gzip.decompress(warc.file_header()).replace(b"Gleanery-Format: 1", b"Gleanery-Format: 2")
     (tmp_path / "later.warc").write_bytes(later)
     with pytest.raises(FormatError, match="Upgrade"):
-        list(warc.read(tmp_path / "later.warc"))
+        read(tmp_path / "later.warc")

@@ -1,40 +1,47 @@
-"""What other pages call each page."""
+"""What other pages call each page. Anchors are chosen by hash, and read only for the pages that need indexing."""
 
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
-from gleanery.build.corpus import Corpus, Links
+from gleanery.build.corpus import Corpus
+from gleanery.build.links import Links
+from gleanery.build.tasks import Tasks
+from gleanery.reading.shelf import Place, Shelves
 from gleanery.reading.summary import link_table
+from gleanery.runners.batches import even_batches
 
-PER_PAGE = 16
+
+def anchor_digests(count: int, chosen: Links) -> list[int]:
+    """For each page, a number that changes when its anchors do."""
+    digests: list[int] = np.bincount(chosen.targets, chosen.anchors, count).astype(np.int64).tolist()
+    return digests
 
 
-class Anchors:
-    """Each page's most used anchors. They are chosen by hash, and read only for the pages that need indexing."""
+def anchor_texts(corpus: Corpus, chosen: Links, pages: Sequence[int], tasks: Tasks) -> dict[int, str]:
+    """The anchors of these pages, one a line."""
+    sources, targets, hashes = (column.tolist() for column in chosen.where(np.isin(chosen.targets, pages)))
+    wanted = defaultdict(list)
+    for source, anchor in zip(sources, hashes, strict=True):
+        wanted[source].append(anchor)
+    groups = even_batches(corpus.as_stored(wanted), corpus.weight, 2 * tasks.task_bytes)
+    jobs = [(corpus.shelves, [(corpus.places[source], wanted[source]) for source in group]) for group in groups]
+    texts = {
+        source: iter(found)
+        for group, results in zip(groups, tasks.map(_read_anchors, jobs), strict=True)
+        for source, found in zip(group, results, strict=True)
+    }
+    lines = defaultdict(list)
+    for source, target in zip(sources, targets, strict=True):
+        lines[target].append(next(texts[source]))
+    return {page: "\n".join(lines[page]) for page in pages}
 
-    def __init__(self, corpus: Corpus, links: Links) -> None:
-        self._corpus = corpus
-        links = links.where((links.anchors != 0) & (links.sources != links.targets))
-        pairs, first, uses = np.unique(
-            links.targets.astype(np.int64) << 32 | links.anchors, return_index=True, return_counts=True
-        )
-        targets = pairs >> 32
-        place_by_use = np.empty(len(pairs), np.intp)
-        place_by_use[np.lexsort((-uses, targets))] = np.arange(len(pairs))
-        chosen = first[place_by_use - np.searchsorted(targets, targets) < PER_PAGE]
-        self._links = links.where(chosen)
-        self._starts = np.searchsorted(self._links.targets, np.arange(len(corpus) + 1))
-        self._written_on = lru_cache(512)(self._read)
-        self.digests: list[int] = (
-            np.bincount(self._links.targets, self._links.anchors, len(corpus)).astype(int).tolist()
-        )
 
-    def text(self, page: int) -> str:
-        span = slice(*self._starts[page : page + 2])
-        uses = zip(self._links.sources[span].tolist(), self._links.anchors[span].tolist(), strict=True)
-        return "\n".join(self._written_on(source)[anchor].lower() for source, anchor in uses)
-
-    def _read(self, source: int) -> dict[int, str]:
-        shelves, item = self._corpus.shelves, self._corpus.items[source]
-        return dict(zip(link_table(shelves.links(item))["anchor"].tolist(), shelves.anchors(item), strict=True))
+def _read_anchors(job: tuple[Shelves, list[tuple[Place, list[int]]]]) -> list[list[str]]:
+    shelves, requests = job
+    found = []
+    for place, hashes in requests:
+        written = dict(zip(link_table(shelves.links(place))["anchor"].tolist(), shelves.anchors(place), strict=True))
+        found.append([written[anchor].lower() for anchor in hashes])
+    return found

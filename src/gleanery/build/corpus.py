@@ -1,25 +1,18 @@
-"""The pages that the archive holds now, numbered in the order of their URLs, and the links between them."""
+"""The pages that the archive holds now, numbered in the order of their URLs."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from itertools import islice
-from typing import NamedTuple
 
-import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from gleanery import urls
-from gleanery.graph.links import NO_CREDIT, Numbers
 from gleanery.reading.history import Holdings
 from gleanery.reading.shelf import Shelves
-from gleanery.reading.summary import Facts, link_table
-from gleanery.records import Page, Trait
+from gleanery.reading.summary import Facts
+from gleanery.records import Page
 
 NOWHERE = -1
 
 _MAX_HOPS = 20
-_PAGES_AT_ONCE = 2000
 
 
 class Words(Struct, frozen=True):
@@ -30,74 +23,49 @@ class Words(Struct, frozen=True):
     description: str = ""
 
 
-class Links(NamedTuple):
-    """Parallel arrays, with an element for each link."""
-
-    sources: Numbers
-    targets: Numbers
-    anchors: NDArray[np.uint32]
-    """A hash of the anchor, or 0 where it says nothing of its target."""
-
-    def where(self, mask: NDArray[np.bool_] | NDArray[np.intp]) -> "Links":
-        return Links(self.sources[mask], self.targets[mask], self.anchors[mask])
-
-
 class Corpus:
+    """It holds each page's summary, and no text."""
+
     def __init__(self, shelves: Shelves) -> None:
         self.shelves = shelves
-        self.holdings = Holdings(shelves, shelves.ready())
+        self.holdings = Holdings(shelves)
         current = sorted(self.holdings.current().items(), key=lambda entry: entry[1].summary.url)
         self.keys = [key for key, _ in current]
-        self.items = [item for _, item in current]
-        self.summaries = [item.summary for item in self.items]
+        self.places = [item.place for _, item in current]
+        self.summaries = [item.summary for _, item in current]
         self.urls = [summary.url for summary in self.summaries]
         self.facts: list[Facts] = [summary.facts for summary in self.summaries if summary.facts]
-        self._numbers = {key: number for number, key in enumerate(self.keys)}
-        self._numbers |= dict(self._redirects())
+        self.by_key = {key: number for number, key in enumerate(self.keys)}
+        """The page that each URL leads to, through any redirects."""
+        self.by_key |= dict(self._redirects())
 
     def __len__(self) -> int:
-        return len(self.items)
+        return len(self.keys)
 
     def number(self, url: str) -> int:
-        """The page that a URL leads to, through any redirects, or NOWHERE."""
-        return self._numbers.get(urls.key(url), NOWHERE) if url else NOWHERE
+        return self.by_key.get(urls.key(url), NOWHERE) if url else NOWHERE
 
     def numbers(self, typed_urls: Iterable[str]) -> set[int]:
         return {self.number(urls.typed(url) or "") for url in typed_urls} - {NOWHERE}
 
     def page(self, number: int) -> Page:
-        return self.shelves.page(self.items[number])
+        return self.shelves.page(self.places[number])
 
-    def words(self, number: int) -> Words:
-        return self.shelves.fields(self.items[number], Words)
+    def as_stored(self, pages: Iterable[int]) -> list[int]:
+        """In the order of their files, so that a task reads few files, each from start to end."""
+        return sorted(pages, key=self.places.__getitem__)
 
-    @cached_property
-    def links(self) -> Links:
-        """The links between these pages that count as a recommendation."""
-        keys = np.fromiter(self._numbers, np.int64)
-        order = np.argsort(keys)
-        keys, numbers = keys[order], np.fromiter(self._numbers.values(), np.int32)[order]
-        pieces = [Links(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0, np.uint32))]
-        items = iter(self.items)
-        for first in range(0, len(self), _PAGES_AT_ONCE):
-            tables = [self.shelves.links(item) for item in islice(items, _PAGES_AT_ONCE)]
-            table = link_table(b"".join(tables))
-            sizes = [len(packed) // table.itemsize for packed in tables]
-            sources = np.repeat(np.arange(first, first + len(tables), dtype=np.int32), sizes)
-            places = np.searchsorted(keys, table["key"]).clip(max=len(keys) - 1)
-            anchors = np.where(table["traits"] & Trait.NEXT.value, 0, table["anchor"])
-            counts = (keys[places] == table["key"]) & (table["traits"] & NO_CREDIT == 0)
-            pieces.append(Links(sources, numbers[places], anchors).where(counts))
-        return Links(*map(np.concatenate, zip(*pieces, strict=True)))
+    def weight(self, page: int) -> int:
+        return self.places[page].size
 
     def _redirects(self) -> Iterator[tuple[int, int]]:
         hops = {
             key: urls.key(last.summary.target)
             for key, history in self.holdings.histories.items()
-            if key not in self._numbers and (last := history.doubt or history.ended) and last.summary.target
+            if key not in self.by_key and (last := history.doubt or history.ended) and last.summary.target
         }
         for start, key in hops.items():
             for _ in range(_MAX_HOPS):
                 key = hops.get(key, key)
-            if key in self._numbers:
-                yield start, self._numbers[key]
+            if key in self.by_key:
+                yield start, self.by_key[key]

@@ -2,15 +2,19 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from gleanery import urls
-from gleanery.build.corpus import NOWHERE, Corpus
+from gleanery.build.corpus import Corpus
 from gleanery.build.selection import Selection
-from gleanery.facets.findings import DrillDown, Label
+from gleanery.build.tasks import Tasks
+from gleanery.facets.findings import DrillDown, Label, SiteFacets
 from gleanery.facets.merge import merge
 from gleanery.facets.mining import mine
 from gleanery.facets.options import FacetOptions
+from gleanery.reading.shelf import Place, Shelves
 from gleanery.records import Facets
+from gleanery.runners.batches import even_batches
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,28 +27,55 @@ class Filters:
     graphs: dict[str, tuple[DrillDown, ...]]
 
 
-def find_filters(corpus: Corpus, selection: Selection, options: FacetOptions) -> Filters:
-    def stand_in(url: str) -> str | None:
-        page = corpus.number(url)
-        return None if page == NOWHERE else corpus.urls[selection.kept[page]]
+class _Site(NamedTuple):
+    host: str
+    places: list[Place]
+    """Of its pages that have lists or menus."""
+    stand_ins: dict[int, str]
+    """By URL key: the page that stands for it, through redirects and copies."""
 
-    by_host = defaultdict(list)
-    for page, facts in enumerate(corpus.facts):
-        if facts.has_outline:
-            by_host[urls.host(corpus.urls[page])].append(page)
+    def weight(self) -> int:
+        return sum(place.size for place in self.places)
+
+
+def find_filters(corpus: Corpus, selection: Selection, options: FacetOptions, tasks: Tasks) -> Filters:
+    # A site is mined whole, so the largest start first.
+    sites = sorted(_sites(corpus, selection), key=_Site.weight, reverse=True)
+    groups = even_batches(sites, _Site.weight, tasks.task_bytes)
+    mined = (site for found in tasks.map(_mine, [(corpus.shelves, group) for group in groups]) for site in found)
     labels: dict[str, tuple[Label, ...]] = {}
     lists: set[str] = set()
     graphs = {}
-    for host, pages in by_host.items():
-        site = mine(map(corpus.page, pages), stand_in)
-        for url, found in site.labels.items():
-            labels[url] = labels.get(url, ()) + found
-        lists |= site.lists
-        graphs[host] = site.graph
+    for site, found in zip(sites, mined, strict=True):
+        for url, own in found.labels.items():
+            labels[url] = labels.get(url, ()) + own
+        lists |= found.lists
+        graphs[site.host] = found.graph
 
     given = {corpus.urls[page]: _declared(corpus, selection, page) for page in selection.searchable}
-    mined = {url: found for url, found in labels.items() if url in given}
-    return Filters(merge(given, mined, options), labels, lists, graphs)
+    return Filters(merge(given, {url: labels[url] for url in labels if url in given}, options), labels, lists, graphs)
+
+
+def _sites(corpus: Corpus, selection: Selection) -> list[_Site]:
+    hosts = [urls.host(url) for url in corpus.urls]
+    places = defaultdict(list)
+    for page, facts in enumerate(corpus.facts):
+        if facts.has_outline:
+            places[hosts[page]].append(corpus.places[page])
+    stand_ins: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    kept = selection.kept.tolist()
+    for key, page in corpus.by_key.items():
+        stand_ins[hosts[page]][key] = corpus.urls[kept[page]]
+    return [_Site(host, own, stand_ins[host]) for host, own in places.items()]
+
+
+def _mine(job: tuple[Shelves, list[_Site]]) -> list[SiteFacets]:
+    shelves, sites = job
+
+    def mine_site(site: _Site) -> SiteFacets:
+        return mine(map(shelves.page, site.places), lambda url: site.stand_ins.get(urls.key(url)))
+
+    return [mine_site(site) for site in sites]
 
 
 def _declared(corpus: Corpus, selection: Selection, page: int) -> Facets:

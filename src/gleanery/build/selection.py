@@ -8,9 +8,11 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from gleanery import urls
+from gleanery.build.copies import find_copies
 from gleanery.build.corpus import NOWHERE, Corpus
+from gleanery.build.links import Links
 from gleanery.build.plan import Plan
-from gleanery.duplicates.groups import group
+from gleanery.build.tasks import Tasks
 from gleanery.duplicates.sketches import Sketch
 from gleanery.embedding import default_embedding
 from gleanery.graph.links import Numbers
@@ -45,23 +47,22 @@ class Selection:
         return self.assessment.relevance.astype(np.float64).round(4)
 
 
-def select(corpus: Corpus, plan: Plan) -> Selection:
+def select(corpus: Corpus, links: Links, plan: Plan, tasks: Tasks) -> Selection:
     """A page is left out for the first reason that applies."""
     rejections = _removed(corpus, plan)
-    findings = _findings(corpus, plan)
+    findings = _findings(corpus, links, plan)
     spam = [spam_score(found) if found else 0.0 for found in findings]
     for page, score in enumerate(spam):
         if score >= REMOVAL_SCORE:
             rejections.setdefault(page, Rejection(SPAM, describe(findings[page])))
 
-    assessment = _assess(corpus, plan)
+    assessment = _assess(corpus, links, plan)
     for page in np.flatnonzero(~assessment.supports.any(axis=1)).tolist():
         rejections.setdefault(page, Rejection(OFF_TOPIC, f"its relevance is {assessment.relevance[page].max():.2f}"))
 
     # A page that cannot be shown must not stand for one that can.
     sketches = [Sketch() if page in rejections else facts.sketch for page, facts in enumerate(corpus.facts)]
-    canonicals = [corpus.number(facts.canonical) for facts in corpus.facts]
-    kept, similarity = group(corpus.urls, sketches, canonicals, lambda page: corpus.words(page).text, spam)
+    kept, similarity = find_copies(corpus, sketches, spam, tasks)
     copies = defaultdict(list)
     for page in np.flatnonzero(kept != np.arange(len(corpus))).tolist():
         copies[int(kept[page])].append(page)
@@ -84,9 +85,9 @@ def _removed(corpus: Corpus, plan: Plan) -> dict[int, Rejection]:
     return rejections | dict.fromkeys(corpus.numbers(plan.options.remove), Rejection(REMOVED, "by build.remove"))
 
 
-def _findings(corpus: Corpus, plan: Plan) -> list[tuple[Finding, ...]]:
+def _findings(corpus: Corpus, links: Links, plan: Plan) -> list[tuple[Finding, ...]]:
     findings = [facts.findings for facts in corpus.facts]
-    for page, finding in link_farms(corpus.urls, corpus.links.sources, corpus.links.targets).items():
+    for page, finding in link_farms(corpus.urls, links.sources, links.targets).items():
         findings[page] += (finding,)
     for page, key in enumerate(corpus.keys):
         if (cloaked := corpus.holdings.histories[key].cloaked) and cloaked.summary.rejection:
@@ -98,12 +99,12 @@ def _findings(corpus: Corpus, plan: Plan) -> list[tuple[Finding, ...]]:
     return findings
 
 
-def _assess(corpus: Corpus, plan: Plan) -> assess.Assessment:
+def _assess(corpus: Corpus, links: Links, plan: Plan) -> assess.Assessment:
     if not (plan.topics and len(corpus)):
         shape = len(corpus), len(plan.topics) or 1
         return assess.Assessment(np.ones(shape, np.float32), np.ones(shape, bool), ((),) * len(plan.topics))
     gists = [facts.gist for facts in corpus.facts]
-    sources, targets, _ = corpus.links
+    sources, targets, _ = links
     pages = assess.Corpus(corpus.urls, gists, corpus.page, sources, targets, corpus.numbers(plan.seeds))
     marks = [*(Mark(url, True, topic.name) for topic in plan.topics for url in topic.examples), *plan.marks]
     # A mark follows its page through redirects.

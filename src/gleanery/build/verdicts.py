@@ -44,5 +44,5 @@ def _doorway(corpus: Corpus, stub: Shelved) -> Rejection | None:
     destination = corpus.number(stub.summary.target)
     if stub.summary.facts is None or destination == NOWHERE:
         return None
-    finding = doorway(corpus.shelves.page(stub), corpus.words(destination).text)
+    finding = doorway(corpus.shelves.page(stub.place), corpus.page(destination).text)
     return Rejection(SPAM, describe((finding,))) if finding else None

@@ -33,6 +33,7 @@ def init(folder: Path, **description: Any) -> None:
 @parameters.project
 @parameters.scope
 @parameters.crawling
+@parameters.cluster
 def crawl(project: "Project", **options: Any) -> None:
     """Crawl, or carry on where the last crawl stopped."""
     with progress_line() as update:
@@ -56,9 +57,10 @@ def import_(project: "Project", paths: tuple[str, ...], base_url: str | None) ->
 @parameters.project
 @click.option("--model", metavar="NAME", help="An ONNX sentence model, by Hugging Face name or folder.")
 @click.option("--force", is_flag=True, help="Publish even if many pages would be lost.")
-def build(project: "Project", model: str | None, force: bool) -> None:
+@parameters.cluster
+def build(project: "Project", **options: Any) -> None:
     """Turn the archive into a snapshot, and publish it."""
-    manifest = project.build(model=model, force=force)
+    manifest = project.build(**options)
     tell(f"Published {counted(manifest.pages, 'searchable page')}. Next: gleanery serve {project.folder.root}")
 
 

@@ -33,6 +33,7 @@ port = click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="8000, or 0 for any free one."
 )
 host = click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen.")
+cluster = click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler, like tcp://10.0.0.1:8786.")
 
 description = together(
     click.option("--topic", "topics", multiple=True, metavar="TEXT", help="A subject, in a line. Repeat for several."),

@@ -2,27 +2,31 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
-from functools import partial
 from math import inf
+from typing import TYPE_CHECKING
 
 from gleanery import urls
 from gleanery.crawl.host import Host, Hosts
 from gleanery.crawl.intake import Intake
+from gleanery.crawl.leases import Lessor
 from gleanery.crawl.ledger import Candidate, Ledger, Tier
 from gleanery.crawl.outcomes import Outcomes
-from gleanery.crawl.parsing import parser
 from gleanery.crawl.plan import Plan
 from gleanery.crawl.resume import requeue, resume
-from gleanery.crawl.visitor import Visitor
-from gleanery.net.fetch import Fetcher
+from gleanery.crawl.visitor import Trip, open_visitor
+from gleanery.net.fetch import Failure
 from gleanery.reading.recorder import Recorder
 from gleanery.reading.shelf import Shelves
 from gleanery.records import Rejection
-from gleanery.runners.workers import Workers
 from gleanery.store.folder import Folder, size
+
+if TYPE_CHECKING:
+    from gleanery.runners.cluster import Cluster
+
+Visit = Callable[[Candidate], Awaitable[Trip | Failure]]
 
 TICK_SECONDS = 0.2
 """The longest that finished work waits to be committed."""
@@ -52,30 +56,29 @@ class Progress:
 
 @asynccontextmanager
 async def open_crawler(
-    plan: Plan, folder: Folder, shelves: Shelves, *, refresh: bool = False
+    plan: Plan, folder: Folder, shelves: Shelves, *, refresh: bool = False, cluster: "Cluster | None" = None
 ) -> AsyncIterator["Crawler"]:
     """The caller holds the project's lock."""
-    async with AsyncExitStack() as stack:
-        ledger = Ledger(folder.state)
-        stack.enter_context(closing(ledger.database))
+    ledger = Ledger(folder.state)
+    with closing(ledger.database):
         intake = Intake(plan, ledger)
-        hosts = Hosts(plan.options, await stack.enter_async_context(Fetcher(plan.network, plan.seeds)))
-        visitor = Visitor(plan, hosts, await stack.enter_async_context(Workers(partial(parser, shelves.recipe))))
-        stack.push_async_callback(visitor.close)
-        await resume(plan, ledger, intake, shelves, hosts, refresh=refresh)
-        yield Crawler(plan, ledger, intake, hosts, visitor, Recorder(shelves, reserve=size(folder.snapshots)))
+        async with open_visitor(plan, shelves.recipe) as visitor:
+            await resume(plan, ledger, intake, shelves, visitor.hosts, refresh=refresh)
+            visit = (Lessor(plan, shelves.recipe, visitor.hosts, cluster) if cluster else visitor).visit
+            recorder = Recorder(folder.archive, shelves, reserve=size(folder.snapshots))
+            yield Crawler(plan, ledger, intake, visitor.hosts, visit, recorder)
 
 
 class Crawler:
     def __init__(
-        self, plan: Plan, ledger: Ledger, intake: Intake, hosts: Hosts, visitor: Visitor, recorder: Recorder
+        self, plan: Plan, ledger: Ledger, intake: Intake, hosts: Hosts, visit: Visit, recorder: Recorder
     ) -> None:
         self._plan = plan
         self._ledger = ledger
         self._intake = intake
         self._frontier = intake.frontier
         self._hosts = hosts
-        self._visitor = visitor
+        self._make_trip = visit
         self._recorder = recorder
         self._outcomes = Outcomes(plan.options, ledger, intake, recorder)
         self._slots = asyncio.Semaphore(plan.options.concurrency)
@@ -133,8 +136,7 @@ class Crawler:
 
     def _commit(self) -> None:
         """A record is on the disk before its URL is marked as done."""
-        sizes = [(path.name, size) for path, size in self._recorder.sync().items()]
-        self._ledger.database.executemany("insert or replace into files values (?, ?)", sizes)
+        self._ledger.database.executemany("insert or replace into files values (?, ?)", self._recorder.sync())
         self._ledger.commit()
 
     def _do_chores(self) -> None:
@@ -213,7 +215,7 @@ class Crawler:
 
     async def _visit(self, host: Host, candidate: Candidate, is_budgeted: bool) -> None:
         started_at = time.monotonic()
-        result = await self._visitor.visit(candidate)
+        result = await self._make_trip(candidate)
         if self._error:
             return
         try:
@@ -231,7 +233,7 @@ class Crawler:
     def _queue_sitemaps(self, host: Host, visited: Candidate) -> None:
         """Only of the seeds' sites: a stranger's sitemap would swamp the frontier."""
         origin = urls.origin(visited.url)
-        named = host.sitemaps.pop(origin, None)
+        named = host.manners.sitemaps.pop(origin, None)
         if named is not None and self._plan.options.sitemaps and self._intake.scope.is_seed_site(visited.url):
             resolved = (urls.resolve(origin, address) for address in named or ["/sitemap.xml"])
             self._intake.add_sitemaps(filter(None, resolved))

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Container
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from http.cookies import CookieError, SimpleCookie
 from math import inf
 
@@ -21,30 +21,39 @@ MAX_COOKIES = 50
 REMEMBERED_HOSTS = 5000
 
 
+@dataclass(slots=True)
+class Manners:
+    """What a host has told us about how to treat it. On a cluster this travels with the host's lease."""
+
+    delay: float
+    slots: int
+    rules: dict[str, tuple[float, robots.Rules | Failure]] = field(default_factory=dict)
+    """By origin, with the time at which they expire."""
+    sitemaps: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """What each origin's robots.txt named, until the crawler takes it."""
+    cookies: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By origin, from redirects. They are sent only to a host that has shown that it needs them."""
+    needs_cookies: bool = False
+
+
 class Host:
-    def __init__(self, name: str, options: CrawlOptions, hosts: "Hosts") -> None:
+    def __init__(self, name: str, options: CrawlOptions, hosts: "Hosts", manners: Manners | None = None) -> None:
         self.name = name
+        self.manners = manners or Manners(options.delay, options.per_host)
         self.trouble: Rejection | None = None
         self.is_aside = False
         """The crawl goes on without it, and does not wait for it."""
         self.has_answered = False
-        self.sitemaps: dict[str, tuple[str, ...]] = {}
-        """What each origin's robots.txt named, until the crawler takes it."""
-        self.cookies: dict[str, dict[str, str]] = {}
-        """By origin, from redirects."""
-        self.needs_cookies = False
         self.unsettled = 0
         """Visits begun whose results the frontier has not yet heard."""
+        self.lease = asyncio.Lock()
         self._options = options
         self._hosts = hosts
-        self._delay = options.delay
-        self._slots = options.per_host
         self._ready_at = self._rest_ends_at = 0.0
         self._in_flight = 0
         self._freed = asyncio.Event()
         self._failures = 0
         self._failed_at = 0.0
-        self._rules: dict[str, tuple[float, robots.Rules | Failure]] = {}
         self._reading_rules = asyncio.Lock()
 
     @property
@@ -61,7 +70,7 @@ class Host:
         while not self.is_aside:
             if self.pause:
                 await asyncio.sleep(min(self.pause + 0.001, 1))
-            elif self._in_flight >= self._slots or self.unsettled >= window:
+            elif self._in_flight >= self.manners.slots or self.unsettled >= window:
                 self._freed.clear()
                 await self._freed.wait()
             else:
@@ -75,7 +84,7 @@ class Host:
             return rules
         if not rules.allow(request.url):
             return DISALLOWED
-        if self.needs_cookies and (cookies := self.cookies.get(origin)):
+        if self.manners.needs_cookies and (cookies := self.manners.cookies.get(origin)):
             jar = "; ".join(f"{name}={value}" for name, value in cookies.items())
             request = replace(request, headers={"Cookie": jar, **(request.headers or {})})
         reply = await self._send(request)
@@ -110,31 +119,35 @@ class Host:
         )
         return is_down
 
+    def check_delay(self) -> None:
+        if (delay := self.manners.delay) > max(self._options.max_wait, self._options.delay):
+            self.rest(delay, Rejection("crawl delay too long", f"{delay:g} s, over crawl.max_wait"))
+
     async def _send(self, request: Request) -> Capture | Failure:
         await self.turn()
         if self.is_aside:
             return ASIDE
         self._in_flight += 1
-        self._ready_at = time.monotonic() + self._delay
+        self._ready_at = time.monotonic() + self.manners.delay
         try:
             return await self._hosts.fetcher.get(request)
         finally:
             self._in_flight -= 1
-            self._ready_at = max(self._ready_at, time.monotonic() + self._delay)
-            self.is_aside |= self._delay > max(self._options.max_wait, self._options.delay)
+            self._ready_at = max(self._ready_at, time.monotonic() + self.manners.delay)
+            self.check_delay()
             self._freed.set()
 
     async def _rules_of(self, origin: str) -> robots.Rules | Failure:
         async with self._reading_rules:
-            expires_at, rules = self._rules.get(origin, (0.0, ASIDE))
+            expires_at, rules = self.manners.rules.get(origin, (0.0, ASIDE))
             if time.time() < expires_at:
                 return rules
             rules = await self._fetch_rules(origin)
             if isinstance(rules, robots.Rules):
-                self.sitemaps[origin] = rules.sitemaps
+                self.manners.sitemaps[origin] = rules.sitemaps
                 self._adopt_pace(rules)
             if isinstance(rules, robots.Rules) or not rules.passing:
-                self._rules[origin] = time.time() + robots.LIFETIME, rules
+                self.manners.rules[origin] = time.time() + robots.LIFETIME, rules
             return rules
 
     async def _fetch_rules(self, origin: str) -> robots.Rules | Failure:
@@ -160,13 +173,12 @@ class Host:
 
     def _adopt_pace(self, rules: robots.Rules) -> None:
         if rules.delay:
-            self._delay, self._slots = max(rules.delay, self._options.delay), 1
-            self._ready_at = max(self._ready_at, time.monotonic() + self._delay)
-        if rules.delay > self._options.max_wait:
-            self.rest(rules.delay, Rejection("crawl delay too long", f"{rules.delay:g} s, over crawl.max_wait"))
+            self.manners.delay, self.manners.slots = max(rules.delay, self._options.delay), 1
+            self._ready_at = max(self._ready_at, time.monotonic() + self.manners.delay)
+        self.check_delay()
 
     def _keep_cookies(self, origin: str, reply: Capture) -> None:
-        jar = self.cookies.get(origin, {})
+        jar = self.manners.cookies.get(origin, {})
         for name, value in reply.headers:
             if name.lower() == "set-cookie" and len(jar) < MAX_COOKIES:
                 try:
@@ -175,7 +187,7 @@ class Host:
                     continue
                 jar |= {key: morsel.coded_value for key, morsel in cookies.items()}
         if jar:
-            self.cookies[origin] = jar
+            self.manners.cookies[origin] = jar
 
 
 class Hosts(dict[str, Host]):

@@ -87,9 +87,9 @@ class Outcomes:
     def _redirect(self, candidate: Candidate, host: Host, url: str) -> None:
         candidate.settle(State.REDIRECTED, "redirected", url, self._next_visit(candidate, changed=False))
         if loop := self._loop_through(candidate):
-            if host.cookies and not candidate.tries:
+            if host.manners.cookies and not candidate.tries:
                 # Some sites set a cookie and send the visitor back, to see that it has taken.
-                host.needs_cookies = True
+                host.manners.needs_cookies = True
                 for member in loop:
                     member.tries = 1
                 loop[0].settle(State.WAITING)
@@ -122,14 +122,16 @@ class Outcomes:
 
     def _failure(self, candidate: Candidate, host: Host, failure: Failure, started_at: float) -> None:
         rejection = Rejection(failure.reason, failure.detail)
-        if failure is DISALLOWED:
+        if failure == DISALLOWED:
             self._note(candidate, Note(candidate.url, time.time(), "disallowed", failure.detail))
             candidate.etag = candidate.modified = candidate.digest = ""
             self._give_up(candidate, State.DISALLOWED, rejection, may_mend=True)
             return
+        if failure == ASIDE:
+            return
         if failure.passing:
             self._back_off(candidate, host, failure, started_at)
-        if failure is ASIDE or failure.of_host:
+        if failure.of_host:
             return
         candidate.tries += 1
         if not failure.passing or candidate.tries >= self._options.tries:
@@ -152,7 +154,7 @@ class Outcomes:
             host.rest(failure.wait, Rejection(failure.reason, f"it asked us to wait {failure.wait:.0f} s"))
         if about_the_page:
             host.rest(self._options.backoff * candidate.tries, trouble)
-        elif failure is not ASIDE and host.failed(trouble, started_at):
+        elif host.failed(trouble, started_at):
             self._outage(candidate, trouble)
         if (host.trouble and not about_the_page) or failure.wait:
             assert host.trouble

@@ -2,7 +2,6 @@
 
 import time
 from collections import deque
-from pathlib import Path
 
 from msgspec import json
 from xxhash import xxh32_intdigest
@@ -12,6 +11,7 @@ from gleanery.crawl.host import Hosts
 from gleanery.crawl.intake import UNREACHED, Intake
 from gleanery.crawl.ledger import Candidate, Ledger, State, Tier
 from gleanery.crawl.plan import Plan
+from gleanery.reading.catch_up import catch_up
 from gleanery.reading.history import Holdings
 from gleanery.reading.shelf import Shelved, Shelves
 from gleanery.records import Rejection
@@ -53,11 +53,11 @@ def requeue(candidate: Candidate) -> None:
 
 async def _requeue_lost_pages(ledger: Ledger, shelves: Shelves) -> None:
     """If an archive file is missing or shorter than we left it, fetch again whatever the archive lacks."""
-    sizes = {source.name: source.stat().st_size for source in archive.files(shelves.archive)}
+    sizes = dict(archive.sources(shelves.store))
     if all(sizes.get(name, -1) >= size for name, size in ledger.query("select * from files")):
         return
-    await shelves.catch_up(archive.files(shelves.archive))
-    held = Holdings(shelves, shelves.ready()).current()
+    await catch_up(shelves, shelves.unread())
+    held = Holdings(shelves).current()
     for candidate in ledger.scan("(fetched_at or state = ?) and not is_listing", State.REDIRECTED):
         if candidate.key not in held:
             candidate.etag = candidate.modified = candidate.digest = ""
@@ -83,8 +83,8 @@ def _reconsider_skipped(plan: Plan, ledger: Ledger, intake: Intake) -> None:
 
 async def _replay(ledger: Ledger, intake: Intake, shelves: Shelves) -> None:
     crawled = {name for [name] in ledger.query("select name from files")}
-    sources: list[Path] = [source for source in archive.files(shelves.archive) if source.name in crawled]
-    await shelves.catch_up(sources)
+    await catch_up(shelves, [source for source in shelves.unread() if source.name in crawled])
+    sources = [source for source in shelves.ready() if source.name in crawled]
     seed_keys = {key for [key] in ledger.query("select key from urls where depth = 0")}
     seeds: dict[int, Shelved] = {}
     latest: deque[tuple[int, Shelved]] = deque(maxlen=REPLAYED)
@@ -95,4 +95,4 @@ async def _replay(ledger: Ledger, intake: Intake, shelves: Shelves) -> None:
             latest.append((key, item))
     for key, item in (seeds | dict(latest)).items():
         if (candidate := ledger.get(key)) and candidate.fetched_at:
-            intake.add_links(candidate, shelves.page(item), shelves.reading(item))
+            intake.add_links(candidate, shelves.page(item.place), shelves.reading(item))

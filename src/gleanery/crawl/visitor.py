@@ -1,7 +1,10 @@
 """One visit to one URL: fetch it, and have it parsed, rendered and checked. Nothing here changes the project."""
 
 import time
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -10,10 +13,11 @@ from xxhash import xxh3_64_hexdigest
 from gleanery import urls
 from gleanery.crawl.host import Hosts
 from gleanery.crawl.ledger import Candidate
-from gleanery.crawl.parsing import Parsed
+from gleanery.crawl.parsing import Parsed, parser
 from gleanery.crawl.plan import Plan
-from gleanery.net.fetch import Failure, Request
+from gleanery.net.fetch import Failure, Fetcher, Request
 from gleanery.net.options import MIB
+from gleanery.reading.recipe import Recipe
 from gleanery.reading.summary import redirect_target, unpack, without_parsing
 from gleanery.records import REDIRECTS, Capture, Note, Page
 from gleanery.runners.workers import WorkerLost, Workers
@@ -46,20 +50,30 @@ def noted(record: Capture | Note) -> Parsed:
     return Parsed(warc.encode(record), reading)
 
 
+@asynccontextmanager
+async def open_visitor(plan: Plan, recipe: Recipe) -> AsyncIterator["Visitor"]:
+    async with (
+        Fetcher(plan.network, plan.seeds) as fetcher,
+        Workers(partial(parser, recipe)) as workers,
+        aclosing(Visitor(plan, Hosts(plan.options, fetcher), workers)) as visitor,
+    ):
+        yield visitor
+
+
 class Visitor:
     def __init__(self, plan: Plan, hosts: Hosts, workers: Workers[Capture, Parsed]) -> None:
         self._plan = plan
-        self._hosts = hosts
+        self.hosts = hosts
         self._workers = workers
         self._renderer: Renderer | None = None
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         if self._renderer:
             await self._renderer.close()
 
     async def visit(self, candidate: Candidate) -> Trip | Failure:
         request = self._request(candidate)
-        reply = await self._hosts[candidate.host].get(request)
+        reply = await self.hosts[candidate.host].get(request)
         if isinstance(reply, Failure):
             return reply
         # The header counts, as a page can turn noindex without a byte of its body changing.
@@ -111,17 +125,17 @@ class Visitor:
                 return None
             from gleanery.net.render import Renderer
 
-            self._renderer = Renderer(self._hosts.fetcher.user_agent, self._plan.network.fetch_timeout)
+            self._renderer = Renderer(self.hosts.fetcher.user_agent, self._plan.network.fetch_timeout)
 
         async def load(address: str) -> Capture | None:
             url = urls.normalise(address)
             for _ in range(self._plan.options.max_redirects + 1):
                 # A stranger's script must not read with our credentials, or from the operator's private hosts.
                 if url is None or (
-                    urls.origin(url) != urls.origin(capture.url) and self._hosts.fetcher.is_privileged(url)
+                    urls.origin(url) != urls.origin(capture.url) and self.hosts.fetcher.is_privileged(url)
                 ):
                     break
-                reply = await self._hosts[urls.host(url)].get(Request(url))
+                reply = await self.hosts[urls.host(url)].get(Request(url))
                 if isinstance(reply, Failure):
                     break
                 if reply.status not in REDIRECTS:
@@ -141,6 +155,6 @@ class Visitor:
         return None
 
     async def _text(self, request: Request) -> str:
-        reply = await self._hosts[urls.host(request.url)].get(request)
+        reply = await self.hosts[urls.host(request.url)].get(request)
         page = (await self._parse(reply)).page if isinstance(reply, Capture) and reply.status == 200 else None
         return page.text if page else ""

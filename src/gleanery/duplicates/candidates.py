@@ -19,12 +19,10 @@ class Candidates:
     """Buckets of kept pages: one for each fingerprint, and each band of a signature, that several pages have."""
 
     def __init__(self, sketches: Sequence[Sketch]) -> None:
-        self._signatures = np.frombuffer(
-            b"".join(sketch.signature or bytes(SIGNATURE_SIZE) for sketch in sketches), np.uint8
-        ).reshape(-1, SIGNATURE_SIZE)
+        self._signatures = _signatures(sketches)
         self._buckets = np.full((len(sketches), 1 + BANDS), _NONE, np.int32)
         count = 0
-        for column, keys in enumerate(self._keys(sketches)):
+        for column, keys in enumerate(bucket_keys(sketches)):
             values, value_numbers, sizes = np.unique(keys, return_inverse=True, return_counts=True)
             shared = (sizes > 1) & (values != 0)
             self._buckets[:, column] = np.where(shared, count + np.cumsum(shared) - 1, _NONE)[value_numbers]
@@ -55,8 +53,14 @@ class Candidates:
         buckets: NDArray[np.int32] = self._buckets[page, self._buckets[page] != _NONE]
         return buckets
 
-    def _keys(self, sketches: Sequence[Sketch]) -> Iterator[NDArray[np.uint64]]:
-        """Each page's fingerprint, and then each of its bands, as a number that is 0 where the page has none."""
-        yield np.fromiter((sketch.fingerprint for sketch in sketches), np.uint64)
-        for band in np.hsplit(self._signatures, BANDS):
-            yield np.pad(band, ((0, 0), (0, 8 - BAND_WIDTH))).view(np.uint64).ravel()
+
+def bucket_keys(sketches: Sequence[Sketch]) -> Iterator[NDArray[np.uint64]]:
+    """Each page's fingerprint, and then each of its bands, as a number that is 0 where the page has none."""
+    yield np.fromiter((sketch.fingerprint for sketch in sketches), np.uint64)
+    for band in np.hsplit(_signatures(sketches), BANDS):
+        yield np.pad(band, ((0, 0), (0, 8 - BAND_WIDTH))).view(np.uint64).ravel()
+
+
+def _signatures(sketches: Sequence[Sketch]) -> NDArray[np.uint8]:
+    packed = b"".join(sketch.signature or bytes(SIGNATURE_SIZE) for sketch in sketches)
+    return np.frombuffer(packed, np.uint8).reshape(-1, SIGNATURE_SIZE)

@@ -1,6 +1,6 @@
 """Importance by links: PageRank (Page et al. 1999), and a LinkRank that weighs links by place, age and honesty."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from gleanery.graph.links import Numbers
 from gleanery.urls import host
 
 Scores = NDArray[np.float64]
+Indexes = NDArray[np.intp]
 
 DAMPING = 0.85
 SAME_HOST_WEIGHT = 0.2
@@ -22,42 +23,41 @@ _UNDATED_WEIGHT = 0.6
 def page_rank(
     count: int, sources: Numbers, targets: Numbers, weights: Scores | None = None, passed: Scores | None = None
 ) -> Scores:
-    """Each page's rank; they sum to 1.
-
-    A page divides its rank among its links by their `weights`, which are positive. It hands on only the fraction
-    `passed`. What it withholds, like the rank of a page with no links, is spread over all pages.
-    """
-    if count == 0:
-        return np.zeros(0)
+    """Each page's rank, for a graph that one process holds. The ranks sum to 1."""
     # Numpy would widen the indexes on every round.
     tails, heads = sources.astype(np.intp), targets.astype(np.intp)
-    shares = DAMPING * (1.0 if weights is None else weights) / np.bincount(tails, weights, count)[tails]
-    if passed is not None:
-        shares *= passed[tails]
-
-    rank: Scores = np.full(count, 1 / count)
-    flow = np.empty(len(tails))
-    change = 1.0
-    # Each round shrinks the change by the damping factor at least, so there are no more than about 130.
-    while change > _TOLERANCE:
-        np.multiply(rank.take(tails, out=flow, mode="clip"), shares, out=flow)
-        received = np.bincount(heads, flow, count)
-        previous, rank = rank, received + (1 - received.sum()) / count
-        change = np.abs(rank - previous).sum()
-    return rank
+    shares = _shares(count, sources, weights, passed)
+    return settle(count, lambda rank: inflow(rank, tails, heads, shares, count))
 
 
-def link_rank(urls: Sequence[str], sources: Numbers, targets: Numbers, ages: Scores, spam: Scores) -> Scores:
-    """PageRank in which links within a host count less, and old or spammy pages hand on less.
+def link_rank_shares(urls: Sequence[str], sources: Numbers, targets: Numbers, ages: Scores, spam: Scores) -> Scores:
+    """LinkRank's part of its source's rank for each link: less within a host, and less from old or spammy pages.
 
-    `ages` are in days, NaN where unknown. Links from a page to itself, which merging copies makes, are ignored.
+    `ages` are in days, NaN where unknown.
     """
     numbers: dict[str, int] = {}
     hosts = np.fromiter((numbers.setdefault(host(url), len(numbers)) for url in urls), np.int32)
-    outward = sources != targets
-    sources, targets = sources[outward], targets[outward]
     locality = np.where(hosts[sources] == hosts[targets], SAME_HOST_WEIGHT, 1.0)
-    return page_rank(len(urls), sources, targets, locality, _time_weights(ages) * (1 - spam))
+    return _shares(len(urls), sources, locality, _time_weights(ages) * (1 - spam))
+
+
+def inflow(rank: Scores, sources: Indexes, targets: Indexes, shares: Scores, count: int) -> Scores:
+    """What some links bring to each of `count` targets in one round."""
+    flow = rank.take(sources, mode="clip")
+    flow *= shares
+    return np.bincount(targets, flow, count).astype(np.float64, copy=False)
+
+
+def settle(count: int, received_from: Callable[[Scores], Scores]) -> Scores:
+    """Hand rank along the links until it stops moving. What no link carries is spread over all pages."""
+    rank: Scores = np.ones(count) / count
+    change = float(count)
+    # Each round shrinks the change by the damping factor at least, so there are no more than about 130.
+    while change > _TOLERANCE:
+        received = received_from(rank)
+        previous, rank = rank, received + (1 - received.sum()) / count
+        change = np.abs(rank - previous).sum()
+    return rank
 
 
 def authority(rank: Scores) -> Scores:
@@ -65,6 +65,12 @@ def authority(rank: Scores) -> Scores:
     # Equal ranks can differ in their last bits, by the order in which they were summed.
     _, places, ties = np.unique(rank.astype(np.float32), return_inverse=True, return_counts=True)
     return (np.cumsum(ties) - ties)[places] / max(1, len(rank) - 1)
+
+
+def _shares(count: int, sources: Numbers, weights: Scores | None, passed: Scores | None) -> Scores:
+    """A page divides its rank among its links by their positive `weights`, and hands on only the fraction `passed`."""
+    shares: Scores = DAMPING * (1.0 if weights is None else weights) / np.bincount(sources, weights, count)[sources]
+    return shares if passed is None else shares * passed[sources]
 
 
 def _time_weights(ages: Scores) -> Scores:

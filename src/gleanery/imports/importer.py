@@ -8,17 +8,14 @@ from gleanery import urls
 from gleanery.errors import UsageError
 from gleanery.imports.sources import captures
 from gleanery.reading.recorder import Recorder
-from gleanery.reading.shelf import Shelves
 from gleanery.records import Capture
-from gleanery.store import archive, warc
+from gleanery.store import warc
 
 log = logging.getLogger(__name__)
 
 
-def import_paths(shelves: Shelves, paths: Sequence[Path], base_url: str | None, max_bytes: int) -> int:
+def import_paths(recorder: Recorder, paths: Sequence[Path], base_url: str | None, max_bytes: int) -> int:
     """The number of distinct URLs added."""
-    before = set(archive.files(shelves.archive))
-    recorder = Recorder(shelves)
     seen: set[int] = set()
     try:
         for path in paths:
@@ -39,7 +36,5 @@ def import_paths(shelves: Shelves, paths: Sequence[Path], base_url: str | None, 
         recorder.seal()
     except BaseException:
         recorder.discard()
-        for added in set(archive.files(shelves.archive)) - before:
-            added.unlink()
         raise
     return len(seen)

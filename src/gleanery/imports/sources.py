@@ -34,9 +34,9 @@ def captures(path: Path, base_url: str | None, max_bytes: int) -> Iterator[Recor
             if file.is_file() and file.suffix.lower() in _PAGE_TYPES:
                 yield from _page(file, path, base_url, max_bytes)
             elif file.is_file() and file.name.lower().endswith(_WARC_ENDINGS):
-                yield from archive.records(file, max_bytes)
+                yield from archive.records(file.open("rb"), file, max_bytes)
     elif name.endswith(_WARC_ENDINGS):
-        yield from archive.records(path, max_bytes)
+        yield from archive.records(path.open("rb"), path, max_bytes)
     elif name.endswith(_LINES_ENDINGS):
         yield from documents(path, max_bytes)
     elif path.suffix.lower() in _PAGE_TYPES:

@@ -14,6 +14,8 @@ from gleanery.crawl.status import next_due
 from gleanery.errors import GleaneryError, NothingToIndexError
 from gleanery.project import writing
 from gleanery.reading.compaction import compact
+from gleanery.reading.shelf import Shelves
+from gleanery.runners.runner import caller, run
 from gleanery.runners.workers import WorkerLost, Workers
 from gleanery.settings.schema import Settings
 from gleanery.store import archive
@@ -50,8 +52,8 @@ class Keeper:
         while not self._stopping.is_set():
             settings = self._settings()
             try:
-                with writing.writing(self._folder):
-                    writing.run(self._round(settings))
+                with writing.writing(self._folder, settings) as shelves:
+                    run(self._round(settings, shelves))
                 due_at = next_due(self._folder.state)
             except GleaneryError as error:
                 if is_first and not (isinstance(error, LossError) and Snapshots(self._folder.snapshots).current()):
@@ -69,19 +71,18 @@ class Keeper:
             pass
         self.is_resting = False
 
-    async def _round(self, settings: Settings) -> None:
+    async def _round(self, settings: Settings, shelves: Shelves) -> None:
         if settings.seeds or any(topic.examples for topic in settings.topics):
             plan = writing.crawl_plan(self._folder, settings)
-            with writing.shelves_of(self._folder, settings) as shelves:
-                async with open_crawler(plan, self._folder, shelves, refresh=self._refresh) as crawler:
-                    await self._crawl_and_publish(crawler, settings)
-                compact(shelves)
+            async with open_crawler(plan, self._folder, shelves, refresh=self._refresh) as crawler:
+                await self._crawl_and_publish(crawler, settings, shelves)
+            compact(self._folder.archive, shelves)
             if self._settings() != settings or self._stopping.is_set():
                 return
             writing.check_seeds_gave_pages(self._folder, settings, crawler.progress)
-        await self._publish(settings)
+        await self._publish(settings, shelves)
 
-    async def _crawl_and_publish(self, crawler: Crawler, settings: Settings) -> None:
+    async def _crawl_and_publish(self, crawler: Crawler, settings: Settings, shelves: Shelves) -> None:
         def watch(progress: Progress) -> None:
             self.progress = progress
             if self._stopping.is_set() or self._settings() != settings:
@@ -94,7 +95,7 @@ class Keeper:
                 if crawler.progress.fetched and (now := time.monotonic()) >= next_build_at:
                     crawler.seal()
                     with suppress(NothingToIndexError, LossError):  # the rest of the crawl may put it right
-                        await self._publish(settings)
+                        await self._publish(settings, shelves)
                     # Often at first, while someone is watching, and never for most of the time.
                     pause = min((now - started_at) / 2, LONGEST_BETWEEN_BUILDS)
                     next_build_at = time.monotonic() + max(pause, 2 * (time.monotonic() - now))
@@ -105,13 +106,13 @@ class Keeper:
             crawling.result()
         self.progress = crawler.progress
 
-    async def _publish(self, settings: Settings) -> None:
+    async def _publish(self, settings: Settings, shelves: Shelves) -> None:
         """In a process of its own, which gives back its memory and leaves the server's thread alone."""
-        inputs = settings, archive.files(self._folder.archive)
+        inputs = settings, archive.sources(shelves.store)
         if inputs == self._built_from:
             return
-        async with Workers(partial(_builder, self._folder), size=1) as builder:
-            building = asyncio.create_task(builder.run(settings))
+        async with Workers(caller, size=1) as builder:
+            building = asyncio.create_task(builder.run(partial(writing.build, self._folder, settings, shelves)))
             while not (await asyncio.wait([building], timeout=POLL_SECONDS))[0]:
                 if self._stopping.is_set():
                     building.cancel()
@@ -122,7 +123,3 @@ class Keeper:
                 raise GleaneryError(
                     "The build was killed, perhaps for lack of memory. The old snapshot stays."
                 ) from error
-
-
-def _builder(folder: Folder) -> Callable[[Settings], Manifest]:
-    return partial(writing.build, folder)

@@ -18,6 +18,7 @@ from gleanery.project import export
 from gleanery.queries import Query, Results
 from gleanery.settings import file
 from gleanery.settings.schema import Settings, override
+from gleanery.store.files import open_store
 from gleanery.store.folder import Folder, create_file
 from gleanery.store.snapshots import Manifest, Snapshots, read_manifest
 
@@ -94,6 +95,7 @@ class Project:
         self,
         *,
         refresh: bool = False,
+        cluster: str | None = None,
         watch: Callable[["Progress"], object] | None = None,
         **overrides: Unpack[CrawlOverrides],
     ) -> "Progress":
@@ -101,10 +103,7 @@ class Project:
         from gleanery.project import writing
 
         settings = self._overridden(file.load(self.folder.settings), overrides)
-        with writing.writing(self.folder):
-            progress = writing.run(writing.crawl(self.folder, settings, refresh, watch))
-        writing.check_seeds_gave_pages(self.folder, settings, progress)
-        return progress
+        return writing.off_the_loop(lambda: writing.crawl(self.folder, settings, refresh, cluster, watch))
 
     def keeper(self, *, refresh: bool = False, **overrides: Unpack[CrawlOverrides]) -> "Keeper":
         """Something whose `keep` method crawls, builds and revisits until it is stopped."""
@@ -116,26 +115,30 @@ class Project:
         """Import WARC files, JSON Lines, or HTML and PDF files and their folders. Gives the number of pages."""
         from gleanery.imports.importer import import_paths
         from gleanery.project import writing
+        from gleanery.reading.recorder import Recorder
 
         settings = file.load(self.folder.settings)
-        with writing.writing(self.folder), writing.shelves_of(self.folder, settings) as shelves:
-            return import_paths(shelves, [*map(Path, paths)], base_url, int(settings.network.max_page_mib * MIB))
+        with writing.writing(self.folder, settings) as shelves:
+            recorder = Recorder(self.folder.archive, shelves)
+            return import_paths(recorder, [*map(Path, paths)], base_url, int(settings.network.max_page_mib * MIB))
 
-    def build(self, *, model: str | None = None, force: bool = False) -> Manifest:
+    def build(self, *, model: str | None = None, force: bool = False, cluster: str | None = None) -> Manifest:
         """Turn the archive into a snapshot and publish it. `force` accepts a large loss of pages."""
         from gleanery.project import writing
 
         settings = file.load(self.folder.settings)
-        with writing.writing(self.folder):
-            writing.shelves_of(self.folder, settings).tidy()
-            return writing.build(
-                self.folder, replace(settings, build=override(settings.build, {"model": model})), force
-            )
+        settings = replace(settings, build=override(settings.build, {"model": model}))
+        with writing.writing(self.folder, settings) as shelves:
+            return writing.off_the_loop(lambda: writing.build(self.folder, settings, shelves, force, cluster))
 
     def roll_back(self) -> Manifest:
         """Serve the snapshot before the current one again."""
+        from gleanery.project.writing import share_snapshot
+
         with self.folder.writing():
-            return read_manifest(self._snapshots.roll_back())
+            snapshot = self._snapshots.roll_back()
+            share_snapshot(self.folder, self.settings)
+            return read_manifest(snapshot)
 
     def snapshot(self) -> "Snapshot":
         """The snapshot being served. Hold on to it to make several calls that agree with one another."""
@@ -164,7 +167,7 @@ class Project:
     def status(self) -> "Status":
         from gleanery.project.status import status
 
-        return status(self.folder)
+        return status(self.folder, open_store(self.folder.root, self.settings.storage))
 
     def why(self, url: str) -> "Explanation":
         from gleanery.project.why import why

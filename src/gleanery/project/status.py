@@ -6,7 +6,9 @@ from msgspec import Struct
 
 from gleanery.build.report import Report
 from gleanery.crawl.status import HostStatus, Moment, crawl_status
-from gleanery.store.folder import Folder, size
+from gleanery.store import archive
+from gleanery.store.files import Store
+from gleanery.store.folder import Folder
 from gleanery.store.snapshots import Snapshots, read_manifest
 
 HOSTS_SHOWN = 100
@@ -29,7 +31,7 @@ class Status(Struct, frozen=True):
     progress: tuple[Moment, ...]
 
 
-def status(folder: Folder) -> Status:
+def status(folder: Folder, store: Store) -> Status:
     crawl = crawl_status(folder.state)
     hosts = crawl.hosts
     snapshot = Snapshots(folder.snapshots).current()
@@ -54,6 +56,6 @@ def status(folder: Folder) -> Status:
         ranked[:HOSTS_SHOWN],
         manifest.id if manifest else None,
         manifest.built_at if manifest else None,
-        size(folder.archive),
+        sum(store.sizes(archive.FOLDER).values()),
         crawl.progress,
     )

@@ -2,10 +2,11 @@
 
 import asyncio
 import errno
+import shutil
 import sqlite3
-import sys
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
@@ -15,9 +16,11 @@ from gleanery.errors import GleaneryError, UsageError
 from gleanery.reading.compaction import compact
 from gleanery.reading.recipe import Recipe
 from gleanery.reading.shelf import Shelves
+from gleanery.runners.runner import open_cluster, open_runner, run
 from gleanery.settings.schema import Settings
 from gleanery.settings.seeds import check_seeds
 from gleanery.store import archive
+from gleanery.store.files import DRAFTS, open_store
 from gleanery.store.folder import Folder
 from gleanery.store.snapshots import Manifest, Snapshots
 from gleanery.topic.definition import Mark, Topic, load_topics
@@ -30,11 +33,14 @@ T = TypeVar("T")
 
 
 @contextmanager
-def writing(folder: Folder) -> Iterator[None]:
+def writing(folder: Folder, settings: Settings) -> Iterator[Shelves]:
     """Take the lock, and mend what a crash left."""
     with disk_errors(folder), folder.writing():
-        archive.recover(folder.archive)
-        yield
+        shelves = shelves_of(folder, settings)
+        shutil.rmtree(folder.root / DRAFTS, ignore_errors=True)
+        archive.recover(folder.archive, shelves.store)
+        shelves.tidy()
+        yield shelves
 
 
 @contextmanager
@@ -50,16 +56,9 @@ def disk_errors(folder: Folder) -> Iterator[None]:
         ) from error
 
 
-def run(work: Coroutine[None, None, T]) -> T:
-    if sys.platform == "win32":
-        return asyncio.run(work)
-    import uvloop
-
-    return uvloop.run(work)
-
-
 def shelves_of(folder: Folder, settings: Settings) -> Shelves:
-    return Shelves(folder, Recipe(settings.archive.max_links, bool(settings.topics)), settings.archive)
+    recipe = Recipe(settings.archive.max_links, for_topics=bool(settings.topics))
+    return Shelves(open_store(folder.root, settings.storage), recipe, settings.archive)
 
 
 def crawl_plan(folder: Folder, settings: Settings) -> "Plan":
@@ -73,17 +72,22 @@ def crawl_plan(folder: Folder, settings: Settings) -> "Plan":
     return Plan(tuple(seeds), topics, marks, options, settings.network, settings.archive)
 
 
-async def crawl(
-    folder: Folder, settings: Settings, refresh: bool, watch: Callable[["Progress"], object] | None
+def crawl(
+    folder: Folder, settings: Settings, refresh: bool, cluster: str | None, watch: Callable[["Progress"], object] | None
 ) -> "Progress":
     from gleanery.crawl.crawler import open_crawler
 
-    plan = crawl_plan(folder, settings)
-    with shelves_of(folder, settings) as shelves:
-        async with open_crawler(plan, folder, shelves, refresh=refresh) as crawler:
+    async def work() -> "Progress":
+        async with open_crawler(plan, folder, shelves, refresh=refresh, cluster=workers) as crawler:
             await crawler.run(watch)
-        compact(shelves)
-    return crawler.progress
+        return crawler.progress
+
+    plan = crawl_plan(folder, settings)
+    with writing(folder, settings) as shelves, open_cluster(cluster) if cluster else nullcontext() as workers:
+        progress = run(work())
+        compact(folder.archive, shelves)
+    check_seeds_gave_pages(folder, settings, progress)
+    return progress
 
 
 def check_seeds_gave_pages(folder: Folder, settings: Settings, progress: "Progress") -> None:
@@ -96,7 +100,9 @@ def check_seeds_gave_pages(folder: Folder, settings: Settings, progress: "Progre
         raise GleaneryError(f"No seed gave a page. Check these, or add others:{reasons}")
 
 
-def build(folder: Folder, settings: Settings, force: bool = False) -> Manifest:
+def build(
+    folder: Folder, settings: Settings, shelves: Shelves, force: bool = False, cluster: str | None = None
+) -> Manifest:
     from gleanery.build import pipeline
     from gleanery.build.plan import Plan
 
@@ -111,9 +117,30 @@ def build(folder: Folder, settings: Settings, force: bool = False) -> Manifest:
         settings.index,
         settings.search,
     )
-    with shelves_of(folder, settings) as shelves:
-        run(shelves.catch_up(archive.files(folder.archive)))
-        return pipeline.build(shelves, Snapshots(folder.snapshots), plan, force=force)
+    with open_runner(cluster) as runner:
+        manifest = pipeline.build(shelves, Snapshots(folder.snapshots), plan, runner, force=force)
+    share_snapshot(folder, settings)
+    return manifest
+
+
+def share_snapshot(folder: Folder, settings: Settings) -> None:
+    if settings.storage.url:
+        from gleanery.store.mirror import mirror
+        from gleanery.store.shared import SharedStore
+
+        mirror(Snapshots(folder.snapshots), SharedStore(settings.storage))
+
+
+def off_the_loop(work: Callable[[], T]) -> T:
+    """A notebook, or any async caller, already has an event loop running in its thread."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(work).result()
+    return work()
 
 
 def _topics(folder: Folder, settings: Settings) -> tuple[tuple[Topic, ...], tuple[Mark, ...]]:

@@ -9,6 +9,7 @@ from gleanery.reading.history import Holdings
 from gleanery.reading.recorder import Recorder
 from gleanery.reading.shelf import Shelved, Shelves
 from gleanery.store import archive, warc
+from gleanery.store.archive import Source
 
 log = logging.getLogger(__name__)
 
@@ -16,40 +17,37 @@ SMALL_FILES = 100
 """A live engine seals a file at every build. Past this many small ones, they are joined."""
 
 
-def compact(shelves: Shelves) -> None:
+def compact(spool: Path, shelves: Shelves) -> None:
     """New files are sealed before the old ones go, so a crash leaves at worst a record twice."""
     options = shelves.options
-    sizes = {source: source.stat().st_size for source in archive.files(shelves.archive)}
-    excess = sum(sizes.values()) - options.budget_mib * MIB
-    small = [source for source, size in sizes.items() if size < options.file_mib * MIB / 10]
-    if excess <= 0 and len(small) <= SMALL_FILES:
+    sources = archive.sources(shelves.store)
+    excess = sum(source.size for source in sources) - options.budget_mib * MIB
+    small = {source for source in sources if source.size < options.file_mib * MIB / 10}
+    joins_small = len(small) > SMALL_FILES
+    if excess <= 0 and not joins_small:
         return
 
-    ready = shelves.ready()
-    holdings = Holdings(shelves, ready)
-    needed: defaultdict[Path, set[int]] = defaultdict(set)
-    for item in [*holdings.outages.values(), *(i for history in holdings.histories.values() for i in history.needed())]:
+    needed: defaultdict[Source, set[int]] = defaultdict(set)
+    for item in Holdings(shelves).needed():
         needed[item.source].add(item.position)
-
-    recorder = Recorder(shelves)
+    recorder = Recorder(spool, shelves)
     rewritten = []
-    for source in ready:
+    for source in shelves.ready():
         items = list(shelves.summaries(source))
         kept = {item.position: item for item in items if excess <= 0 or item.position in needed[source]}
-        if len(kept) < len(items) or (len(small) > SMALL_FILES and source in small):
-            excess -= sizes[source] - _copy(source, kept, shelves, recorder)
-            rewritten.append(source)
+        if len(kept) < len(items) or (joins_small and source in small):
+            excess -= source.size - _copy(source, kept, shelves, recorder)
+            rewritten.append(source.name)
     recorder.seal()
-    shelves.close()
-    for source in rewritten:
-        source.unlink()
+    shelves.store.delete(rewritten)
+    shelves.tidy()
     if excess > 0:
         log.warning("The archive is %.1f MiB over archive.budget_mib, and holds only current pages.", excess / MIB)
 
 
-def _copy(source: Path, kept: dict[int, Shelved], shelves: Shelves, recorder: Recorder) -> int:
+def _copy(source: Source, kept: dict[int, Shelved], shelves: Shelves, recorder: Recorder) -> int:
     size = 0
-    for position, record in enumerate(archive.records(source)):
+    for position, record in enumerate(archive.records(shelves.store.open(source.name), source.name)):
         if item := kept.get(position):
             recorder.add(encoded := warc.encode(record), shelves.reading(item))
             size += len(encoded)

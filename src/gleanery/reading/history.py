@@ -4,8 +4,6 @@ Failing to fetch a page is never evidence that it is gone. Only the site's own w
 """
 
 from collections import Counter
-from collections.abc import Iterable
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -59,12 +57,12 @@ class History(Struct, gc=False):
 
 
 class Holdings:
-    def __init__(self, shelves: Shelves, sources: Iterable[Path]) -> None:
+    def __init__(self, shelves: Shelves) -> None:
         self.histories: dict[int, History] = {}
         """By URL key."""
         self.outages: dict[str, Shelved] = {}
         """The last time that each host was found to be down."""
-        items = (item for source in sources for item in shelves.summaries(source))
+        items = (item for source in shelves.ready() for item in shelves.summaries(source))
         for item in sorted(items, key=lambda item: item.summary.fetched_at):
             if item.summary.outcome == "host down":
                 self.outages[urls.host(item.summary.url)] = item
@@ -86,10 +84,12 @@ class Holdings:
                 del pages[key]
         return pages
 
-    def is_stale(self, url: str) -> bool:
-        history = self.histories[urls.key(url)]
-        outage = self.outages.get(urls.host(url))
-        return history.doubt is not None or (outage is not None and outage.summary.fetched_at > history.checked_at)
+    def needed(self) -> list[Shelved]:
+        return [*self.outages.values(), *(item for history in self.histories.values() for item in history.needed())]
+
+    def is_stale(self, history: History) -> bool:
+        outage = history.page and self.outages and self.outages.get(urls.host(history.page.summary.url))
+        return bool(history.doubt or (outage and outage.summary.fetched_at > history.checked_at))
 
 
 def _digest(summary: Summary) -> tuple[str, int] | None:

@@ -19,7 +19,7 @@ class Recipe:
     @property
     def name(self) -> str:
         """Readings made by another recipe, or another release, are never used."""
-        return f"readings-{FORMAT}-{__version__}-{self.max_links}{'-topics' * self.for_topics}"
+        return f"{FORMAT}-{__version__}-{self.max_links}{'-topics' * self.for_topics}"
 
     def reader(self) -> "Reader":
         """Only worker processes pay for importing the parsers."""

@@ -1,49 +1,102 @@
 """The readings of each archive file, cached as two files: summaries to load at once, and parts to seek in."""
 
-import asyncio
-import shutil
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import BinaryIO, NamedTuple, Self, TypeVar
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 from msgspec import msgpack
 
 from gleanery.reading.options import ArchiveOptions
 from gleanery.reading.recipe import Recipe
-from gleanery.reading.summary import Parts, Reading, Summary, unpack, unreadable
-from gleanery.records import Capture, Page
-from gleanery.runners.workers import WorkerLost, Workers
+from gleanery.reading.summary import Parts, Reading, Summary, unpack
+from gleanery.records import Page
 from gleanery.store import archive
-from gleanery.store.folder import Folder, replace_file, sync
-from gleanery.store.warc import Record
+from gleanery.store.archive import Source
+from gleanery.store.files import Store
 
 T = TypeVar("T")
 
-BATCH_RECORDS = 64
-BATCH_BYTES = 2 << 20
-OPEN_FILES = 32
+FOLDER = "derived/readings"
 
 _Bounds = tuple[int, int, int, int]
 
 
-class Shelved(NamedTuple):
-    """A summary, and where its parts are."""
+class Place(NamedTuple):
+    """Where a reading's parts are. It is small, to be handed to tasks."""
 
-    summary: Summary
-    source: Path
-    """The archive file."""
-    position: int
-    """Among that file's records."""
+    file: str
     bounds: _Bounds
+
+    @property
+    def size(self) -> int:
+        return self.bounds[-1] - self.bounds[0]
+
+
+class Shelved(NamedTuple):
+    summary: Summary
+    place: Place
+    source: Source
+    position: int
+    """Among the source's records."""
+
+
+@dataclass(frozen=True, slots=True)
+class Shelves:
+    store: Store
+    recipe: Recipe
+    options: ArchiveOptions
+
+    def ready(self) -> list[Source]:
+        """The archive files that have been read."""
+        shelved = self.store.sizes(FOLDER)
+        return [source for source in archive.sources(self.store) if self.names(source)[0] in shelved]
+
+    def unread(self) -> list[Source]:
+        ready = set(self.ready())
+        return [source for source in archive.sources(self.store) if source not in ready]
+
+    def tidy(self) -> None:
+        """Remove what other recipes made, and the shelves of files that are gone."""
+        wanted = {name for source in self.ready() for name in self.names(source)}
+        self.store.delete([name for name in self.store.sizes(FOLDER) if name not in wanted])
+
+    def names(self, source: Source) -> tuple[str, str]:
+        """Of its summaries and its parts. They hold its size, so that a file that was cut short is read again."""
+        stem = f"{FOLDER}/{self.recipe.name}/{source.name.rpartition('/')[2]}.{source.size}"
+        return f"{stem}.summaries", f"{stem}.parts"
+
+    def summaries(self, source: Source) -> Iterator[Shelved]:
+        summaries, parts = self.names(source)
+        index = msgpack.decode(self.store.read(summaries), type=list[tuple[Summary, _Bounds]])
+        for position, (summary, bounds) in enumerate(index):
+            yield Shelved(summary, Place(parts, bounds), source, position)
+
+    def reading(self, item: Shelved) -> Reading:
+        return Reading(item.summary, Parts(*(self._part(item.place, number) for number in range(len(Parts._fields)))))
+
+    def links(self, place: Place) -> bytes:
+        return self._part(place, 0)
+
+    def anchors(self, place: Place) -> list[str]:
+        return unpack(self._part(place, 1), list[str])
+
+    def page(self, place: Place) -> Page:
+        return self.fields(place, Page)
+
+    def fields(self, place: Place, shape: type[T]) -> T:
+        """Only the fields of the page that `shape` has, which is faster than all of them."""
+        return unpack(self._part(place, 2), shape)
+
+    def _part(self, place: Place, number: int) -> bytes:
+        start, end = place.bounds[number : number + 2]
+        return self.store.read_range(place.file, start, end) if end > start else b""
 
 
 class ShelfWriter:
-    def __init__(self, folder: Path, source: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self._source = source
-        self._parts_path = _parts_path(folder, source)
-        self._parts = self._parts_path.open("wb")
+    def __init__(self, shelves: Shelves) -> None:
+        self._shelves = shelves
+        self._draft = shelves.store.draft()
+        self._parts = self._draft.open("wb")
         self._end = 0
         self._index: list[tuple[Summary, _Bounds]] = []
 
@@ -54,130 +107,9 @@ class ShelfWriter:
             self._index.append((summary, (self._end, anchors, page, page + len(parts.page))))
             self._end += self._parts.write(b"".join(parts))
 
-    def finish(self) -> None:
+    def finish(self, source: Source) -> None:
         """The summaries are written last, so their presence shows that the shelf is whole."""
+        summaries, parts = self._shelves.names(source)
         self._parts.close()
-        sync(self._parts_path)
-        replace_file(_index_path(self._parts_path.parent, self._source), msgpack.encode(self._index))
-
-
-class Shelves:
-    def __init__(self, folder: Folder, recipe: Recipe, options: ArchiveOptions) -> None:
-        self.archive = folder.archive
-        self.options = options
-        self.recipe = recipe
-        self._folder = folder.derived / recipe.name
-        self._open: dict[Path, BinaryIO] = {}
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        while self._open:
-            self._open.popitem()[1].close()
-
-    def writer(self, source: Path) -> ShelfWriter:
-        return ShelfWriter(self._folder, source)
-
-    def ready(self) -> list[Path]:
-        """The archive files that have been read."""
-        return [source for source in archive.files(self.archive) if _index_path(self._folder, source).exists()]
-
-    async def catch_up(self, sources: Iterable[Path]) -> None:
-        """Parse those of these archive files that have no shelf."""
-        async with Workers(self.recipe.reader) as workers:
-            for source in sources:
-                if not _index_path(self._folder, source).exists():
-                    await self._fill(source, workers)
-
-    def tidy(self) -> None:
-        """Remove what other recipes made, and the shelves of files that are gone."""
-        for other in self._folder.parent.glob("readings-*"):
-            if other != self._folder:
-                shutil.rmtree(other)
-        wanted = {
-            path
-            for source in self.ready()
-            for path in (_index_path(self._folder, source), _parts_path(self._folder, source))
-        }
-        for path in set(self._folder.glob("*")) - wanted:
-            path.unlink()
-
-    def summaries(self, source: Path) -> Iterator[Shelved]:
-        index = msgpack.decode(_index_path(self._folder, source).read_bytes(), type=list[tuple[Summary, _Bounds]])
-        return (Shelved(summary, source, position, bounds) for position, (summary, bounds) in enumerate(index))
-
-    def reading(self, item: Shelved) -> Reading:
-        return Reading(item.summary, Parts(*(self._part(item, number) for number in range(3))))
-
-    def links(self, item: Shelved) -> bytes:
-        return self._part(item, 0)
-
-    def anchors(self, item: Shelved) -> list[str]:
-        return unpack(self._part(item, 1), list[str])
-
-    def page(self, item: Shelved) -> Page:
-        return self.fields(item, Page)
-
-    def fields(self, item: Shelved, shape: type[T]) -> T:
-        """Only the fields of the page that `shape` has, which is faster than all of them."""
-        return unpack(self._part(item, 2), shape)
-
-    def _part(self, item: Shelved, number: int) -> bytes:
-        if (file := self._open.get(item.source)) is None:
-            if len(self._open) >= OPEN_FILES:
-                self._open.pop(next(iter(self._open))).close()
-            file = self._open[item.source] = _parts_path(self._folder, item.source).open("rb", buffering=0)
-        start, end = item.bounds[number : number + 2]
-        file.seek(start)
-        return file.read(end - start)
-
-    async def _fill(self, source: Path, workers: Workers[Sequence[Record], list[Reading]]) -> None:
-        shelf = self.writer(source)
-        pending: deque[asyncio.Task[list[Reading]]] = deque()
-        try:
-            for batch in _batches(archive.records(source)):
-                pending.append(asyncio.create_task(self._read(batch, workers)))
-                if len(pending) > 2 * workers.size:
-                    shelf.extend(await pending.popleft())
-            while pending:
-                shelf.extend(await pending.popleft())
-        finally:
-            for task in pending:
-                task.cancel()
-            await asyncio.gather(*pending, return_exceptions=True)
-        shelf.finish()
-
-    async def _read(self, batch: Sequence[Record], workers: Workers[Sequence[Record], list[Reading]]) -> list[Reading]:
-        try:
-            return await workers.run(batch, self.options.parse_timeout)
-        except WorkerLost as error:
-            if len(batch) > 1:
-                return [reading for record in batch for reading in await self._read([record], workers)]
-            [record] = batch
-            return [unreadable(record, error)]
-
-
-def _index_path(folder: Path, source: Path) -> Path:
-    """The size is in the name, so that a file that was cut short is read again."""
-    return folder / f"{source.name}.{source.stat().st_size}.summaries"
-
-
-def _parts_path(folder: Path, source: Path) -> Path:
-    return folder / f"{source.name}.parts"
-
-
-def _batches(records: Iterable[Record]) -> Iterator[list[Record]]:
-    batch: list[Record] = []
-    size = 0
-    for record in records:
-        batch.append(record)
-        size += len(record.body) if isinstance(record, Capture) else 0
-        if len(batch) == BATCH_RECORDS or size > BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        self._shelves.store.keep(self._draft, parts)
+        self._shelves.store.write(summaries, msgpack.encode(self._index))

@@ -1,4 +1,5 @@
 """Where does a function run?
 
-Start with `workers.Workers`, a pool of processes that survives a task that crashes or hangs.
+Start with `runner.Runner`: inline, in local processes, or on a Dask `cluster`. `workers.Workers` is the pool of
+processes, which survives a task that crashes or hangs.
 """

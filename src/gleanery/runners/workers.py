@@ -43,6 +43,9 @@ class Workers(Generic[Task, Result]):
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
         await asyncio.gather(*map(_stop, self._idle))
 
     async def run(self, task: Task, timeout: float | None = None) -> Result:

@@ -15,6 +15,7 @@ from gleanery.net.options import NetworkOptions
 from gleanery.reading.options import ArchiveOptions
 from gleanery.search.options import SearchOptions
 from gleanery.serve_options import ServeOptions
+from gleanery.store.options import StorageOptions
 from gleanery.topic.options import TopicOptions
 
 Table = TypeVar("Table", bound=Struct)
@@ -34,6 +35,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     crawl: CrawlOptions = CrawlOptions()
     network: NetworkOptions = NetworkOptions()
     archive: ArchiveOptions = ArchiveOptions()
+    storage: StorageOptions = StorageOptions()
     build: BuildOptions = BuildOptions()
     facets: FacetOptions = FacetOptions()
     index: IndexOptions = IndexOptions()

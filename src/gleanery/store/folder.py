@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -94,6 +95,14 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def link(source: Path, target: Path) -> None:
+    """Give an unchanging file a second name."""
+    try:
+        target.hardlink_to(source)
+    except OSError:  # FAT and some network file systems have no hard links
+        shutil.copyfile(source, target)
 
 
 def size(folder: Path) -> int:

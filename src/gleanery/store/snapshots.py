@@ -56,6 +56,11 @@ def read_manifest(snapshot: Path) -> Manifest:
     return decode_manifest((snapshot / MANIFEST).read_bytes(), snapshot)
 
 
+def is_whole(snapshot: Path) -> bool:
+    """By the sizes of its files, which is quick."""
+    return all((snapshot / name).stat().st_size == file.size for name, file in read_manifest(snapshot).files.items())
+
+
 def checksum(path: Path) -> File:
     with path.open("rb") as file:
         return File(path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from http.client import responses
-from pathlib import Path
-from typing import get_args, get_type_hints
+from typing import BinaryIO, get_args, get_type_hints
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 from isal import igzip
@@ -22,7 +21,7 @@ FORMAT = 1
 """The version of our own fields, whose names start with Gleanery-."""
 
 _MAX_HEADERS_BYTES = 16 << 20
-_GZIP_WINDOW = 31
+_GZIP_MAGIC, _GZIP_WINDOW = b"\x1f\x8b", 31
 _SECRET_HEADERS = frozenset({"set-cookie", "set-cookie2", "cookie", "authorization", "authentication-info"})
 # Behind a login any header might echo a credential, so only these are stored.
 _NEEDED_HEADERS = frozenset(
@@ -67,41 +66,38 @@ def encode(item: Record) -> bytes:
     return _member(record)
 
 
-def read(path: Path, max_body: int = 1 << 30) -> Iterator[Record]:
+def read(file: BinaryIO, max_body: int = 1 << 30) -> Iterator[Record]:
     """Every whole record about a web address, ours or another tool's. Bodies over the limit are passed over."""
     is_ours, last = False, 0
-    with path.open("rb") as file:
-        try:
-            for record in ArchiveIterator(file, parse_http=False, max_header_len=_MAX_HEADERS_BYTES):
-                if found := record.headers.get("Gleanery-Format"):
-                    if int(found) > FORMAT:
-                        raise FormatError(
-                            f"{path} has format {found}, and this release reads {FORMAT}. Upgrade Gleanery."
-                        )
-                    is_ours = path.suffix == ".gz"
-                last = record.stream_pos
-                if record.content_length <= max_body and (item := _decode(record, max_body)):
-                    yield item
-        except (OSError, ValueError, KeyError) as error:
-            raise TornFile(str(error)) from error
-    if is_ours and _end_of_member(path, last) < path.stat().st_size:
+    try:
+        for record in ArchiveIterator(file, parse_http=False, max_header_len=_MAX_HEADERS_BYTES):
+            if found := record.headers.get("Gleanery-Format"):
+                if int(found) > FORMAT:
+                    raise FormatError(f"An archive file has format {found}, and this release reads {FORMAT}. Upgrade.")
+                is_ours = True
+            last = record.stream_pos
+            if record.content_length <= max_body and (item := _decode(record, max_body)):
+                yield item
+    except (OSError, ValueError, KeyError) as error:
+        raise TornFile(str(error)) from error
+    file.seek(0)
+    if is_ours and file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC and _end_of_member(file, last) < file.tell():
         raise TornFile("its last record is not whole")
 
 
-def whole_length(path: Path) -> int:
+def whole_length(file: BinaryIO) -> int:
     """Where the last whole record of one of our files ends."""
     last = 0
-    with path.open("rb") as file, suppress(OSError, ValueError):
+    with suppress(OSError, ValueError):
         for record in ArchiveIterator(file, parse_http=False, max_header_len=_MAX_HEADERS_BYTES):
             last = record.stream_pos
-    return _end_of_member(path, last)
+    return _end_of_member(file, last)
 
 
-def _end_of_member(path: Path, start: int) -> int:
-    """`start` itself, if the gzip member there is not whole."""
-    with path.open("rb") as file:
-        file.seek(start)
-        tail = file.read()
+def _end_of_member(file: BinaryIO, start: int) -> int:
+    """`start` itself, if the gzip member there is not whole. Reads to the end of the file."""
+    file.seek(start)
+    tail = file.read()
     member = zlib.decompressobj(_GZIP_WINDOW)
     with suppress(zlib.error):
         member.decompress(tail)

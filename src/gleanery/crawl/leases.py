@@ -1,0 +1,150 @@
+"""Visit URLs on a cluster's workers. A host is leased to one task at a time, so a site sees one polite crawler.
+
+The frontier, the topic model and the archive stay with the crawl's own process. A task only brings results back,
+so a worker that dies or answers late can neither lose a page nor overwrite one.
+"""
+
+import asyncio
+import threading
+import time
+from collections import Counter, defaultdict
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from gleanery.crawl.host import ASIDE, Host, Hosts, Manners
+from gleanery.crawl.ledger import Candidate
+from gleanery.crawl.plan import Plan
+from gleanery.crawl.visitor import Trip, Visitor, open_visitor
+from gleanery.net.fetch import Failure
+from gleanery.reading.recipe import Recipe
+from gleanery.runners.runner import new_event_loop
+from gleanery.runners.workers import WorkerLost
+
+if TYPE_CHECKING:
+    from gleanery.runners.cluster import Cluster
+
+TERM_SECONDS = 5
+"""A task starts no request after this long, apart from its waits for the host."""
+GATHER_SECONDS = 0.002
+"""A new lease waits this long for the host's other URLs."""
+IDLE_SECONDS = 30
+"""A worker keeps its connections and parsers for this long after a crawl's last task."""
+
+
+class Lease(NamedTuple):
+    plan: Plan
+    recipe: Recipe
+    host: str
+    manners: Manners
+    candidates: list[Candidate]
+
+
+class Return(NamedTuple):
+    manners: Manners
+    results: list[Trip | Failure]
+
+
+class Lessor:
+    """Stands in for a `Visitor` in the crawl's own process."""
+
+    def __init__(self, plan: Plan, recipe: Recipe, hosts: Hosts, cluster: "Cluster") -> None:
+        # A task needs no topics, which can be large.
+        self._plan = replace(plan, topics=(), marks=())
+        self._recipe = recipe
+        self._hosts = hosts
+        self._cluster = cluster
+        self._waiting: defaultdict[str, list[Candidate]] = defaultdict(list)
+        self._results: dict[int, Trip | Failure] = {}
+
+    async def visit(self, candidate: Candidate) -> Trip | Failure:
+        """Whoever gets the host's lease takes along all of its URLs that are waiting."""
+        host = self._hosts[candidate.host]
+        self._waiting[host.name].append(candidate)
+        async with host.lease:
+            if candidate.key not in self._results:
+                await asyncio.sleep(GATHER_SECONDS)
+                await host.turn()
+                candidates = self._waiting.pop(host.name)
+                results = [ASIDE] * len(candidates) if host.is_aside else await self._lend(host, candidates)
+                self._results.update(zip((taken.key for taken in candidates), results, strict=True))
+        return self._results.pop(candidate.key)
+
+    async def _lend(self, host: Host, candidates: list[Candidate]) -> list[Trip | Failure]:
+        lease = Lease(self._plan, self._recipe, host.name, host.manners, candidates)
+        # The last visit may have to fetch robots.txt and the page, and to parse it.
+        longest_visit = 2 * (host.manners.delay + self._plan.network.fetch_timeout) + self._plan.archive.parse_timeout
+        try:
+            manners, results = await self._cluster.lend(serve_lease, lease, TERM_SECONDS + longest_visit)
+        except WorkerLost as error:
+            return [Failure("worker lost", str(error), passing=True)] * len(candidates)
+        host.manners = manners
+        host.check_delay()
+        return results
+
+
+def serve_lease(lease: Lease) -> Return:
+    """The task, on a worker's thread."""
+    return asyncio.run_coroutine_threadsafe(_OUTPOST.serve(lease), _OUTPOST.loop()).result()
+
+
+class _Outpost:
+    """What a worker keeps from one lease to the next: an event loop, and each crawl's connections and parsers."""
+
+    def __init__(self) -> None:
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._starting = threading.Lock()
+        self._visitors: dict[str, tuple[Visitor, AsyncExitStack]] = {}
+        self._leases: Counter[str] = Counter()
+        self._timers: set[asyncio.Task[None]] = set()
+
+    def loop(self) -> asyncio.AbstractEventLoop:
+        with self._starting:
+            if self._loop is None:
+                self._loop = new_event_loop()
+                threading.Thread(target=self._loop.run_forever, daemon=True).start()
+            return self._loop
+
+    async def serve(self, lease: Lease) -> Return:
+        crawl = repr((lease.plan, lease.recipe))
+        if crawl not in self._visitors:
+            stack = AsyncExitStack()
+            self._visitors[crawl] = await stack.enter_async_context(open_visitor(lease.plan, lease.recipe)), stack
+        self._leases[crawl] += 1
+        try:
+            return await _visit_all(self._visitors[crawl][0], lease)
+        finally:
+            self._timers.add(task := asyncio.create_task(self._let_go(crawl)))
+            task.add_done_callback(self._timers.discard)
+
+    async def _let_go(self, crawl: str) -> None:
+        await asyncio.sleep(IDLE_SECONDS)
+        self._leases[crawl] -= 1
+        if not self._leases[crawl]:
+            del self._leases[crawl]
+            await self._visitors.pop(crawl)[1].aclose()
+
+
+_OUTPOST = _Outpost()
+
+
+async def _visit_all(visitor: Visitor, lease: Lease) -> Return:
+    # The pause comes first, so that it is kept even when Dask runs a dead worker's task again.
+    ends_at = time.monotonic() + lease.manners.delay + TERM_SECONDS
+    await asyncio.sleep(lease.manners.delay)
+    host = visitor.hosts[lease.host] = Host(lease.host, lease.plan.options, visitor.hosts, lease.manners)
+    slots = asyncio.Semaphore(host.manners.slots if host.manners.rules else 1)
+
+    async def visit(candidate: Candidate) -> Trip | Failure:
+        nonlocal ends_at
+        async with slots:
+            await host.turn()
+            result = await visitor.visit(candidate) if time.monotonic() < ends_at else ASIDE
+            if isinstance(result, Failure) and result.passing:  # how long to back off is for the crawl to say
+                ends_at = 0
+            return result
+
+    try:
+        return Return(host.manners, await asyncio.gather(*map(visit, lease.candidates)))
+    finally:
+        visitor.hosts.pop(lease.host, None)

@@ -1,0 +1,56 @@
+"""Parse the archive files that have no shelf: imports, what a crash left, and everything after an upgrade."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterable, Sequence
+
+from gleanery.reading.shelf import ShelfWriter, Shelves
+from gleanery.reading.summary import Reading, unreadable
+from gleanery.records import Capture
+from gleanery.runners.batches import batches
+from gleanery.runners.workers import WorkerLost, Workers
+from gleanery.store import archive
+from gleanery.store.archive import Source
+from gleanery.store.warc import Record
+
+BATCH_BYTES = 1 << 20
+RECORD_BYTES = 8 << 10
+"""What a record costs to parse besides its body, as the bytes that would cost the same."""
+
+_Parsers = Workers[Sequence[Record], list[Reading]]
+
+
+async def catch_up(shelves: Shelves, sources: Iterable[Source], processes: int | None = None) -> None:
+    async with Workers(shelves.recipe.reader, processes) as parsers:
+        for source in sources:
+            await _fill(shelves, source, parsers)
+
+
+async def _fill(shelves: Shelves, source: Source, parsers: _Parsers) -> None:
+    shelf = ShelfWriter(shelves)
+    pending: deque[asyncio.Task[list[Reading]]] = deque()
+    try:
+        for batch in batches(archive.records(shelves.store.open(source.name), source.name), _weight, BATCH_BYTES):
+            pending.append(asyncio.create_task(_read(batch, parsers, shelves.options.parse_timeout)))
+            if len(pending) > 2 * parsers.size:
+                shelf.extend(await pending.popleft())
+        while pending:
+            shelf.extend(await pending.popleft())
+    finally:
+        for task in pending:
+            task.cancel()
+        await asyncio.gather(*pending, return_exceptions=True)
+    shelf.finish(source)
+
+
+async def _read(batch: Sequence[Record], parsers: _Parsers, timeout: float) -> list[Reading]:
+    try:
+        return await parsers.run(batch, timeout)
+    except WorkerLost as error:
+        if len(batch) == 1:
+            return [unreadable(batch[0], error)]
+        return [reading for record in batch for reading in await _read([record], parsers, timeout)]
+
+
+def _weight(record: Record) -> int:
+    return RECORD_BYTES + (len(record.body) if isinstance(record, Capture) else 0)

@@ -1,0 +1,87 @@
+"""Run a function on each of many tasks: here, in local processes, or on a cluster. A runner only schedules."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Coroutine, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from operator import call
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from gleanery.errors import GleaneryError
+from gleanery.runners.workers import WorkerLost, Workers, cores
+
+if TYPE_CHECKING:
+    from gleanery.runners.cluster import Cluster
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+class Runner(Protocol):
+    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+        """The results in order. Function and tasks must pickle, and a task may be run more than once."""
+
+
+class Inline:
+    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+        return [function(task) for task in tasks]
+
+
+class Pool:
+    def __init__(self, loop: asyncio.Runner, workers: Workers[Any, Any]) -> None:
+        self._loop = loop
+        self._workers = workers
+
+    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+        if len(tasks) <= 1:  # not worth a process
+            return Inline().map(function, tasks)
+        try:
+            return list(self._loop.run(self._gather(function, tasks)))
+        except WorkerLost as error:
+            raise GleaneryError("A worker process was killed, perhaps for lack of memory. Build again.") from error
+
+    async def _gather(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+        return await asyncio.gather(*(self._workers.run(partial(function, task)) for task in tasks))
+
+
+@contextmanager
+def open_runner(cluster: str | None = None, processes: int | None = None) -> Iterator[Runner]:
+    if cluster:
+        with open_cluster(cluster) as runner:
+            yield runner
+    elif (processes or cores()) == 1:
+        yield Inline()
+    else:
+        with asyncio.Runner(loop_factory=new_event_loop) as loop:
+            workers = Workers(caller, processes)
+            try:
+                yield Pool(loop, workers)
+            finally:
+                loop.run(workers.close())
+
+
+def open_cluster(address: str) -> AbstractContextManager["Cluster"]:
+    try:
+        from gleanery.runners.cluster import connect
+    except ModuleNotFoundError as error:
+        raise GleaneryError('--cluster needs the `cluster` extra: pip install ".[cluster]"') from error
+    return connect(address)
+
+
+def new_event_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        return asyncio.new_event_loop()
+    import uvloop
+
+    return uvloop.new_event_loop()
+
+
+def run(work: Coroutine[None, None, Result]) -> Result:
+    with asyncio.Runner(loop_factory=new_event_loop) as loop:
+        return loop.run(work)
+
+
+def caller() -> Callable[[Callable[[], Any]], Any]:
+    """For `Workers` whose tasks are functions."""
+    return call

@@ -1,0 +1,16 @@
+"""The [storage] table of the settings."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+
+class StorageOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    url: Annotated[
+        str,
+        Meta(
+            description="An `s3://` or `hdfs://` home for the archive, derived files and snapshots (`cluster` extra).",
+            pattern=r"^((s3|hdfs)://.+)?$",
+        ),
+    ] = ""
+    endpoint: Annotated[str, Meta(description="The address of an S3 server that is not Amazon's.")] = ""
