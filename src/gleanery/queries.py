@@ -10,6 +10,8 @@ Intent = Literal["informational", "navigational", "transactional"]
 Order = Literal["relevance", "newest", "changed"]
 """`newest` goes by the day of publication, and `changed` by when the page's present text was first captured."""
 
+Filters = tuple[tuple[str, str], ...]
+
 MAX_TEXT = 1024
 """Characters in a search, with those that it narrows."""
 MAX_LIMIT = 100
@@ -20,7 +22,7 @@ MAX_FILTERS = 100
 
 class Query(Struct, frozen=True):
     text: str = ""
-    filters: tuple[tuple[str, str], ...] = ()
+    filters: Filters = ()
     """Name and value. Filters on one name are ORed, and different names are ANDed."""
     limit: int = 10
     offset: int = 0
@@ -77,5 +79,7 @@ class Results(Struct, frozen=True):
     corrected: bool = False
     """The hits are already those of the correction."""
     related: list[str] = []
+    partial: bool = False
+    """A shard did not answer, so some matches may be missing."""
     sponsored: list[Sponsored] = []
     """Apart from the hits, on whose order they have no bearing."""

@@ -47,6 +47,11 @@ def term(unit: str, language: str) -> int:
     return xxh3_64_intdigest(f"{language} {stem(unit, language)}".encode()) >> 1 | 1
 
 
+def name_key(pattern: Pattern) -> int:
+    """Equal for a title and a query that have the same letters, unstemmed."""
+    return xxh3_64_intdigest("".join(pattern).encode()) >> 1
+
+
 @lru_cache(maxsize=1024)
 def stemming_language(tag: str) -> str:
     """The language by whose rules a page is stemmed. Where we have none, its Latin words are most often English."""

@@ -1,89 +1,64 @@
-"""A snapshot's pages, read-only, by page number. Safe to use from many threads."""
+"""A snapshot's pages, or one share of them, read-only. Safe to use from many threads."""
 
-from bisect import bisect_left
+from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
 import numpy as np
-from msgspec import Struct
 
-from gleanery.errors import FormatError
-from gleanery.index import arrays
-from gleanery.index.analysis import ANALYSER, Pattern
-from gleanery.index.arrays import Floats, Integers, Mask, run_bounds
-from gleanery.index.lexicon import Thesaurus
+from gleanery.index.analysis import Pattern
+from gleanery.index.arrays import Floats, Integers, Mask, join, run_bounds
+from gleanery.index.directory import Directory
+from gleanery.index.layout import SEGMENTS_FOLDER, WHOLE, Share
 from gleanery.index.segment import ZONES, Segment
-from gleanery.index.table import Labels, Table
 
-FORMAT = 1
-HEADER_FILE, TABLE_FILE, LABELS_FILE, THESAURUS_FILE = "catalog.json", "table", "labels", "thesaurus"
-SEGMENTS_FOLDER = "segments"
 _DEAD = -1
-_SAMPLE = 200
 
 
-class Recipe(Struct, frozen=True):
-    """All that shapes a segment besides its pages. Catalogs can share segments only if they share this."""
+class Catalog(Directory):
+    """A share is a catalog in its own right: it numbers its pages from 0, and opens only the segments they are in."""
 
-    format: int = 0
-    analyser: str = ""
-    own_words: list[str] = []
-    model: str | None = None
-
-
-class Header(Struct, frozen=True):
-    recipe: Recipe = Recipe()
-    segments: list[str] = []
-
-    @classmethod
-    def read(cls, folder: Path) -> "Header":
-        return msgspec.json.decode((folder / HEADER_FILE).read_bytes(), type=cls)
-
-
-class Catalog:
-    def __init__(self, folder: Path) -> None:
-        header = Header.read(folder)
-        if (header.recipe.format, header.recipe.analyser) != (FORMAT, ANALYSER):
-            raise FormatError(
-                f"The index in {folder} was made by another release. "
-                "Run `gleanery build` to rebuild it from the archive; nothing needs fetching again."
-            )
-        self.model = header.recipe.model
-        self.own_words = frozenset(header.recipe.own_words)
-        self.table = arrays.load(folder / TABLE_FILE, Table)
-        self.labels = msgspec.msgpack.decode((folder / LABELS_FILE).read_bytes(), type=Labels)
-        self.thesaurus = msgspec.msgpack.decode((folder / THESAURUS_FILE).read_bytes(), type=Thesaurus)
-        self.segments = [Segment(folder / SEGMENTS_FOLDER / name) for name in header.segments]
+    def __init__(self, folder: Path, share: Share = WHOLE) -> None:
+        super().__init__(folder)
+        self.numbers: Integers = np.arange(len(self))
+        """For each page, its number in the whole."""
+        self._is_whole = share == WHOLE
+        if not self._is_whole:
+            stored = np.lexsort((self.table.rows, self.table.segments))
+            self.numbers = np.sort(np.array_split(stored, share.of)[share.number - 1])
+            self.table = self.table.select(self.numbers)
+        self.segments = {
+            number: Segment(folder / SEGMENTS_FOLDER / self.header.segments[number])
+            for number in np.bincount(self.table.segments).nonzero()[0].tolist()
+        }
 
         self.lengths = np.zeros((len(self), ZONES), np.int32)
         """Words in each zone of each page."""
-        self.signs = np.zeros((self.segments[0].rows.signs.shape[1] if self.segments else 0, len(self)), np.uint64)
+        self.signs = np.zeros((-(-len(self.centre) // 64), len(self)), np.uint64)
         """The signs of each page's vector, one column a page."""
-        self._page_slots = []
-        for number, segment in enumerate(self.segments):
+        self._page_slots: list[tuple[Segment, Integers]] = []
+        for number, segment in self.segments.items():
             pages = (self.table.segments == number).nonzero()[0]
             rows = self.table.rows[pages]
             self.lengths[pages], self.signs[:, pages] = segment.rows.lengths[rows], segment.rows.signs[rows].T
             slots = np.full(segment.rows.lengths.shape, _DEAD)
             slots[rows] = pages[:, None] * ZONES + np.arange(ZONES)
-            self._page_slots.append(slots.ravel())
-        self._has_dead_rows = sum(len(segment.rows.keys) for segment in self.segments) > len(self)
+            self._page_slots.append((segment, slots.ravel()))
+        self._has_dead_rows = sum(len(segment.rows.keys) for segment in self.segments.values()) > len(self)
 
-        sample = [self.vector(page) for page in range(0, len(self), len(self) // _SAMPLE + 1)]
-        self.centre: Floats = np.mean(sample, axis=0) if sample else np.zeros(0)
-        """About the mean of the pages' vectors."""
-
-    def __len__(self) -> int:
-        return len(self.table.rows)
+    def own(self, numbers: Sequence[int] | Integers) -> Integers:
+        """Those of the whole's pages that are in this share, by their numbers here."""
+        wanted = np.asarray(numbers, np.intp)
+        return wanted if self._is_whole else self.numbers.searchsorted(wanted[np.isin(wanted, self.numbers)])
 
     def postings(self, pattern: Pattern) -> tuple[Integers, Integers]:
         """The slots (page × `ZONES` + zone) that hold a pattern, and how often. Those of one page are together."""
-        found = [
-            (page_slots.take(slots), counts)
-            for segment, page_slots in zip(self.segments, self._page_slots, strict=True)
-            for slots, counts in segment.postings(pattern)
-        ]
-        slots, counts = arrays.join(found)
+        slots, counts = join(
+            [
+                (page_slots.take(slots), counts)
+                for segment, page_slots in self._page_slots
+                for slots, counts in segment.postings(pattern)
+            ]
+        )
         if not self._has_dead_rows:
             return slots, counts
         live = slots != _DEAD
@@ -103,32 +78,4 @@ class Catalog:
         return self.segments[self.table.segments.item(page)].text(self.table.rows.item(page), passages)
 
     def vector(self, page: int) -> Floats:
-        rows, row = self.segments[self.table.segments.item(page)].rows, self.table.rows.item(page)
-        vector: Floats = rows.vectors[row] * rows.vector_scales[row]
-        return vector
-
-    def find(self, url: str) -> int | None:
-        """The number of the page at exactly this URL."""
-        page = self._first_from(url)
-        return page if page < len(self) and self.table.entry(page).url == url else None
-
-    def under(self, prefix: str) -> slice:
-        """The pages whose URLs start so."""
-        return slice(self._first_from(prefix), self._first_from(prefix + "\U0010ffff"))
-
-    def values_of(self, facet: str) -> range:
-        """The places of a facet's values in `labels.values`."""
-        number = bisect_left(self.labels.facets, facet)
-        if self.labels.facets[number : number + 1] != [facet]:
-            return range(0)
-        return range(*self.labels.facet_bounds[number : number + 2])
-
-    def labelled(self, places: list[int]) -> Mask:
-        """Which pages have any of these facet values."""
-        wanted, pages = np.zeros(len(self.labels.values), np.bool_), np.zeros(len(self), np.bool_)
-        wanted[places] = True
-        pages[self.table.value_bounds.searchsorted(wanted.take(self.table.values).nonzero()[0], "right") - 1] = True
-        return pages
-
-    def _first_from(self, url: str) -> int:
-        return bisect_left(range(len(self)), url, key=lambda page: self.table.entry(page).url)
+        return self.segments[self.table.segments.item(page)].vector(self.table.rows.item(page))

@@ -1,17 +1,20 @@
 """Write one segment: list every word of every page by position, then sort that list by term."""
 
-import secrets
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
+from gleanery.embedding import load_embedding
 from gleanery.index import arrays
-from gleanery.index.analysis import stemming_language
+from gleanery.index.analysis import name_key, pattern_of, stemming_language
 from gleanery.index.arrays import NOTHING, Floats, Integers, best, bounds, run_bounds, signs
+from gleanery.index.layout import Recipe
 from gleanery.index.scanner import Form, Scanner
 from gleanery.index.segment import (
     FULL_WEIGHT,
@@ -23,15 +26,16 @@ from gleanery.index.segment import (
     ZONES,
     Postings,
     Rows,
-    Segment,
+    Zone,
 )
 from gleanery.index.vocabulary import Vocabulary
-from gleanery.records import Content, Entry
+from gleanery.records import Content
 
 # A segment is sorted in memory, which these keep to about half a gigabyte.
 MAX_POSITIONS = 12_000_000
 _MAX_FORMS = 600_000
 _MAX_ROWS = 100_000
+_OPENING = 2000
 _KEYWORDS = 32
 _MAX_COUNT = 255
 
@@ -40,25 +44,36 @@ class Draft(NamedTuple):
     """A page on its way into a segment."""
 
     key: int
-    entry: Entry
+    title: str
+    lang: str
     content: Content
-    vector: Floats
+    vector: Floats | None
+    """None if the recipe's model must give it."""
 
 
-def write_segments(parent: Path, drafts: Iterable[Draft], own_words: frozenset[str]) -> Iterator[Segment]:
-    """Write as many segments as the pages need, holding no more than one text in memory."""
-    drafts = iter(drafts)
+def write_segments(parent: Path, drafts: Iterable[Draft], recipe: Recipe) -> list[Path]:
+    """Write as many segments as the pages need, one text at a time. The same input gives the same names and bytes."""
+    folders = []
+    drafts = map(partial(_with_vector, recipe), drafts)
     for first in drafts:
-        folder = parent / secrets.token_hex(8)
+        folder = parent / f"{first.key:016x}.partial"
         folder.mkdir(parents=True)
         with (folder / TEXTS_FILE).open("wb") as texts:
-            writer = _SegmentWriter(texts, own_words)
+            writer = _SegmentWriter(texts, frozenset(recipe.own_words))
             for draft in chain([first], drafts):
                 writer.add(draft)
                 if writer.is_full:
                     break
         writer.finish(folder)
-        yield Segment(folder)
+        folders.append(folder.rename(parent / writer.name))
+    return folders
+
+
+def _with_vector(recipe: Recipe, draft: Draft) -> Draft:
+    if draft.vector is not None:
+        return draft
+    [vector] = load_embedding(recipe.model).embed([f"{draft.title}\n{draft.content.text[:_OPENING]}"])
+    return draft._replace(vector=vector)
 
 
 class _SegmentWriter:
@@ -68,7 +83,8 @@ class _SegmentWriter:
         self._forms = [Form()]
         self._scanners: dict[str, Scanner] = {}
         self._keys: list[int] = []
-        self._vectors: list[Floats] = []
+        self._names: list[int] = []
+        self._vectors: list[Floats | None] = []
         self._text_sizes: list[int] = []
         self._lengths: list[int] = []
         self._slots: list[Integers] = []
@@ -76,22 +92,26 @@ class _SegmentWriter:
         self._positions = 0
 
     @property
+    def name(self) -> str:
+        return xxh3_64_hexdigest(np.array(self._keys, "<i8").tobytes())
+
+    @property
     def is_full(self) -> bool:
         return self._positions >= MAX_POSITIONS or len(self._forms) >= _MAX_FORMS or len(self._keys) >= _MAX_ROWS
 
     def add(self, draft: Draft) -> None:
-        key, entry, content, vector = draft
+        key, title, lang, content, vector = draft
         self._keys.append(key)
+        self._names.append(name_key(pattern_of(title)))
         self._vectors.append(vector)
-        if (language := stemming_language(entry.lang)) not in self._scanners:
+        if (language := stemming_language(lang)) not in self._scanners:
             self._scanners[language] = Scanner(language, self._own_words, self._forms)
-        title, text, *others = (
-            zone.encode(errors="replace")
-            for zone in (entry.title, content.text, content.headings, content.description, content.anchors)
-        )
-        self._text_sizes.append(self._texts.write(text))
-        for zone in (title, text, *others):
-            self._add_slot(zone, self._scanners[language])
+        zones = (title, content.text, content.headings, content.description, content.anchors)
+        for zone, words in zip(Zone, zones, strict=True):
+            utf8 = words.encode(errors="replace")
+            self._add_slot(utf8, self._scanners[language])
+            if zone == Zone.TEXT:
+                self._text_sizes.append(self._texts.write(utf8))
 
     def finish(self, folder: Path) -> None:
         vectors = _quantised(np.array(self._vectors, np.float32))
@@ -110,6 +130,7 @@ class _SegmentWriter:
         rows = Rows(
             keys=np.array(self._keys, np.int64),
             languages=np.frombuffer(" ".join(self._scanners).encode(), np.uint8),
+            names=np.array(self._names, np.int64),
             lengths=np.array(self._lengths, np.int32).reshape(-1, ZONES),
             slot_bounds=slot_bounds,
             text_bounds=bounds(self._text_sizes),

@@ -50,7 +50,8 @@ class Scanner:
         text = piece.decode()
         if piece.isalnum():
             return self._step(_form(text, self._language), len(piece) + 1)
-        done, steps = 0, []
+        done = 0
+        steps: list[bytes] = []
         for start, word in spans(text, self._own_words):
             steps += _gap(len(text[done:start].encode())), self._words[word.encode()]
             done = start + len(word)

@@ -44,6 +44,8 @@ class Rows(Struct, frozen=True):
     """What tells whether a later build can use the row again."""
     languages: Integers
     """The segment's stemming languages, as ASCII with spaces between."""
+    names: Integers
+    """The `name_key` of each title."""
     lengths: Integers
     """Words in each zone of each row."""
     slot_bounds: Integers
@@ -116,6 +118,11 @@ class Segment:
                 kept, positions = _phrase_starts(lists, positions)
                 which = which[kept]
             yield which, positions - starts[which]
+
+    def vector(self, row: int) -> Floats:
+        """Of unit length, or zero."""
+        vector: Floats = self.rows.vectors[row] * self.rows.vector_scales[row]
+        return vector
 
     def text(self, row: int, passages: range | None = None) -> bytes:
         """A row's text as UTF-8, or only some of its passages."""

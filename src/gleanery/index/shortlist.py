@@ -49,6 +49,9 @@ class Shortlist:
             ]
         )
 
+    def names(self) -> Integers:
+        return self._gather([segment.rows.names[rows] for segment, _, rows in self._parts])
+
     def title_counts(self, unit: str) -> Integers:
         return self._gather([part.segment.count(unit, *part.zone(Zone.TITLE)) for part in self._parts])
 

@@ -42,6 +42,18 @@ class Table(Struct, frozen=True):
         start, end = self.entry_bounds[page : page + 2].tolist()
         return Entry(*msgspec.structs.astuple(_decode_entry(self.entries.data[start:end])))
 
+    def select(self, pages: Integers) -> "Table":
+        """The table of some pages, which are given in order."""
+        chosen = np.zeros(len(self.rows), np.bool_)
+        chosen[pages] = True
+        whole = msgspec.structs.asdict(self)
+        part = {name: column[pages] for name, column in whole.items() if name not in ("entries", "values")}
+        for items, item_bounds in (("entries", "entry_bounds"), ("values", "value_bounds")):
+            sizes = np.diff(whole[item_bounds])
+            part[items], part[item_bounds] = whole[items][chosen.repeat(sizes)], bounds(sizes[pages])
+        part["by_title"] = pages.searchsorted(self.by_title[chosen[self.by_title]])
+        return Table(**part)
+
 
 class Labels(Struct, frozen=True):
     """The table's strings."""

@@ -1,8 +1,12 @@
-"""Write a snapshot's catalog, using again as much of the last one as is still true."""
+"""Write a snapshot's catalog, using again as much of the last one as is still true.
+
+There are three steps: plan, write segments, finish. The middle one is nearly all of the work, and can be cut into
+batches that run anywhere. `write_catalog` runs them all here.
+"""
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -12,7 +16,8 @@ from xxhash import xxh3_64_intdigest
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER
 from gleanery.index.arrays import Floats, Integers
-from gleanery.index.catalog import (
+from gleanery.index.inversion import MAX_POSITIONS, Draft, write_segments
+from gleanery.index.layout import (
     FORMAT,
     HEADER_FILE,
     LABELS_FILE,
@@ -20,18 +25,18 @@ from gleanery.index.catalog import (
     TABLE_FILE,
     THESAURUS_FILE,
     Header,
+    Norms,
     Recipe,
 )
-from gleanery.index.inversion import MAX_POSITIONS, Draft, write_segments
 from gleanery.index.lexicon import Lexicon, Thesaurus, own_words
 from gleanery.index.options import IndexOptions
-from gleanery.index.segment import Segment
-from gleanery.index.table import tabulate
+from gleanery.index.segment import ZONES, Segment
+from gleanery.index.table import Table, tabulate
 from gleanery.records import Content, Entry
 
 _LEAST_LIVE_SHARE = 0.7
 _GROWTH = 2
-_OPENING = 2000
+_CENTRE_SAMPLE = 500
 _NOWHERE = -1
 
 
@@ -45,31 +50,59 @@ def write_catalog(
     lexicon: Lexicon = Lexicon(),  # noqa: B008
     previous: Path | None = None,
 ) -> None:
-    """Fill an empty folder with the catalog of some entries, which are sorted by URL.
+    """Fill an empty folder. `content` is called once for each entry that must be written, in order."""
+    plan = CatalogPlan(entries, options, model, lexicon, previous)
+    drafts = (plan.draft(page, content(page), vectors[page]) for page in plan.pending)
+    write_segments(folder / SEGMENTS_FOLDER, drafts, plan.recipe)
+    plan.finish(folder)
 
-    `content` is called once for each entry that must be written, in order. `vectors` are the entries' default
-    embeddings, which a sentence `model` replaces. No file of the `previous` catalog is ever changed.
-    """
-    if model and Path(model).is_dir():
-        model = str(Path(model).resolve())
-    recipe = Recipe(FORMAT, ANALYSER, own_words(options.words, lexicon.words), model)
-    keys = np.array([_key(entry) for entry in entries], np.int64)
-    earlier = _reusable_segments(previous, recipe)
 
-    segments = _worth_keeping(earlier, keys)
-    for segment in segments:
-        shutil.copytree(segment.folder, folder / SEGMENTS_FOLDER / segment.folder.name, copy_function=_link)
-    pending = (_locate(segments, keys)[0] == _NOWHERE).nonzero()[0].tolist()
-    drafts: Iterable[Draft] = (Draft(keys.item(page), entries[page], content(page), vectors[page]) for page in pending)
-    if model:
-        drafts = _embedded_by(model, drafts, earlier, keys[pending])
-    segments += write_segments(folder / SEGMENTS_FOLDER, drafts, frozenset(recipe.own_words))
+class CatalogPlan:
+    """What must be written for some entries, sorted by URL. No file of the `previous` catalog is ever changed."""
 
-    table, labels = tabulate(entries, *_locate(segments, keys))
-    arrays.save(folder / TABLE_FILE, table)
-    (folder / LABELS_FILE).write_bytes(msgspec.msgpack.encode(labels))
-    (folder / THESAURUS_FILE).write_bytes(msgspec.msgpack.encode(Thesaurus.of(lexicon)))
-    (folder / HEADER_FILE).write_bytes(msgspec.json.encode(Header(recipe, [each.folder.name for each in segments])))
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        options: IndexOptions,
+        model: str | None,
+        lexicon: Lexicon,
+        previous: Path | None,
+    ) -> None:
+        if model and Path(model).is_dir():
+            model = str(Path(model).resolve())
+        self.recipe = Recipe(FORMAT, ANALYSER, own_words(options.words, lexicon.words), model)
+        self._entries, self._lexicon = entries, lexicon
+        self._keys = np.array([_key(entry) for entry in entries], np.int64)
+        self._earlier = _reusable_segments(previous, self.recipe)
+        self._earlier_homes, self._earlier_rows = _locate(self._earlier, self._keys)
+        self._kept = _worth_keeping(self._earlier, self._earlier_homes)
+        self.pending: list[int] = (_locate(self._kept, self._keys)[0] == _NOWHERE).nonzero()[0].tolist()
+        """The numbers of the entries that need a `draft`."""
+
+    def draft(self, page: int, content: Content, default_vector: Floats) -> Draft:
+        """A sentence model's vector takes the place of the default one. The model is slow, so it sees no page twice."""
+        vector: Floats | None = default_vector
+        if self.recipe.model:
+            home = self._earlier_homes[page]
+            vector = None if home == _NOWHERE else self._earlier[home].vector(self._earlier_rows[page])
+        entry = self._entries[page]
+        return Draft(self._keys.item(page), entry.title, entry.lang, content, vector)
+
+    def finish(self, folder: Path) -> None:
+        """Complete a catalog whose `SEGMENTS_FOLDER` holds the segments of all the drafts, and nothing else."""
+        segments = [*self._kept, *map(Segment, sorted((folder / SEGMENTS_FOLDER).glob("*")))]
+        homes, rows = _locate(segments, self._keys)
+        assert _NOWHERE not in homes, "a pending entry is in no segment"
+        for segment in self._kept:
+            shutil.copytree(segment.folder, folder / SEGMENTS_FOLDER / segment.folder.name, copy_function=_link)
+
+        table, labels = tabulate(self._entries, homes, rows)
+        header = Header(self.recipe, [segment.folder.name for segment in segments], _norms(segments, table))
+        folder.mkdir(exist_ok=True)
+        arrays.save(folder / TABLE_FILE, table)
+        (folder / LABELS_FILE).write_bytes(msgspec.msgpack.encode(labels))
+        (folder / THESAURUS_FILE).write_bytes(msgspec.msgpack.encode(Thesaurus.of(self._lexicon)))
+        (folder / HEADER_FILE).write_bytes(msgspec.json.encode(header))
 
 
 def _key(entry: Entry) -> int:
@@ -82,16 +115,15 @@ def _reusable_segments(previous: Path | None, recipe: Recipe) -> list[Segment]:
     return [Segment(previous / SEGMENTS_FOLDER / name) for name in header.segments]
 
 
-def _worth_keeping(segments: list[Segment], keys: Integers) -> list[Segment]:
+def _worth_keeping(segments: list[Segment], homes: Integers) -> list[Segment]:
     """The segments to link. The live pages of the others are written anew, which is all the merging that we do.
 
     One goes when too much of it is dead, or when it is small beside what must be written anyway. Sizes then grow
     geometrically, so segments stay few and a page is rewritten only a logarithmic number of times.
     """
-    homes, _ = _locate(segments, keys)
     live = dict(zip(segments, np.bincount(homes[homes != _NOWHERE], minlength=len(segments)).tolist(), strict=True))
     kept = [segment for segment in segments if live[segment] >= _LEAST_LIVE_SHARE * len(segment.rows.keys)]
-    pending = len(keys) - sum(live[segment] for segment in kept)
+    pending = len(homes) - sum(live[segment] for segment in kept)
     for segment in sorted(kept, key=live.__getitem__):
         if live[segment] <= _GROWTH * pending and segment.rows.slot_bounds[-1] < MAX_POSITIONS / _GROWTH:
             kept.remove(segment)
@@ -111,17 +143,19 @@ def _locate(segments: list[Segment], keys: Integers) -> tuple[Integers, Integers
     return homes, rows
 
 
-def _embedded_by(model: str, drafts: Iterable[Draft], earlier: list[Segment], keys: Integers) -> Iterator[Draft]:
-    """The drafts with a sentence model's vectors. It is slow, so it sees no page twice."""
-    from gleanery.embedding.sentence import SentenceModel
-
-    embedding = SentenceModel(model)
-    for draft, home, row in zip(drafts, *_locate(earlier, keys), strict=True):
-        if home == _NOWHERE:
-            [vector] = embedding.embed([f"{draft.entry.title}\n{draft.content.text[:_OPENING]}"])
-        else:
-            vector = earlier[home].rows.vectors[row]
-        yield draft._replace(vector=vector)
+def _norms(segments: list[Segment], table: Table) -> Norms:
+    words, pages = np.zeros(ZONES), np.zeros(ZONES)
+    for number, segment in enumerate(segments):
+        lengths = segment.rows.lengths[table.rows[table.segments == number]]
+        words += lengths.sum(axis=0)
+        pages += np.count_nonzero(lengths, axis=0)
+    sample = slice(None, None, len(table.rows) // _CENTRE_SAMPLE + 1)
+    vectors = [segments[home].vector(row) for home, row in zip(table.segments[sample], table.rows[sample], strict=True)]
+    return Norms(
+        zone_lengths=(np.maximum(words, 1) / np.maximum(pages, 1)).tolist(),
+        latest_day=int(table.days.max(initial=0)),
+        centre=np.array(vectors, np.float64).mean(axis=0).round(4).tolist() if vectors else [],
+    )
 
 
 def _link(source: str, target: str) -> None:

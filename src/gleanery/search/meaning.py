@@ -1,15 +1,16 @@
 """Embed a query, and find the pages that are nearest to it."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
-from gleanery.embedding import Embedding, default_embedding
+from gleanery.embedding import load_embedding
 from gleanery.index.arrays import NOTHING, Floats, Integers, best, signs
-from gleanery.index.catalog import Catalog
+from gleanery.index.directory import Directory
 from gleanery.index.shortlist import Shortlist
 from gleanery.search.plan import Plan
+from gleanery.search.shard import Collection, Shard
 
 _NEIGHBOURS = 30
 _MAX_MATCHES = 10
@@ -28,42 +29,55 @@ class Trust(NamedTuple):
 _STATIC, _SENTENCE_MODEL = Trust(0.8, 1.1, 0.45), Trust(2.5, 2.0, 0.35)
 
 
-def trust(catalog: Catalog) -> Trust:
-    return _SENTENCE_MODEL if catalog.model else _STATIC
+class Near(Struct, frozen=True):
+    """They are chosen among all pages, before any filter, so that a facet's count is the total that it then gives."""
+
+    pages: Integers
+    very_close: Integers
 
 
-def embed(plan: Plan, model: str | None) -> Floats | None:
+def trust(directory: Directory) -> Trust:
+    return _SENTENCE_MODEL if directory.model else _STATIC
+
+
+def embed(collection: Collection, plan: Plan) -> Floats | None:
     """The meaning of a query, if the embedding can tell it. To the default one, all Chinese or Russian is alike."""
+    if plan.like is not None:
+        return next((vector for found in collection.ask(vectors, [plan.like]) for vector in found), None)
+    model = collection.directory.model
     if plan.sequence and (model or any(unit.isascii() for unit in plan.sequence)):
-        vector: Floats = _embedding(model).embed([plan.prose])[0]
+        vector: Floats = load_embedding(model).embed([plan.prose])[0]
         return vector
     return None
 
 
-def nearest(catalog: Catalog, meaning: Floats | None) -> tuple[Integers, Integers]:
-    """The pages nearest in meaning, and the few of them that are very close.
+def nearest(collection: Collection, meaning: Floats | None) -> Near:
+    directory = collection.directory
+    if meaning is None or not len(directory):
+        return Near(NOTHING, NOTHING)
+    pages, disagreements, cosines = map(np.concatenate, zip(*collection.ask(neighbours, meaning), strict=True))
+    order = np.lexsort((pages, disagreements))[:_NEIGHBOURS]
+    pages, cosines = pages[order], cosines[order]
 
-    They are chosen among all pages, before any filter, so that a facet's count is the total that choosing it gives.
-    """
-    if meaning is None or not len(catalog):
-        return NOTHING, NOTHING
-    disagreement = np.bitwise_count(catalog.signs ^ signs(meaning[None]).T).sum(axis=0, dtype=np.int16)
-    pages = best(-disagreement, _NEIGHBOURS)
-    cosines, usual = Shortlist(catalog, pages).cosines(meaning), max(float(catalog.centre @ meaning), 0)
-    close = (cosines > usual + trust(catalog).very_close * (1 - usual)).nonzero()[0]
+    usual = max(float(directory.centre @ meaning), 0)
+    close = (cosines > usual + trust(directory).very_close * (1 - usual)).nonzero()[0]
     if not len(close):
-        return pages, NOTHING
+        return Near(pages, NOTHING)
     closest = pages[close[best(cosines[close], _MAX_MATCHES)]]
-    if catalog.model:
-        return pages, closest
-    return pages, closest[[catalog.table.entry(page).lang[:2] in ("en", "") for page in closest]]
+    if not directory.model:
+        closest = closest[[directory.table.entry(page).lang[:2] in ("en", "") for page in closest]]
+    return Near(pages, closest)
 
 
-@cache
-def _embedding(model: str | None) -> Embedding:
-    """Loaded by the first search that needs it, and kept from one snapshot to the next."""
-    if model is None:
-        return default_embedding()
-    from gleanery.embedding.sentence import SentenceModel
+def neighbours(shard: Shard, meaning: Floats) -> tuple[Integers, Integers, Floats]:
+    """The pages whose vectors disagree with a meaning in the fewest signs, those counts, and their cosines."""
+    catalog = shard.catalog
+    if not len(catalog):
+        return NOTHING, NOTHING, np.zeros(0, np.float32)
+    disagreements = np.bitwise_count(catalog.signs ^ signs(meaning[None]).T).sum(axis=0, dtype=np.int16)
+    pages = best(-disagreements, _NEIGHBOURS)
+    return catalog.numbers[pages], disagreements[pages], Shortlist(catalog, pages).cosines(meaning)
 
-    return SentenceModel(model)
+
+def vectors(shard: Shard, pages: list[int]) -> list[Floats]:
+    return list(map(shard.catalog.vector, shard.catalog.own(pages).tolist()))

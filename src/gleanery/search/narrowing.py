@@ -1,6 +1,5 @@
 """Which pages a query's conditions, dates and filters allow, as masks over all pages."""
 
-from bisect import bisect_left
 from collections.abc import Iterable
 
 import numpy as np
@@ -23,7 +22,7 @@ def permitted(catalog: Catalog, query: Query, plan: Plan) -> Mask:
         first, last = query.since.replace("-", "").ljust(8, "0"), query.until.replace("-", "").ljust(8, "9")
         pages &= (catalog.table.days >= max(int(first), 1)) & (catalog.table.days <= int(last))
     if plan.like is not None:
-        pages[plan.like] = False
+        pages[catalog.own([plan.like])] = False
     return pages
 
 
@@ -31,16 +30,9 @@ def filter_masks(catalog: Catalog, filters: Iterable[tuple[str, str]]) -> dict[s
     """For each facet that is filtered, the pages that have any of its chosen values."""
     chosen: dict[str, list[int]] = {}
     for name, value in filters:
-        place = place_of(catalog, name, value)
+        place = catalog.place_of(name, value)
         chosen.setdefault(name, []).extend([] if place is None else [place])
     return {name: catalog.labelled(places) for name, places in chosen.items()}
-
-
-def place_of(catalog: Catalog, name: str, value: str) -> int | None:
-    """Where a facet's value is in `catalog.labels.values`, if any page has it."""
-    places = catalog.values_of(name)
-    place = bisect_left(catalog.labels.values, value, places.start, places.stop)
-    return place if place in places and catalog.labels.values[place] == value else None
 
 
 def _meeting_operators(catalog: Catalog, condition: Condition) -> Mask:

@@ -1,30 +1,24 @@
-"""The second stage: settle the set of matches, and rank the part of it that was asked for.
+"""Rank the part of the matches that was asked for. A score is (words + signals) × prior × intent.
 
 Every match is scored by its words. The best of them, and those nearest in meaning, are then given further signals,
 which only ever add. So there is one order of all matches, and each page of results is a slice of it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import repeat
 
 import numpy as np
 from msgspec import Struct
 
-from gleanery.index.arrays import NOTHING, Floats, Integers, Mask, best
-from gleanery.index.catalog import Catalog
-from gleanery.index.shortlist import Shortlist
+from gleanery.index.arrays import NOTHING, Floats, Integers, best
+from gleanery.index.directory import Directory
 from gleanery.queries import Query
-from gleanery.search import signals
-from gleanery.search.meaning import nearest, trust
-from gleanery.search.narrowing import filter_masks, permitted
-from gleanery.search.plan import Clause, Plan
-from gleanery.search.scoring import Scorer, prior_factors
-
-_EVERY_WORD = 1.3
-_CLOSENESS = 0.9
-_IN_ORDER = 0.1
-_NAMING = 0.6
-_FILE, _ITEM = 1.5, 1.15
+from gleanery.search.matching import Matches, match, sort_keys
+from gleanery.search.meaning import Near, nearest, trust
+from gleanery.search.plan import Plan
+from gleanery.search.scoring import intent_factor, prior_factors
+from gleanery.search.shard import Collection
+from gleanery.search.signals import feedback, gather
 
 _SHORTLIST = 60
 
@@ -38,120 +32,67 @@ class Ranked(Struct, frozen=True, array_like=True):
 class Retrieved(Struct, frozen=True):
     total: int
     ranked: list[Ranked]
-    matches: bytes
-    """A bit for each page: whether it matches, before facet filters."""
-    marks: list[Clause]
-    """What snippets should show, weighted by rarity."""
+    matches: dict[int, bytes]
+    """Each shard's `Matches.bits`."""
 
 
-def retrieve(catalog: Catalog, scorer: Scorer, query: Query, plan: Plan, meaning: Floats | None) -> Retrieved:
-    """`meaning` is the embedding of the plan's prose."""
-    by_words, matches, marks = _score_words(catalog, scorer, plan)
-    if plan.like is not None:
-        meaning = catalog.vector(plan.like)
-    neighbours, very_close = nearest(catalog, meaning)
-    matches[very_close] = matches[plan.first] = True
-    matches &= permitted(catalog, query, plan)
-    chosen = matches.copy()
-    for mask in filter_masks(catalog, query.filters).values():
-        chosen &= mask
-
-    pages = chosen.nonzero()[0]
-    ranked = []
-    if query.limit and query.offset < len(pages):
-        words = by_words[pages]
-        words /= words.max() or 1
-        scores = _Scores(words, scorer.prior[pages], _intent_factor(catalog, plan, pages))
-        if plan.words and query.order == "relevance":
-            places = scores.shortlist(also=pages.searchsorted(neighbours[chosen[neighbours]]))
-            scores.add(places, _further_signals(catalog, plan, marks, meaning, pages[places], words[places]))
-        scores.put_first(pages.searchsorted([page for page in plan.first if chosen[page]]))
-
-        top = best(_sort_keys(catalog, query, pages, scores.totals), query.offset + query.limit)[query.offset :]
-        parts = scores.explain(top, prior_factors(catalog.table, pages[top])) if query.explain else repeat(None)
-        ranked = list(map(Ranked, pages[top].tolist(), scores.totals[top].tolist(), parts))
-    return Retrieved(len(pages), ranked, np.packbits(matches).tobytes(), marks)
+def retrieve(collection: Collection, query: Query, plan: Plan, meaning: Floats | None) -> Retrieved:
+    near, end = nearest(collection, meaning), query.offset + query.limit
+    found = collection.ask_each(lambda _, shard: shard.run(match, query, plan, near, max(end, _SHORTLIST)))
+    total, ranked = sum(each.total for each in found.values()), []
+    if query.limit and query.offset < total:
+        ranking = _Ranking(list(found.values()))
+        keys = sort_keys(collection.directory.table, ranking.pages, ranking.unscaled, query.order)
+        if query.order == "relevance":
+            if plan.prose or plan.like is not None:
+                ranking.add_signals(collection, plan, meaning, near)
+            ranking.put_first(plan.first)
+            keys = ranking.scores
+        top = best(keys, end)[query.offset :]
+        parts = ranking.explain(collection.directory, plan, top) if query.explain else repeat(None)
+        ranked = list(map(Ranked, ranking.pages[top].tolist(), ranking.scores[top].tolist(), parts))
+    return Retrieved(total, ranked, {place: each.bits for place, each in found.items()})
 
 
-class _Scores:
-    """The scores of the matches, as (words + further signals) × prior × intent, and their parts."""
+class _Ranking:
+    """The candidates of all shards, in order of number, and their scores."""
 
-    def __init__(self, words: Floats, prior: Floats, intent: Floats) -> None:
-        self._words, self._intent = words, intent
-        self._factors = prior * intent
-        self._shortlisted = NOTHING
+    def __init__(self, found: list[Matches]) -> None:
+        pages = np.concatenate([each.pages for each in found])
+        order = pages.argsort()
+        words = np.concatenate([each.words for each in found])[order]
+        peak = max(each.peak for each in found) or 1
+
+        self.pages = pages[order]
+        self._words = words / peak
+        self._factors = np.concatenate([each.factors for each in found])[order]
+        self.unscaled = words * self._factors
+        """The scores by which the shards chose their candidates."""
+        self.scores = self.unscaled / peak
+        self._examined = NOTHING
         self._signals: dict[str, Floats] = {}
-        self._first = NOTHING
-        self.totals = words * self._factors
 
-    def shortlist(self, also: Integers) -> Integers:
-        return np.array(sorted({*best(self.totals, _SHORTLIST).tolist(), *also.tolist()}))
+    def add_signals(self, collection: Collection, plan: Plan, meaning: Floats | None, near: Near) -> None:
+        chosen = (self.pages[:, None] == near.pages).any(axis=1)
+        chosen[best(self.unscaled, _SHORTLIST)] = True
+        if evidence := gather(collection, plan, meaning, self.pages[chosen]):
+            self._examined = places = self.pages.searchsorted(evidence.pages)
+            added = sum(evidence.signals.values())
+            likeness = trust(collection.directory).feedback * feedback(evidence, self._words[places] + added)
+            self._signals = evidence.signals | {"feedback": likeness}
+            self.scores[places] += (added + likeness) * self._factors[places]
 
-    def add(self, places: Integers, further: dict[str, Floats]) -> None:
-        self._shortlisted, self._signals = places, further
-        self.totals[places] += sum(further.values()) * self._factors[places]
+    def put_first(self, pages: list[int]) -> None:
+        for page in reversed(pages):
+            self.scores[self.pages == page] = self.scores.max() + 1
 
-    def put_first(self, places: Integers) -> None:
-        self._first = places
-        for place in places[::-1]:
-            self.totals[place] = self.totals.max() + 1
-
-    def explain(self, places: Integers, priors: dict[str, Floats]) -> Iterator[dict[str, float] | None]:
+    def explain(self, directory: Directory, plan: Plan, places: Integers) -> Iterable[dict[str, float] | None]:
+        pages = self.pages[places]
+        factors = prior_factors(directory, pages) | {"intent": intent_factor(directory.table, pages, plan.intent)}
         for rank, place in enumerate(places):
-            signal = self._shortlisted == place
-            parts = {"words": self._words[place]} | {name: each[signal].sum() for name, each in self._signals.items()}
-            parts |= {name: each[rank] for name, each in priors.items()} | {"intent": self._intent[place]}
-            yield {name: round(float(part), 4) for name, part in parts.items()} | (
-                {"first": 1.0} if place in self._first else {}
-            )
-
-
-def _score_words(catalog: Catalog, scorer: Scorer, plan: Plan) -> tuple[Floats, Mask, list[Clause]]:
-    """Each page's score for the words, whether it holds any, and each pattern's weight in this collection."""
-    if plan.condition.any_of is None:
-        return np.ones(len(catalog)), np.ones(len(catalog), np.bool_), []
-    scores, matches, marks = np.zeros(len(catalog)), np.zeros(len(catalog), np.bool_), []
-    words_held, words_known = np.zeros(len(catalog), np.int16), 0
-    for number, clause in enumerate((*plan.words, *plan.variants)):
-        pages, strengths, rarity = scorer.score(clause.pattern)
-        scores[pages] += strengths * (clause.weight * rarity)
-        if len(pages) and clause.pattern in plan.condition.any_of:
-            matches[pages] = True
-            marks.append(Clause(clause.pattern, clause.weight * rarity))
-            if number < len(plan.words) > 1:
-                words_held[pages] += 1
-                words_known += 1
-    if words_known > 1:
-        scores[words_held == words_known] *= _EVERY_WORD
-    return scores, matches, marks
-
-
-def _further_signals(
-    catalog: Catalog, plan: Plan, marks: list[Clause], meaning: Floats | None, pages: Integers, words: Floats
-) -> dict[str, Floats]:
-    shortlist = Shortlist(catalog, pages)
-    found: dict[str, Floats] = {}
-    if meaning is not None:
-        found["meaning"] = trust(catalog).weight * np.maximum(shortlist.cosines(meaning), 0)
-    if plan.sequence:
-        found["title"] = _NAMING * signals.naming(shortlist, plan.sequence)
-    if len(plan.sequence) > 1:
-        found["phrase"] = _IN_ORDER * signals.in_order(shortlist, plan.sequence)
-        typed = {clause.pattern for clause in plan.words}
-        if len(weights := {mark.pattern: mark.weight for mark in marks if mark.pattern in typed}) > 1:
-            found["closeness"] = _CLOSENESS * signals.closeness(shortlist, weights)
-    found["feedback"] = trust(catalog).feedback * signals.feedback(shortlist, words + sum(found.values()))
-    return found
-
-
-def _intent_factor(catalog: Catalog, plan: Plan, pages: Integers) -> Floats:
-    """Someone who wants to get something is shown files first, then pages of single items."""
-    if plan.intent != "transactional":
-        return np.ones(len(pages))
-    return np.where(catalog.table.is_file[pages], _FILE, np.where(catalog.table.has_attributes[pages], _ITEM, 1.0))
-
-
-def _sort_keys(catalog: Catalog, query: Query, pages: Integers, scores: Floats) -> Floats:
-    if query.order == "newest":
-        return catalog.table.days[pages] + scores / (scores + 1)
-    return catalog.table.changed_at[pages] if query.order == "changed" else scores
+            parts = {"words": self._words[place]}
+            parts |= {name: signal[self._examined == place].sum() for name, signal in self._signals.items()}
+            parts |= {name: factor[rank] for name, factor in factors.items()}
+            if pages[rank] in plan.first:
+                parts["first"] = 1
+            yield {name: round(float(part), 4) for name, part in parts.items()}

@@ -1,9 +1,6 @@
-"""The last stage: cut from each hit's text the part that best shows the query's words."""
+"""Cut from each hit's text the part that best shows the query's words."""
 
-from collections.abc import Sequence
 from itertools import pairwise
-
-import numpy as np
 
 from gleanery.index.arrays import Floats
 from gleanery.index.catalog import Catalog
@@ -15,6 +12,7 @@ from gleanery.search.highlighting import Highlighter
 from gleanery.search.passages import weigh_windows
 from gleanery.search.plan import Clause
 from gleanery.search.retrieval import Ranked
+from gleanery.search.shard import Shard
 from gleanery.urls import host
 
 _WINDOW = 2
@@ -23,35 +21,34 @@ _UNSPACED_PASSAGES_AFTER = 4
 """Where a position is one character, a passage is short."""
 
 
-def make_hits(catalog: Catalog, ranked: Sequence[Ranked], marks: Sequence[Clause]) -> list[Hit]:
-    if not ranked:
-        return []
-    shortlist = Shortlist(catalog, np.array([each.page for each in ranked]))
-    windows, window_bounds = weigh_windows(shortlist, ((mark.pattern, mark.weight) for mark in marks), _WINDOW)
+def make_hits(shard: Shard, ranked: list[Ranked], marks: list[Clause]) -> dict[int, Hit]:
+    """The hits for those of the pages that this shard holds, by number."""
+    catalog, by_number = shard.catalog, {each.page: each for each in ranked}
+    if not len(pages := catalog.own(list(by_number))):
+        return {}
+    shortlist = Shortlist(catalog, pages)
+    windows, window_bounds = weigh_windows(shortlist, marks, _WINDOW)
     highlighter = Highlighter(mark.pattern for mark in marks)
 
-    hits = []
+    hits = {}
     lengths = shortlist.lengths[:, Zone.TEXT].tolist()
-    for each, length, (start, end) in zip(ranked, lengths, pairwise(window_bounds.tolist()), strict=True):
-        entry = catalog.table.entry(each.page)
-        snippet = _snippet(catalog, each.page, entry, highlighter, windows[start:end], length)
-        hits.append(
-            Hit(
-                url=entry.url,
-                title=entry.title,
-                score=round(each.score, 4),
-                snippet=snippet,
-                site=host(entry.url),
-                lang=entry.lang,
-                date=entry.date or None,
-                filetype=entry.filetype,
-                relevance=entry.relevance,
-                facets=entry.facets,
-                changed_at=entry.changed_at,
-                stale=entry.stale,
-                copies=entry.copies,
-                explain=each.parts,
-            )
+    for page, length, (start, end) in zip(pages.tolist(), lengths, pairwise(window_bounds.tolist()), strict=True):
+        entry, each = catalog.table.entry(page), by_number[catalog.numbers.item(page)]
+        hits[each.page] = Hit(
+            url=entry.url,
+            title=entry.title,
+            score=round(each.score, 4),
+            snippet=_snippet(catalog, page, entry, highlighter, windows[start:end], length),
+            site=host(entry.url),
+            lang=entry.lang,
+            date=entry.date or None,
+            filetype=entry.filetype,
+            relevance=entry.relevance,
+            facets=entry.facets,
+            changed_at=entry.changed_at,
+            stale=entry.stale,
+            copies=entry.copies,
+            explain=each.parts,
         )
     return hits
 
