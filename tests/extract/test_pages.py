@@ -286,7 +286,8 @@ def test_links_carry_what_the_markup_says_of_them():
     found = links(
         "<link rel=alternate type=application/rss+xml href=/feed><link rel=next href=/2><link rel=stylesheet href=/css>"
         f"<div class='page ad-free'>{ARTICLE}<a href=/plain>p</a><a href=/ugc rel='UGC'>u</a>"
-        "<a href=/paid rel='sponsored nofollow'>s</a><div class=ad><a href=/ad>a</a></div><a class=advert href=/ad2>b</a>"
+        "<a href=/paid rel='sponsored nofollow'>s</a><div class=ad><a href=/ad>a</a></div>"
+        "<a class=advert href=/ad2>b</a>"
         "<a href=/banner><img alt='Big sale' width=728 height=90></a><a href=/pixel><img width=1 height=1></a>"
         "<map><area href=/area alt=North></map><iframe src=/frame></iframe><footer><a href=/legal>l</a></footer></div>"
     )
