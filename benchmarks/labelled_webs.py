@@ -81,7 +81,7 @@ class Web:
         return replace(page, links=tuple(links.values()), outline=b"")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Task:
     web: Web
     description: str

@@ -45,7 +45,7 @@ def examples(task: Task, network: Network | None, random: np.random.Generator) -
             truth = np.array([key in web.by_key and task.on_topic[web.by_key[key]] for key in keys.tolist()])
             stands_for = max(1, (len(crawl.waiting) - BEST) / OTHERS)
             importance = np.where(np.arange(len(keys)) < BEST, 1, np.sqrt(stands_for))
-            yield strategy.evidence(0, strategy.slots.find(keys)), truth, importance
+            yield strategy.scents[0].hear(None, strategy.prospects.slots.find(keys)), truth, importance
 
 
 def gather(tasks: list[Task], network: Network | None, random: np.random.Generator) -> list[tuple[Floats, ...]]:
@@ -56,7 +56,7 @@ def gather(tasks: list[Task], network: Network | None, random: np.random.Generat
 
 def fit(gathered: list[tuple[Floats, ...]]) -> Weights:
     columns = (np.concatenate(column).astype(np.float32) for column in zip(*gathered, strict=True))
-    return fitting.fit(*columns, width=16, decay=3e-4)
+    return fitting.fit(*columns, width=16, decay=5e-3)
 
 
 def train(tasks: list[Task]) -> Weights:

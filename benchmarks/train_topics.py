@@ -26,7 +26,7 @@ from gleanery.topic.model import Clues, Model
 from gleanery.topic.network import Network, Weights
 from gleanery.topic.profile import Profile
 
-ROUNDS = 3
+ROUNDS = 2
 LESSONS = 2000
 ROWS_PER_LESSON = 300
 MISS_COST = 2.2
@@ -47,26 +47,32 @@ class Lesson:
 
 def draw_pages(task: Task, random: np.random.Generator) -> tuple[Numbers, Numbers]:
     """Pages on and off the topic: a finished crawl, a young one, a small import, all on topic, or none."""
-    on, off = random.permutation(np.flatnonzero(task.on_topic))[:250], np.flatnonzero(~task.on_topic)
-    kind = random.choice(["finished", "young", "import", "all", "none"], p=[0.36, 0.26, 0.16, 0.12, 0.1])
-    if not len(off):
-        return on[: _spread(3, 250, random)], off
-    if kind != "finished":
-        on = on[: 0 if kind == "none" else _spread(1, 12 if kind == "import" else len(on), random)]
-    wanted = {
-        "finished": len(on) * random.uniform(3, 12),
-        "young": len(on) * random.uniform(0.2, 2),
-        "import": _spread(1, 60, random),
-        "all": 0,
-        "none": _spread(3, 600, random),
-    }[kind]
-    web = task.web
-    # A focused crawl strays to the pages that those on topic link to.
-    pull = np.bincount(web.targets, task.on_topic[web.sources], len(web.pages)) / (
-        1 + np.bincount(web.targets, minlength=len(web.pages))
+    kind = random.choice(["finished", "young", "import", "all", "none"], p=[0.34, 0.36, 0.12, 0.09, 0.09])
+    is_crawl = kind in ("finished", "young") and not task.on_topic.all()
+    order = np.argsort(-(_allure(task) * is_crawl * random.uniform(0.8, 2) + random.gumbel(size=len(task.on_topic))))
+    on, off = order[task.on_topic[order]], order[~task.on_topic[order]]
+    if task.on_topic.all() or kind == "all":
+        return on[: _spread(3, 400, random)], off[:0]
+    if kind == "import":
+        return on[: _spread(1, 12, random)], off[: _spread(1, 60, random)]
+    if kind == "none":
+        return on[:0], off[: _spread(3, 600, random)]
+    if kind == "young":
+        on = on[: _spread(3, len(on), random)]
+    off_per_on = random.uniform(0.2, 1.6) if kind == "young" else random.uniform(2, 12)
+    # Seeds are drawn from the front, and people do not pick only the most typical pages.
+    return random.permutation(on)[:300], off[: min(int(len(on) * off_per_on), 1500)]
+
+
+@cache
+def _allure(task: Task) -> NDArray[np.float64]:
+    """A focused crawl goes first to the pages that resemble those on topic, and that they link to."""
+    web, size = task.web, len(task.on_topic)
+    likeness = _vectors(web) @ _vectors(web)[task.on_topic].mean(axis=0)
+    pull = np.sqrt(
+        np.bincount(web.targets, task.on_topic[web.sources], size) / (2 + np.bincount(web.targets, None, size))
     )
-    odds = 0.02 + pull[off] * (kind in ("finished", "young"))
-    return on, random.choice(off, min(int(wanted), len(off), 1500), replace=False, p=odds / odds.sum())
+    return likeness / likeness.std() + pull / pull.std()
 
 
 def draw_lesson(task: Task, webs: list[Web], random: np.random.Generator) -> Lesson:
@@ -118,7 +124,7 @@ def examples(tasks: list[Task], earlier: list[Weights]) -> list[NDArray[np.float
         truth = lesson.truth
         chance = np.where(truth, 1, min(1, ROWS_PER_LESSON / len(truth)))
         kept = random.random(len(truth)) < chance
-        importance = np.where(truth, MISS_COST, 1) / chance / (truth.sum() + 15)
+        importance = np.where(truth, MISS_COST, 1) / chance / (truth.sum() + 10)
         rows.append((inputs[kept], truth[kept], importance[kept]))
     return [np.concatenate(column).astype(np.float32) for column in zip(*rows, strict=True)]
 

@@ -1,0 +1,70 @@
+"""How near the texts that speak of a URL come to a topic, by their embeddings."""
+
+import numpy as np
+
+from gleanery.embedding import Embedding
+from gleanery.strategies.slots import Rows
+from gleanery.topic.gist import DIMENSIONS, Floats
+from gleanery.topic.model import Model
+
+LIKENESS = 0
+"""The measure that best sums a text up: how like it is to those of the URLs that proved to be on topic."""
+_USUAL_SAMPLE = 500
+_EXEMPLARS = 48
+
+
+class Meanings:
+    """For each URL, the mean embedding of its texts of one kind."""
+
+    def __init__(self, capacity: int, embedding: Embedding) -> None:
+        self._embedding = embedding
+        self.vectors = np.zeros((capacity, DIMENSIONS), np.float32)
+        self.counts = np.zeros(capacity, np.float32)
+
+    def add(self, rows: Rows, texts: list[str]) -> None:
+        counts = self.counts[rows, None]
+        self.vectors[rows] = (self.vectors[rows] * counts + self._embedding.embed(texts)) / (counts + 1)
+        self.counts[rows] += 1
+
+
+class Yardstick:
+    """Measures meanings against what is known of one topic now."""
+
+    def __init__(self, meanings: Meanings, model: Model, fetched: Rows, relevance: Floats) -> None:
+        self._meanings = meanings
+        described = np.flatnonzero(meanings.counts)
+        usual = meanings.vectors[described[:: 1 + len(described) // _USUAL_SAMPLE]]
+        centre = usual.sum(axis=0) / (len(usual) + 1)
+        has_text = meanings.counts[fetched] > 0
+        tried, relevance = meanings.vectors[fetched[has_text]], relevance[has_text]
+        contrast = relevance - relevance.sum() / max(len(relevance), 1)
+        directions = np.stack(
+            [
+                relevance @ tried - relevance.sum() * centre,
+                contrast @ tried,
+                *model.wording.directions.T,
+                model.peers.slope,
+                model.peers.seed_vector,
+                centre,
+            ]
+        )
+        # In units of their spread over all URLs, the measures mean the same on every site.
+        spread = np.sqrt(np.square((usual - centre) @ directions.T).sum(axis=0) / (len(usual) + 1))
+        directions /= spread[:, None] + 1e-6
+        self._offsets = (directions @ centre)[:, None]
+        best = np.argsort(-relevance, kind="stable")[: round(float(relevance.sum()))]
+        exemplars = tried[best[:: 1 + len(best) // _EXEMPLARS]]
+        self._probes = np.vstack([directions, model.profile.vector, model.profile.parts, exemplars])
+        self._exemplars_from = len(self._probes) - len(exemplars)
+
+    def measure(self, rows: Rows) -> Floats:
+        """A row for each measure, and a column for each URL. A URL with no text measures zero."""
+        products = self._probes @ self._meanings.vectors[rows].T
+        plain = len(self._offsets)
+        measures = np.empty((plain + 3, len(rows)), np.float32)
+        measures[:plain] = (products[:plain] - self._offsets).clip(-5, 8)
+        measures[plain] = products[plain]
+        measures[plain + 1] = products[plain + 1 : self._exemplars_from].max(axis=0)
+        measures[plain + 2] = products[self._exemplars_from :].max(axis=0, initial=0)
+        measures *= self._meanings.counts[rows] > 0
+        return measures
