@@ -31,8 +31,10 @@ class _Site(NamedTuple):
     host: str
     places: list[Place]
     """Of its pages that have lists or menus."""
-    stand_ins: dict[int, str]
-    """By URL key: the page that stands for it, through redirects and copies."""
+    pages: dict[int, str]
+    """By URL key: the page that it leads to, through any redirects."""
+    originals: dict[str, str]
+    """The page that stands for each copy."""
 
     def weight(self) -> int:
         return sum(place.size for place in self.places)
@@ -52,7 +54,7 @@ def find_filters(corpus: Corpus, selection: Selection, options: FacetOptions, ta
         lists |= found.lists
         graphs[site.host] = found.graph
 
-    given = {corpus.urls[page]: _declared(corpus, selection, page) for page in selection.searchable}
+    given = {corpus.urls[page]: _imported(corpus, selection, page) for page in selection.searchable}
     return Filters(merge(given, {url: labels[url] for url in labels if url in given}, options), labels, lists, graphs)
 
 
@@ -62,26 +64,31 @@ def _sites(corpus: Corpus, selection: Selection) -> list[_Site]:
     for page, facts in enumerate(corpus.facts):
         if facts.has_outline:
             places[hosts[page]].append(corpus.places[page])
-    stand_ins: defaultdict[str, dict[int, str]] = defaultdict(dict)
-    kept = selection.kept.tolist()
+    pages: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for key, page in corpus.by_key.items():
-        stand_ins[hosts[page]][key] = corpus.urls[kept[page]]
-    return [_Site(host, own, stand_ins[host]) for host, own in places.items()]
+        pages[hosts[page]][key] = corpus.urls[page]
+    originals: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for original, copies in selection.copies.items():
+        for copy in copies:
+            originals[hosts[copy]][corpus.urls[copy]] = corpus.urls[original]
+    return [_Site(host, own, pages[host], originals[host]) for host, own in places.items()]
 
 
 def _mine(job: tuple[Shelves, list[_Site]]) -> list[SiteFacets]:
     shelves, sites = job
 
     def mine_site(site: _Site) -> SiteFacets:
-        return mine(map(shelves.page, site.places), lambda url: site.stand_ins.get(urls.key(url)))
+        pages = map(shelves.page, site.places)
+        return mine(pages, lambda url: site.pages.get(urls.key(url)), lambda url: site.originals.get(url, url))
 
     return [mine_site(site) for site in sites]
 
 
-def _declared(corpus: Corpus, selection: Selection, page: int) -> Facets:
-    """What the page says of itself, and what its copies do."""
-    facets = corpus.facts[page].facets
-    for copy in selection.copies.get(page, ()):
-        others = corpus.facts[copy].facets
-        facets = facets | {name: tuple(dict.fromkeys(facets.get(name, ()) + others[name])) for name in others}
+def _imported(corpus: Corpus, selection: Selection, page: int) -> Facets:
+    """The facets that came with a document and its copies. What an HTML page declares is mined with its site."""
+    facets: Facets = {}
+    for facts in (corpus.facts[member] for member in (page, *selection.copies.get(page, ()))):
+        if not facts.has_outline:
+            for name, values in facts.facets.items():
+                facets[name] = tuple(dict.fromkeys(facets.get(name, ()) + values))
     return facets

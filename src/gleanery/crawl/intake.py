@@ -131,31 +131,40 @@ class Intake:
         ).on_topic
         self._traps.observe(page, new_urls)
         misses = 0 if on_topic or source.depth == 0 else source.misses + 1
-        self._follow(source, open_links, misses, self._guide.advise(page, on_topic))
+        changed = self._follow(source, open_links, misses) | self._heed(self._guide.advise(page, on_topic))
+        self._queue(changed.values(), self._too_remote)
         return on_topic
 
-    def _follow(
-        self, source: Candidate, links: list[tuple[Link, Candidate]], misses: int, advice: Mapping[str, Advice]
-    ) -> None:
-        """Each URL keeps the best of all the ways that lead to it."""
-        changed = {}
+    def _follow(self, source: Candidate, links: list[tuple[Link, Candidate]], misses: int) -> dict[int, Candidate]:
+        """Each URL keeps the best of all the ways that lead to it. Gives those that need queueing."""
+        unqueued = {}
         for link, target in links:
-            before = target.depth, target.misses, target.tier
-            target.depth = min(target.depth, max(source.depth, 1) if link.traits & _NEXT else source.depth + 1)
-            target.misses = min(target.misses, misses)
-            if target.is_listing and before[1] == UNREACHED:
+            depth = max(source.depth, 1) if link.traits & _NEXT else source.depth + 1
+            if target.is_listing and target.misses == UNREACHED:
                 # Many sites have a feed of comments for every page.
                 target.tier = Tier.URGENT if source.depth == 0 else Tier.LAST
-            elif (advised := advice.get(link.url)) and Tier.RETRY < target.tier < Tier.URGENT:
-                target.tier = _TIERS[advised]
-                target.misses = 0 if advised is Advice.FIRST else target.misses
-            if before != (target.depth, target.misses, target.tier):
+            if is_closer := depth < target.depth or misses < target.misses:
+                target.depth, target.misses = min(target.depth, depth), min(target.misses, misses)
                 self._ledger.save(target)
-                if before[2] != target.tier or not self.frontier.holds(target):
-                    changed[target.key] = target
-            elif target.state == _WAITING and not self.frontier.holds(target):
-                changed[target.key] = target  # new evidence earns a URL on disk a second look
-        self._queue(changed.values(), self._too_remote)
+            # New evidence also earns a URL that waits on disk a second look.
+            if (is_closer or target.state == _WAITING) and not self.frontier.holds(target):
+                unqueued[target.key] = target
+        return unqueued
+
+    def _heed(self, advice: Mapping[str, Advice]) -> dict[int, Candidate]:
+        """Move waiting URLs ahead or behind, for the sake of the filters. Gives those that moved."""
+        by_key = {urls.key(url): advised for url, advised in advice.items()}
+        known = self._ledger.find(by_key)
+        moved = {}
+        for key, advised in by_key.items():
+            target = known.get(key)
+            if target is None or not (target.state == _WAITING or target.reason == TOO_FAR):
+                continue
+            if advised is Advice.FIRST and target.misses:
+                target.misses, moved[key] = 0, target
+            if Tier.RETRY < target.tier < Tier.URGENT and target.tier != _TIERS[advised]:
+                target.tier, moved[key] = _TIERS[advised], target
+        return moved
 
     def _offer(self, candidates: Iterable[Candidate]) -> None:
         self._queue(candidates, self.refusal)
