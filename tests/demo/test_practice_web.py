@@ -41,7 +41,7 @@ def test_the_seeds_lead_to_every_article_and_never_off_the_practice_web(web):
 def test_a_filtered_list_holds_only_its_own_articles(web):
     page = read(web.origins["artworks"] + "/artworks/?medium=marble")
 
-    assert re.findall(r"<h3><a [^>]+>([^<]+)", page) == ["David", "Apollo and Daphne"]
+    assert re.findall(r"<h3><a [^>]+>([^<]+)", page) == ["Apollo and Daphne", "David"]
 
 
 def test_robots_names_the_sitemap_and_unknown_paths_are_not_found(web):

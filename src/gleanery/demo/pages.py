@@ -46,7 +46,8 @@ def _lists(site: Site, articles: list[Article]) -> Iterator[tuple[str, str]]:
         for name, value in article.facets.items():
             members.setdefault((name, value), []).append(article)
             menus[name][value] = _list_path(site, (name, value))
-    for chosen, listed in members.items():
+    for chosen, unsorted in members.items():
+        listed = sorted(unsorted, key=lambda article: article.title)
         pages = [listed[start : start + _PER_PAGE] for start in range(0, len(listed), _PER_PAGE)]
         paths = [_list_path(site, chosen, number) for number in range(1, len(pages) + 1)]
         for path, shown in zip(paths, pages, strict=True):
