@@ -49,11 +49,12 @@ class Highlighter:
 
         parts = [] if opens else ["… "]
         for mark_start, mark_end in found:
-            if start <= mark_start < end:
-                parts += text[start:mark_start], _OPEN, text[mark_start:mark_end], _CLOSE
+            if mark_start < end and mark_end > start:
+                parts += text[start:mark_start], _OPEN, text[max(start, mark_start) : mark_end], _CLOSE
                 start = mark_end
         parts += text[start:end].rstrip(), "" if closes else " …"
-        return escape(_in_one_line("".join(parts))).replace(_OPEN, "<mark>").replace(_CLOSE, "</mark>")
+        line = _in_one_line("".join(parts)).replace(_CLOSE + _OPEN, "")
+        return escape(line).replace(_OPEN, "<mark>").replace(_CLOSE, "</mark>")
 
     def _find_words(self, blanked: str, language: str) -> list[_Span]:
         """Stemming every word would cost more than the search, so plain ones must first start as a stem does."""

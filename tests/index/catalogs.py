@@ -1,0 +1,58 @@
+"""Real catalogs of a few pages, written straight from their words."""
+
+import random
+from zlib import crc32
+
+import numpy as np
+
+from gleanery.embedding import default_embedding
+from gleanery.index.writer import write_catalog
+from gleanery.records import Content, Entry
+from gleanery.search.engine import Engine
+from gleanery.search.options import SearchOptions
+
+SITE = "https://example.org/"
+WORDS = [first + last for first in ("bra", "clo", "fri", "glu", "sna", "tro") for last in ("mp", "nk", "zz", "ft", "x")]
+
+
+def page(name, text, title="", headings="", description="", anchors="", **fields):
+    """`name` is a URL, or a path on `SITE`."""
+    content = Content(text, headings, description, anchors)
+    fields = {"lang": "en", "date": "", "filetype": "html", "facets": {}, "changed_at": 0, "checked_at": 0} | fields
+    url = name if "://" in name else SITE + name
+    return Entry(url=url, title=title, digest=crc32(repr(content).encode()), **fields), content
+
+
+def random_page(dice: random.Random, number):
+    """Made-up words, a few of them common, on one of three hosts."""
+    words = dice.choices(WORDS, [1 / rank for rank in range(1, len(WORDS) + 1)], k=dice.randint(0, 80))
+    return page(
+        f"https://host{number % 3}.example/{number}",
+        " ".join(words),
+        title=" ".join(dice.sample(WORDS, 2)),
+        date=dice.choice(["", "2024-05-01", "2025-01-31", "2025-07-04"]),
+        facets={"level": (dice.choice("abc"),), "tag": tuple(dice.sample("wxyz", dice.randint(0, 2)))},
+        authority=dice.random(),
+    )
+
+
+def write(folder, pages, **options):
+    """Gives the numbers of the pages whose content was read."""
+    pages, read = sorted(pages, key=lambda page: page[0].url), []
+    vectors = default_embedding().embed([f"{entry.title}\n{content.text[:2000]}" for entry, content in pages])
+
+    def content(number):
+        read.append(number)
+        return pages[number][1]
+
+    folder.mkdir()
+    write_catalog(folder, [entry for entry, _ in pages], content, vectors.astype(np.float16), **options)
+    return read
+
+
+def open_engine(folder, shards=(), **options):
+    return Engine(folder, "snapshot", SearchOptions(**options), shards)
+
+
+def names(results):
+    return [hit.url.removeprefix(SITE) for hit in results.hits]

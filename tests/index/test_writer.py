@@ -1,0 +1,160 @@
+import json
+import pickle
+import random
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from gleanery.errors import FormatError
+from gleanery.index import inversion
+from gleanery.index.layout import SEGMENTS_FOLDER
+from gleanery.index.lexicon import Lexicon
+from gleanery.index.options import IndexOptions
+from gleanery.index.writer import CatalogPlan
+from gleanery.queries import Query
+from tests.index.catalogs import SITE, WORDS, names, open_engine, page, random_page, write
+
+QUERIES = [Query(text, explain=True, limit=30) for text in ("", *WORDS[::7], "bramp brank", '"bramp brank" -clomp')]
+
+
+def answers(folder):
+    engine = open_engine(folder)
+    return [engine.search(query) for query in QUERIES]
+
+
+def files(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def random_pages(count):
+    dice = random.Random(1)
+    return [random_page(dice, number) for number in range(count)]
+
+
+def test_an_update_replaces_the_old_text(tmp_path):
+    others = [page(f"other-{number}", "unchanged") for number in range(9)]
+    write(tmp_path / "old", [page("a-1", "walrus"), *others])
+    read = write(tmp_path / "new", [page("a-1", "trombone"), *others], previous=tmp_path / "old")
+
+    engine = open_engine(tmp_path / "new")
+    assert read == [0]
+    assert names(engine.search(Query("trombone"))) == ["a-1"]
+    assert engine.search(Query("walrus")).total == engine.search(Query("walrys")).total == 0
+    assert engine.suggest("walr") == []
+
+
+def test_many_updates_answer_as_a_fresh_build_and_disk_use_levels_off(tmp_path):
+    dice, pages, sizes, segments = random.Random(2), dict(enumerate(random_pages(100))), [], []
+    write(previous := tmp_path / "first", pages.values())
+    for update in range(200):
+        number = dice.randrange(110)
+        pages[number] = random_page(dice, number)
+        pages.pop(dice.randrange(600), None)
+        before = files(previous)
+        write(folder := tmp_path / str(update), pages.values(), previous=previous)
+        assert files(previous) == before
+        shutil.rmtree(previous)
+        previous = folder
+        sizes.append(sum(map(len, files(folder).values())))
+        segments.append(len(list((folder / SEGMENTS_FOLDER).iterdir())))
+        if update % 40 == 39:
+            write(fresh := tmp_path / f"fresh-{update}", pages.values())
+            assert answers(folder) == answers(fresh)
+    assert max(sizes) < 1.6 * sizes[0]
+    assert 2 < max(segments) <= 6
+
+
+def test_a_page_can_go_back_to_its_old_text(tmp_path):
+    others, previous = random_pages(20), None
+    for step, text in enumerate(["walrus", "trombone", "walrus"]):
+        write(tmp_path / str(step), [page("a", text), *others], previous=previous)
+        previous = tmp_path / str(step)
+    engine = open_engine(previous)
+    assert [engine.search(Query(text)).total for text in ("walrus", "trombone")] == [1, 0]
+
+
+def test_new_scores_and_facets_need_no_text_and_unchanged_files_are_links(tmp_path):
+    write(tmp_path / "old", [page("a", "walrus")])
+    assert write(tmp_path / "new", [page("a", "walrus", facets={"size": ("big",)})], previous=tmp_path / "old") == []
+    assert open_engine(tmp_path / "new").search(Query(filters=(("size", "big"),))).total == 1
+    assert {path.stat().st_nlink for path in (tmp_path / "new" / SEGMENTS_FOLDER).glob("*/*")} == {2}
+
+
+@pytest.mark.parametrize(
+    ("change", "rewritten"),
+    [
+        ({"options": IndexOptions(words=("生命起源",))}, True),
+        ({"lexicon": Lexicon(words=("生命起源",))}, True),
+        ({"lexicon": Lexicon(words=("origin of life",))}, False),
+    ],
+)
+def test_only_words_that_bear_on_segmentation_cause_a_full_rewrite(tmp_path, change, rewritten):
+    write(tmp_path / "old", [page("a", "研究生命起源")])
+    assert bool(write(tmp_path / "new", [page("a", "研究生命起源")], previous=tmp_path / "old", **change)) == rewritten
+
+
+def test_small_segments_answer_as_one_does(tmp_path, monkeypatch):
+    write(tmp_path / "one", random_pages(60))
+    monkeypatch.setattr(inversion, "MAX_POSITIONS", 500)
+    write(tmp_path / "many", random_pages(60))
+    assert len(list((tmp_path / "many" / SEGMENTS_FOLDER).iterdir())) > 5
+    assert answers(tmp_path / "many") == answers(tmp_path / "one")
+
+
+def test_a_batch_depends_only_on_its_input(tmp_path):
+    pages = sorted(random_pages(10), key=lambda page: page[0].url)
+    plan = CatalogPlan([entry for entry, _ in pages], IndexOptions(), None, Lexicon(), None)
+    drafts = [plan.draft(number, pages[number][1], np.ones(256)) for number in plan.pending]
+    for name in ("here", "there"):
+        for batch in (drafts[:4], drafts[4:]):
+            inversion.write_segments(
+                tmp_path / name / SEGMENTS_FOLDER, *pickle.loads(pickle.dumps((batch, plan.recipe)))
+            )
+        plan.finish(tmp_path / name)
+    assert files(tmp_path / "here") == files(tmp_path / "there")
+    assert [text for _, text in open_engine(tmp_path / "here").pages()] == [content.text for _, content in pages]
+
+
+def test_another_process_gives_the_same_results_and_reading_writes_nothing(tmp_path):
+    write(folder := tmp_path / "catalog", random_pages(30))
+    before = files(folder)
+    script = (
+        "import sys, pathlib; from tests.index.test_writer import answers; print(answers(pathlib.Path(sys.argv[1])))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, folder], text=True).strip() == str(answers(folder))
+    assert files(folder) == before
+
+
+@pytest.mark.parametrize("other", [{"format": 99}, {"analyser": "0"}])
+def test_an_index_of_another_release_asks_for_a_rebuild_and_is_left_alone(tmp_path, other):
+    write(folder := tmp_path / "old", [page("a", "walrus")])
+    header = json.loads((folder / "catalog.json").read_text())
+    (folder / "catalog.json").write_text(json.dumps(header | {"recipe": header["recipe"] | other}))
+    before = files(folder)
+    with pytest.raises(FormatError, match="gleanery build"):
+        open_engine(folder)
+    assert write(tmp_path / "new", [page("a", "walrus")], previous=folder) == [0]
+    assert files(folder) == before
+
+
+def test_an_engine_outlives_its_folder(tmp_path):
+    write(tmp_path / "catalog", [page("a", "walrus")])
+    engine = open_engine(tmp_path / "catalog")
+    shutil.rmtree(tmp_path / "catalog")
+    assert engine.search(Query("walrus")).hits[0].snippet == "<mark>walrus</mark>"
+    assert engine.page(SITE + "a")[1] == "walrus"
+    assert engine.page(SITE + "b") is None
+
+
+@pytest.mark.parametrize(
+    "pages", [[], [page("a", "")], [page("a", "— \x00 ﷺ" + "ﷺ" * 39)]], ids=["none", "blank", "odd"]
+)
+def test_a_catalog_with_nothing_to_find(tmp_path, pages):
+    write(tmp_path / "catalog", pages)
+    engine = open_engine(tmp_path / "catalog")
+    assert engine.search(Query("walrus")).total == 0
+    assert engine.search(Query()).total == len(pages)
+    assert engine.suggest("w") == []
