@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
+from gleanery import urls
 from gleanery.facets.spelling import fold
 from gleanery.facets.wording import ATTRIBUTES, Name, name_in
 
@@ -52,6 +53,10 @@ def address(url: str) -> Address:
     return Address(path, frozenset(conditions), presented)
 
 
+def is_home(url: str) -> bool:
+    return urls.target(url) in ("/", "/index.html", "/index.htm", "/index.php")
+
+
 def added(source: str, target: str) -> frozenset[Pair]:
     """The conditions that a link brings."""
     here, there = address(source), address(target)
@@ -72,6 +77,12 @@ def repeats(source: str, target: str) -> bool:
     if here.path != there.path or not here.conditions < there.conditions:
         return False
     return not {name for name, _ in here.conditions}.isdisjoint(name for name, _ in there.conditions - here.conditions)
+
+
+def sets_only(source: str, target: str, parameter: str) -> bool:
+    """Whether the link brings a value for the parameter, and leaves it no other."""
+    pairs = [pair for pair in address(target).conditions if pair[0] == parameter]
+    return len(pairs) == 1 and pairs[0] in added(source, target)
 
 
 def removes(source: str, target: str) -> bool:

@@ -1,125 +1,152 @@
 """Which conditions does each list answer?
 
-Lists are visited outward from the broadest, so each is named by the shortest way to it. Later links to it, which
-often undo a filter under that filter's own name, then change nothing.
+A link's words do not always describe its target. From the list of red things, "blue" may lead to red or blue, and
+"red" to everything. So lists are visited outward from the broadest, each is judged once, by the shortest way to it,
+and a link is believed only where the page that it stands on cannot have changed its meaning.
 """
 
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from gleanery.facets import addresses
 from gleanery.facets.listings import Listing
-from gleanery.facets.menus import Offer
+from gleanery.facets.menus import Menu, Offer
+from gleanery.facets.sheets import Sheet
 from gleanery.facets.spelling import fold
+from gleanery.facets.wording import is_sorting
 
 
 @dataclass(frozen=True, slots=True)
 class Condition:
-    """Of the items in `listing`, these have the value. `source` is the page that led there."""
+    """Of the items in `listing`, these have the value."""
 
     name: str
     value: str
     listing: Listing
     items: Collection[str]
-    source: str
+    source: str = ""
+    """The page whose link names the value. It is empty if the value was inferred."""
 
 
-def find_conditions(listings: Mapping[str, Listing], offered: Mapping[str, list[Offer]]) -> list[Condition]:
+class _Context(NamedTuple):
+    """What is known to be in force on a page."""
+
+    held: tuple[Condition, ...] = ()
+    attributes: frozenset[str] = frozenset()
+    certain: bool = True
+    """No other filter is."""
+
+
+def find_conditions(
+    sheets: Mapping[str, Sheet], listings: Mapping[str, Listing], menus: list[Menu], offered: Mapping[str, list[Offer]]
+) -> list[Condition]:
     """`offered` holds each page's offers, with their attributes named."""
-    return _Walk(listings, offered).conditions()
+    offered = {url: named for url, offers in offered.items() if (named := [each for each in offers if each.attribute])}
+    walk = _Walk(offered)
+    # Where a menu leads to no list, it has probably led to an empty one, with unknown filters in force.
+    doubtful = {url for menu in menus for url in menu.others}
+    plain_pages = sorted(sheets.keys() - listings.keys() - doubtful)
+    for url in plain_pages:
+        walk.follow(url, None, _Context())
+    broadest = sorted(set(listings.values()), key=_breadth)
+    entrances = _entrances(sheets, listings, plain_pages) or set(broadest[:1])
+    for root in sorted(broadest, key=lambda listing: listing not in entrances):
+        walk.explore(root, certain=root in entrances)
+    for url in sorted(doubtful):
+        walk.follow(url, None, _Context(certain=False))
+    return [*walk.conditions, *walk.widenings(), *walk.ancestors()]
 
 
 class _Walk:
-    def __init__(self, listings: Mapping[str, Listing], offered: Mapping[str, list[Offer]]) -> None:
-        self._listings = listings
-        self._offered = {url: [offer for offer in offers if offer.attribute] for url, offers in offered.items()}
-        self._own: dict[Listing, dict[str, Condition]] = defaultdict(dict)
-        self._inherited: dict[Listing, dict[tuple[str, str], Condition]] = defaultdict(dict)
-        self._targets: dict[tuple[str, str], Listing] = {}
-        """The first list that was found for each name and value."""
+    def __init__(self, offered: Mapping[str, list[Offer]]) -> None:
+        self.conditions: list[Condition] = []
+        self._offered = offered
+        self._spellings = _spellings(offered)
+        self._contexts: dict[Listing, _Context] = {}
+        self._own: dict[Listing, Condition] = {}
+        self._values: set[tuple[str, str]] = set()
         self._wider: list[tuple[Listing, Offer]] = []
         self._queue: deque[Listing] = deque()
-        self._spellings = _spellings(self._offered)
 
-    def conditions(self) -> list[Condition]:
-        for url, offers in self._offered.items():
-            if url not in self._listings:
-                for offer in offers:
-                    self._accept(offer, url)
-        visited: set[Listing] = set()
-        broadest = sorted(dict.fromkeys(self._listings.values()), key=_breadth)
-        self._queue.extendleft(broadest[:1])
-        for root in broadest:
-            self._queue.append(root)
-            while self._queue:
-                if (listing := self._queue.popleft()) not in visited:
-                    visited.add(listing)
-                    self._visit(listing)
-        found = [each for held in (*self._own.values(), *self._inherited.values()) for each in held.values()]
-        return [*found, *self._widenings(), *self._ancestors()]
+    def explore(self, root: Listing, certain: bool) -> None:
+        if root not in self._contexts:
+            self._contexts[root] = _Context(certain=certain)
+            self._queue.appendleft(root)
+        while self._queue:
+            source = self._queue.popleft()
+            for sheet in source.sheets:
+                self.follow(sheet.url, source, self._contexts[source])
 
-    def _visit(self, source: Listing) -> None:
-        held = [*self._own[source].values(), *self._inherited[source].values()]
-        values = {fold(condition.value) for condition in held}
-        for sheet in source.sheets:
-            for offer in self._offered.get(sheet.url, ()):
-                target = offer.listing
-                if offer.attribute in self._own[target]:
-                    continue
-                if offer.trail:
-                    self._accept(offer, sheet.url)
-                elif addresses.removes(sheet.url, offer.url) or (fold(offer.value) in values and target.meets(source)):
-                    continue
-                elif self._may_widen(source, sheet.url, offer):
+    def follow(self, url: str, source: Listing | None, context: _Context) -> None:
+        """Judge the lists that a page is the first to offer."""
+        for offer in self._offered.get(url, ()):
+            target = offer.listing
+            if target in self._own:
+                continue
+            is_new = (offer.attribute, fold(offer.value)) not in self._values
+            if target in self._contexts and not is_new:
+                continue
+            if self._is_true(offer, url, source, context, is_new):
+                self._accept(offer, url, source, context)
+            elif target not in self._contexts and not addresses.removes(url, offer.url):
+                self._contexts[target] = _Context(certain=False)
+                self._queue.append(target)
+                if source and source in self._own and self._own[source].name == offer.attribute:
                     self._wider.append((source, offer))
-                else:
-                    self._accept(offer, source.url)
-                    if addresses.extends(source.url, offer.url):
-                        self._inherit(target, held)
 
-    def _may_widen(self, source: Listing, url: str, offer: Offer) -> bool:
-        """From red, the link "blue" may lead to red or blue."""
+    def _is_true(self, offer: Offer, url: str, source: Listing | None, context: _Context, is_new: bool) -> bool:
+        """Whether every item of the offered list has the offered value."""
         target = offer.listing
-        if target.within(source):
-            return False
-        if addresses.repeats(url, offer.url):
+        if offer.trail:
             return True
-        if offer.parameter:
+        if addresses.removes(url, offer.url) or any(fold(each.value) == fold(offer.value) for each in context.held):
             return False
-        leads_elsewhere = self._targets.get((offer.attribute, fold(offer.value)), target) is not target
-        return source.within(target) or (leads_elsewhere and target.meets(source))
+        if offer.parameter:
+            narrows = is_new and source is not None and addresses.repeats(url, offer.url) and target.within(source)
+            return narrows or addresses.sets_only(url, offer.url, offer.parameter)
+        if context.certain and offer.attribute not in context.attributes:
+            return source is None or target.within(source) or not source.within(target) or not target.complete
+        return is_new and offer.is_constant and (source is None or not source.within(target))
 
-    def _accept(self, offer: Offer, source: str) -> None:
+    def _accept(self, offer: Offer, url: str, source: Listing | None, context: _Context) -> None:
         name, target = offer.attribute, offer.listing
-        if name not in self._own[target]:
-            value = self._spellings.get((target, name, fold(offer.value))) or offer.value
-            self._own[target][name] = Condition(name, value, target, target.items, source)
-            self._targets.setdefault((name, fold(offer.value)), target)
+        value = self._spellings.get((target, name, fold(offer.value)), offer.value)
+        own = self._own[target] = Condition(name, value, target, target.items, source.url if source else url)
+        self._values.add((name, fold(offer.value)))
+        inherited = [
+            Condition(each.name, each.value, target, target.items)
+            for each in (context.held if addresses.extends(url, offer.url) else ())
+            if not each.listing.complete or target.within(each.listing)
+        ]
+        self.conditions += (own, *inherited)
+        if target not in self._contexts:
             self._queue.append(target)
+        self._contexts[target] = _Context((own, *inherited), context.attributes | {name}, context.certain)
 
-    def _inherit(self, child: Listing, held: list[Condition]) -> None:
-        """Only a URL passes conditions on, and only where the parent's unfetched pages could hold the child."""
-        for each in held:
-            if not each.listing.complete or child.within(each.listing):
-                inherited = Condition(each.name, each.value, child, child.items, "")
-                self._inherited[child].setdefault((each.name, each.value), inherited)
-
-    def _widenings(self) -> Iterator[Condition]:
+    def widenings(self) -> Iterator[Condition]:
         """The items that a second choice adds have its value, provided that all the first one's items are known."""
         for source, offer in self._wider:
             target = offer.listing
-            is_new = offer.attribute not in self._own[target]
-            if is_new and offer.attribute in self._own[source] and source.complete and source.within(target):
-                yield Condition(offer.attribute, offer.value, target, target.items.keys() - source.items.keys(), "")
+            is_same = fold(self._own[source].value) == fold(offer.value)
+            if target not in self._own and not is_same and source.complete and source.within(target):
+                yield Condition(offer.attribute, offer.value, target, target.items.keys() - source.items.keys())
 
-    def _ancestors(self) -> Iterator[Condition]:
+    def ancestors(self) -> Iterator[Condition]:
         """A list's breadcrumbs name the broader values that its items have too."""
-        for url, listing in self._listings.items():
-            if self._own[listing] and url == listing.url:
-                for offer in self._offered.get(url, ()):
-                    if offer.trail and (parent := self._own[offer.listing].get(offer.attribute)):
-                        yield Condition(parent.name, parent.value, listing, listing.items, "")
+        for listing in self._own:
+            for offer in self._offered.get(listing.url, ()):
+                if offer.trail and (parent := self._own.get(offer.listing)):
+                    yield Condition(parent.name, parent.value, listing, listing.items)
+
+
+def _entrances(sheets: Mapping[str, Sheet], listings: Mapping[str, Listing], plain_pages: list[str]) -> set[Listing]:
+    """The lists that a visitor reaches before choosing any filter."""
+    homes = [url for url in listings if addresses.is_home(url)]
+    groups = (group for url in (*plain_pages, *homes) for group in sheets[url].groups if not is_sorting(group.label))
+    linked = {anchor.url for group in groups for anchor in group.anchors}
+    return {listings[url] for url in linked.union(homes) if url in listings}
 
 
 def _breadth(listing: Listing) -> tuple[int, int, int, str]:
@@ -131,11 +158,10 @@ def _spellings(offered: Mapping[str, list[Offer]]) -> dict[tuple[Listing, str, s
     rivals: dict[tuple[Listing, str], list[Offer]] = defaultdict(list)
     for offer in {offer for offers in offered.values() for offer in offers}:
         rivals[offer.listing, offer.attribute].append(offer)
-    chosen = {}
+    chosen: dict[tuple[Listing, str, str], str] = {}
     for (listing, name), offers in rivals.items():
-        headings = [fold(heading) for heading in (listing.front.title, *listing.front.headings)]
-        echoed = [offer for offer in offers if any(fold(offer.value) in heading for heading in headings)]
-        if echoed:
+        headings = [fold(heading) for heading in listing.front.headings]
+        if echoed := [offer for offer in offers if listing.echoes(offer.value)]:
             best = max(echoed, key=lambda offer: (fold(offer.value) in headings, offer.uses, offer.value))
             chosen |= {(listing, name, fold(offer.value)): best.value for offer in offers}
     return chosen

@@ -16,7 +16,8 @@ from gleanery.facets import addresses
 from gleanery.facets.spelling import fold
 from gleanery.facets.wording import (
     ATTRIBUTES,
-    is_counted,
+    count_in,
+    invites_browsing,
     is_presentation,
     is_recommendation,
     is_sorting,
@@ -31,6 +32,8 @@ _OPEN_LISTS, _OPEN_LISTS_FOCUSED = 32, 4
 _PROBES = 2
 """With a topic, a list starts with so many items, and each that is on topic earns as many more. The list is thus
 fetched to its end only while over half of it is on topic."""
+_YEARS = 1500
+"""A larger number in brackets is more often a date than a count."""
 _MOST_WAITING = 500
 _REMEMBERED_URLS, _REMEMBERED_LISTS, _REMEMBERED_HOSTS = 50_000, 1000, 300
 
@@ -148,7 +151,7 @@ class Guide:
         return self._note(tuple(url for url in filtered if _key(url) not in self._lists), Advice.LAST)
 
     def _open_list(self, results: list[str], outline: Outline) -> list[str]:
-        following = self._note((outline.next,) if outline.next in outline.pages else (), Advice.FIRST)
+        following = self._note((outline.next,) if outline.next and outline.next not in results else (), Advice.FIRST)
         if not self._focused:
             return results + following
         if unseen := [url for url in results[:_MOST_WAITING] if _key(url) not in self._fetched]:
@@ -178,15 +181,18 @@ def _key(url: str) -> int:
 def _is_menu(group: Group, url: str) -> bool:
     if group.trail or is_presentation(group.label):
         return False
+    if group.control or invites_browsing(group.label):
+        return True
     sample = group.anchors[-1]
-    if group.control or is_counted(sample.text) or (group.hint and not group.cards):
+    if not group.cards and (group.hint or addresses.in_attribute_folder(sample.url)):
         return True
+    if len(group.anchors) > 1 and all(0 < (count_in(anchor.text) or 0) < _YEARS for anchor in group.anchors[-2:]):
+        return True
+    # In an article, "Languages" or "Themes" heads a section like any other.
     name = name_in(group.label)
-    if name and (name.text in ATTRIBUTES or " by " in f" {group.label.lower()}") and len(sample.text.split()) <= 3:
+    if name and (name.is_taxonomy or (group.furniture and name.text in ATTRIBUTES)):
         return True
-    return ("?" in sample.url and addresses.extends(url, sample.url) and _is_refinement(group, url)) or (
-        not group.cards and addresses.in_attribute_folder(sample.url)
-    )
+    return "?" in sample.url and addresses.extends(url, sample.url) and _is_refinement(group, url)
 
 
 def _is_refinement(group: Group, url: str) -> bool:

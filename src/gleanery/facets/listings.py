@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from gleanery.facets.addresses import address
 from gleanery.facets.results import Region, find_results
 from gleanery.facets.sheets import Sheet
+from gleanery.facets.spelling import fold
 
 _CONTAINED = 0.95
 """The share of a list that must be in another for it to be a part of that one. Sites change during a crawl."""
@@ -21,6 +23,8 @@ class Listing:
     """Each item, with the page that lists it."""
     complete: bool
     """It was fetched to its last page."""
+    is_chapter: bool
+    """Its "next" leads out of it, as in a book, so it is probably a table of contents."""
 
     @property
     def front(self) -> Sheet:
@@ -34,18 +38,20 @@ class Listing:
     def sheets(self) -> list[Sheet]:
         return list(dict.fromkeys(region.sheet for region in self.regions))
 
-    @property
-    def is_chapter(self) -> bool:
-        """A table of contents is read through: "next" leads to its first entry, which a list's never does."""
-        return self.front.next in self.regions[0].targets
+    def echoes(self, value: str) -> bool:
+        """Whether its title or a heading repeats the value."""
+        return any(fold(value) in fold(text) for text in (self.front.title, *self.front.headings))
 
     def within(self, other: "Listing") -> bool:
         if len(self.items) * _CONTAINED > len(other.items):
             return False
-        return sum(item in other.items for item in self.items) >= _CONTAINED * len(self.items)
+        strays = (item for item in self.items if item not in other.items)
+        return next(islice(strays, int((1 - _CONTAINED) * len(self.items)), None), None) is None
 
-    def meets(self, other: "Listing") -> bool:
-        return not self.items.keys().isdisjoint(other.items.keys())
+    def refines(self, other: "Listing") -> bool:
+        """Whether this is a part of the other list, shown in the same way."""
+        is_alike = self.regions[0].shape == other.regions[0].shape
+        return is_alike and len(self.items) < len(other.items) and self.within(other)
 
 
 def find_listings(sheets: Mapping[str, Sheet], identify: Callable[[str], str]) -> dict[str, Listing]:
@@ -61,7 +67,9 @@ def find_listings(sheets: Mapping[str, Sheet], identify: Callable[[str], str]) -
         complete = any(not sheets[url].next for url in urls) and not any(
             sheets[url].next and sheets[url].next not in sheets and not address(url).presented for url in urls
         )
-        listings.update(dict.fromkeys(urls, Listing(regions, items, complete)))
+        onward = sheets[urls[0]].next
+        is_chapter = onward in sheets and onward not in urls and onward not in sheets[urls[0]].pages
+        listings.update(dict.fromkeys(urls, Listing(regions, items, complete, is_chapter)))
     return listings
 
 

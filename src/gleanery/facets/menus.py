@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from gleanery import urls
 from gleanery.facets import addresses
 from gleanery.facets.listings import Listing
+from gleanery.facets.results import mostly
 from gleanery.facets.sheets import Sheet
 from gleanery.facets.spelling import fold
-from gleanery.facets.wording import Name, is_counted, is_position, is_presentation, name_in, value_in
+from gleanery.facets.wording import Name, count_in, is_alphabet, is_position, is_presentation, name_in, value_in
 from gleanery.outlines import Anchor, Group
 
 _LEAST_LISTS = 0.5
-"""The share of an unmarked menu's fetched targets that must be lists."""
+"""The share of a menu's fetched targets that must be lists."""
+_ALIKE = 0.6
+"""The share of its lists that must show their results in the same way."""
 _LEAST_VALUES = 3
 _CROSSED = 0.25
 """The share of an unmarked menu's items that must be filed elsewhere too."""
@@ -29,7 +31,13 @@ class Offer:
     parameter: str
     """The part of the URL's query that selects the value, if there is one."""
     trail: bool
+    counted: bool
+    """The link states how many items the list has, and is right."""
     uses: int = 0
+    drills_down: bool = False
+    """It stands beside a list, and leads to a part of that list."""
+    is_constant: bool = True
+    """The menu gives this value the same URL on every page, so the page's own filters are no part of it."""
     attribute: str = ""
     """Set once the attributes are named. An offer without one came from no menu of filters."""
 
@@ -44,7 +52,7 @@ class Menu:
     others: set[str] = field(default_factory=set)
     """Fetched targets that are not lists."""
     marked: bool = False
-    """It is a form control, shows counts, or refines the URL of the list that it stands beside."""
+    """It is a form control, or refines the URL of the list that it stands beside."""
 
     def choices(self) -> list[Offer]:
         return [offer for offer in self.offers.values() if offer]
@@ -62,27 +70,37 @@ def find_menus(
         for group in region.groups
         for anchor in group.anchors
     }
+    shapes = {
+        group.shape
+        for sheet in sheets.values()
+        for group in sheet.groups
+        if any(anchor.url in listings for anchor in group.anchors)
+    }
     menus: dict[tuple[int, Name | None], Menu] = {}
     offered: dict[str, list[Offer]] = {}
     for url, sheet in sheets.items():
+        source = listings.get(url)
         for group in sheet.groups:
-            lists = [listings[anchor.url] for anchor in group.anchors if anchor.url in listings]
-            if lists and is_presentation(group.label):
+            if group.shape not in shapes or is_presentation(group.label):
                 continue
-            is_index = url not in listings and url not in items
-            name = _name(group, sheet, is_index, titles, lists[0]) if lists else None
+            name = _name(group, sheet, source is None and url not in items, titles, sheets)
             menu = menus.get((group.shape, name)) or menus.setdefault((group.shape, name), Menu(name, group.hint))
             for anchor in group.anchors:
                 if anchor not in menu.offers:
                     menu.offers[anchor] = _offer(anchor, group, sheet, menu, sheets, listings)
-                if (offer := menu.offers[anchor]) and offer.listing is not listings.get(url):
+                if (offer := menu.offers[anchor]) and offer.listing is not source:
                     offer.uses += 1
+                    offer.drills_down = offer.drills_down or (source is not None and offer.listing.refines(source))
                     offered.setdefault(url, []).append(offer)
+    for menu in menus.values():
+        targets = Counter(value for value, _ in {(value_in(anchor.text), anchor.url) for anchor in menu.offers})
+        for offer in menu.choices():
+            offer.is_constant = targets[offer.value] == 1
     filings = Counter(item for listing in set(listings.values()) for item in listing.items)
     return [menu for menu in menus.values() if _is_filter(menu, filings)], offered
 
 
-def _name(group: Group, sheet: Sheet, is_index: bool, titles: set[str], target: Listing) -> Name | None:
+def _name(group: Group, sheet: Sheet, is_index: bool, titles: set[str], sheets: Mapping[str, Sheet]) -> Name | None:
     """The nearest heading may be that of the card, the page or the site instead."""
     label = group.label
     if is_index and not name_in(label) and not group.furniture and sheet.headings:
@@ -93,25 +111,28 @@ def _name(group: Group, sheet: Sheet, is_index: bool, titles: set[str], target: 
     if name.explicit:
         return name if is_index or label not in sheet.headings[:1] or label not in sheet.title else None
     of_page = not is_index and label in sheet.title
-    return None if of_page or fold(label) in titles or label in target.front.title else name
+    of_site = (target := sheets.get(group.anchors[-1].url)) is not None and label in target.title
+    return None if of_page or of_site or fold(label) in titles else name
 
 
 def _offer(
     anchor: Anchor, group: Group, sheet: Sheet, menu: Menu, sheets: Mapping[str, Sheet], listings: Mapping[str, Listing]
 ) -> Offer | None:
     listing, value = listings.get(anchor.url), value_in(anchor.text)
-    if value is None or urls.target(anchor.url) in ("/", "/index.html"):
+    if value is None or addresses.is_home(anchor.url):
         return None
-    if listing is None or listing.is_chapter:
+    if listing is None:
         if anchor.url in sheets:
             menu.others.add(anchor.url)
         return None
-    if anchor.selected and not group.trail and listing is not listings.get(sheet.url) and sheet.url in listings:
+    if anchor.selected and not group.trail and listing is not listings.get(sheet.url):
         return None
     parameter = addresses.parameter(sheet.url, anchor.url, value)
     refines = bool(parameter) and sheet.url in listings and addresses.extends(sheet.url, anchor.url)
-    menu.marked |= group.control or refines or is_counted(anchor.text)
-    return Offer(listing, anchor.url, value, parameter, group.trail)
+    menu.marked |= group.control or refines
+    count = count_in(anchor.text) or 0
+    counted = count == len(listing.items) or (count > len(listing.items) and not listing.complete)
+    return Offer(listing, anchor.url, value, parameter, group.trail, counted)
 
 
 def _is_filter(menu: Menu, filings: Mapping[str, int]) -> bool:
@@ -119,23 +140,36 @@ def _is_filter(menu: Menu, filings: Mapping[str, int]) -> bool:
     values = {offer.value for offer in choices}
     lists = {offer.listing for offer in choices}
     named = menu.name is not None and menu.name.explicit
-    if not choices or (not named and 2 * sum(map(is_position, values)) > len(values) and not choices[0].parameter):
+    if not choices or is_alphabet(values):
         return False
-    in_path = 2 * sum(bool(addresses.attribute_in_path(listing.url)) for listing in lists) > len(lists)
-    if in_path or (named and (menu.marked or menu.hint)):
-        return True
-    if len(lists) < _LEAST_LISTS * (len(lists) + len(menu.others)):
+    if mostly(map(is_position, values)) and not named and not choices[0].parameter:
         return False
-    if named or menu.marked or menu.hint:
+    if mostly(bool(addresses.attribute_in_path(listing.url)) for listing in lists) and _is_one_template(lists):
         return True
-    return min(len(values), len(lists)) >= _LEAST_VALUES and _looks_like_catalogue(lists, filings)
+    if len(lists) < _LEAST_LISTS * (len(lists) + len(menu.others)) or not _is_one_template(lists):
+        return False
+    if menu.name and menu.name.is_taxonomy:
+        return True
+    if mostly(listing.is_chapter for listing in lists):
+        return False
+    if menu.marked or mostly(offer.counted for offer in choices) or (named and menu.hint):
+        return True
+    if len({offer.value for offer in choices if offer.drills_down}) >= max(2, len(values) / 2):
+        return True
+    if not mostly(offer.listing.echoes(offer.value) for offer in choices) and not (named and not menu.others):
+        return False
+    return named or bool(menu.hint) or (len(lists) >= _LEAST_VALUES and _looks_like_catalogue(lists, filings))
+
+
+def _is_one_template(lists: set[Listing]) -> bool:
+    [(_, alike)] = Counter(shape for each in lists for shape in {region.shape for region in each.regions}).most_common(
+        1
+    )
+    return alike >= _ALIKE * len(lists)
 
 
 def _looks_like_catalogue(lists: set[Listing], filings: Mapping[str, int]) -> bool:
-    """With no word to go by: one template, with items on cards or filed in several places, as no book's are."""
-    [(_, alike)] = Counter(listing.regions[0].shape for listing in lists).most_common(1)
-    if alike < _LEAST_VALUES:
-        return False
+    """With no word to go by: the items are on cards, or are filed in several places, as no book's are."""
     items = {item for listing in lists for item in listing.items}
-    on_cards = 2 * sum(listing.regions[0].cards for listing in lists) > len(lists)
+    on_cards = mostly(listing.regions[0].cards for listing in lists)
     return on_cards or sum(filings[item] > 1 for item in items) >= _CROSSED * len(items)

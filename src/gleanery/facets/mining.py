@@ -66,7 +66,7 @@ def _conditions(
 ) -> list[Condition]:
     menus, offered = find_menus(sheets, listings)
     name_attributes(menus, listings)
-    conditions = find_conditions(listings, offered)
+    conditions = find_conditions(sheets, listings, menus, offered)
     filtered = {condition.listing for condition in conditions}
     for listing in dict.fromkeys(listings.values()):
         if listing not in filtered:
@@ -75,7 +75,7 @@ def _conditions(
 
 
 def _telling(conditions: list[Condition]) -> list[Condition]:
-    """Less the values that exclude nothing, which is "All" in any language, and the attributes left with no choice."""
+    """Less the values that exclude nothing, which is "All" in any language, and the attributes that group nothing."""
     holders: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for condition in conditions:
         holders[condition.name][fold(condition.value)].update(condition.items)
@@ -83,7 +83,7 @@ def _telling(conditions: list[Condition]) -> list[Condition]:
     for name, values in holders.items():
         everything = len(set().union(*values.values()))
         telling = [value for value, items in values.items() if len(items) < everything]
-        if len(telling) > 1:
+        if len(telling) > 1 and any(len(values[value]) > 1 for value in telling):
             kept |= {(name, value) for value in telling}
     return [condition for condition in conditions if (condition.name, fold(condition.value)) in kept]
 

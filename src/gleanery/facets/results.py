@@ -70,7 +70,7 @@ def find_results(sheets: Mapping[str, Sheet]) -> dict[str, list[Region]]:
     results = {}
     for url in likely:
         # An index of lists is no list of items.
-        if of_items := [each for each in candidates[url] if not _mostly(target in likely for target in each.targets)]:
+        if of_items := [each for each in candidates[url] if not mostly(target in likely for target in each.targets)]:
             main = _heaviest(of_items)
             results[url] = [main, *_leads(main, [each for each in regions[url].values() if each in outward])]
     return results | _lone_leads(results, regions, likely)
@@ -122,7 +122,7 @@ def _leading_elsewhere(
     fetched = {target for region in alike for target in region.targets if target in sheets}
     if len(fetched) < 2:
         return []
-    if not _mostly(any(group.shape == shape for group in sheets[target].groups) for target in fetched):
+    if not mostly(any(group.shape == shape for group in sheets[target].groups) for target in fetched):
         return alike
 
     # In plain markup, an item's few tags and a list's many results can have the same shape.
@@ -133,7 +133,7 @@ def _leading_elsewhere(
         region
         for region in alike
         if region.share() >= _CLEAR_SHARE
-        and _mostly(dwarfs(region, target) for target in region.targets[:_SAMPLE] if target in sheets)
+        and mostly(dwarfs(region, target) for target in region.targets[:_SAMPLE] if target in sheets)
     ]
 
 
@@ -199,6 +199,6 @@ def _lone_leads(
     }
 
 
-def _mostly(verdicts: Iterable[bool]) -> bool:
+def mostly(verdicts: Iterable[bool]) -> bool:
     votes = list(verdicts)
     return 2 * sum(votes) > len(votes)

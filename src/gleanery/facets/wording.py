@@ -9,6 +9,7 @@ from gleanery.facets.spelling import singular
 _MOST_NAME_WORDS = 3
 _MOST_VALUE_WORDS = 7
 _LONGEST_VALUE = 60
+_MOST_LETTERS = 8
 
 ATTRIBUTES = frozenset(
     """tag category subcategory topic subject keyword label theme genre collection series section department type kind
@@ -22,6 +23,7 @@ ATTRIBUTES = frozenset(
 )
 """Words that name an attribute wherever they stand. Any other word needs its context to say so."""
 
+_TAXONOMIES = frozenset({"tag", "category", "分类", "标签"})
 _SYNONYMS = {
     "tagged": "tag",
     "tagged with": "tag",
@@ -38,13 +40,14 @@ _BY = re.compile(
     r"|(?:change|choose|select|pick|filter|any|all|browse)(?: an?| the| your| all)? (.+?)(?: for .*)?"
     r"|(?:选择|全部|所有)(.+)"
 )
+_INVITATION = re.compile(r"(?i)(?:or )?(?:browse|filter|shop|explore|refine|narrow)(?: \w+)? by \w|按")
 _PADDING = re.compile(
     r"^(?:(?:popular|top|our|more|other|related|main|product|post|blog|available|list of) |热门)"
     r"|(?: (?:cloud|list|index|filters?|archives?|overview)|云)$"
 )
 _NOT_A_NAME = re.compile(
     r"filter|refine|menu|navigation|browse|explore|content|table of content|see also|link|more|related|home|page"
-    r"|archive|next|previous|note|result|item|post|article|product|search|index|site|main|option|shop|welcome|all"
+    r"|archive|next.*|previous.*|note|result|item|post|article|product|search|index|site|main|option|shop|welcome|all"
     r"|you are here|筛选|导航|当前位置"
 )
 _SORTING = re.compile(
@@ -89,6 +92,11 @@ class Name(NamedTuple):
     explicit: bool
     """The words can hardly be anything but an attribute's name."""
 
+    @property
+    def is_taxonomy(self) -> bool:
+        """Names that sites give to little else than a filter."""
+        return self.text in _TAXONOMIES
+
 
 @lru_cache(maxsize=4096)
 def name_in(label: str) -> Name | None:
@@ -118,8 +126,14 @@ def value_in(text: str) -> str | None:
     return value
 
 
-def is_counted(text: str) -> bool:
-    return _COUNT.search(text) is not None
+def count_in(text: str) -> int | None:
+    """How many items a link says that it leads to."""
+    count = _COUNT.search(text)
+    return int(re.sub(r"\D", "", count[0])) if count and count.start() else None
+
+
+def invites_browsing(label: str) -> bool:
+    return _INVITATION.match(label) is not None
 
 
 def is_sorting(label: str) -> bool:
@@ -135,6 +149,11 @@ def is_presentation(label: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_recommendation(label: str) -> bool:
     return _RECOMMENDATION.search(label) is not None
+
+
+def is_alphabet(values: set[str]) -> bool:
+    """Grades and sizes are letters too, but fewer."""
+    return sum(len(value) == 1 and value.isascii() and value.isalpha() for value in values) > _MOST_LETTERS
 
 
 def is_position(value: str) -> bool:

@@ -9,6 +9,7 @@ from gleanery.extract.outline.places import Place
 
 LONGEST = 80
 """Characters kept of a link or label. No name or value is longer."""
+_MOST_READ = 1000
 _LONGEST_PLAIN_LABEL = 40
 _MOST_LEVELS = 7
 _MOST_SIBLINGS = 14
@@ -20,13 +21,15 @@ _SILENT_TAGS = frozenset({"script", "style", "svg", "select", "option", "time"})
 _COUNT = re.compile(r"[\s·:–—-]*[(\[（【]?\s*(\d[\d,.]*)\s*(?:items?|posts?|results?|products?)?[)\]）】]?[\s,;|·]*")
 _LEAD_IN = re.compile(
     r"(?:^|[|·•—–.,/]\s*|\d\s+)([^\d|·•—–.,/]{1,40}[:：])$"
-    r"|\b(tags?|tagged(?: with| as)?|categor(?:y|ies)|(?:posted|filed) (?:in|under))$",
+    r"|(?:^|[|·•—–/]\s*)(tags|categor(?:y|ies))$|\b(tagged(?: with| as)?|(?:posted|filed) (?:in|under))$",
     re.IGNORECASE,
 )
+_LEAD_IN_ENDINGS = (":", "：", "tags", "tagged", " with", " as", "category", "categories", " in", " under")
 
 
 def squeezed(text: str) -> str:
-    return " ".join(text.split())
+    """The start of a text, with single spaces."""
+    return " ".join(text.lstrip()[:_MOST_READ].split())
 
 
 def wording(element: Element) -> str:
@@ -49,6 +52,8 @@ def count_after(link: Element) -> str:
     words = ""
     for node in islice(link.next_siblings, 4):
         if isinstance(node, Element) and node.tag in ("a", "br", "ul"):
+            break
+        if isinstance(node, Element) and next(node.iter_elements("a"), None) is not None:
             break
         words += node.text
     return f" ({count[1]})" if len(words) < LONGEST and (count := _COUNT.fullmatch(words)) else ""
@@ -98,8 +103,9 @@ def _stated(node: Node, words: str) -> str:
             return wording(heading)
         if node.tag == "a":
             return ""
-    lead_in = _LEAD_IN.search(squeezed(words[-LONGEST:]))
-    return (lead_in[1] or lead_in[2]).strip() if lead_in else ""
+    ending = squeezed(words[-LONGEST:])
+    lead_in = _LEAD_IN.search(ending) if ending.lower().endswith(_LEAD_IN_ENDINGS) else None
+    return (lead_in[1] or lead_in[2] or lead_in[3]).strip() if lead_in else ""
 
 
 def _plain(node: Node) -> str:

@@ -19,11 +19,13 @@ _NEXT = re.compile(
 )
 _OTHER_TURN = re.compile(
     r"(?:go to |page |página |pagina )?"
-    r"(?:prev(?:ious)?|newer|first|last|zurück|vorherige|erste|letzte|neuere\s*\w*|précédente?|première|dernière"
-    r"|anterior|primera|última|precedente|vorige|назад|пред\w*\.?|первая|последняя"
+    r"(?:prev(?:ious)?|newer|first|last|start|end|zurück|vorherige|erste|letzte|neuere\s*\w*|précédente?|première|dernière"
+    r"|anterior|primera|última|precedente|vorige|назад|пред\w*\.?|первая|последняя|начало|конец"
     r"|上一?[页頁]|前一?页|[尾末][页頁]|前(?:へ|のページへ?|の\d+件)|이전(?: 페이지)?)" + _NOUN
 )
-_NUMBER = re.compile(r"(?:(?:go to )?page ?|第 ?)?[\[(]?(\d{1,6})[\])]?(?: ?[页頁]| \(current\))?|page \((\d+)\)")
+_NUMBER = re.compile(
+    r"(?:(?:go to )?page ?|第 ?)?[\[(]?(\d{1,6}(?:[,.]\d{3})?)[\])]?(?: ?[页頁]| \(current\))?|page \((\d+)\)"
+)
 _PAGE_IN_URL = re.compile(r"(?:pag(?:e|ed|ina)\w{0,3}|\bpg?|\bpn|start|offset|seite)[=/_-]?\d", re.IGNORECASE)
 _NEXT_CLASS = re.compile(r"(?:^|[ _-])next(?:[ _-]?(?:page|link))?(?: |$)", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
@@ -53,18 +55,21 @@ def find_pager(spots: Sequence[Spot], url: str, declared_next: str) -> Pager:
     worded: list[Spot] = []
     arrows: list[Spot] = []
     other: list[Spot] = []
+    unknown: list[Spot] = []
     for spot in spots:
         if len(spot.text) > _LONGEST_TURN:
             continue
         words = spot.text.lower().strip(f" {_FORWARD}{_BACKWARD}|.…-")
         if number := _NUMBER.fullmatch(words):
-            numbered.setdefault(_bar(spot.place), []).append((int(number[1] or number[2]), spot))
+            numbered.setdefault(_bar(spot.place), []).append((int(re.sub(r"\D", "", number[0])), spot))
         elif _NEXT.fullmatch(words) or _marked_next(spot.place):
             worded.append(spot)
         elif _OTHER_TURN.fullmatch(words):
             other.append(spot)
-        elif not words and spot.text:
-            (arrows if spot.text[-1] in _FORWARD else other).append(spot)
+        elif not words and spot.text.endswith(tuple(_FORWARD)):
+            arrows.append(spot)
+        elif spot.place.pager or (spot.text and not words):
+            unknown.append(spot)
 
     turned = {_form(spot.url) for spot in (*worded, *arrows)}
     bars = [bar for bar in numbered.values() if _is_page_bar(bar, url, turned)]
@@ -78,7 +83,12 @@ def find_pager(spots: Sequence[Spot], url: str, declared_next: str) -> Pager:
     forward += [spot.url for spot in arrows if spot.place.pager or turns_page(spot.url)]
     forward = [target for target in forward if target != url]
     following = next(filter(turns_page, forward), "") or _after_gap(bars, url) or next(iter(forward), "")
-    turns = [spot for spot in (*worded, *arrows, *other) if turns_page(spot.url) or (pages and spot.place.pager)]
+    turns = [
+        spot
+        for spot in (*worded, *arrows, *other)
+        if turns_page(spot.url) or _adds_page(spot.url, url) or (pages and spot.place.pager)
+    ]
+    turns += [spot for spot in unknown if turns_page(spot.url)]
     targets = [spot.url for spot in (*pages, *turns)] + [following] * bool(following and turns_page(following))
     return Pager(
         {spot.place for spot in (*pages, *worded, *turns)},
@@ -98,7 +108,8 @@ def _marked_next(place: Place) -> bool:
         return True
     if not place.pager or place.parent is None:
         return False
-    return _NEXT_CLASS.search(f"{element.attr('class', '')} {place.parent.element.attr('class', '')}") is not None
+    classes = f"{element.attr('class', '')} {place.parent.element.attr('class', '')}"
+    return "prev" not in classes and _NEXT_CLASS.search(classes) is not None
 
 
 def _is_page_bar(bar: list[tuple[int, Spot]], url: str, turned: set[str]) -> bool:

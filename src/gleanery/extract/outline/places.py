@@ -122,6 +122,8 @@ def _style(tag: str, classes: str | None, identifier: str | None, role: str | No
     step = f"/{tag}.{re.sub(r'[0-9]+', '', steady)}".encode()
     if tag == "body":
         return _Style(step, "", False, False, False, False, False)
+    if tag == "section" or "section" in names:
+        identifier = None  # it spells out a heading
     words = " ".join((*names, identifier or "", role or "")).lower()
     return _Style(
         step,

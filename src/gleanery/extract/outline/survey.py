@@ -1,6 +1,8 @@
 """From a tree to its outline."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from turbohtml import Document, Element, Node, Text
@@ -18,11 +20,16 @@ _MOST_HEADINGS = 3
 _SHORTEST_LIST = 3
 _SENTENCE = 50
 """A link after this many characters of running text is part of the prose."""
-_PARAGRAPH = 200
+_PARAGRAPH = 100
+_SEPARATOR = 3
+_MID_SENTENCE = re.compile(r"(?:\D*\s)?(?!(?:in|under|by|as|and|tag\w*|categor\w+)$)(?:[a-z]+|See)")
+_EMPHASIS = frozenset({"b", "i", "em", "strong", "code", "span"})
 _HEAVIEST_ROW = 400
 """A bare link in a longer block than this stands for only so much of it."""
+_MOST_READ = 50_000
 _PICTURE = 40
 """What a picture weighs, in characters."""
+_MOST_DETAILS = 7
 _CARD_PARTS = ("img", "h1", "h2", "h3", "h4", "h5", "h6")
 
 
@@ -35,14 +42,14 @@ class Survey(NamedTuple):
 
 def outline(document: Document, url: str, resolve: Callable[[str], str | None]) -> Survey:
     """Survey the unmodified tree of the page at `url`. `resolve` turns an href into a URL."""
-    home = urls.origin(url) + "/"
+    host = urls.host(url)
 
     def within_site(href: str) -> str | None:
         target = resolve(href)
-        return target if target and target.startswith(home) else None
+        return target if target and urls.host(target) == host else None
 
     places = Places()
-    spots = list(_spots(document, urls.host(url), within_site, places))
+    spots = list(_spots(document, host, within_site, places))
     declared = document.select_one("link[rel~=next][href]")
     pager = find_pager(spots, url, (declared and within_site(declared.attr("href") or "")) or "")
 
@@ -63,25 +70,31 @@ def outline(document: Document, url: str, resolve: Callable[[str], str | None]) 
 
 def _spots(document: Document, host: str, resolve: Callable[[str], str | None], places: Places) -> Iterator[Spot]:
     """The links to other pages of the host, except those in running text."""
-    wordy: dict[Node | None, bool] = {}
+    paragraphs: dict[Node | None, bool] = {}
     for link in document.select('a[href]:not([href^="#"])')[:_MOST_LINKS]:
         href = link.attr("href") or ""
         if "//" in href and host not in href:
             continue
-        before = link.previous_sibling
-        if isinstance(before, Text) and not before.data.isspace():
-            if len(before.data.strip()) > _SENTENCE:
-                continue
-            if (parent := link.parent) not in wordy:
-                wordy[parent] = isinstance(parent, Element) and _is_paragraph(parent)
-            if wordy[parent]:
-                continue
-        if target := resolve(href):
+        if (not _in_prose(link, paragraphs) or "tag" in (link.attr("rel") or "")) and (target := resolve(href)):
             yield Spot(places.of(link), target, wording(link))
 
 
-def _is_paragraph(element: Element) -> bool:
-    return sum(len(node.data.strip()) for node in element if isinstance(node, Text)) > _PARAGRAPH
+def _in_prose(link: Element, paragraphs: dict[Node | None, bool]) -> bool:
+    """A link that opens its block is a record's title, however much follows it."""
+    while (before := link.previous_sibling) is None:
+        if not isinstance(parent := link.parent, Element) or parent.tag not in _EMPHASIS:
+            return False
+        link = parent
+    if isinstance(before, Text):
+        words = before.data.strip()
+        if len(words) > _SENTENCE or _MID_SENTENCE.fullmatch(words):
+            return True
+        if not words and before.previous_sibling is None:
+            return False
+    if (block := link.parent) not in paragraphs:
+        lengths = [len(node.data.strip()) for node in block or () if isinstance(node, Text)]
+        paragraphs[block] = sum(length for length in lengths if length > _SEPARATOR) > _PARAGRAPH
+    return paragraphs[block]
 
 
 def _groups(spots: Sequence[Spot], url: str) -> Iterator[Group]:
@@ -111,10 +124,26 @@ def _group(members: Sequence[tuple[Spot, Element]], caption: str, url: str) -> I
     cards = place.headline or next(place.element.iter_elements(_CARD_PARTS), None) is not None
     weight = 0
     if not place.furniture:
-        sizes = [_length(record.text) for record in {record for _, record in members}]
-        weight = sum(size + _PICTURE if cards else min(size, _HEAVIEST_ROW) for size in sizes)
+        weight = _weight(list(dict.fromkeys(record for _, record in members)), cards)
     found = tuple(anchors.values())
     yield Group(place.shape, found, caption, place.hint, weight, place.furniture, place.trail, cards=cards)
+
+
+def _weight(records: list[Element], cards: bool) -> int:
+    if not cards:
+        return sum(min(_length(record.text[:_MOST_READ]), _HEAVIEST_ROW) for record in records)
+    # In flat markup, a headline's date and summary are its siblings.
+    details = [
+        node
+        for record in records
+        if record.tag in _CARD_PARTS
+        for node in takewhile(_is_detail, islice(record.next_siblings, _MOST_DETAILS))
+    ]
+    return _PICTURE * len(records) + sum(_length(node.text[:_MOST_READ]) for node in (*records, *details))
+
+
+def _is_detail(node: Node) -> bool:
+    return not isinstance(node, Element) or (node.tag not in _CARD_PARTS and len(node.text) < _HEAVIEST_ROW)
 
 
 def _record(place: Place, before: Place | None, after: Place | None) -> Element:
