@@ -120,8 +120,8 @@ def test_the_crawl_crosses_off_topic_pages_within_the_tolerance(site, new_projec
 
 def test_a_page_that_takes_too_long_to_parse_costs_only_itself(site, new_project):
     site.pages = {"/": html("Home", "/huge", "/after"), "/after": html("After")}
-    site.pages["/huge"] = "<table>" + "<tr><td><a href=#a>a</a> b" * 1_500_000
-    project = new_project(site.url, archive={"parse_timeout": 0.5}, network={"max_page_mib": 50})
+    site.pages["/huge"] = "<p><a href=a>a</a> b" * 330_000
+    project = new_project(site.url, archive={"parse_timeout": 0.5})
     assert project.crawl().fetched == 2
     assert project.why(site.url + "/huge").reason == "unreadable"
 

@@ -71,5 +71,6 @@ def _facets(document: _Document) -> Facets:
     for name, given in (document.facets or {}).items():
         values = (str(value).strip() for value in (given if isinstance(given, list) else [given]) if value is not None)
         if kept := tuple(dict.fromkeys(filter(None, values))):
-            facets[name.strip()] = kept
+            # A filter is written NAME:VALUE, so a name cannot hold a colon.
+            facets[name.replace(":", " ").strip()] = kept
     return facets

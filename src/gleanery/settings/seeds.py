@@ -1,7 +1,9 @@
 """Seed URLs, as people type them or save them."""
 
 import logging
+import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from gleanery import urls
@@ -11,6 +13,7 @@ from gleanery.typed_files import read_rows, read_text
 log = logging.getLogger(__name__)
 
 _BAD_LINES_SHOWN = 10
+_FULL_URL = re.compile(r"(?:^|(?<=[\s,;<]))https?://(?:(?![,;]https?://)[^\s>])+", re.IGNORECASE)
 
 
 def check_seeds(texts: Iterable[str]) -> list[str]:
@@ -27,20 +30,18 @@ def check_seeds(texts: Iterable[str]) -> list[str]:
 
 def read_seeds(path: Path) -> list[str]:
     """One URL a line, or a spreadsheet with a column of them. Wrong lines are reported, and the rest are used."""
-    lines = read_text(path).split("\n")
     seeds: list[str] = []
     bad: list[tuple[int, str]] = []
+    lines = read_text(path).split("\n")
     rows = read_rows(path)
-    # A comma or a semicolon may be part of a URL, unless other rows show that the file has columns.
-    has_columns = sum(len(cells) > 1 for _, cells in rows) > 1 and all(len(cells) > 1 for _, cells in rows[-2:])
+    # A comma or a semicolon may be part of a URL, unless nearly every row shows that the file has columns.
+    has_columns = sum(len(cells) > 1 for _, cells in rows) >= max(2, 0.75 * len(rows))
     for number, cells in rows:
-        line = lines[number - 1].strip().rstrip(",;")
-        whole = [line] if not has_columns and not set(line) & set('"\t ') else []
-        with_scheme = [cell for cell in cells if "://" in cell]
-        found = (urls.typed(text.partition(" #")[0]) for text in [*whole, *with_scheme, *cells])
-        if url := next(filter(None, found), None):
-            seeds.append(url)
-        elif seeds or with_scheme:  # what comes before the first URL is a title or a heading
+        line = lines[number - 1].strip()
+        found = _addresses(cells if has_columns or '"' in line else [line])
+        if found:
+            seeds += found
+        elif seeds or "://" in line:  # what comes before the first URL is a title or a heading
             bad.append((number, line))
     if not seeds:
         raise UsageError(f"{path} holds no web address. Put one on each line, like https://example.org/.")
@@ -48,3 +49,11 @@ def read_seeds(path: Path) -> list[str]:
         listed = ", ".join(f"line {number} ({line[:60]!r})" for number, line in bad[:_BAD_LINES_SHOWN])
         log.warning("Left out %d lines of %s that are not web addresses: %s.", len(bad), path, listed)
     return check_seeds(seeds)
+
+
+def _addresses(cells: list[str]) -> list[str]:
+    """Every full URL in a row. Only a row that has none is searched for a bare name, which any note could resemble."""
+    cells = [cell.partition(" #")[0] for cell in cells]
+    full = [urls.typed(text.rstrip(",;")) for cell in cells for text in _FULL_URL.findall(cell)]
+    bare = (urls.typed(cell.rstrip(",;")) for cell in cells)
+    return [*filter(None, full)] or [*islice(filter(None, bare), 1)]

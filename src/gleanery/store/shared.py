@@ -102,7 +102,7 @@ class SharedStore(Store):
 @lru_cache(BLOCKS_CACHED)
 def _block(store: SharedStore, name: str, number: int) -> bytes:
     with store._at(name) as (files, path):
-        return bytes(files.cat_file(path, number * BLOCK, (number + 1) * BLOCK))
+        return bytes(files.cat_file(path, start=number * BLOCK, end=(number + 1) * BLOCK))
 
 
 @cache
