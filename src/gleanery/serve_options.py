@@ -17,6 +17,10 @@ class ServeOptions(Struct, frozen=True, forbid_unknown_fields=True):
         tuple[str, ...],
         Meta(description="Host names that a server on loopback answers to besides its own, such as a proxy's."),
     ] = ()
+    shards: Annotated[
+        tuple[Annotated[tuple[Annotated[str, Meta(pattern="^https?://")], ...], Meta(min_length=1)], ...],
+        Meta(description="Search through shard servers: for each shard in turn, the addresses of its replicas."),
+    ] = ()
     cors_origins: Annotated[
         tuple[str, ...],
         Meta(description='Sites whose scripts may call the API, such as "https://example.org", or "*" for all.'),
