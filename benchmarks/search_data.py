@@ -8,12 +8,15 @@ from pathlib import Path
 from statistics import quantiles
 from typing import NamedTuple
 
-import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from benchmarks.saved_pages import saved_captures
 from gleanery.embedding import Vectors, default_embedding
-from gleanery.index.writer import write_catalog
+from gleanery.index.inversion import write_segments
+from gleanery.index.layout import SEGMENTS_FOLDER
+from gleanery.index.lexicon import Lexicon
+from gleanery.index.options import IndexOptions
+from gleanery.index.writer import CatalogPlan
 from gleanery.records import Content, Entry, Facets
 from gleanery.search.engine import Engine
 from gleanery.search.options import SearchOptions
@@ -93,9 +96,11 @@ def write(folder: Path, pages: list[Document], vectors: Vectors, previous: Path 
         Entry(url, title, "en", "", "html", facets, xxh3_64_intdigest(text.encode()), 0, 0)
         for url, title, text, facets in pages
     ]
-    folder.mkdir()
-    rows, start = vectors.astype(np.float16), time.process_time()
-    write_catalog(folder, entries, lambda page: Content(pages[page].text), rows, previous=previous)
+    start = time.process_time()
+    plan = CatalogPlan(entries, IndexOptions(), None, Lexicon(), previous)
+    drafts = (plan.draft(page, Content(pages[page].text), vectors[page]) for page in plan.pending)
+    write_segments(folder / SEGMENTS_FOLDER, drafts, plan.recipe)
+    plan.finish(folder)
     return time.process_time() - start
 
 

@@ -3,10 +3,12 @@
 import random
 from zlib import crc32
 
-import numpy as np
-
 from gleanery.embedding import default_embedding
-from gleanery.index.writer import write_catalog
+from gleanery.index.inversion import write_segments
+from gleanery.index.layout import SEGMENTS_FOLDER
+from gleanery.index.lexicon import Lexicon
+from gleanery.index.options import IndexOptions
+from gleanery.index.writer import CatalogPlan
 from gleanery.records import Content, Entry
 from gleanery.search.engine import Engine
 from gleanery.search.options import SearchOptions
@@ -36,18 +38,19 @@ def random_page(dice: random.Random, number):
     )
 
 
-def write(folder, pages, **options):
-    """Gives the numbers of the pages whose content was read."""
-    pages, read = sorted(pages, key=lambda page: page[0].url), []
-    vectors = default_embedding().embed([f"{entry.title}\n{content.text[:2000]}" for entry, content in pages])
+def write(folder, pages, options=None, model=None, lexicon=None, previous=None):
+    """Gives the numbers of the pages that had to be written."""
+    pages = sorted(pages, key=lambda page: page[0].url)
+    plan = CatalogPlan([entry for entry, _ in pages], options or IndexOptions(), model, lexicon or Lexicon(), previous)
 
-    def content(number):
-        read.append(number)
-        return pages[number][1]
+    def draft(number):
+        entry, content = pages[number]
+        [vector] = default_embedding().embed([f"{entry.title}\n{content.text[:2000]}"])
+        return plan.draft(number, content, vector)
 
-    folder.mkdir()
-    write_catalog(folder, [entry for entry, _ in pages], content, vectors.astype(np.float16), **options)
-    return read
+    write_segments(folder / SEGMENTS_FOLDER, map(draft, plan.pending), plan.recipe)
+    plan.finish(folder)
+    return plan.pending
 
 
 def open_engine(folder, shards=(), **options):

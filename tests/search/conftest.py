@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from gleanery.index.lexicon import Lexicon
 from gleanery.index.options import IndexOptions
 from tests.index.catalogs import open_engine, random_page, write
 
@@ -13,7 +12,7 @@ def engine_of(tmp_path_factory):
 
     def make(*pages, lexicon=None, words=(), **options):
         folder = tmp_path_factory.mktemp("search") / "catalog"
-        write(folder, pages, lexicon=lexicon or Lexicon(), options=IndexOptions(words))
+        write(folder, pages, lexicon=lexicon, options=IndexOptions(words))
         return open_engine(folder, **options)
 
     return make

@@ -5,5 +5,5 @@ vectors. It never changes, so later snapshots link to it. The table holds what a
 says which row of which segment is that page; a row that it does not name is dead. All statistics are counted over
 live rows at query time, so a catalog answers alike whatever its history.
 
-Start with `writer.write_catalog` and `catalog.Catalog`. Nothing here ranks.
+Start with `writer.CatalogPlan` and `catalog.Catalog`. Nothing here ranks.
 """

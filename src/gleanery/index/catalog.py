@@ -12,6 +12,8 @@ from gleanery.index.layout import SEGMENTS_FOLDER, WHOLE, Share
 from gleanery.index.segment import ZONES, Segment
 
 _DEAD = -1
+_COMMON = 10
+_MAX_REMEMBERED = 50_000
 
 
 class Catalog(Directory):
@@ -43,6 +45,7 @@ class Catalog(Directory):
             slots = np.full(segment.rows.lengths.shape, _DEAD)
             slots[rows] = pages[:, None] * ZONES + np.arange(ZONES)
             self._page_slots.append((segment, slots.ravel()))
+        self._frequencies: dict[Pattern, int] = {}
         self._has_dead_rows = sum(len(segment.rows.keys) for segment in self.segments.values()) > len(self)
 
     def own(self, numbers: Sequence[int] | Integers) -> Integers:
@@ -72,7 +75,12 @@ class Catalog(Directory):
 
     def frequency(self, pattern: Pattern) -> int:
         """How many pages hold a pattern."""
-        return len(run_bounds(self.postings(pattern)[0] // ZONES)) - 1
+        if (pages := self._frequencies.get(pattern)) is None:
+            pages = len(run_bounds(self.postings(pattern)[0] // ZONES)) - 1
+            # Only the common words are costly to count, or likely to be asked for again.
+            if pages >= _COMMON and len(pattern) == 1 and len(self._frequencies) < _MAX_REMEMBERED:
+                self._frequencies[pattern] = pages
+        return pages
 
     def text(self, page: int, passages: range | None = None) -> bytes:
         return self.segments[self.table.segments.item(page)].text(self.table.rows.item(page), passages)

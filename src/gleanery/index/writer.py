@@ -1,11 +1,10 @@
 """Write a snapshot's catalog, using again as much of the last one as is still true.
 
-There are three steps: plan, write segments, finish. The middle one is nearly all of the work, and can be cut into
-batches that run anywhere. `write_catalog` runs them all here.
+There are three steps: make a `CatalogPlan`, pass its drafts to `inversion.write_segments`, and `finish`. The middle one
+is nearly all of the work, and can be cut into batches that run anywhere.
 """
 
 import os
-import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER
 from gleanery.index.arrays import Floats, Integers
-from gleanery.index.inversion import MAX_POSITIONS, Draft, write_segments
+from gleanery.index.inversion import MAX_POSITIONS, Draft
 from gleanery.index.layout import (
     FORMAT,
     HEADER_FILE,
@@ -38,23 +37,6 @@ _LEAST_LIVE_SHARE = 0.7
 _GROWTH = 2
 _CENTRE_SAMPLE = 500
 _NOWHERE = -1
-
-
-def write_catalog(
-    folder: Path,
-    entries: Sequence[Entry],
-    content: Callable[[int], Content],
-    vectors: Floats,
-    options: IndexOptions = IndexOptions(),  # noqa: B008
-    model: str | None = None,
-    lexicon: Lexicon = Lexicon(),  # noqa: B008
-    previous: Path | None = None,
-) -> None:
-    """Fill an empty folder. `content` is called once for each entry that must be written, in order."""
-    plan = CatalogPlan(entries, options, model, lexicon, previous)
-    drafts = (plan.draft(page, content(page), vectors[page]) for page in plan.pending)
-    write_segments(folder / SEGMENTS_FOLDER, drafts, plan.recipe)
-    plan.finish(folder)
 
 
 class CatalogPlan:
@@ -88,13 +70,15 @@ class CatalogPlan:
         entry = self._entries[page]
         return Draft(self._keys.item(page), entry.title, entry.lang, content, vector)
 
-    def finish(self, folder: Path) -> None:
+    def finish(self, folder: Path, link: Callable[[Path, Path], object] = os.link) -> None:
         """Complete a catalog whose `SEGMENTS_FOLDER` holds the segments of all the drafts, and nothing else."""
         segments = [*self._kept, *map(Segment, sorted((folder / SEGMENTS_FOLDER).glob("*")))]
         homes, rows = _locate(segments, self._keys)
         assert _NOWHERE not in homes, "a pending entry is in no segment"
         for segment in self._kept:
-            shutil.copytree(segment.folder, folder / SEGMENTS_FOLDER / segment.folder.name, copy_function=_link)
+            (target := folder / SEGMENTS_FOLDER / segment.folder.name).mkdir(parents=True)
+            for file in segment.folder.iterdir():
+                link(file, target / file.name)
 
         table, labels = tabulate(self._entries, homes, rows)
         header = Header(self.recipe, [segment.folder.name for segment in segments], _norms(segments, table))
@@ -156,11 +140,3 @@ def _norms(segments: list[Segment], table: Table) -> Norms:
         latest_day=int(table.days.max(initial=0)),
         centre=np.array(vectors, np.float64).mean(axis=0).round(4).tolist() if vectors else [],
     )
-
-
-def _link(source: str, target: str) -> None:
-    try:
-        os.link(source, target)
-    except OSError:
-        # FAT and some network file systems have no hard links.
-        shutil.copyfile(source, target)

@@ -42,12 +42,13 @@ def retrieve(collection: Collection, query: Query, plan: Plan, meaning: Floats |
     total, ranked = sum(each.total for each in found.values()), []
     if query.limit and query.offset < total:
         ranking = _Ranking(list(found.values()))
-        keys = sort_keys(collection.directory.table, ranking.pages, ranking.unscaled, query.order)
         if query.order == "relevance":
             if plan.prose or plan.like is not None:
                 ranking.add_signals(collection, plan, meaning, near)
             ranking.put_first(plan.first)
             keys = ranking.scores
+        else:
+            keys = sort_keys(collection.directory.table, ranking.pages, ranking.unscaled, query.order)
         top = best(keys, end)[query.offset :]
         parts = ranking.explain(collection.directory, plan, top) if query.explain else repeat(None)
         ranked = list(map(Ranked, ranking.pages[top].tolist(), ranking.scores[top].tolist(), parts))
