@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from gleanery.project.keeper import Keeper
     from gleanery.project.snapshot import Snapshot
     from gleanery.project.status import Status
+    from gleanery.project.traffic import Traffic
     from gleanery.project.why import Explanation
 
 log = logging.getLogger(__name__)
@@ -192,6 +193,12 @@ class Project:
         from gleanery.project.judgments import veto
 
         veto(self.folder, self.settings, words, topic)
+
+    def traffic(self) -> "Traffic":
+        """The counts of what visitors have searched for and requested."""
+        from gleanery.project.traffic import Traffic
+
+        return Traffic(self.folder.state)
 
     def token(self, purpose: str = "search") -> str:
         """A secret that is made when it is first asked for, and that only the folder's owner can read."""
