@@ -11,7 +11,7 @@ import sys
 import click
 
 from gleanery import __version__
-from gleanery.cli import asking, making, serving
+from gleanery.cli import asking, coverage, making, replicas, serving, sponsors
 from gleanery.errors import GleaneryError, UsageError
 
 INTERRUPTED = 130
@@ -36,7 +36,14 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*serving.COMMANDS, *making.COMMANDS, *asking.COMMANDS],
+    commands=[
+        *serving.COMMANDS,
+        *making.COMMANDS,
+        *asking.COMMANDS,
+        *replicas.COMMANDS,
+        coverage.coverage,
+        sponsors.sponsors,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__)

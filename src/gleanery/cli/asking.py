@@ -108,6 +108,8 @@ def status(project: "Project", as_json: bool) -> None:
     built = f"built {datetime.fromtimestamp(state.built_at):%Y-%m-%d %H:%M}" if state.built_at else "not built yet"
     show(f"Fetched     {state.fetched:,}{harvest}\nWaiting     {state.waiting:,}")
     show(f"Searchable  {state.searchable:,}, {built}\nArchive     {state.archive_bytes / 1e6:,.1f} MB")
+    if state.checked_at:
+        show(f"Copy of     {project.settings.edge.origin}, checked {datetime.fromtimestamp(state.checked_at):%F %H:%M}")
     _show_section("Skipped", [f"{count:>9,}  {reason}" for reason, count in state.skipped.items()])
     _show_section("Hosts in trouble", [f"{host.host}: {host.trouble}" for host in state.hosts if host.trouble])
     lines = []
@@ -162,6 +164,8 @@ def export(project: "Project", format: "Format | None", output: Path | None) -> 
 def _show_results(results: "Results") -> None:
     if results.correction:
         tell(f"Did you mean: {results.correction}")
+    for link in results.sponsored:
+        show(f"Sponsored: {link.title}\n{link.url}\n")
     for hit in results.hits:
         click.secho(plain(hit.title or hit.url), bold=True)
         click.secho(plain(hit.url), fg="green")

@@ -5,12 +5,14 @@ import os
 import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self, TypedDict, Unpack
 
 from msgspec.structs import replace
 
 from gleanery import urls
+from gleanery.coverage import DEFAULT_SAMPLER, MAX_PAGES
 from gleanery.crawl.options import Reach
 from gleanery.errors import GleaneryError, NoSnapshotError, UsageError
 from gleanery.net.options import MIB
@@ -24,14 +26,19 @@ from gleanery.store.snapshots import Manifest, Snapshots, read_manifest
 
 # The heavy parts are imported by the methods that use them, so that each command starts quickly.
 if TYPE_CHECKING:
-    from gleanery.build.report import Lessons
+    from gleanery.build.report import Lessons, Verdict
+    from gleanery.coverage.estimate import Coverage
     from gleanery.crawl.crawler import Progress
     from gleanery.project.judgments import Judgment
     from gleanery.project.keeper import Keeper
+    from gleanery.project.served import Served
     from gleanery.project.snapshot import Snapshot
     from gleanery.project.status import Status
+    from gleanery.project.structure import Structure
     from gleanery.project.traffic import Traffic
+    from gleanery.project.trial import Trial
     from gleanery.project.why import Explanation
+    from gleanery.sponsors.agency import Agency
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +67,7 @@ class Project:
         self._settings = file.load(self.folder.settings)
         self._snapshot: tuple[object, Snapshot] | None = None
         self._opening = threading.Lock()
+        self._ledger = self.folder.state / "sponsors.sqlite"
 
     @classmethod
     def init(
@@ -85,12 +93,24 @@ class Project:
     def settings(self) -> Settings:
         """The file as it is now. While an edit leaves it wrong, the last right version holds."""
         if (stamp := _stamp(self.folder.settings)) != self._settings_stamp:
-            self._settings_stamp = stamp
             try:
                 self._settings = file.load(self.folder.settings)
             except UsageError as error:
                 log.warning("%s", error)
+            self._settings_stamp = stamp  # last, or another thread would take the old settings for the new
         return self._settings
+
+    def revise(self, settings: Settings) -> None:
+        """Save changed settings, keeping the file's comments. Topics go by position, and a blank one is removed."""
+        from gleanery.settings.revision import revise
+
+        revise(self.folder.settings, settings)
+
+    def try_url(self, url: str, settings: Settings | None = None) -> "Trial":
+        """Fetch one page and judge it as a crawl would, by the project's settings or by others."""
+        from gleanery.project.trial import try_url
+
+        return try_url(self.folder, settings or self.settings, _address(url))
 
     def crawl(
         self,
@@ -136,10 +156,15 @@ class Project:
         """Serve the snapshot before the current one again."""
         from gleanery.project.writing import share_snapshot
 
+        self.settings.edge.refuse_on_edge()
         with self.folder.writing():
             snapshot = self._snapshots.roll_back()
             share_snapshot(self.folder, self.settings)
             return read_manifest(snapshot)
+
+    def history(self) -> list[Manifest]:
+        """The snapshots that are kept, the newest first."""
+        return [read_manifest(snapshot) for snapshot in reversed(self._snapshots.published())]
 
     def snapshot(self) -> "Snapshot":
         """The snapshot being served. Hold on to it to make several calls that agree with one another."""
@@ -151,9 +176,51 @@ class Project:
                 self._snapshot = stamp, self._open_snapshot()
             return self._snapshot[1]
 
+    def served(self) -> "Served":
+        """What visitors' requests are answered from. An edge with no copy gives a stand-in."""
+        return self.snapshot()
+
     def search(self, query: str | Query = "", *, filters: Iterable[tuple[str, str]] = (), limit: int = 10) -> Results:
         """Give a `Query` for paging, dates, order and the rest."""
-        return self.snapshot().engine.search(query if isinstance(query, Query) else Query(query, tuple(filters), limit))
+        query = query if isinstance(query, Query) else Query(query, tuple(filters), limit)
+        return self.with_sponsors(query, self.snapshot().engine.search(query))
+
+    def with_sponsors(self, query: Query, results: Results) -> Results:
+        """The same results, and any sponsors' links that go beside them."""
+        if not self._ledger.exists():
+            return results
+        from gleanery.project.sponsoring import with_sponsors
+
+        return with_sponsors(self.sponsors, query, results)
+
+    @cached_property
+    def sponsors(self) -> "Agency":
+        """Add and remove sponsored results, and report on their clicks."""
+        from gleanery.sponsors.agency import Agency
+
+        return Agency(self._ledger, key=lambda: self.token("sponsors"))
+
+    def coverage(
+        self,
+        against: str | os.PathLike[str],
+        *,
+        sampler: str = DEFAULT_SAMPLER,
+        queries: Sequence[str] | Mapping[str, int] = (),
+        hosts: Sequence[str] = (),
+        token: str = "",
+        max_pages: int = MAX_PAGES,
+        random_seed: int = 0,
+        watch: Callable[[int], object] | None = None,
+    ) -> "Coverage":
+        """Estimate this engine's size over that of another folder or server. `watch` hears of the pages examined.
+
+        random-search draws from `queries`, or else from the search log, and random-address from `hosts`.
+        """
+        from gleanery.coverage.estimate import Survey
+        from gleanery.project import coverage, writing
+
+        survey = Survey(sampler, coverage.choose_sampler(self, sampler, queries, hosts), max_pages, random_seed)
+        return writing.off_the_loop(lambda: coverage.measure(self, os.fspath(against), token, survey, watch))
 
     def browse(self, topic: str | None = None, low: float = 0.0, high: float = 1.0, limit: int = 10) -> Results:
         return self.snapshot().browse(topic, low, high, limit)
@@ -173,14 +240,34 @@ class Project:
     def why(self, url: str) -> "Explanation":
         from gleanery.project.why import why
 
+        self.settings.edge.refuse_on_edge()
         return why(self.folder, self.snapshot() if self._snapshots.current() else None, _address(url))
 
     def lessons(self) -> "Lessons":
         """What the last build learnt: each topic's expanded terms, and each site's filters."""
         from gleanery.build.report import Report
 
+        self.settings.edge.refuse_on_edge()
         with Report(self.snapshot().folder) as report:
             return report.lessons()
+
+    def structure(self) -> "Structure":
+        """The shape of the link graph, and its best-linked sites."""
+        from gleanery.project.structure import structure
+
+        return structure(self.snapshot().folder)
+
+    def unsure(self, limit: int = 10) -> list["Verdict"]:
+        """The pages whose marking would teach the topics most."""
+        from gleanery.project.teaching import unsure
+
+        return unsure(self.snapshot(), self.settings, limit)
+
+    def suspects(self, limit: int = 50) -> list["Verdict"]:
+        """The pages that were dropped or demoted as spam."""
+        from gleanery.project.teaching import suspects
+
+        return suspects(self.snapshot(), self.settings, limit)
 
     def mark(self, url: str, judgment: "Judgment", topic: str = "") -> None:
         """Record the operator's word on a page. It holds from the next build."""
@@ -193,6 +280,28 @@ class Project:
         from gleanery.project.judgments import veto
 
         veto(self.folder, self.settings, words, topic)
+
+    def allow(self, word: str, topic: str = "") -> None:
+        """Withdraw a veto."""
+        from gleanery.project.judgments import allow
+
+        allow(self.folder, self.settings, word, topic)
+
+    def pin(self, query: str, url: str, pinned: bool = True) -> None:
+        """Put a page first for a search, or stop doing so."""
+        from gleanery.project.judgments import pin
+
+        pin(self.folder, query, _address(url), pinned)
+
+    def rename_facet(self, name: str, new_name: str) -> None:
+        from gleanery.project.judgments import rename_facet
+
+        rename_facet(self.folder, name, new_name)
+
+    def hide_facet(self, name: str, hidden: bool = True) -> None:
+        from gleanery.project.judgments import hide_facet
+
+        hide_facet(self.folder, name, hidden)
 
     def traffic(self) -> "Traffic":
         """The counts of what visitors have searched for and requested."""
@@ -208,17 +317,24 @@ class Project:
             create_file(path, secrets.token_urlsafe(24).encode(), 0o600)
         return path.read_text().strip()
 
-    def _open_snapshot(self) -> "Snapshot":
+    def _open(self, snapshot: Path) -> "Snapshot":
         from gleanery.project.snapshot import Snapshot
 
+        return Snapshot(snapshot)
+
+    def _open_snapshot(self) -> "Snapshot":
         while folder := self._snapshots.current():
             try:
-                return Snapshot(folder)
+                return self._open(folder)
             except (OSError, ValueError) as error:
                 if self._snapshots.current() == folder:  # otherwise a build replaced it as we were opening it
                     raise GleaneryError(
                         f"The snapshot {folder} is damaged ({error}). Delete {self.folder.snapshots} and build again."
                     ) from error
+        if self.settings.edge.origin:
+            raise NoSnapshotError(
+                f"The edge in {self.folder.root} holds no copy. `gleanery edge --cache 0` fetches one."
+            )
         raise NoSnapshotError(
             f"Nothing is searchable in {self.folder.root} yet. Run `gleanery build {self.folder.root}`."
         )

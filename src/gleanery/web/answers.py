@@ -6,11 +6,12 @@ from fastapi import HTTPException, Request
 from msgspec import Struct
 from starlette.concurrency import run_in_threadpool
 
-from gleanery.project.snapshot import Snapshot
+from gleanery.project.served import Served
 from gleanery.queries import Count, Query, Results
 from gleanery.records import Facets
 from gleanery.web.dispatch import Dispatcher
 from gleanery.web.parameters import Address, Browse, Search, Values
+from gleanery.web.rendering import project_of
 
 
 class StoredPage(Struct, frozen=True):
@@ -23,20 +24,25 @@ class StoredPage(Struct, frozen=True):
     checked_at: float
 
 
-async def search(request: Request, snapshot: Snapshot, query: Query) -> Results:
+async def search(request: Request, snapshot: Served, query: Query) -> Results:
     dispatcher: Dispatcher = request.app.state.dispatcher
-    return await dispatcher.search(snapshot.engine, query)
+    return project_of(request).with_sponsors(query, await dispatcher.search(snapshot.engine, query))
 
 
-async def values(snapshot: Snapshot, among: Search, lookup: Values) -> list[Count]:
+async def suggest(snapshot: Served, typed: str) -> list[str]:
+    engine = snapshot.engine
+    return await run_in_threadpool(engine.suggest, typed) if engine.is_remote else engine.suggest(typed)
+
+
+async def values(snapshot: Served, among: Search, lookup: Values) -> list[Count]:
     return await run_in_threadpool(snapshot.engine.facet_values, among.query(), lookup.facet, lookup.find)
 
 
-async def browse(snapshot: Snapshot, band: Browse) -> Results:
+async def browse(snapshot: Served, band: Browse) -> Results:
     return await run_in_threadpool(snapshot.browse, band.topic or None, band.min, band.max, band.limit, band.offset)
 
 
-def page(snapshot: Snapshot, address: Address) -> StoredPage:
+def page(snapshot: Served, address: Address) -> StoredPage:
     if (stored := snapshot.engine.page(address.url)) is None:
         raise HTTPException(HTTPStatus.NOT_FOUND, f"{address.url} is not among the searchable pages.")
     entry, text = stored

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from gleanery.errors import GleaneryError
 from gleanery.project import Project
 from gleanery.queries import Query
-from gleanery.web import api, feeds, openapi, pages
+from gleanery.web import api, clicks, feeds, openapi, pages, replicas
 from gleanery.web.dispatch import Dispatcher
 from gleanery.web.gate import Gate
 from gleanery.web.problems import explain
@@ -36,12 +36,13 @@ def create_app(project: Project, loopback_host: str | None) -> FastAPI:
         exception_handlers={HTTPException: explain, GleaneryError: explain},
     )
     app.state.project = project
+    app.state.loopback_host = loopback_host
     app.state.dispatcher = Dispatcher()
     app.add_middleware(Gate, project=project, loopback_host=loopback_host)
     # The busiest route also gets a plain entry, which is matched first and skips FastAPI's unused dependency solving.
     app.add_route("/api/search", api.search)
     app.include_router(api.router)
-    for module in (pages, feeds, openapi):
+    for module in (pages, clicks, feeds, replicas, openapi):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     return app

@@ -18,7 +18,7 @@ class RateLimiter:
 
     def wait(self, address: str, per_minute: int, now: float) -> float:
         """Count a request and return 0, or refuse it and return the seconds until one would pass."""
-        visitor, rate = _visitor(address), per_minute / _MINUTE
+        visitor, rate = visitor_at(address), per_minute / _MINUTE
         tokens, seen_at = self._buckets.pop(visitor, (per_minute, now))
         tokens = min(tokens + (now - seen_at) * rate, per_minute)
         self._buckets[visitor] = (tokens - 1 if tokens >= 1 else tokens, now)
@@ -27,7 +27,7 @@ class RateLimiter:
         return max(1 - tokens, 0) / rate
 
 
-def _visitor(address: str) -> str:
+def visitor_at(address: str) -> str:
     """One IPv6 customer holds a whole /64, and could otherwise take a new address for each request."""
     try:
         parsed = ip_address(address)

@@ -1,0 +1,25 @@
+"""The address behind each sponsored link."""
+
+from http import HTTPStatus
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+
+from gleanery.web.rate_limit import visitor_at
+from gleanery.web.rendering import project_of
+
+router = APIRouter()
+
+_NOT_STORED = {"Cache-Control": "no-store"}
+
+
+@router.get("/click/{token}")
+def click(request: Request, token: str) -> Response:
+    """The destination comes from the ledger, never from the request."""
+    if "prefetch" in request.headers.get("sec-purpose", ""):
+        # The browser is only guessing. Once refused, it asks again if the visitor does click.
+        raise HTTPException(HTTPStatus.FORBIDDEN, "A sponsored link is not fetched ahead of a click.", _NOT_STORED)
+    url = project_of(request).sponsors.click(token, visitor_at(request.client.host if request.client else ""))
+    if url is None:
+        raise HTTPException(HTTPStatus.NOT_FOUND, "This sponsored link is not valid, or has been withdrawn.")
+    return RedirectResponse(url, HTTPStatus.FOUND, _NOT_STORED)
