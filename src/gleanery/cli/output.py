@@ -32,7 +32,7 @@ def tell(message: str) -> None:
 def show_json(value: object) -> None:
     import msgspec
 
-    click.echo(msgspec.json.encode(value))
+    click.echo(msgspec.json.Encoder(decimal_format="number").encode(value))
 
 
 def counted(number: int, noun: str) -> str:

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 def measure(
     project: Project, against: str, token: str, survey: Survey, watch: Callable[[int], object] | None
 ) -> Coverage:
-    ours = _Local(project)
+    ours = Local(project)
     with _other(project, against, token) as theirs:
         return compare(ours, theirs, survey, watch or (lambda _: None))
 
@@ -58,7 +58,7 @@ def _other(project: Project, against: str, token: str) -> AbstractContextManager
             raise UsageError(
                 f"There is no folder {against}. For a server, write its address like https://example.org/."
             )
-        return nullcontext(_Local(Project(against)))
+        return nullcontext(Local(Project(against)))
 
     from gleanery.project.rival import open_rival
 
@@ -70,7 +70,7 @@ def _other(project: Project, against: str, token: str) -> AbstractContextManager
     return open_rival(root, token.strip() or linked_token, project.settings)
 
 
-class _Local:
+class Local:
     """A project as an `Index`. It keeps to one snapshot."""
 
     def __init__(self, project: Project) -> None:
