@@ -17,6 +17,10 @@ class FormatError(GleaneryError):
     """Stored data was written in a format that this release does not read."""
 
 
+class OriginError(GleaneryError):
+    """An edge did not get what it asked of its origin."""
+
+
 class NoSnapshotError(GleaneryError):
     """Nothing has been built yet."""
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from gleanery.records import Facets
 
@@ -35,6 +35,8 @@ class Query(Struct, frozen=True):
     like: str = ""
     """Find pages like the one at this URL."""
     explain: bool = False
+    where: bool = False
+    """Ask an edge for `Results.ran`."""
 
 
 class Hit(Struct, frozen=True, omit_defaults=True):
@@ -83,3 +85,5 @@ class Results(Struct, frozen=True):
     """A shard did not answer, so some matches may be missing."""
     sponsored: list[Sponsored] = []
     """Apart from the hits, on whose order they have no bearing."""
+    ran: dict[str, Literal["edge", "origin", "cache"]] | UnsetType = UNSET
+    """Where each stage ran, if an edge was asked."""

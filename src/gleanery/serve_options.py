@@ -21,6 +21,10 @@ class ServeOptions(Struct, frozen=True, forbid_unknown_fields=True):
         tuple[Annotated[tuple[Annotated[str, Meta(pattern="^https?://")], ...], Meta(min_length=1)], ...],
         Meta(description="Search through shard servers: for each shard in turn, the addresses of its replicas."),
     ] = ()
+    replica_token: Annotated[
+        bool | None,
+        Meta(description="Whether edges and shard fronts need a token. Unset: off loopback, or with allowed_hosts."),
+    ] = None
     cors_origins: Annotated[
         tuple[str, ...],
         Meta(description='Sites whose scripts may call the API, such as "https://example.org", or "*" for all.'),

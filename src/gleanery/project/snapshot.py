@@ -1,5 +1,6 @@
 """One published build, open for reading."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -17,13 +18,13 @@ from gleanery.store.snapshots import CATALOG, REPOSITORY, SEARCH_OPTIONS, read_m
 class Snapshot:
     """All its files are mapped at once, so it goes on working after a later build has removed them."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, open_engine: Callable[[Path, str, SearchOptions], Engine] = Engine) -> None:
         self.folder = folder
         self.manifest = read_manifest(folder)
         self.id, self.built_at = self.manifest.id, self.manifest.built_at
         self.topics, self.private = self.manifest.topics, self.manifest.private
         options = msgspec.json.decode((folder / SEARCH_OPTIONS).read_bytes(), type=SearchOptions)
-        self.engine = Engine(folder / CATALOG, self.id, options)
+        self.engine = open_engine(folder / CATALOG, self.id, options)
         arrays = {path.stem: np.load(path, mmap_mode="r") for path in (folder / REPOSITORY).iterdir()}
         self.catalogue = Catalogue.from_arrays(arrays)
         self._entries = arrays["entries"]

@@ -29,6 +29,8 @@ class Status(Struct, frozen=True):
     built_at: float | None
     archive_bytes: int
     progress: tuple[Moment, ...]
+    checked_at: float | None
+    """When an edge last found that it serves what its origin does."""
 
 
 def status(folder: Folder, store: Store) -> Status:
@@ -58,4 +60,5 @@ def status(folder: Folder, store: Store) -> Status:
         manifest.built_at if manifest else None,
         sum(store.sizes(archive.FOLDER).values()),
         crawl.progress,
+        folder.checked_at(),
     )

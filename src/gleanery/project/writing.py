@@ -35,6 +35,7 @@ T = TypeVar("T")
 @contextmanager
 def writing(folder: Folder, settings: Settings) -> Iterator[Shelves]:
     """Take the lock, and mend what a crash left."""
+    settings.edge.refuse_on_edge()
     with disk_errors(folder), folder.writing():
         shelves = shelves_of(folder, settings)
         shutil.rmtree(folder.root / DRAFTS, ignore_errors=True)
@@ -61,12 +62,13 @@ def shelves_of(folder: Folder, settings: Settings) -> Shelves:
     return Shelves(open_store(folder.root, settings.storage), recipe, settings.archive)
 
 
-def crawl_plan(folder: Folder, settings: Settings) -> "Plan":
+def crawl_plan(folder: Folder, settings: Settings, needs_seeds: bool = True) -> "Plan":
     from gleanery.crawl.plan import Plan
 
+    settings.edge.refuse_on_edge()
     topics, marks = _topics(folder, settings)
     seeds = check_seeds([*settings.seeds, *(example for topic in topics for example in topic.examples)])
-    if not seeds:
+    if needs_seeds and not seeds:
         raise UsageError(f"There is nowhere to start. Add a seed with `gleanery init {folder.root} --seed URL`.")
     options = replace(settings.crawl, scope=settings.crawl.scope or ("web" if topics else "site"))
     return Plan(tuple(seeds), topics, marks, options, settings.network, settings.archive)

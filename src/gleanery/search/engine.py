@@ -38,6 +38,11 @@ class Engine:
     def __len__(self) -> int:
         return len(self._directory)
 
+    @property
+    def is_remote(self) -> bool:
+        """A call may wait for another machine."""
+        return not isinstance(self._shards[0], Shard)
+
     def search(self, query: Query) -> Results:
         """Raises `QueryError` if the query is past a limit."""
         stages = self.stages()

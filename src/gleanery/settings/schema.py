@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from gleanery.build.options import BuildOptions
 from gleanery.crawl.options import CrawlOptions
+from gleanery.edge.options import EdgeOptions
 from gleanery.errors import UsageError
 from gleanery.facets.options import FacetOptions
 from gleanery.index.options import IndexOptions
@@ -41,6 +42,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     index: IndexOptions = IndexOptions()
     search: SearchOptions = SearchOptions()
     serve: ServeOptions = ServeOptions()
+    edge: EdgeOptions = EdgeOptions()
+
+    @property
+    def has_seeds(self) -> bool:
+        """Whether a crawl has somewhere to start."""
+        return bool(self.seeds) or any(topic.examples for topic in self.topics)
 
 
 def override(table: Table, values: Mapping[str, object]) -> Table:

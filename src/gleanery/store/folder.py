@@ -40,6 +40,14 @@ class Folder:
     def snapshots(self) -> Path:
         return self.root / "snapshots"
 
+    @property
+    def checked(self) -> Path:
+        """An edge touches this whenever it finds that it serves what its origin does."""
+        return self.state / "checked"
+
+    def checked_at(self) -> float | None:
+        return self.checked.stat().st_mtime if self.checked.exists() else None
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Be the project's only writer. The system frees the lock when its holder dies."""
@@ -50,7 +58,7 @@ class Folder:
             lock = FileLock(self.state / "writer.lock").acquire(blocking=False)
         except Timeout:
             raise GleaneryError(
-                f"Another crawl, import or build is writing to {self.root}. Wait for it to end, or stop it."
+                f"Another crawl, import, build or edge is writing to {self.root}. Wait for it to end, or stop it."
             ) from None
         with lock:
             yield

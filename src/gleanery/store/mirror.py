@@ -1,16 +1,21 @@
 """Publish a snapshot to shared storage, in the layout from which replicas read it."""
 
+from typing import TYPE_CHECKING
+
 import msgspec
 
-from gleanery.store.shared import SharedStore
 from gleanery.store.snapshots import MANIFEST, Snapshots, read_manifest
+
+# Servers use the layout too, and may lack the `cluster` extra.
+if TYPE_CHECKING:
+    from gleanery.store.shared import SharedStore
 
 CURRENT = f"snapshots/{MANIFEST}"
 FILES = "snapshots/files"
 """Each is named by its checksum, so a file that has not changed is not sent again."""
 
 
-def mirror(snapshots: Snapshots, store: SharedStore) -> None:
+def mirror(snapshots: Snapshots, store: "SharedStore") -> None:
     """The manifest goes last, and is the one commit point. The files of the snapshots that we keep stay too."""
     current = snapshots.current()
     assert current

@@ -68,6 +68,12 @@ class SharedStore(Store):
         copy.seek(0)
         return cast(BinaryIO, copy)
 
+    def stream(self, name: str, start: int) -> Iterator[bytes]:
+        """A file from `start` on, as it arrives."""
+        with self._at(name) as (files, source), files.open(source) as file:
+            file.seek(start)
+            yield from iter(lambda: file.read(BLOCK), b"")
+
     def read_range(self, name: str, start: int, end: int) -> bytes:
         first = start // BLOCK
         blocks = b"".join(_block(self, name, number) for number in range(first, (end - 1) // BLOCK + 1))

@@ -117,7 +117,10 @@ class Snapshots:
         # Readers map their files, so one that still holds a removed snapshot is unharmed.
         for old in self.published()[:-KEPT]:
             if old not in (snapshot, previous):
-                shutil.rmtree(old.rename(self.folder / f".draft-{old.name}"), ignore_errors=True)
+                self.discard(old)
+
+    def discard(self, snapshot: Path) -> None:
+        shutil.rmtree(snapshot.rename(self.folder / f".draft-{snapshot.name}"), ignore_errors=True)
 
     def roll_back(self) -> Path:
         current = self.current()

@@ -1,5 +1,7 @@
 """The JSON API. Each route's docstring is its entry in the API's documentation."""
 
+from time import time
+
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 
@@ -20,6 +22,7 @@ class Suggestions(Struct, frozen=True):
 class Health(Struct, frozen=True):
     snapshot: str
     built_at: float
+    age: float
 
 
 @router.get("/api/search", openapi_extra=operation(Results, Search))
@@ -31,7 +34,7 @@ async def search(request: Request) -> Response:
 @router.get("/api/suggest", openapi_extra=operation(Suggestions, Typing))
 async def suggest(request: Request) -> Response:
     """Complete a search that is being typed."""
-    return as_json(Suggestions(snapshot_for(request).engine.suggest(parse(request, Typing).q)))
+    return as_json(Suggestions(await answers.suggest(snapshot_for(request), parse(request, Typing).q)))
 
 
 @router.get("/api/values", openapi_extra=operation(list[Count], Values, Search))
@@ -55,5 +58,5 @@ def page(request: Request) -> Response:
 @router.get("/healthz", openapi_extra=operation(Health))
 async def health(request: Request) -> Response:
     """Answer 200 once a snapshot is loaded, and 503 before. It needs no token."""
-    snapshot = project_of(request).snapshot()
-    return as_json(Health(snapshot.id, snapshot.built_at))
+    snapshot = project_of(request).served()
+    return as_json(Health(snapshot.id, snapshot.built_at, time() - snapshot.built_at))

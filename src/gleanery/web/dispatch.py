@@ -4,8 +4,8 @@ from time import monotonic
 
 from starlette.concurrency import run_in_threadpool
 
+from gleanery.project.served import Searcher
 from gleanery.queries import Query, Results
-from gleanery.search.engine import Engine
 
 _LIGHT_CHARACTERS = 100
 _LIGHT_DEPTH = 50
@@ -24,9 +24,9 @@ class Dispatcher:
     def __init__(self) -> None:
         self._cautious_until = 0.0
 
-    async def search(self, engine: Engine, query: Query) -> Results:
+    async def search(self, engine: Searcher, query: Query) -> Results:
         start = monotonic()
-        if start < self._cautious_until or not _is_light(query):
+        if engine.is_remote or start < self._cautious_until or not _is_light(query):
             return await run_in_threadpool(engine.search, query)
         results = engine.search(query)
         if (end := monotonic()) - start > _SLOW_SECONDS:

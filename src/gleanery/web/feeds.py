@@ -31,4 +31,4 @@ async def opensearch_description(request: Request) -> Response:
 @router.get("/opensearch/suggest")
 async def opensearch_suggestions(request: Request) -> Response:
     typed = parse(request, Typing).q
-    return as_json([typed, snapshot_for(request).engine.suggest(typed)])
+    return as_json([typed, await answers.suggest(snapshot_for(request), typed)])

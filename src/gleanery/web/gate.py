@@ -14,6 +14,7 @@ from gleanery.project import Project
 from gleanery.serve_options import PUBLIC_RATE_LIMIT, ServeOptions
 from gleanery.web.problems import explain
 from gleanery.web.rate_limit import RateLimiter
+from gleanery.web.tokens import holds_token
 
 _SECURITY_HEADERS = (
     (
@@ -71,7 +72,8 @@ class Gate:
             limit = 0 if self._loopback_host else PUBLIC_RATE_LIMIT
         if not limit or request.client is None or request.scope["path"].startswith(_UNMETERED):
             return None
-        if wait := ceil(self._limiter.wait(request.client.host, limit, monotonic())):
+        wait = ceil(self._limiter.wait(request.client.host, limit, monotonic()))
+        if wait and not holds_token(request, "snapshots"):  # an edge asks for all of its own visitors
             message = f"The limit is {limit} requests a minute. Try again in {wait} s."
             return HTTPException(HTTPStatus.TOO_MANY_REQUESTS, message, {"Retry-After": str(wait)})
         return None

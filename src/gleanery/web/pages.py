@@ -1,6 +1,7 @@
 """The pages that searchers see. They take the same parameters as the API."""
 
 from fastapi import APIRouter, Request, Response
+from starlette.concurrency import run_in_threadpool
 
 from gleanery.queries import Count, Results
 from gleanery.web import answers
@@ -43,7 +44,7 @@ async def browse_page(request: Request) -> Response:
         search=Search(),
         results=await answers.browse(snapshot, browse),
         topics=snapshot.topics,
-        bands=snapshot.bands(browse.topic or None),
+        bands=await run_in_threadpool(snapshot.bands, browse.topic or None),
         built_at=snapshot.built_at,
     )
 

@@ -36,6 +36,7 @@ class Search(Parameters, frozen=True):
     limit: Limit = 10
     offset: Offset = 0
     explain: Annotated[bool, Meta(description="Give the parts of each hit's score.")] = False
+    where: Annotated[bool, Meta(description="On an edge, say where each stage of the search ran.")] = False
 
     def filters(self) -> tuple[tuple[str, str], ...]:
         """Only the first colon divides, so a value may hold anything."""
@@ -56,6 +57,7 @@ class Search(Parameters, frozen=True):
             order=self.order,
             like=self.like,
             explain=self.explain,
+            where=self.where,
         )
 
 

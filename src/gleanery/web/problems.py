@@ -7,7 +7,7 @@ from fastapi import Request, Response
 from msgspec import Struct
 from starlette.exceptions import HTTPException
 
-from gleanery.errors import NoSnapshotError, QueryError
+from gleanery.errors import NoSnapshotError, OriginError, QueryError
 from gleanery.web.rendering import as_json, render
 
 _RETRY_SECONDS = "2"
@@ -22,7 +22,7 @@ class Problem(Struct, frozen=True):
 
 async def explain(request: Request, error: Exception) -> Response:
     problem = _as_http(error)
-    if request.scope["path"].startswith(("/api/", "/healthz")):
+    if request.scope["path"].startswith(("/api/", "/healthz", "/snapshots/")):
         response = as_json(Problem(problem.detail))
     elif isinstance(error, NoSnapshotError):
         response = render(request, "waiting.html", seconds=_RETRY_SECONDS)
@@ -42,6 +42,10 @@ def _as_http(error: Exception) -> HTTPException:
             return HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, message, {"Retry-After": _RETRY_SECONDS})
         case QueryError():
             return HTTPException(HTTPStatus.BAD_REQUEST, str(error))
+        case OriginError():
+            _log.warning("%s", error)
+            message = "This answer is not stored here, and the main server cannot be reached. Try again later."
+            return HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, message)
         case _:
             # The message is for the operator, and may name paths on the server.
             _log.error("%s", error)

@@ -3,7 +3,7 @@
 import errno
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
@@ -14,10 +14,15 @@ from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
 from gleanery.errors import GleaneryError, UsageError
+from gleanery.index.layout import Share
 from gleanery.project import Project
 from gleanery.web.app import create_app
+from gleanery.web.shards import Front, create_shard_app
 
 _GRACE_SECONDS = 3
+
+OpenApp = Callable[[str | None], FastAPI]
+"""Makes an application, given the name that the server is bound to, or None if other machines can reach it."""
 
 
 def serve(
@@ -26,12 +31,14 @@ def serve(
     port: int = 8000,
     workers: int = 1,
     on_ready: Callable[[str], object] | None = None,
+    share: Share | None = None,
 ) -> None:
     """Serve the project in `folder` until interrupted, in `workers` processes that share one port.
 
     `on_ready` gets the page's URL as soon as the port is ours. Port 0 picks a free one.
+    Given a `share`, it serves only that shard, to a front server.
     """
-    with _bound(folder, host, port, workers) as (config, listener, url):
+    with _bound(_opener(folder, share), host, port, workers) as (config, listener, url):
         if on_ready:
             on_ready(url)
         if workers == 1:
@@ -40,10 +47,14 @@ def serve(
             Multiprocess(config, [listener]).run()
 
 
+def in_background(folder: Path, host: str = "127.0.0.1", port: int = 8000) -> AbstractContextManager[str]:
+    return running(_opener(folder), host, port)
+
+
 @contextmanager
-def in_background(folder: Path, host: str = "127.0.0.1", port: int = 8000) -> Iterator[str]:
+def running(open_app: OpenApp, host: str = "127.0.0.1", port: int = 8000) -> Iterator[str]:
     """Serve from a thread for as long as the block runs. Gives the page's URL."""
-    with _bound(folder, host, port, workers=1) as (config, listener, url):
+    with _bound(open_app, host, port, workers=1) as (config, listener, url):
         server = uvicorn.Server(config)
         thread = Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()
@@ -55,13 +66,13 @@ def in_background(folder: Path, host: str = "127.0.0.1", port: int = 8000) -> It
 
 
 @contextmanager
-def _bound(folder: Path, host: str, port: int, workers: int) -> Iterator[tuple[uvicorn.Config, socket.socket, str]]:
-    # A wrong folder or setting should stop us here, with its message, and not each worker with a traceback.
-    Project(folder)
+def _bound(
+    open_app: OpenApp, host: str, port: int, workers: int
+) -> Iterator[tuple[uvicorn.Config, socket.socket, str]]:
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         config = uvicorn.Config(
-            partial(_open_app, folder, host if _is_loopback(address) else None),
+            partial(open_app, host if _is_loopback(address) else None),
             factory=True,
             workers=workers,
             ws="none",
@@ -73,8 +84,14 @@ def _bound(folder: Path, host: str, port: int, workers: int) -> Iterator[tuple[u
         yield config, listener, f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
+def _opener(folder: Path, share: Share | None = None) -> OpenApp:
+    # A wrong folder or setting should stop us here, with its message, and not each worker with a traceback.
+    Project(folder)
+    return partial(create_shard_app, folder, share) if share else partial(_open_app, folder)
+
+
 def _open_app(folder: Path, loopback_host: str | None) -> FastAPI:
-    return create_app(Project(folder), loopback_host)
+    return create_app(Front(folder), loopback_host)
 
 
 def _is_loopback(address: str) -> bool:

@@ -6,19 +6,30 @@ from secrets import compare_digest
 from fastapi import HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from gleanery.project.snapshot import Snapshot
+from gleanery.project.served import Served
 from gleanery.web.rendering import project_of
 
 _REMEMBERED_SECONDS = 30 * 24 * 3600
 
 
-def snapshot_for(request: Request) -> Snapshot:
+def snapshot_for(request: Request) -> Served:
     """The snapshot that answers this request from start to end, if the visitor may see it."""
-    snapshot = project_of(request).snapshot()
+    snapshot = project_of(request).served()
     if snapshot.private and not holds_token(request, "search"):
         message = "This search engine holds private pages, and needs the token that it printed when it started."
         raise HTTPException(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": "Bearer"})
     return snapshot
+
+
+def admit_replica(request: Request, private: bool) -> None:
+    """Let an edge or a front server at a snapshot's data, or refuse it."""
+    options = project_of(request).settings.serve
+    # Names in allowed_hosts mean that a proxy brings other machines' requests to loopback.
+    is_reachable = request.app.state.loopback_host is None or bool(options.allowed_hosts)
+    wants_token = is_reachable if options.replica_token is None else options.replica_token
+    if (private or wants_token) and not holds_token(request, "snapshots"):
+        message = "It wants the token that `gleanery token DIR` prints there."
+        raise HTTPException(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": "Bearer"})
 
 
 def holds_token(request: Request, purpose: str) -> bool:

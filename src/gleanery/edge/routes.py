@@ -1,0 +1,15 @@
+"""What an edge and its origin agree on."""
+
+from gleanery.store import mirror
+
+MANIFEST = f"/{mirror.CURRENT}"
+FILE = f"/{mirror.FILES}/{{sha256}}"
+CALL = "/snapshots/calls/{snapshot}/{name}"
+"""Each call names the snapshot that it is for, so a reply is never from another. Its form is `search.wire`."""
+ECHO = "/snapshots/echo/{size}"
+RELEASE_HEADER = "Gleanery-Release"
+MAX_CALL_BYTES = 1 << 22
+
+
+class OtherSnapshotError(Exception):
+    """The origin has moved on from the snapshot that a call was for."""

@@ -1,0 +1,112 @@
+"""Keep a copy of the origin's snapshot, fetching only the files that we lack."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from gleanery.edge.origin import Origin
+from gleanery.errors import FormatError, GleaneryError, OriginError
+from gleanery.store.folder import link
+from gleanery.store.snapshots import MANIFEST, File, Manifest, Snapshots, checksum, read_manifest
+
+_SPARE_BYTES = 1 << 23
+"""Left free, so that the machine can still write its logs."""
+
+
+class Copy:
+    """Whatever fails, and wherever the process dies, the snapshot being served stays as it was."""
+
+    def __init__(self, snapshots: Snapshots, origin: Origin, try_out: Callable[[Path], object]) -> None:
+        """`try_out` is given each whole snapshot before the switch, and raises if it cannot be served."""
+        self._snapshots, self._origin, self._try_out = snapshots, origin, try_out
+        self._incoming = snapshots.folder / ".incoming"
+        self._verified: Manifest | None = None
+
+    def update(self) -> Manifest:
+        """Follow the origin, forwards or back. The first call also mends any damage to the copy."""
+        manifest = self._origin.manifest()
+        if manifest != self._verified:
+            if not self._is_served(manifest):
+                self._install(manifest)
+            shutil.rmtree(self._incoming, ignore_errors=True)
+            self._verified = manifest
+        return manifest
+
+    def _is_served(self, manifest: Manifest) -> bool:
+        current = self._snapshots.current()
+        if current is None or _manifest_of(current) != manifest:
+            return False
+        return all(_holds(current / name, file) for name, file in manifest.files.items())
+
+    def _install(self, manifest: Manifest) -> None:
+        self._make_room(manifest)
+        held = self._held()
+        sources = {
+            file: held[file] if file in held and _holds(held[file], file) else self._download(file)
+            for file in dict.fromkeys(manifest.files.values())
+        }
+        with self._snapshots.draft() as draft:
+            for name, file in manifest.files.items():
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                link(sources[file], draft / name)
+            (draft / MANIFEST).write_bytes(msgspec.json.encode(manifest))
+            self._try_out(draft)
+            if (namesake := self._snapshots.folder / manifest.id).exists():  # gone back to, or damaged
+                self._snapshots.discard(namesake)
+            self._snapshots.publish(draft, manifest)
+
+    def _held(self) -> dict[File, Path]:
+        """The files of the snapshots that we keep. Where several have one, the latest is named."""
+        manifests = ((folder, _manifest_of(folder)) for folder in self._snapshots.published())
+        return {file: folder / name for folder, each in manifests if each for name, file in each.files.items()}
+
+    def _make_room(self, manifest: Manifest) -> None:
+        self._incoming.mkdir(parents=True, exist_ok=True)
+        wanted = {file.sha256 for file in manifest.files.values()}
+        for download in self._incoming.iterdir():
+            if download.name not in wanted:
+                download.unlink()
+        if self._shortfall(manifest) > 0:
+            for snapshot in set(self._snapshots.published()) - {self._snapshots.current()}:
+                self._snapshots.discard(snapshot)
+        if (shortfall := self._shortfall(manifest)) > 0:
+            raise GleaneryError(
+                f"The disk of {self._snapshots.folder} is {-(-shortfall // 10**6):,} MB too full for the new snapshot. "
+                "Make room, or keep no copy with --cache."
+            )
+
+    def _shortfall(self, manifest: Manifest) -> int:
+        needed = sum(file.size for file in set(manifest.files.values()) - self._held().keys())
+        fetched = sum(download.stat().st_size for download in self._incoming.iterdir())
+        return needed - fetched + _SPARE_BYTES - shutil.disk_usage(self._incoming).free
+
+    def _download(self, file: File) -> Path:
+        """What arrived before a break is kept, and the next try asks for the rest."""
+        path = self._incoming / file.sha256
+        with path.open("ab") as download:
+            for chunk in self._origin.chunks(file, download.tell()) if download.tell() < file.size else ():
+                download.write(chunk)
+                if download.tell() > file.size:
+                    break
+        if path.stat().st_size < file.size:
+            raise OriginError(f"The origin sent only part of file {file.sha256[:12]}. The rest will be asked for.")
+        if checksum(path) != file:
+            path.unlink()
+            raise OriginError(
+                f"File {file.sha256[:12]} from the origin fails its checksum. If this goes on, build again there."
+            )
+        return path
+
+
+def _holds(path: Path, file: File) -> bool:
+    return path.is_file() and checksum(path) == file
+
+
+def _manifest_of(snapshot: Path) -> Manifest | None:
+    """One that cannot be read is only no help."""
+    with suppress(FileNotFoundError, FormatError):
+        return read_manifest(snapshot)
+    return None

@@ -1,0 +1,109 @@
+"""A graph of components, the devices that each run it, and the base station that they can hand parts of it to."""
+
+from collections import Counter
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from gleanery.errors import UsageError
+from gleanery.offload.jobs import Amount, Input, Job, Link, Placement, Power, Task
+from gleanery.offload.solver import solve
+
+Name = Annotated[str, Meta(min_length=1, max_length=40)]
+Rate = Annotated[float, Meta(ge=1e-6, le=1e18)]
+
+
+class Component(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Name
+    cycles: Amount
+    inputs: dict[str, Amount] = {}
+    """The bits that it takes from each other component."""
+    pinned: bool = False
+
+
+class Device(Struct, frozen=True, forbid_unknown_fields=True):
+    name: Name
+    speed: Rate
+    """Cycles a second."""
+    up: Rate
+    """Bits a second."""
+    down: Rate
+    round_trip: Amount = 0
+    power: Power = Power()
+
+
+class Station(Struct, frozen=True, forbid_unknown_fields=True):
+    speed: Rate
+    shared: bool = False
+    """The devices get equal parts of the speed. Otherwise each gets it all."""
+
+
+class Scenario(Struct, frozen=True, forbid_unknown_fields=True):
+    station: Station
+    components: Annotated[list[Component], Meta(min_length=1, max_length=500)] = field(name="component")
+    devices: Annotated[list[Device], Meta(min_length=1, max_length=100)] = field(name="device")
+    format: Literal[1] = 1
+
+
+class Outcome(Struct, frozen=True):
+    at_station: list[str]
+    seconds: float
+    modelled_joules: float
+
+
+class DevicePlan(Struct, frozen=True):
+    device: str
+    planned: Outcome
+    all_local: Outcome
+    all_remote: Outcome
+    is_proven: bool
+
+    def outcomes(self) -> dict[str, Outcome]:
+        return {"planned": self.planned, "all local": self.all_local, "all remote": self.all_remote}
+
+
+def plan(scenario: Scenario) -> list[DevicePlan]:
+    """No device's choice changes what another gets of the station, so each is planned by itself."""
+    components, station = _in_order(scenario.components), scenario.station
+    station_speed = station.speed / (len(scenario.devices) if station.shared else 1)
+    return [_plan(device.name, _job(components, device, station_speed)) for device in scenario.devices]
+
+
+def _plan(device: str, job: Job) -> DevicePlan:
+    def outcome(placement: Placement) -> Outcome:
+        cost = job.cost(placement)
+        return Outcome(job.remote_names(placement), cost.seconds, cost.joules)
+
+    best = solve(job)
+    return DevicePlan(device, outcome(best.placement), outcome(job.all_local), outcome(job.all_remote), best.is_proven)
+
+
+def _job(components: list[Component], device: Device, station_speed: float) -> Job:
+    places = {component.name: place for place, component in enumerate(components)}
+    tasks = [
+        Task(
+            component.name,
+            component.cycles / device.speed,
+            component.cycles / station_speed,
+            tuple(Input(places[source], bits) for source, bits in component.inputs.items()),
+            component.pinned,
+        )
+        for component in components
+    ]
+    return Job(tasks, Link(device.up, device.down, device.round_trip), device.power)
+
+
+def _in_order(components: list[Component]) -> list[Component]:
+    by_name = {component.name: component for component in components}
+    [(name, count)] = Counter(component.name for component in components).most_common(1)
+    if count > 1:
+        raise UsageError(f"{count} components are named {name!r}. Rename all but one.")
+    for component in components:
+        if unknown := sorted(component.inputs.keys() - by_name.keys()):
+            raise UsageError(f"{component.name!r} has the input {unknown[0]!r}, which is no component. Correct it.")
+    try:
+        order = TopologicalSorter({component.name: component.inputs for component in components}).static_order()
+        return [by_name[name] for name in order]
+    except CycleError as error:
+        raise UsageError(f"These inputs go round in a circle: {' -> '.join(error.args[1])}. Remove one.") from error
