@@ -6,9 +6,12 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
+from gleanery.errors import UsageError
+
 FORMAT = 2
 HEADER_FILE, TABLE_FILE, LABELS_FILE, THESAURUS_FILE = "catalog.json", "table", "labels", "thesaurus"
 SEGMENTS_FOLDER = "segments"
+_MAX_SHARES = 10_000
 
 
 class Share(NamedTuple):
@@ -16,6 +19,13 @@ class Share(NamedTuple):
 
     number: int
     of: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Share":
+        number, _, of = text.partition("/")
+        if not (number.isdecimal() and of.isdecimal() and 1 <= int(number) <= int(of) <= _MAX_SHARES):
+            raise UsageError(f"{text!r} is not a shard. Write 2/3 for the second of three.")
+        return cls(int(number), int(of))
 
     def __str__(self) -> str:
         return f"{self.number}/{self.of}"

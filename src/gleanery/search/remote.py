@@ -52,9 +52,8 @@ class RemoteShard:
                 return cast(Reply, wire.decode_reply(step, self._post(server + path, body)))
             except (HTTPError, DecodeError) as error:
                 _log.warning("Shard %s at %s failed: %s", self._share, server, error)
-                self._resting_until[server] = monotonic() + max(
-                    _LEAST_REST_SECONDS, _REST_FACTOR * (monotonic() - start)
-                )
+                rest = max(_LEAST_REST_SECONDS, _REST_FACTOR * (monotonic() - start))
+                self._resting_until[server] = monotonic() + rest
         raise ShardError(f"No server of shard {self._share} answers. Check {', '.join(self._resting_until)}.")
 
     def _post(self, url: str, body: bytes) -> bytes:

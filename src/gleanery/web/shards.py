@@ -1,0 +1,97 @@
+"""Sharded search: shard servers, which run steps of searches and show no pages, and the front that asks them."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from http import HTTPStatus
+from pathlib import Path
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from msgspec import DecodeError
+from starlette.exceptions import HTTPException as AnyHTTPException
+
+from gleanery.errors import GleaneryError, NoSnapshotError
+from gleanery.index.catalog import Catalog
+from gleanery.index.layout import Share
+from gleanery.project import Project
+from gleanery.project.snapshot import Snapshot
+from gleanery.search import counting, matching, meaning, shard, signals, snippets, spelling, suggestions, wire
+from gleanery.search.engine import Engine
+from gleanery.search.remote import ROUTE, remote_shards
+from gleanery.store.snapshots import CATALOG, Snapshots, read_manifest
+from gleanery.web.gate import Gate
+from gleanery.web.problems import explain
+from gleanery.web.rendering import as_json
+from gleanery.web.tokens import admit_replica
+
+_STEPS: tuple[Callable[..., object], ...] = (
+    counting.tally,
+    matching.match,
+    meaning.neighbours,
+    meaning.vectors,
+    shard.frequencies,
+    shard.texts,
+    signals.examine,
+    snippets.make_hits,
+    spelling.resembling,
+    suggestions.completions,
+)
+_OPEN_SNAPSHOTS = 2
+"""While a build is published, some searches still hold the snapshot before it."""
+
+
+class Front(Project):
+    """A project that searches through shard servers, if its settings list any."""
+
+    def _open(self, snapshot: Path) -> Snapshot:
+        if not (replicas := self.settings.serve.shards):
+            return super()._open(snapshot)
+        shards = remote_shards(replicas, snapshot.name, self.token("snapshots"))
+        return Snapshot(snapshot, partial(Engine, shards=shards))
+
+
+def create_shard_app(folder: Path, share: Share, loopback_host: str | None) -> FastAPI:
+    project = Project(folder)
+    server = _ShardServer(Snapshots(project.folder.snapshots), share)
+    app = FastAPI(openapi_url=None, exception_handlers={AnyHTTPException: explain, GleaneryError: explain})
+    app.state.project, app.state.loopback_host = project, loopback_host
+    app.add_middleware(Gate, project=project, loopback_host=loopback_host)
+    app.add_route(ROUTE, server.run_step, methods=["POST"])
+    app.add_route("/healthz", server.health)
+    return app
+
+
+class _ShardServer:
+    def __init__(self, snapshots: Snapshots, share: Share) -> None:
+        self._snapshots, self._share = snapshots, share
+        self._steps = {step.__name__: step for step in _STEPS}
+        self._opened = lru_cache(_OPEN_SNAPSHOTS)(self._open)
+
+    async def health(self, _: Request) -> Response:
+        if (current := self._snapshots.current()) is None:
+            raise NoSnapshotError
+        self._opened(current.name)
+        return as_json({"snapshot": current.name, "shard": str(self._share)})
+
+    async def run_step(self, request: Request) -> Response:
+        """It runs on the event loop: this process has no other work, and `--workers` adds cores."""
+        asked = request.path_params
+        admit_replica(request, private=False)
+        if f"{asked['number']}/{asked['of']}" != str(self._share):
+            raise HTTPException(HTTPStatus.CONFLICT, f"This server holds shard {self._share}.")
+        if (step := self._steps.get(asked["step"])) is None:
+            raise HTTPException(HTTPStatus.NOT_FOUND, "There is no such step. Run one release on all servers.")
+        opened, is_private = self._opened(asked["snapshot"])
+        admit_replica(request, is_private)
+        try:
+            arguments = wire.decode_arguments(step, await request.body())
+        except DecodeError as error:
+            raise HTTPException(HTTPStatus.BAD_REQUEST, f"The step's arguments are wrong: {error}") from error
+        return Response(wire.encode(step(opened, *arguments)), media_type=wire.MEDIA_TYPE)
+
+    def _open(self, snapshot: str) -> tuple[shard.Shard, bool]:
+        """This server's share of a snapshot, and whether that is private."""
+        published: dict[str, Path] = {folder.name: folder for folder in self._snapshots.published()}
+        if snapshot not in published:
+            raise HTTPException(HTTPStatus.CONFLICT, "This server lacks that snapshot. Copy it here.")
+        folder = published[snapshot]
+        return shard.Shard(Catalog(folder / CATALOG, self._share)), read_manifest(folder).private
