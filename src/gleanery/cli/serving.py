@@ -61,12 +61,16 @@ def demo(port: int) -> None:
 @parameters.host
 @parameters.port
 @click.option("--workers", type=click.IntRange(1), default=1, metavar="N", help="Processes, to use several cores.")
-def serve(project: "Project", host: str, port: int, workers: int) -> None:
+@click.option("--shard", metavar="K/N", help="Serve only the Kth of N shares of the index, to a front server.")
+def serve(project: "Project", host: str, port: int, workers: int, shard: str | None) -> None:
     """Serve the search page and the API."""
+    from gleanery.index.layout import Share
     from gleanery.web import server
 
+    share = None if shard is None else Share.parse(shard)
+    announce = (lambda url: tell(f"Shard {share} at {url}")) if share else (lambda url: _announce(project, url))
     with suppress(KeyboardInterrupt):
-        server.serve(project.folder.root, host, port, workers, lambda url: _announce(project, url))
+        server.serve(project.folder.root, host, port, workers, announce, share)
 
 
 @click.command()
