@@ -63,14 +63,6 @@ class Web:
             reached[linked] = True
         return reached
 
-    def links_among(self, numbers: NDArray[np.intp]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """The links between some pages, which are renumbered in the order given."""
-        places = np.full(len(self.pages), -1, np.int32)
-        places[numbers] = np.arange(len(numbers))
-        sources, targets = places[self.sources], places[self.targets]
-        among = (sources >= 0) & (targets >= 0)
-        return sources[among], targets[among]
-
     def _with_local_links(self, page: Page, pages: list[Page]) -> Page:
         links = {}
         for link in page.links:
@@ -98,6 +90,11 @@ class Task:
 def read_web(folder: Path) -> Web:
     rows = (line.partition("\t") for line in (folder / "labels.tsv").read_text(encoding="utf-8").splitlines())
     return Web(saved_pages(folder / "html.tar.xz"), [(path, category) for path, _, category in rows])
+
+
+def read_site(source: Path) -> Web:
+    """A saved site that has no labels."""
+    return Web(saved_pages(source))
 
 
 def read_tasks(topics: Path, webs: Path) -> list[Task]:

@@ -13,7 +13,7 @@ NOW = 1_800_000_000.0
 
 
 class SimulatedCrawl:
-    """Like the real one, it has several pages in flight, and rescores less often as it goes. It has no tolerance limit."""
+    """Like the real one, it has several pages in flight and rescores ever less often. It has no tolerance limit."""
 
     def __init__(self, web: Web, focus: Focus, seeds: Sequence[int], sitemap: Mapping[int, str] = {}) -> None:
         self._web, self._focus = web, focus

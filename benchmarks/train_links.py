@@ -14,7 +14,7 @@ import gleanery.strategies
 from benchmarks import fitting
 from benchmarks.labelled_webs import Task
 from benchmarks.simulated_crawl import SimulatedCrawl
-from benchmarks.train_topics import arguments, teachable_tasks
+from benchmarks.train_topics import argument_parser, teachable_tasks
 from gleanery.strategies.adaptive import Adaptive
 from gleanery.strategies.focus import Focus
 from gleanery.topic.definition import Topic
@@ -22,7 +22,7 @@ from gleanery.topic.gist import Floats
 from gleanery.topic.network import Network, Weights
 
 ROUNDS = 2
-CRAWLS = 110
+CRAWLS = 130
 BEST, OTHERS = 80, 60
 """How many waiting URLs are taken at each look: the best by priority, and a sample of the rest."""
 
@@ -34,11 +34,12 @@ def examples(task: Task, network: Network | None, random: np.random.Generator) -
     seeds = random.permutation(np.flatnonzero(task.on_topic & well_linked))[: random.choice([1, 3, 3, 3])]
     listed = np.flatnonzero(random.random(len(web.pages)) < random.choice([0, 0.2], p=[0.9, 0.1]))
     focus = Focus([Topic("", task.description)], "adaptive")
-    assert isinstance(strategy := focus.strategy, Adaptive)
+    strategy = focus.strategy
+    assert isinstance(strategy, Adaptive)
     strategy.network = network or strategy.network
     crawl = SimulatedCrawl(web, focus, seeds.tolist(), dict.fromkeys(listed.tolist(), ""))
-    for fetched, _ in enumerate(islice(crawl, int(2.2 * size)), 1):
-        if crawl.waiting and (fetched in (3, 6) or fetched % max(size // 7, 5) == 0):
+    for fetched, _ in enumerate(islice(crawl, 3 * size), 1):
+        if crawl.waiting and (fetched in (3, 6) or fetched % max(size // 5, 5) == 0):
             keys = np.fromiter(crawl.waiting, np.int64)
             keys = keys[np.argsort(-focus.priorities(keys))]
             keys = np.concatenate([keys[:BEST], random.permutation(keys[BEST:])[:OTHERS]])
@@ -56,7 +57,7 @@ def gather(tasks: list[Task], network: Network | None, random: np.random.Generat
 
 def fit(gathered: list[tuple[Floats, ...]]) -> Weights:
     columns = (np.concatenate(column).astype(np.float32) for column in zip(*gathered, strict=True))
-    return fitting.fit(*columns, width=16, decay=5e-3)
+    return fitting.fit(*columns, width=16, decay=7e-3)
 
 
 def train(tasks: list[Task]) -> Weights:
@@ -68,5 +69,5 @@ def train(tasks: list[Task]) -> Weights:
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__)
+    options = argument_parser(__doc__).parse_args()
     fitting.save([train(teachable_tasks(options.webs, options.spare))], gleanery.strategies.__file__)

@@ -1,10 +1,11 @@
-"""Fit the topic model's networks: python -m benchmarks.train_topics WEBS [--spare TOPICS]...
+"""Fit the topic model's networks: python -m benchmarks.train_topics WEBS --sites FOLDER... [--spare TOPICS]...
 
 Each lesson is a collection drawn from the labelled webs, of a kind that a build or a crawl meets.
 No topic that resembles a held-out or spared one is used.
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -16,22 +17,32 @@ from numpy.typing import NDArray
 
 import gleanery.topic
 from benchmarks import fitting
-from benchmarks.labelled_webs import HELD_OUT_TOPICS, Task, Web, read_tasks, training_tasks
+from benchmarks.harness import read_jsonl
+from benchmarks.labelled_webs import HELD_OUT_TOPICS, Task, Web, read_site, read_tasks, training_tasks
 from gleanery.embedding import default_embedding
-from gleanery.embedding.static import unit
 from gleanery.topic.definition import Topic
 from gleanery.topic.evidence import Background, Neighbours
 from gleanery.topic.gist import Gist, Gists, gist
+from gleanery.topic.lexicon import content_words
 from gleanery.topic.model import Clues, Model
 from gleanery.topic.network import Network, Weights
 from gleanery.topic.profile import Profile
 
 ROUNDS = 2
-LESSONS = 2000
+LESSONS = 3200
 ROWS_PER_LESSON = 300
 MISS_COST = 2.2
 """Editors file a page under few of the subjects that it covers, so a miss costs more than a false alarm."""
-WHOLE_WIKI = ("Linux", "Linux system administration", "installing and configuring Linux software", "Arch Linux")
+KINDS = {
+    "finished crawl": 0.3,
+    "young crawl": 0.3,
+    "small import": 0.15,
+    "whole site": 0.08,
+    "all on topic": 0.08,
+    "none on topic": 0.09,
+}
+WHOLE_SITES = Path(__file__).with_name("topics") / "whole-sites.jsonl"
+WHOLE_SITE_SHARE = 0.11
 
 Numbers = NDArray[np.intp]
 
@@ -46,20 +57,32 @@ class Lesson:
 
 
 def draw_pages(task: Task, random: np.random.Generator) -> tuple[Numbers, Numbers]:
-    """Pages on and off the topic: a finished crawl, a young one, a small import, all on topic, or none."""
-    kind = random.choice(["finished", "young", "import", "all", "none"], p=[0.34, 0.36, 0.12, 0.09, 0.09])
-    is_crawl = kind in ("finished", "young") and not task.on_topic.all()
-    order = np.argsort(-(_allure(task) * is_crawl * random.uniform(0.8, 2) + random.gumbel(size=len(task.on_topic))))
+    """The numbers of some pages on the topic, and of some off it."""
+    kind = random.choice(list(KINDS), p=list(KINDS.values()))
+    is_crawl = kind.endswith("crawl") and not task.on_topic.all()
+    allure = _allure(task) * random.uniform(0.8, 2) if is_crawl else 0
+    order = np.argsort(-(allure + random.gumbel(size=len(task.on_topic))))
     on, off = order[task.on_topic[order]], order[~task.on_topic[order]]
-    if task.on_topic.all() or kind == "all":
-        return on[: _spread(3, 400, random)], off[:0]
-    if kind == "import":
-        return on[: _spread(1, 12, random)], off[: _spread(1, 60, random)]
-    if kind == "none":
-        return on[:0], off[: _spread(3, 600, random)]
-    if kind == "young":
+    if task.on_topic.all():
+        return on[: _spread(5, 2500, random)], off
+    if kind == "all on topic":
+        corners = [
+            pages for pages in task.web.categories.values() if len(pages) > 10 and task.on_topic[list(pages)].all()
+        ]
+        if corners:
+            on = random.permutation(sorted(corners[random.integers(len(corners))]))
+        return on[: _spread(2, 400, random)], off[:0]
+    if kind == "none on topic":
+        # The pages nearest to a topic are often about it, whatever their category.
+        far = _allure(task)[off] < np.quantile(_allure(task)[off], 0.8)
+        return on[:0], off[far][: _spread(1, 1000, random)]
+    if kind == "small import":
+        return on[: _spread(1, 15, random)], off[: _spread(1, 200, random)]
+    if kind == "whole site":
+        return on, off[: _spread(1000, 4000, random)]
+    if kind == "young crawl":
         on = on[: _spread(3, len(on), random)]
-    off_per_on = random.uniform(0.2, 1.6) if kind == "young" else random.uniform(2, 12)
+    off_per_on = random.uniform(0.2, 1.6) if kind == "young crawl" else random.uniform(2, 12)
     # Seeds are drawn from the front, and people do not pick only the most typical pages.
     return random.permutation(on)[:300], off[: min(int(len(on) * off_per_on), 1500)]
 
@@ -75,6 +98,18 @@ def _allure(task: Task) -> NDArray[np.float64]:
     return likeness / likeness.std() + pull / pull.std()
 
 
+def draw_description(task: Task, random: np.random.Generator) -> str:
+    """Mostly the task's own. A long one, made of the titles and words of its pages, stands in for an ontology."""
+    if random.random() > 0.2:
+        return task.description
+    pages = [task.web.pages[number] for number in random.choice(np.flatnonzero(task.on_topic), 40)]
+    common = Counter(word for page in pages for word in dict.fromkeys(content_words(page.text[300:1500])))
+    words = [word for word, _ in common.most_common(100)]
+    rare = [word for word, count in common.items() if count == 2]
+    terms = [*(page.title for page in pages[:15]), *random.choice(words or [""], 15), *random.choice(rare or [""], 50)]
+    return ", ".join([task.description, *random.permutation(terms)[: _spread(5, len(terms), random)]])
+
+
 def draw_lesson(task: Task, webs: list[Web], random: np.random.Generator) -> Lesson:
     on, off = draw_pages(task, random)
     web, numbers = task.web, np.concatenate([on, off])
@@ -87,20 +122,16 @@ def draw_lesson(task: Task, webs: list[Web], random: np.random.Generator) -> Les
         has_links = False
 
     seed, mark = np.zeros(len(numbers), bool), np.full(len(numbers), np.nan, np.float32)
-    seed[: min(len(on), random.choice([0, 1, 2, 3, 5], p=[0.17, 0.13, 0.1, 0.5, 0.1]))] = True
+    seed[: min(len(on), random.choice([0, 1, 2, 3, 5], p=[0.24, 0.13, 0.08, 0.47, 0.08]))] = True
     only_examples = seed.any() and random.random() < 0.07
     if only_examples:
         mark[seed] = 1
-    elif len(off) and random.random() < (0.8 if not len(on) else 0.06 if seed.any() else 0.5):
+    elif len(off) and random.random() < (0.8 if not len(on) else 0.06 if seed.any() else 0.6):
         seed[len(on) :][: random.integers(1, 3)] = True
 
-    profile = Profile(Topic("", "" if only_examples else task.description), default_embedding())
-    if random.random() < 0.12:
+    profile = Profile(Topic("", "" if only_examples else draw_description(task, random)), default_embedding())
+    if random.random() < 0.15:
         gists = [replace(one, foreign=True) for one in gists]
-        # The embedding knows other languages only dimly.
-        for vectors in (profile.vector, profile.parts):
-            noise = unit(random.normal(size=vectors.shape).astype(np.float32))
-            vectors[:] = unit(vectors + 1.2 * noise * vectors.any(axis=-1, keepdims=True))
     neighbours = Neighbours(web.sources, web.targets, len(web.pages)).among(numbers) if has_links else None
     clues = Clues(np.zeros(len(numbers), np.float32), np.zeros(len(numbers), bool), mark, seed)
     return Lesson(profile, gists, clues, neighbours, task.on_topic[numbers])
@@ -109,9 +140,11 @@ def draw_lesson(task: Task, webs: list[Web], random: np.random.Generator) -> Les
 def lessons(tasks: list[Task]) -> Iterator[Lesson]:
     """The same lessons at every call. Topics with a written description, and large ones, come more often."""
     random = np.random.default_rng(0)
-    webs = list(dict.fromkeys(task.web for task in tasks))
-    odds = np.array([(3 if task.seeds else 1) * min(task.on_topic.sum(), 100) for task in tasks])
-    for task in random.choice(np.array(tasks), LESSONS, p=odds / odds.sum()):
+    webs = [web for web in dict.fromkeys(task.web for task in tasks) if web.categories]
+    is_whole = np.array([task.on_topic.all() for task in tasks])
+    odds = np.array([(3 if task.seeds else 1) * min(task.on_topic.sum(), 100) for task in tasks]) * ~is_whole
+    odds = (1 - WHOLE_SITE_SHARE) * odds / odds.sum() + WHOLE_SITE_SHARE * is_whole / is_whole.sum()
+    for task in random.choice(np.array(tasks), LESSONS, p=odds):
         yield draw_lesson(task, webs, random)
 
 
@@ -122,7 +155,7 @@ def examples(tasks: list[Task], earlier: list[Weights]) -> list[NDArray[np.float
         background = Background(Gists.stack(lesson.gists))
         inputs = Model(lesson.profile, background, lesson.clues, lesson.neighbours, networks).next_inputs()
         truth = lesson.truth
-        chance = np.where(truth, 1, min(1, ROWS_PER_LESSON / len(truth)))
+        chance = np.minimum(1, ROWS_PER_LESSON / np.where(truth, truth.sum(), (~truth).sum()))
         kept = random.random(len(truth)) < chance
         importance = np.where(truth, MISS_COST, 1) / chance / (truth.sum() + 10)
         rows.append((inputs[kept], truth[kept], importance[kept]))
@@ -140,20 +173,25 @@ def teachable_tasks(webs: Path, spare: list[Path]) -> list[Task]:
     return list(filter(described_by_name, training_tasks(webs, spared)))
 
 
+def whole_site_tasks(folders: list[Path]) -> Iterator[Task]:
+    """Sites of which we take every page to be on topic."""
+    for row in read_jsonl(WHOLE_SITES):
+        web = read_site(next(path for folder in folders if (path := folder / row["site"]).exists()))
+        yield from (Task(web, topic, np.ones(len(web.pages), bool)) for topic in row["topics"])
+
+
 def train(tasks: list[Task]) -> list[Weights]:
-    linux = next(task.web for task in tasks if "System_administration" in task.web.categories)
-    tasks = tasks + [Task(linux, name, np.ones(len(linux.pages), bool)) for name in WHOLE_WIKI]
     networks: list[Weights] = []
     for _ in range(ROUNDS):
-        networks.append(fitting.fit(*examples(tasks, networks), width=16, decay=1e-3))
+        networks.append(fitting.fit(*examples(tasks, networks), width=24, decay=7e-4, steps=9000))
     return networks
 
 
-def arguments(description: str | None) -> argparse.Namespace:
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("webs", type=Path, help="the folder that holds archwiki/ and wikispeedia/")
     parser.add_argument("--spare", type=Path, action="append", default=[], help="more topics to keep out of training")
-    return parser.parse_args()
+    return parser
 
 
 def _spread(low: int, high: int, random: np.random.Generator) -> int:
@@ -172,5 +210,10 @@ def _vectors(web: Web) -> NDArray[np.float32]:
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__)
-    fitting.save(train(teachable_tasks(options.webs, options.spare)), gleanery.topic.__file__)
+    parser = argument_parser(__doc__)
+    parser.add_argument(
+        "--sites", type=Path, action="append", required=True, help=f"a folder of {WHOLE_SITES.name}'s sites"
+    )
+    options = parser.parse_args()
+    whole_sites = whole_site_tasks([options.webs, *options.sites])
+    fitting.save(train([*teachable_tasks(options.webs, options.spare), *whole_sites]), gleanery.topic.__file__)

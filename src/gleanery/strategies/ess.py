@@ -5,6 +5,8 @@ Only that outline is the authors'. The formulas, in `expansion` and `prejudgemen
 
 from collections import Counter
 
+import numpy as np
+
 from gleanery.strategies import expansion
 from gleanery.strategies.prejudgement import prejudge
 from gleanery.strategies.shark import Shark
@@ -18,9 +20,14 @@ _PAGES_KEPT = 3 * expansion.BEST_PAGES
 _MOST_WORDS = 200_000
 _FIRST_EXPANSION = 8
 _GROWTH = 1.3
+_ANCHOR_SAY, _CONTEXT_SAY = 0.25, 0.45
+_DOUBT = 0.25
+"""A URL's mean starts from so many sightings that were worth nothing."""
 
 
 class EnhancedShark(Shark):
+    relevant = 0.0  # the wider vocabulary tells weak pages apart too
+
     def __init__(self, judge: Judge) -> None:
         super().__init__(judge)
         self.additions: list[list[Term]] = [[] for _ in judge.topics]
@@ -47,7 +54,23 @@ class EnhancedShark(Shark):
         return super().read(visit)
 
     def potentials(self, visit: Visit, inherited: float) -> Priorities:
-        return super().potentials(visit, inherited) * [prejudge(link) for link in visit.links]
+        """With so many terms, one in an anchor proves little, so the context is always measured."""
+        sim = self.similarity.of
+        return np.array(
+            [
+                prejudge(link)
+                * (
+                    inherited
+                    + _ANCHOR_SAY * sim(units(link.anchor))
+                    + _CONTEXT_SAY * sim(units(visit.page.context(link)))
+                )
+                for link in visit.links
+            ]
+        )
+
+    def pool(self, known: Priorities, sightings: Priorities, new: Priorities) -> Priorities:
+        """The mean, and not the best: a link that turns up on pages of every kind is noise."""
+        return (known * (sightings + _DOUBT) + new) / (sightings + _DOUBT + 1)
 
     def _expand(self) -> None:
         for number, topic in enumerate(self.judge.topics):

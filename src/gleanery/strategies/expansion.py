@@ -13,7 +13,7 @@ BEST_PAGES = 20
 ROUNDS = 3
 WORDS_PER_ROUND = 10
 _LEAST_PAGES = 3
-_LEAST_CONTRAST = 2
+_LEAST_CONTRAST = 4
 
 
 class Sample(NamedTuple):
@@ -37,14 +37,15 @@ def sample(text: str, own: Lexicon) -> Sample:
 def expand(own: list[Term], pages: Collection[Sample], holders: Counter[str], total: int, veto: set[str]) -> list[Term]:
     """The terms to add. `holders` counts each word's pages among all `total`, of which `pages` are the likeliest.
 
-    Each round ranks the pages by the terms so far. The topic's own terms are never altered.
+    Each round ranks the pages by the terms so far, and contrasts the best with at least twice as many others.
+    The topic's own terms are never altered.
     """
     barred = veto | {" ".join(units(name)) for term in own for name in (term.term, *term.synonyms)}
     distinct = list({page.words: page for page in pages}.values())
     added: dict[str, float] = {}
     for round_number in range(1, ROUNDS + 1):
         lexicon = Lexicon([*own, *(Term(word, weight) for word, weight in added.items())])
-        best = nlargest(BEST_PAGES, distinct, key=lambda page: lexicon.similarity(page.units))
+        best = nlargest(min(BEST_PAGES, total // 3), distinct, key=lambda page: lexicon.similarity(page.units))
         scores = _telling_words(best, holders, total)
         added = {word: weight for word, weight in added.items() if word in scores}
         fresh = sorted(word for word in scores if word not in added and " ".join(units(word)) not in barred)

@@ -15,6 +15,7 @@ from gleanery.topic.judge import Judge
 CAPACITY = 100_000
 MOST_STORED_LINKS = 1_000_000
 MOST_REPLAYS = 10
+_ROUNDING = 1e-9
 WINDOW = 91 * 86400
 """T: the seconds of history that importance looks back over."""
 
@@ -116,7 +117,7 @@ class Opic(Strategy):
         """Move cash on until the richest page is one that waits."""
         for _ in range(MOST_REPLAYS):
             richest = int(self.cash[: self.slots.extent].argmax())
-            if self.virtual_cash > self.cash[richest]:
+            if self.virtual_cash > self.cash[richest] * (1 + _ROUNDING):
                 self._pay_from_virtual()
             elif richest in self._payouts or self._fetched_at[richest] >= 0:
                 self._pay(richest)

@@ -29,7 +29,7 @@ class Otie(Opic):
         return divide(sim, self.promise(visit))
 
     def promise(self, visit: Visit) -> Priorities:
-        return np.array([self._similarity.neighbourhood(visit.page, link) for link in visit.links]) + LEAST_PROMISE
+        return np.array([self._similarity.neighbourhood(visit.page, link) + LEAST_PROMISE for link in visit.links])
 
 
 def divide(sim: float, promise: Priorities) -> Priorities:

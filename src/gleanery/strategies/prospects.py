@@ -16,8 +16,8 @@ from gleanery.strategies.trail import Step
 
 CAPACITY = 30_000
 MOST_LINKS = 200_000
-_CONTEXT_REACH = 80
-_CONTEXTS_PER_URL = 4
+_CONTEXT_REACH = 100
+_CONTEXTS_PER_URL = 6
 _CONTEXTS_PER_PAGE = 200
 
 
@@ -93,7 +93,7 @@ class Prospects:
         linked = np.zeros(CAPACITY, bool)
         self.links = rows = 0
         for age, step in enumerate(reversed(self.steps)):
-            rows += 1 + np.count_nonzero(~linked[step.targets])
+            rows += 1 + int(np.count_nonzero(~linked[step.targets]))
             if rows > CAPACITY // 2 or self.links > MOST_LINKS // 2:
                 del self.steps[: len(self.steps) - age]
                 break

@@ -85,9 +85,9 @@ def assess(topics: Sequence[Topic], corpus: Corpus, embedding: Embedding, marks:
 
     relevance = relevance.round(3)
     limits = np.array([topic.relevance_limit for topic in topics], np.float32)
-    refused = np.array([known.ruling == 0 for known in clues]).T
+    barred = np.array([known.barred for known in clues]).T
     expanded = tuple(_learned_words(model, background, corpus, sample) for model in models)
-    return Assessment(relevance, (relevance >= limits) & ~refused, expanded)
+    return Assessment(relevance, (relevance >= limits) & ~barred, expanded)
 
 
 def _clues(profiles: list[Profile], corpus: Corpus, keys: NDArray[np.int64], marks: Sequence[Mark]) -> list[Clues]:

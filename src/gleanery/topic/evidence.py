@@ -68,12 +68,14 @@ class Wording:
     def measure(self, pages: Contrast, term_use: Floats) -> list[Floats]:
         gists = pages.gists
         matches = self._words.take(gists.words) * pages.weights
-        # Any two texts in another language look alike to the embedding, until they are centred.
-        plain = gists.vectors @ self._profile.vector * ~gists.foreign
-        return [
-            plain,
+        by_meaning = [
+            gists.vectors @ self._profile.vector,
             *(pages.vectors @ self.directions).T,
             (pages.vectors @ self._profile.parts.T).max(axis=1),
+        ]
+        return [
+            # To the embedding, a description in another language resembles every page in that language.
+            *(by_meaning * ~gists.foreign),
             np.sqrt(matches.sum(axis=1)),
             np.sqrt((matches * gists.in_lead).sum(axis=1)),
             self._profile.mentions(gists, term_use),
@@ -113,8 +115,9 @@ class Peers:
         voters = learnable * (pages.others > 0)
         lead_voters = voters * pages.gists.in_lead
         shared_with_seeds = np.vecdot(self._seed_words.take(words) - trust[:, None] * learnable, learnable)
+        like_seeds: Floats = (pages.vectors @ self.seed_vector - trust) / other_trust
         return [
-            (pages.vectors @ self.seed_vector - trust) / other_trust,
+            like_seeds,
             np.sqrt(np.maximum(shared_with_seeds, 0) / other_trust),
             by_meaning,
             self.share + np.vecdot(votes, voters) / (voters.sum(axis=1) + 0.1),
@@ -127,7 +130,7 @@ class Neighbours:
 
     def __init__(self, sources: NDArray[np.int32], targets: NDArray[np.int32], size: int) -> None:
         between_pages = sources != targets
-        self._ends = sources[between_pages], targets[between_pages]
+        self.ends = sources[between_pages], targets[between_pages]
         self._size = size
         self.linked = bool(between_pages.any())
 
@@ -135,14 +138,14 @@ class Neighbours:
         """The links between some of the pages, which are renumbered in the order given."""
         places = np.full(self._size, -1, np.int32)
         places[pages] = np.arange(len(pages))
-        sources, targets = places[self._ends[0]], places[self._ends[1]]
+        sources, targets = places[self.ends[0]], places[self.ends[1]]
         inside = (sources >= 0) & (targets >= 0)
         return Neighbours(sources[inside], targets[inside], len(pages))
 
     def measure(self, beliefs: Floats, share: float) -> list[Floats]:
         """The mean belief in the pages that each page links to, and in those that link to it."""
         means = []
-        for here, there in (self._ends, self._ends[::-1]):
+        for here, there in (self.ends, self.ends[::-1]):
             voice = 1 / np.sqrt(1 + np.bincount(there, minlength=self._size))
             votes = np.bincount(here, (voice * (beliefs - share)).take(there), self._size)
             voices = np.bincount(here, voice.take(there), self._size)

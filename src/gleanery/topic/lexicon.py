@@ -6,6 +6,7 @@ Raw relevance is theirs. The bounded `similarity`, which the classic strategies 
 import math
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from gleanery import words
 from gleanery.topic.options import Term
@@ -13,6 +14,7 @@ from gleanery.topic.options import Term
 Phrase = tuple[str, ...]
 
 
+@lru_cache(maxsize=1 << 16)
 def singular(word: str) -> str:
     """A folded word without its English plural ending. Both sides of a match pass through it, so it may overreach."""
     if len(word) <= 3:

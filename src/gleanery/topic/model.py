@@ -39,16 +39,15 @@ class Clues:
         return self.mark >= 0
 
     @property
-    def ruling(self) -> Floats:
-        """The relevance that the operator has fixed, or NaN. A mark outranks an excluded term."""
-        return np.where(self.excluded & ~self.marked, 0, self.mark)
+    def barred(self) -> NDArray[np.bool_]:
+        """Marked off the topic, or holding an excluded term and not marked on it."""
+        return np.where(self.marked, self.mark == 0, self.excluded)
 
     def __getitem__(self, pages: NDArray[np.intp]) -> "Clues":
         return Clues(self.term_use[pages], self.excluded[pages], self.mark[pages], self.seed[pages])
 
     def overrule(self, guesses: Floats) -> Floats:
-        ruling = self.ruling
-        return np.where(np.isnan(ruling), guesses, ruling)
+        return np.where(self.marked, self.mark, guesses)
 
 
 class Model:
@@ -65,6 +64,10 @@ class Model:
         self.profile, self.background, self._clues, self._neighbours = profile, background, clues, neighbours
         self.wording = Wording(profile, background)
         self._worded = self.wording.measure(background.pages, clues.term_use)
+        # On a site that is wholly on topic, even the pages that fit the description least fit it somewhat.
+        self._wording_of_all = np.sort([self._worded[0], self._worded[-1]])[
+            :, np.arange(1, 4) * background.size // 4
+        ].ravel()
         self._marked = np.flatnonzero(clues.marked)
         self._seeds = clues.seed | (clues.mark == 1)
         self.beliefs = self._first_guess()
@@ -73,12 +76,19 @@ class Model:
             guesses = self._network.probability(self.next_inputs())
             self._errors = (clues.mark - guesses)[self._marked]
             self.beliefs = self._corrected(guesses, background.pages, clues)
+        *_, mentions = self._worded
+        if not (mentions.any() or np.any(clues.mark == 1)):
+            # Nothing ties these pages to the topic, however alike they are.
+            self.beliefs *= ~self._by_words_alone(background.pages)
+        # Unlike a mark, an excluded term says nothing of similar pages, so it is applied last.
+        self.beliefs *= ~clues.barred
 
     def judge(self, pages: Contrast, clues: Clues, by_links: list[Floats] | None = None) -> Floats:
         """The relevance of pages that the model was not fitted to."""
         by_links = by_links or [np.full(len(pages.vectors), self.peers.share, np.float32)] * 2
         measures = np.array([*self.wording.measure(pages, clues.term_use), *self.peers.measure(pages), *by_links]).T
-        return self._corrected(self._network.probability(self._inputs(measures, pages, clues)), pages, clues)
+        guesses = self._network.probability(self._inputs(measures, pages, clues))
+        return self._corrected(guesses, pages, clues) * ~clues.barred
 
     def next_inputs(self) -> Floats:
         """Start a round: measure every page against the current beliefs."""
@@ -106,7 +116,10 @@ class Model:
                 np.log(share + 1e-3),
                 np.log(len(beliefs)),
                 min(trust.sum(), 3),
-                self.profile.vector.any(),
+                np.any(self._worded),
+                np.log1p(min(self.profile.size, 100)),
+                np.any(self._clues.mark == 1),
+                *self._wording_of_all,
                 bool(self._neighbours and self._neighbours.linked),
             ],
             np.float32,
@@ -116,12 +129,15 @@ class Model:
     def _inputs(self, measures: Floats, pages: Contrast, clues: Clues) -> Floats:
         """Each measure as it is, and on the scale from a typical page off topic to one on it; then the setting."""
         setting = np.broadcast_to(self._setting, (len(measures), len(self._setting)))
-        return np.hstack(
-            [measures, self._relative(measures), clues.seed[:, None], pages.gists.foreign[:, None], setting]
-        )
+        flags = np.array([clues.seed, self._by_words_alone(pages)]).T
+        return np.hstack([measures, self._relative(measures), flags, setting])
+
+    def _by_words_alone(self, pages: Contrast) -> NDArray[np.bool_]:
+        return pages.gists.foreign | ~self.profile.vector.any()
 
     def _relative(self, measures: Floats) -> Floats:
-        return np.minimum(np.maximum((measures - self._typical_off) / self._gap, -2), 3)
+        relative: Floats = (measures - self._typical_off) / self._gap
+        return relative.clip(-2, 3)
 
     def _first_guess(self) -> Floats:
         seeds = self._seeds.astype(np.float32)
@@ -132,7 +148,7 @@ class Model:
         return self._clues.overrule(guesses)
 
     def _corrected(self, guesses: Floats, pages: Contrast, clues: Clues) -> Floats:
-        """Obey the operator's rulings, and pass what each mark corrects on to the pages that resemble it."""
+        """Obey the operator's marks, and pass what each mark corrects on to the pages that resemble it."""
         if len(self._marked):
             near, full = _MARK_REACH
             cosines = pages.vectors @ self.background.pages.vectors[self._marked].T

@@ -33,8 +33,7 @@ class Network:
 
 
 def logistic(log_odds: Floats) -> Floats:
-    probability: Floats = 0.5 + 0.5 * np.tanh(log_odds / 2)
-    return probability
+    return (np.tanh(log_odds / 2) + 1) / 2
 
 
 def shipped_networks(package: str) -> list[Network]:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING
-from xml.sax import SAXParseException
 
+from gleanery import words
 from gleanery.errors import UsageError
 from gleanery.topic.options import Term
 from gleanery.typed_files import read_rows, read_text
@@ -30,6 +31,8 @@ _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*%?", re.IGNOR
 _SYNONYM_BREAK = re.compile(r"[|;,\n，；、]")
 _HEADING_WITHIN_ROWS = 6
 
+Row = tuple[int, list[str]]
+
 
 def locate(source: str, folder: Path) -> Path:
     """The file that a setting names: the operator's own if there is one, otherwise a bundled one."""
@@ -51,6 +54,8 @@ def read_terms(path: Path) -> tuple[Term, ...]:
 
 def _read_graph(path: Path) -> "Graph":
     """Only the file itself is read: imports and external entities are never fetched."""
+    from xml.sax import SAXParseException
+
     from rdflib import Graph
     from rdflib.exceptions import ParserError
     from rdflib.plugins.parsers.notation3 import BadSyntax
@@ -96,7 +101,7 @@ def _names(graph: "Graph", concept: "Node") -> list[str]:
     """Its labels in all languages, with the preferred English one first. A class with none goes by its identifier."""
     from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
 
-    names = []
+    names: list[str] = []
     for relation in (SKOS.prefLabel, RDFS.label, SKOS.altLabel, SKOS.hiddenLabel, URIRef(_OBO_SYNONYM)):
         labels = [label for label in graph.objects(concept, relation) if isinstance(label, Literal)]
         names += map(str, sorted(labels, key=lambda label: ((label.language or "en")[:2] != "en", str(label))))
@@ -106,32 +111,31 @@ def _names(graph: "Graph", concept: "Node") -> list[str]:
 
 
 def _listed_terms(path: Path) -> Iterator[Term]:
-    """Rows of term, weight and synonyms: in that order, or in any under a row of headings."""
-    rows = read_rows(path)
-    roles: list[str] = []
-    for place, (_, cells) in enumerate(rows[:_HEADING_WITHIN_ROWS]):
-        found = [_role(cell) for cell in cells]
-        if "term" in found and (
-            "weight" in found
-            or "synonyms" in found
-            or (place == 0 and found[0] == "term" and not any(map(_NUMBER.fullmatch, cells)))
-        ):
-            roles, rows = found, rows[place + 1 :]
-            break
-    if not roles:
-        has_weights = any(_NUMBER.fullmatch(cell) for _, cells in rows for cell in cells[1:2])
-        roles = ["term", "weight", "synonyms"] if has_weights else ["term", "synonyms"]
+    roles, rows = _columns(read_rows(path))
     for line, cells in rows:
-        # Synonyms that were typed without quotes spill into further cells.
         row: dict[str, list[str]] = {"term": [], "weight": [], "synonyms": [], "": []}
-        for role, cell in zip(roles + [roles[-1]] * len(cells), cells, strict=False):
-            row[role] += [cell] if cell else []
+        # Synonyms that were typed without quotes spill into further cells.
+        for role, cell in zip(chain(roles, repeat(roles[-1])), cells, strict=False):
+            if cell:
+                row[role].append(" ".join(cell.split()) if role == "term" else cell)
         if not row["term"] and (row["weight"] or row["synonyms"]):
-            raise UsageError(f"{path}, line {line}: the term is missing. Fill it in, or delete the row.")
-        if row["term"] and [_role(cell) for cell in cells] != roles:
+            raise UsageError(f"{path}, line {line}: the term is missing. Each row needs one, in a column named term.")
+        repeats_headings = len(cells) > 1 and list(map(_role, cells)) == roles
+        if row["term"] and words.tokens(row["term"][0]) and not repeats_headings:
             synonyms = (" ".join(name.split()) for name in _SYNONYM_BREAK.split("|".join(row["synonyms"])))
             weight = _weight(",".join(row["weight"]), f"{path}, line {line}")
-            yield Term(" ".join(row["term"][0].split()), weight, tuple(filter(None, synonyms)))
+            yield Term(row["term"][0], weight, tuple(filter(None, synonyms)))
+
+
+def _columns(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """What each column holds, and the rows below any headings. With none, the order is term, weight, synonyms."""
+    for place, (_, cells) in enumerate(rows[:_HEADING_WITHIN_ROWS]):
+        roles = list(map(_role, cells))
+        heads_a_list = place == 0 and roles[0] == "term" and not any(map(_NUMBER.fullmatch, cells))
+        if len(set(roles) - {""}) > 1 or heads_a_list:
+            return roles, rows[place + 1 :]
+    has_weights = any(_NUMBER.fullmatch(cell) for _, cells in rows for cell in cells[1:2])
+    return ["term", "weight", "synonyms"] if has_weights else ["term", "synonyms"], rows
 
 
 def _role(heading: str) -> str:

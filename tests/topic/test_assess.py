@@ -1,0 +1,113 @@
+from random import Random
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from gleanery.records import Page
+from gleanery.topic import assess
+from gleanery.topic.definition import Mark, Topic
+from gleanery.topic.options import Term
+from tests.topic.subjects import assessed, kept, page, pages
+
+BREAD = Topic("bread", "baking bread")
+
+
+@pytest.mark.parametrize(("on", "off"), [(1, 1), (2, 1), (5, 5), (3, 60), (60, 1), (60, 60)])
+@pytest.mark.parametrize("seeds", [(), (0,)])
+def test_keeps_the_pages_on_topic_whatever_their_share(on, off, seeds):
+    assert kept(BREAD, pages(bread=on, linux=off, football=off), seeds=seeds) == pages(bread=on)
+
+
+@pytest.mark.parametrize("size", [1, 5, 200])
+def test_a_site_wholly_on_topic_is_kept_whole(size):
+    assert kept(BREAD, pages(bread=size), seeds=[0]) == pages(bread=size)
+
+
+@pytest.mark.parametrize("size", [1, 5, 200])
+def test_a_site_about_something_else_gives_nothing(size):
+    assert kept(Topic("birds", "birds"), pages(linux=size), seeds=[0]) == []
+
+
+def test_a_seed_that_is_a_bare_list_is_not_kept_and_misleads_nobody():
+    collection = [Page("https://a.example/", "Links", "one\ntwo\nthree"), *pages(bread=5, linux=5)]
+    assert kept(BREAD, collection, seeds=[0], links=[(0, n) for n in range(1, 11)]) == pages(bread=5)
+
+
+@pytest.mark.parametrize("seeds", [(), (0,)])
+@pytest.mark.parametrize(
+    ("description", "on", "off"), [("Brot backen", "brot", "fussball"), ("茶叶和泡茶", "茶", "足球")]
+)
+def test_other_languages(description, on, off, seeds):
+    topic = Topic("topic", description)
+    assert kept(topic, pages(**{on: 8, off: 12}), seeds=seeds) == pages(**{on: 8})
+    assert kept(topic, pages(**{on: 20}), seeds=seeds) == pages(**{on: 20})
+    assert kept(topic, pages(**{off: 20}), seeds=seeds) == []
+
+
+@pytest.mark.parametrize(
+    "topic",
+    [
+        Topic("by terms", terms=(Term("sourdough"), Term("loaf", 0.8, ("baguette",)), Term("flour", 0.5))),
+        Topic("by examples", examples=(page("bread", 0).url, page("bread", 1).url)),
+    ],
+)
+def test_a_topic_needs_no_description(topic):
+    assert kept(topic, pages(bread=10, linux=10, football=10)) == pages(bread=10)
+
+
+def test_a_page_can_support_several_topics():
+    both = Page("https://a.example/both", "Bread and birds", f"{page('bread', 0).text}\n{page('birds', 0).text}")
+    supports = assessed([BREAD, Topic("birds", "birds")], [*pages(bread=6, birds=6, linux=6), both]).supports
+    assert supports.tolist() == [[True, False]] * 6 + [[False, True]] * 6 + [[False, False]] * 6 + [[True, True]]
+
+
+def test_an_excluded_phrase_bars_a_page_unless_it_is_marked():
+    collection, topic = pages(bread=12, linux=12), replace(BREAD, exclude=("Rye Flour",))
+    with_rye = [page for page in collection if "rye flour" in page.title + page.text]
+    assert kept(topic, collection) == [page for page in pages(bread=12) if page not in with_rye]
+    assert with_rye[0] in kept(topic, collection, marks=[Mark(with_rye[0].url, True)])
+
+
+def test_marks_are_obeyed_and_carry_over_to_like_pages():
+    collection, topic = pages(bread=10, birds=10, linux=20), Topic("both", "baking bread, and birds")
+    assert kept(topic, collection) == pages(bread=10, birds=10)
+    assert kept(topic, collection, marks=[Mark(page("birds", n).url, False) for n in (0, 1)]) == pages(bread=10)
+    marks = [Mark(page("birds", n).url, True) for n in (0, 1)]
+    assert kept(BREAD, collection, marks=marks) == pages(bread=10, birds=10)
+
+
+def test_a_mark_for_another_topic_changes_nothing():
+    assert kept(BREAD, pages(bread=3, linux=3), marks=[Mark(page("bread", 0).url, False, "other")]) == pages(bread=3)
+
+
+def test_learned_words_are_shown_and_can_be_vetoed():
+    collection = pages(bread=15, linux=15)
+    [learned] = assessed([BREAD], collection).expanded
+    assert "loaf" in learned
+    assert not {"bread", "kernel"} & set(learned)
+    assert "loaf" not in assessed([replace(BREAD, veto=("Loaf",))], collection).expanded[0]
+
+
+def test_the_limit_decides_what_is_kept():
+    assert len(kept(replace(BREAD, relevance_limit=0), pages(bread=3, linux=3))) == 6
+
+
+def test_order_makes_no_difference():
+    collection = pages(bread=20, birds=20, linux=20)
+    order = Random(1).sample(range(60), 60)
+    links = [(n, n * 7 % 60) for n in range(60)]
+    moved_links = [(order.index(source), order.index(target)) for source, target in links]
+    moved = assessed([BREAD], [collection[n] for n in order], seeds=[order.index(0)], links=moved_links)
+    assert np.array_equal(moved.relevance, assessed([BREAD], collection, seeds=[0], links=links).relevance[order])
+
+
+def test_pages_beyond_the_sample_are_judged_too(monkeypatch):
+    monkeypatch.setattr(assess, "SAMPLE", 30)
+    links = [(n, n + 1) for n in range(119)]
+    assert kept(BREAD, pages(bread=40, linux=80), seeds=[0], links=links) == pages(bread=40)
+
+
+def test_nothing_and_empty_pages():
+    assert assessed([BREAD], []).relevance.shape == (0, 1)
+    assert kept(BREAD, [Page(f"https://a.example/{n}") for n in range(3)]) == []
