@@ -6,14 +6,18 @@ from contextlib import closing
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 from msgspec import Struct, msgpack
+from numpy.typing import NDArray
 
 from gleanery import urls
 from gleanery.facets.findings import DrillDown, Label
+from gleanery.graph.links import Numbers
 from gleanery.records import Rejection
 from gleanery.store.snapshots import REPORT
 
 _FILE = f"{REPORT}/verdicts.sqlite"
+_LINKS = f"{REPORT}/links.npz"
 _SCHEMA = """
     pragma journal_mode = off;
     pragma synchronous = off;
@@ -51,8 +55,12 @@ class Lessons(Struct, frozen=True):
     """By host."""
 
 
-def write_report(snapshot: Path, verdicts: Iterable[Verdict], lessons: Lessons) -> None:
+def write_report(
+    snapshot: Path, verdicts: Iterable[Verdict], lessons: Lessons, sources: Numbers, targets: Numbers
+) -> None:
+    """The links come in the order of their sources."""
     (snapshot / REPORT).mkdir()
+    np.savez(snapshot / _LINKS, out_degrees=np.bincount(sources), targets=targets)
     rows = (
         (
             urls.key(verdict.url),
@@ -75,6 +83,7 @@ def write_report(snapshot: Path, verdicts: Iterable[Verdict], lessons: Lessons) 
 
 class Report:
     def __init__(self, snapshot: Path) -> None:
+        self._snapshot = snapshot
         self._database = sqlite3.connect(f"{(snapshot / _FILE).resolve().as_uri()}?immutable=1", uri=True)
 
     def __enter__(self) -> Self:
@@ -96,6 +105,26 @@ class Report:
 
     def searchable(self) -> Iterator[Verdict]:
         return self._where("reason = ''")
+
+    def nearest(self, relevance: float, limit: int) -> Iterator[Verdict]:
+        """Of the pages that only their relevance keeps in or out."""
+        condition = "number >= 0 and reason in ('', 'off topic') order by abs(relevance - ?), number limit ?"
+        return self._where(condition, relevance, limit)
+
+    def suspects(self, limit: int) -> Iterator[Verdict]:
+        return self._where("is_suspect order by relevance desc, number limit ?", limit)
+
+    def hosts(self) -> tuple[list[str], NDArray[np.bool_]]:
+        """By page number: each page's host, and whether it is searchable."""
+        query = "select host, reason = '' from verdicts where number >= 0 order by number"
+        rows = self._database.execute(query).fetchall()
+        return [host for host, _ in rows], np.array([is_searchable for _, is_searchable in rows], bool)
+
+    def links(self) -> tuple[Numbers, Numbers]:
+        """Sources and targets, by page number."""
+        with np.load(self._snapshot / _LINKS) as stored:
+            degrees = stored["out_degrees"]
+            return np.arange(len(degrees), dtype=np.int32).repeat(degrees), stored["targets"]
 
     def left_out(self) -> list[tuple[str, str, int]]:
         """Host, reason and count, of the pages that the archive holds."""

@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from gleanery.graph.links import Numbers
 
-_TAIL_STARTS_AT = 6
+TAIL_STARTS_AT = 6
 _MIN_TAIL_PAGES = 10
 
 
@@ -32,10 +32,10 @@ def shape(count: int, sources: Numbers, targets: Numbers) -> Shape:
 
 def power_law_exponent(degrees: Numbers) -> float | None:
     """The discrete maximum-likelihood estimate of Clauset, Shalizi and Newman (2009), if there is a tail to fit."""
-    tail = degrees[degrees >= _TAIL_STARTS_AT]
+    tail = degrees[degrees >= TAIL_STARTS_AT]
     if len(tail) < _MIN_TAIL_PAGES:
         return None
-    return float(1 + len(tail) / np.log(tail / (_TAIL_STARTS_AT - 0.5)).sum())
+    return float(1 + len(tail) / np.log(tail / (TAIL_STARTS_AT - 0.5)).sum())
 
 
 def strong_components(count: int, sources: Numbers, targets: Numbers) -> Numbers:

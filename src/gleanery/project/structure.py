@@ -1,0 +1,66 @@
+"""The link graph of a snapshot: its shape, its sites, and the sites that would make good seeds."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from msgspec import Struct
+
+from gleanery import urls
+from gleanery.build.report import Report
+from gleanery.graph.shape import Shape, shape
+
+SITES_KEPT = 1000
+_LEAST_SEARCHABLE_SHARE = 0.4
+
+
+class Site(Struct, frozen=True):
+    host: str
+    pages: int
+    searchable: int
+    linking_sites: int
+    """Those of other owners whose searchable pages link to it."""
+    door: str
+    """Its searchable page with the most links from other sites."""
+
+
+class Structure(Struct, frozen=True):
+    shape: Shape
+    sites: tuple[Site, ...]
+    """Those with searchable pages, the best linked first."""
+
+    def suggested_seeds(self, seeds: Iterable[str]) -> list[Site]:
+        """Sites that others link to, that have largely proved on topic, and that hold no seed."""
+        seeded = {urls.host(url).removeprefix("www.") for url in map(urls.typed, seeds) if url}
+        return [
+            site
+            for site in self.sites
+            if site.linking_sites
+            and site.searchable >= _LEAST_SEARCHABLE_SHARE * site.pages
+            and site.host.removeprefix("www.") not in seeded
+        ]
+
+
+@lru_cache(maxsize=1)
+def structure(snapshot: Path) -> Structure:
+    """Worked out when it is first asked for, so that a build need not pay for it."""
+    with Report(snapshot) as report:
+        page_hosts, is_searchable = report.hosts()
+        sources, targets = report.links()
+        hosts, host_of = np.unique(np.array(page_hosts, object), return_inverse=True)
+        owner_of = np.unique(np.array([urls.owner(host) for host in hosts], object), return_inverse=True)[1][host_of]
+
+        vouches = is_searchable[sources] & (owner_of[sources] != owner_of[targets])
+        pairs = np.unique(host_of[targets[vouches]] * len(hosts) + owner_of[sources[vouches]])
+        linking = np.bincount(pairs // max(len(hosts), 1), minlength=len(hosts))
+        pages, searchable = np.bincount(host_of), np.bincount(host_of[is_searchable], minlength=len(hosts))
+
+        best_first = np.lexsort((-np.bincount(targets[vouches], minlength=len(host_of)), ~is_searchable))
+        doors = best_first[np.unique(host_of[best_first], return_index=True)[1]]
+        ranked = [host for host in np.lexsort((-searchable, -linking)).tolist() if searchable[host]][:SITES_KEPT]
+        sites = tuple(
+            Site(hosts[n], int(pages[n]), int(searchable[n]), int(linking[n]), report.page(int(doors[n])).url)
+            for n in ranked
+        )
+    return Structure(shape(len(host_of), sources, targets), sites)

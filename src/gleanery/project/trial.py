@@ -1,0 +1,78 @@
+"""Try the topics on one page, as a crawl would meet it. Nothing is stored."""
+
+import asyncio
+
+from msgspec import Struct
+
+from gleanery import urls
+from gleanery.crawl.ledger import Candidate
+from gleanery.crawl.plan import Plan
+from gleanery.crawl.visitor import Visitor, open_visitor
+from gleanery.errors import GleaneryError
+from gleanery.net.fetch import Failure
+from gleanery.project import writing
+from gleanery.reading.recipe import Recipe
+from gleanery.records import Page, Rejection
+from gleanery.runners.runner import run
+from gleanery.settings.schema import Settings
+from gleanery.store.folder import Folder
+from gleanery.topic.gist import Gist
+from gleanery.topic.judge import Judge
+
+_SEEDS_READ = 3
+_PAGE_SECONDS, _SEED_SECONDS = 45, 15
+_OPENING_CHARACTERS = 300
+
+
+class Trial(Struct, frozen=True):
+    url: str
+    """After any redirects."""
+    title: str
+    opening: str
+    relevance: dict[str, float]
+    """By topic."""
+    on_topic: bool
+
+
+def try_url(folder: Folder, settings: Settings, url: str) -> Trial:
+    """The address guard and robots.txt apply, so only the seeds' hosts may be private."""
+    return writing.off_the_loop(lambda: run(_try(writing.crawl_plan(folder, settings, needs_seeds=False), url)))
+
+
+async def _try(plan: Plan, url: str) -> Trial:
+    """The judge reads a few seeds first, as it would in a crawl."""
+    seeds = [seed for seed in plan.seeds if urls.key(seed) != urls.key(url)][:_SEEDS_READ] if plan.topics else []
+    async with open_visitor(plan, Recipe(max_links=0, for_topics=True)) as visitor:
+        tried, *guides = await asyncio.gather(
+            _read(visitor, plan, url, _PAGE_SECONDS), *(_read(visitor, plan, seed, _SEED_SECONDS) for seed in seeds)
+        )
+    if isinstance(tried, Rejection):
+        raise GleaneryError(f"That page could not be read ({tried}).")
+    judge = Judge(plan.topics, plan.marks)
+    for seed, guide in zip(seeds, guides, strict=True):
+        if not isinstance(guide, Rejection):
+            judge.relevance(urls.key(seed), *guide, seed=True)
+    page, gist = tried
+    scores = list(zip(plan.topics, judge.relevance(urls.key(url), page, gist, seed=False).tolist(), strict=True))
+    on_topic = not scores or any(score >= topic.relevance_limit for topic, score in scores)
+    relevance = {topic.name: score for topic, score in scores}
+    return Trial(page.url, page.title, page.text[:_OPENING_CHARACTERS], relevance, on_topic)
+
+
+async def _read(visitor: Visitor, plan: Plan, url: str, seconds: float) -> tuple[Page, Gist] | Rejection:
+    try:
+        async with asyncio.timeout(seconds):
+            for _ in range(plan.options.max_redirects + 1):
+                trip = await visitor.visit(Candidate(urls.key(url), url, urls.host(url), order=0))
+                if isinstance(trip, Failure):
+                    return Rejection(trip.reason, trip.detail)
+                summary = trip.result.reading.summary
+                if summary.target:
+                    url = summary.target
+                elif trip.page and summary.facts and not summary.rejection:
+                    return trip.page, summary.facts.gist
+                else:
+                    return summary.rejection or Rejection(summary.outcome)
+    except TimeoutError:
+        return Rejection("timed out")
+    return Rejection("too many redirects")

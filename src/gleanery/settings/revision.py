@@ -1,0 +1,49 @@
+"""Write changed settings into gleanery.toml, touching only the lines that differ."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from msgspec import Struct
+
+from gleanery.settings import file
+from gleanery.settings.schema import Settings
+from gleanery.topic.options import TopicOptions
+
+
+def revise(path: Path, new: Settings) -> None:
+    """Single values and lists of text may change. Topics go by position, and a blank one is removed."""
+    with file.edit(path) as document:
+        old = file.load(path)
+        _revise_table(document, old, new)
+        for number, (before, after) in enumerate(zip_longest(old.topics, new.topics, fillvalue=TopicOptions())):
+            if number >= len(old.topics):
+                document.setdefault("topics", tomlkit.aot()).append({})
+            _revise_table(document["topics"][number], before, after)
+        file.remove(document, "topics", lambda table: not any(table.values()))
+
+
+def _revise_table(table: Any, old: Struct, new: Struct) -> None:
+    blank = type(new)()
+    for name in new.__struct_fields__:
+        before, after = getattr(old, name), getattr(new, name)
+        if before == after or name == "topics":
+            continue
+        if isinstance(after, Struct):
+            _revise_table(table.setdefault(name, {}), before, after)
+        elif after == getattr(blank, name) and not after:
+            del table[name]
+        elif isinstance(after, tuple):
+            _revise_list(table.setdefault(name, tomlkit.array().multiline(True)), before, after)
+        else:
+            table[name] = after
+
+
+def _revise_list(items: Any, old: Sequence[object], new: Sequence[object]) -> None:
+    wanted, held = set(new), set(old)
+    for number in reversed(range(len(old))):
+        if old[number] not in wanted:
+            del items[number]
+    items.extend(value for value in new if value not in held)
