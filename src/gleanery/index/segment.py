@@ -31,7 +31,7 @@ class Zone(IntEnum):
 ZONES = len(Zone)
 PASSAGE = 16
 """Positions in a passage, the unit in which snippets are found and closeness is judged."""
-KEYWORD_IDS = 2**16
+KEYWORD_IDS = 2**14
 FULL_WEIGHT = 255
 """Keyword weights are stored as fractions of this."""
 _REMEMBERED_PATTERNS = 1024

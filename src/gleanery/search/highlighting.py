@@ -61,7 +61,9 @@ class Highlighter:
         if language not in self._stems:
             self._stems[language] = {stem(word, language) for word in self._words}
         stems, padded = self._stems[language], f" {blanked} "
-        candidates = {padded.rfind(" ", 0, odd.start()) for odd in _NOT_PLAIN.finditer(padded)}
+        candidates = set()
+        if not padded.isascii() or "+" in padded or "#" in padded or "." in padded:
+            candidates = {padded.rfind(" ", 0, odd.start()) for odd in _NOT_PLAIN.finditer(padded)}
         for wanted in stems:
             # The last letter of a stem need not be in the word: "try" gives "tri".
             lead = " " + wanted[: max(1, min(len(wanted) - 1, 3))]
@@ -69,12 +71,12 @@ class Highlighter:
             while space >= 0:
                 candidates.add(space)
                 space = padded.find(lead, space + 1)
-        return [
-            (space + start, space + end)
-            for space in candidates
-            for start, end, found in _stems_in(padded[space + 1 : padded.find(" ", space + 1)], language)
-            if found in stems
-        ]
+        found = []
+        for space in candidates:
+            for start, end, piece_stem in _stems_in(padded[space + 1 : padded.find(" ", space + 1)], language):
+                if piece_stem in stems:
+                    found.append((space + start, space + end))
+        return found
 
 
 @lru_cache(maxsize=8192)

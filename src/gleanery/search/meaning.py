@@ -51,9 +51,10 @@ def embed(collection: Collection, plan: Plan) -> Floats | None:
     return None
 
 
-def nearest(collection: Collection, meaning: Floats | None) -> Near:
+def nearest(collection: Collection, plan: Plan, meaning: Floats | None) -> Near:
     directory = collection.directory
-    if meaning is None or not len(directory):
+    # Where words already find plenty, the default embedding has nothing to add by a search of its own.
+    if meaning is None or not len(directory) or (plan.is_broad and not directory.model):
         return Near(NOTHING, NOTHING)
     pages, disagreements, cosines = map(np.concatenate, zip(*collection.ask(neighbours, meaning), strict=True))
     order = np.lexsort((pages, disagreements))[:_NEIGHBOURS]

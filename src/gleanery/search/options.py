@@ -14,4 +14,4 @@ class SearchOptions(Struct, frozen=True, forbid_unknown_fields=True):
         dict[str, tuple[str, ...]],
         Meta(description='Pages to put first for a query, such as {"fees" = ["https://example.org/prices"]}.'),
     ] = {}
-    facet_values: Annotated[int, Meta(description="The most values that a reply lists for one facet.", ge=1)] = 100
+    facet_values: Annotated[int, Meta(description="The most values that a reply lists for one facet.", ge=1)] = 20

@@ -36,6 +36,8 @@ class Plan(Struct, frozen=True):
     sequence: Pattern = ()
     """All the words in order, stop words too."""
     within: list[Condition] = []
+    is_broad: bool = False
+    """Many pages hold one of the words."""
     like: int | None = None
     first: list[int] = []
     """Pages that are pinned, or that the query names."""

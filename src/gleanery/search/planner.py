@@ -28,6 +28,7 @@ _MAX_DOUBTED = 12
 _SHORTEST_REPLACED = 5
 """A shorter word is one typo from too many others, so its correction is only offered."""
 _LONGEST_TERM = 8
+_MANY_PAGES = 50
 _LIKE_WORDS = 12
 _LIKE_OPENING = 20_000
 
@@ -64,6 +65,7 @@ class Planner:
             words=_clauses(collection, {pattern: sqrt(count) for pattern, count in repeats.items()}),
             variants=_clauses(collection, dict.fromkeys([*synonyms, *exact], _VARIANT_WEIGHT)),
             sequence=sequence,
+            is_broad=max(collection.frequencies(list(repeats)), default=0) >= _MANY_PAGES,
             first=self._named_pages(typed),
             intent=intent_of(typed.prose, self._directory.labels.homes),
             correction=correction,

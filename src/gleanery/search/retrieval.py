@@ -37,7 +37,7 @@ class Retrieved(Struct, frozen=True):
 
 
 def retrieve(collection: Collection, query: Query, plan: Plan, meaning: Floats | None) -> Retrieved:
-    near, end = nearest(collection, meaning), query.offset + query.limit
+    near, end = nearest(collection, plan, meaning), query.offset + query.limit
     found = collection.ask_each(lambda _, shard: shard.run(match, query, plan, near, max(end, _SHORTLIST)))
     total, ranked = sum(each.total for each in found.values()), []
     if query.limit and query.offset < total:
