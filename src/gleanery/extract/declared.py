@@ -103,7 +103,7 @@ def _properties(things: list[dict[str, object]]) -> Iterator[Statement]:
     for thing in described:
         for key, name in _PROPERTIES.items():
             for text in _texts(thing.get(key)):
-                parts = re.split(r"[,，>]", unescape(text)) if name in _LISTED_WITH_COMMAS else [text]
+                parts = re.split(r"[,，>\n]", unescape(text)) if name in _LISTED_WITH_COMMAS else [text]
                 yield from ((name, _without_vocabulary(part)) for part in parts)
 
 

@@ -1,6 +1,7 @@
 """What a list's URL says about its query. An opaque URL says nothing, and nothing here is required of one."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
@@ -22,6 +23,7 @@ _VIEW = re.compile(
 )
 _EXPORT = re.compile(r"\.(?:json|jsonl|csv|tsv|xlsx?|ris|bib)$")
 _TAXONOMY_FOLDER = re.compile(r"[/_-](?:tags?|category|categories|genres?|brands?)/[^/]+/?$")
+_PREFIXED = re.compile(r"(?i)^(.*/(?:tag|category)[-_:])[^/]+/?$")
 _PACKED = re.compile(r"([^\W\d]\w*):(.+)")
 _AFFIXES = re.compile(
     r"^(?:(?:f|field|filter|facet|attr|pa|tax|product|[pvm]) )+|(?: (?:target|t?id|exact|slug|in|value))+$"
@@ -98,6 +100,13 @@ def parent_folder(url: str) -> str:
     return folder(address(url).path)[:-1].rpartition("/")[0] + "/"
 
 
+def is_apart(url: str, items: Collection[str]) -> bool:
+    """Whether a list has a query, a folder or a prefix that none of its items has."""
+    own = address(url)
+    homes = [f"{own.path}?"] if own.conditions else [parent_folder(url), *_PREFIXED.findall(own.path)]
+    return any(home.count("/") > 2 and not any(item.startswith(home) for item in items) for home in homes)
+
+
 def parameter(source: str, target: str, value: str) -> str:
     """The name of the parameter by which a link selects the value, if one stands out."""
     pairs = added(source, target)
@@ -116,8 +125,7 @@ def name_of(identifier: str) -> Name | None:
 def attribute_in_path(url: str) -> str:
     """The last part of the path that is a well-known attribute: "/tags/x", "/tag-x.html" or "/Category:X"."""
     *folders, last = folder(address(url).path)[:-1].split("/")[3:] or [""]
-    prefix = re.match(r"([^\W_]+)[-_:]", last)
-    for part in reversed([*folders, prefix[1] if prefix else ""]):
+    for part in reversed([*folders, *re.findall(r"^[^\W_]+(?=[-_:])", last)]):
         if (name := name_of(part)) and name.text in ATTRIBUTES:
             return name.text
     return ""

@@ -43,12 +43,13 @@ def find_conditions(
     sheets: Mapping[str, Sheet], listings: Mapping[str, Listing], menus: list[Menu], offered: Mapping[str, list[Offer]]
 ) -> list[Condition]:
     """`offered` holds each page's offers, with their attributes named."""
+    trails = {url: trail for url, offers in offered.items() if (trail := [each for each in offers if each.trail])}
     offered = {url: named for url, offers in offered.items() if (named := [each for each in offers if each.attribute])}
     walk = _Walk(offered)
     # Where a menu leads to no list, it has probably led to an empty one, with unknown filters in force.
     doubtful = {url for menu in menus for url in menu.others}
-    plain_pages = sorted(sheets.keys() - listings.keys() - doubtful)
-    for url in plain_pages:
+    plain_pages = sorted(url for url in sheets.keys() - doubtful if url not in listings or listings[url].is_index)
+    for url in sorted(plain_pages, key=lambda url: -len(offered.get(url, ()))):
         walk.follow(url, None, _Context())
     broadest = sorted(set(listings.values()), key=_breadth)
     entrances = _entrances(sheets, listings, plain_pages) or set(broadest[:1])
@@ -56,7 +57,7 @@ def find_conditions(
         walk.explore(root, certain=root in entrances)
     for url in sorted(doubtful):
         walk.follow(url, None, _Context(certain=False))
-    return [*walk.conditions, *walk.widenings(), *walk.ancestors()]
+    return [*walk.conditions, *walk.widenings(), *walk.ancestors(trails)]
 
 
 class _Walk:
@@ -133,11 +134,15 @@ class _Walk:
             if target not in self._own and not is_same and source.complete and source.within(target):
                 yield Condition(offer.attribute, offer.value, target, target.items.keys() - source.items.keys())
 
-    def ancestors(self) -> Iterator[Condition]:
-        """A list's breadcrumbs name the broader values that its items have too."""
-        for listing in self._own:
-            for offer in self._offered.get(listing.url, ()):
-                if offer.trail and (parent := self._own.get(offer.listing)):
+    def ancestors(self, trails: Mapping[str, list[Offer]]) -> Iterator[Condition]:
+        """Items have the broader values too: those in their list's breadcrumbs, and that of a list of their lists."""
+        by_url = {listing.url: own for listing, own in self._own.items()}
+        for listing, own in self._own.items():
+            for child in filter(None, map(by_url.get, listing.items if listing.is_index else ())):
+                if child.source == listing.url:
+                    yield Condition(own.name, own.value, child.listing, child.items)
+            for offer in trails.get(listing.url, ()):
+                if parent := self._own.get(offer.listing):
                     yield Condition(parent.name, parent.value, listing, listing.items)
 
 

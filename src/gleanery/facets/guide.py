@@ -6,24 +6,16 @@ menus that are plainly marked.
 """
 
 from collections import OrderedDict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Generic, TypeVar
 
 from gleanery import urls
 from gleanery.facets import addresses
+from gleanery.facets.signs import is_menu, likely_results, presentations
 from gleanery.facets.spelling import fold
-from gleanery.facets.wording import (
-    ATTRIBUTES,
-    count_in,
-    invites_browsing,
-    is_presentation,
-    is_recommendation,
-    is_sorting,
-    name_in,
-    value_in,
-)
+from gleanery.facets.wording import value_in
 from gleanery.outlines import Group, Outline, unpack
 from gleanery.records import Page
 
@@ -32,8 +24,6 @@ _OPEN_LISTS, _OPEN_LISTS_FOCUSED = 32, 4
 _PROBES = 2
 """With a topic, a list starts with so many items, and each that is on topic earns as many more. The list is thus
 fetched to its end only while over half of it is on topic."""
-_YEARS = 1500
-"""A larger number in brackets is more often a date than a count."""
 _MOST_WAITING = 500
 _REMEMBERED_URLS, _REMEMBERED_LISTS, _REMEMBERED_HOSTS = 50_000, 1000, 300
 
@@ -62,7 +52,7 @@ class _Recent(OrderedDict[_K, _V], Generic[_K, _V]):
 @dataclass(slots=True)
 class _Host:
     credit: int
-    """How many more lists may go first now."""
+    """How many more lists may go first now. With a topic, items that prove on topic add to it, and others take away."""
     waiting: deque[str] = field(default_factory=deque)
     parameters: set[str] = field(default_factory=set)
     """Those that its menus set."""
@@ -85,32 +75,40 @@ class Guide:
         key, outline = _key(page.url), unpack(page.outline)
         self._fetched[key] = on_topic
         standing = self._lists.get(key)
-        menus = [group for group in outline.groups if _is_menu(group, page.url)]
+        menus = [group for group in outline.groups if is_menu(group, page.url)]
         rest = self._probes.pop(key, None)
         if standing is None and rest is None and not menus and not outline.pages:
-            return dict.fromkeys(_presentations(page, outline), Advice.LAST)
+            return dict.fromkeys(presentations(page, outline), Advice.LAST)
 
         host = self._host(page.url)
-        first = []
-        if rest is not None and on_topic:
-            first += self._release(rest)
+        first = self._release(rest) if rest and on_topic else []
+        if rest is not None:
+            host.credit = min(host.credit + (1 if on_topic else -1), 2 * _OPEN_LISTS_FOCUSED)
+        elif standing is Advice.FIRST and not self._focused:
             host.credit = min(host.credit + 1, _OPEN_LISTS)
-        if standing is Advice.FIRST and not self._focused:
-            host.credit += 1
-        results = _results(outline, menus, expected=standing is not None)
-        last = [*_presentations(page, outline), *self._read_menus(menus, page.url, host, standing is not None)]
+
+        last = [*presentations(page, outline), *self._read_menus(menus, page.url, host, standing is not None)]
         last += self._combinations(page, outline, host)
         if standing is Advice.LAST or (standing is None and addresses.address(page.url).presented):
             last += self._note(outline.pages, Advice.LAST)
-        elif results and (standing or not self._focused):
-            first += self._open_list(results, outline)
+        elif results := likely_results(outline, menus, expected=standing is not None):
+            if standing or not self._focused:
+                first += self._open_list(results, outline)
+            elif host.credit > 0:
+                host.credit -= 1
+                first += self._open_list(results, outline)
         if on_topic or not self._focused:
-            while host.credit > 0 and host.waiting:
-                if _key(url := host.waiting.popleft()) not in self._fetched:
-                    host.credit -= 1
-                    first.append(url)
+            first += self._take_turns(host)
         postponed = (url for url in last if self._lists.get(_key(url)) is not Advice.FIRST)
         return dict.fromkeys(postponed, Advice.LAST) | dict.fromkeys(first, Advice.FIRST)
+
+    def _take_turns(self, host: _Host) -> list[str]:
+        lists = []
+        while host.credit > 0 and host.waiting:
+            if _key(url := host.waiting.popleft()) not in self._fetched:
+                host.credit -= 1
+                lists.append(url)
+        return lists
 
     def _host(self, url: str) -> _Host:
         name = urls.host(url)
@@ -176,55 +174,3 @@ class Guide:
 def _key(url: str) -> int:
     """Servers commonly redirect a link to the same URL with a final slash."""
     return hash(url.rstrip("/"))
-
-
-def _is_menu(group: Group, url: str) -> bool:
-    if group.trail or is_presentation(group.label):
-        return False
-    if group.control or invites_browsing(group.label):
-        return True
-    sample = group.anchors[-1]
-    if not group.cards and (group.hint or addresses.in_attribute_folder(sample.url)):
-        return True
-    if len(group.anchors) > 1 and all(0 < (count_in(anchor.text) or 0) < _YEARS for anchor in group.anchors[-2:]):
-        return True
-    # In an article, "Languages" or "Themes" heads a section like any other.
-    name = name_in(group.label)
-    if name and (name.is_taxonomy or (group.furniture and name.text in ATTRIBUTES)):
-        return True
-    return "?" in sample.url and addresses.extends(url, sample.url) and _is_refinement(group, url)
-
-
-def _is_refinement(group: Group, url: str) -> bool:
-    """Its links all set the same parameter of this page's URL, as the "edit" and "history" tabs of a wiki do too."""
-    parameters = {addresses.parameter(url, anchor.url, anchor.text) for anchor in group.anchors}
-    same_page = addresses.address(url).path == addresses.address(group.anchors[-1].url).path
-    return same_page and len(group.anchors) > 1 and len(parameters) == 1 and not parameters & {"", "action", "do"}
-
-
-def _results(outline: Outline, menus: list[Group], expected: bool) -> list[str]:
-    """The links of the heaviest shape, if they are much of the page or a menu promised a list here."""
-    shapes: dict[int, list[Group]] = {}
-    for group in outline.groups:
-        if group.weight and not group.trail and group not in menus and not is_recommendation(group.label):
-            shapes.setdefault(group.shape, []).append(group)
-    weight, groups = max(
-        ((sum(group.weight for group in alike), alike) for alike in shapes.values()),
-        key=lambda found: (found[1][0].cards, found[0]),
-        default=(0, []),
-    )
-    if not expected and 3 * weight < outline.size:
-        return []
-    return [anchor.url for group in groups for anchor in group.anchors]
-
-
-def _presentations(page: Page, outline: Outline) -> Iterator[str]:
-    """Links to the same list or record in another order, view or format."""
-    path = page.url.partition("?")[0]
-    variants = (f"{path}?", f"{path}.")
-    for link in page.links:
-        if link.url.startswith(variants) and addresses.address(link.url).presented and link.url not in outline.pages:
-            yield link.url
-    for group in outline.groups:
-        if is_sorting(group.label):
-            yield from (anchor.url for anchor in group.anchors)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gleanery.facets.addresses import address
-from gleanery.facets.results import Region, find_results
+from gleanery.facets.results import Region, find_results, mostly
 from gleanery.facets.sheets import Sheet
 from gleanery.facets.spelling import fold
 
@@ -25,6 +25,8 @@ class Listing:
     """It was fetched to its last page."""
     is_chapter: bool
     """Its "next" leads out of it, as in a book, so it is probably a table of contents."""
+    is_index: bool
+    """Most of its items are lists themselves."""
 
     @property
     def front(self) -> Sheet:
@@ -69,7 +71,8 @@ def find_listings(sheets: Mapping[str, Sheet], identify: Callable[[str], str]) -
         )
         onward = sheets[urls[0]].next
         is_chapter = onward in sheets and onward not in urls and onward not in sheets[urls[0]].pages
-        listings.update(dict.fromkeys(urls, Listing(regions, items, complete, is_chapter)))
+        is_index = mostly(item in results for item in items)
+        listings.update(dict.fromkeys(urls, Listing(regions, items, complete, is_chapter, is_index)))
     return listings
 
 

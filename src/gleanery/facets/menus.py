@@ -9,7 +9,16 @@ from gleanery.facets.listings import Listing
 from gleanery.facets.results import mostly
 from gleanery.facets.sheets import Sheet
 from gleanery.facets.spelling import fold
-from gleanery.facets.wording import Name, count_in, is_alphabet, is_position, is_presentation, name_in, value_in
+from gleanery.facets.wording import (
+    Name,
+    count_in,
+    is_alphabet,
+    is_doubtful,
+    is_position,
+    is_presentation,
+    name_in,
+    value_in,
+)
 from gleanery.outlines import Anchor, Group
 
 _LEAST_LISTS = 0.5
@@ -17,6 +26,8 @@ _LEAST_LISTS = 0.5
 _ALIKE = 0.6
 """The share of its lists that must show their results in the same way."""
 _LEAST_VALUES = 3
+_PURE = 0.5
+"""The share of their pages' own text that an unmarked menu's bare lists must make up."""
 _CROSSED = 0.25
 """The share of an unmarked menu's items that must be filed elsewhere too."""
 
@@ -62,14 +73,9 @@ def find_menus(
     sheets: Mapping[str, Sheet], listings: Mapping[str, Listing]
 ) -> tuple[list[Menu], dict[str, list[Offer]]]:
     """The menus of filters, and the offers that each page makes."""
-    items = {target for listing in set(listings.values()) for region in listing.regions for target in region.targets}
-    titles = {
-        fold(anchor.text)
-        for listing in set(listings.values())
-        for region in listing.regions
-        for group in region.groups
-        for anchor in group.anchors
-    }
+    of_items = {listing for listing in set(listings.values()) if not listing.is_index}
+    entries = [each for listing in of_items for region in listing.regions for each in region.anchors()]
+    items, titles = {each.url for each in entries}, {fold(each.text) for each in entries}
     shapes = {
         group.shape
         for sheet in sheets.values()
@@ -83,7 +89,7 @@ def find_menus(
         for group in sheet.groups:
             if group.shape not in shapes or is_presentation(group.label):
                 continue
-            name = _name(group, sheet, source is None and url not in items, titles, sheets)
+            name = _name(group, sheet, source not in of_items and url not in items, titles, sheets)
             menu = menus.get((group.shape, name)) or menus.setdefault((group.shape, name), Menu(name, group.hint))
             for anchor in group.anchors:
                 if anchor not in menu.offers:
@@ -110,7 +116,7 @@ def _name(group: Group, sheet: Sheet, is_index: bool, titles: set[str], sheets: 
         return None
     if name.explicit:
         return name if is_index or label not in sheet.headings[:1] or label not in sheet.title else None
-    of_page = not is_index and label in sheet.title
+    of_page = (not is_index or addresses.is_home(sheet.url)) and label in sheet.title
     of_site = (target := sheets.get(group.anchors[-1].url)) is not None and label in target.title
     return None if of_page or of_site or fold(label) in titles else name
 
@@ -128,6 +134,9 @@ def _offer(
     if anchor.selected and not group.trail and listing is not listings.get(sheet.url):
         return None
     parameter = addresses.parameter(sheet.url, anchor.url, value)
+    is_vouched_for = parameter or (menu.name and menu.name.explicit) or addresses.attribute_in_path(anchor.url)
+    if is_doubtful(value) and not is_vouched_for:
+        return None
     refines = bool(parameter) and sheet.url in listings and addresses.extends(sheet.url, anchor.url)
     menu.marked |= group.control or refines
     count = count_in(anchor.text) or 0
@@ -144,21 +153,28 @@ def _is_filter(menu: Menu, filings: Mapping[str, int]) -> bool:
         return False
     if mostly(map(is_position, values)) and not named and not choices[0].parameter:
         return False
-    if mostly(bool(addresses.attribute_in_path(listing.url)) for listing in lists) and _is_one_template(lists):
-        return True
-    if len(lists) < _LEAST_LISTS * (len(lists) + len(menu.others)) or not _is_one_template(lists):
+    if not _is_one_template(lists):
         return False
-    if menu.name and menu.name.is_taxonomy:
+    if mostly(_is_filed_as_filter(listing) for listing in lists):
         return True
+    if len(lists) < _LEAST_LISTS * (len(lists) + len(menu.others)):
+        return False
+    echoed = mostly(offer.listing.echoes(offer.value) for offer in choices)
+    is_taxonomy = menu.name is not None and menu.name.is_taxonomy
     if mostly(listing.is_chapter for listing in lists):
-        return False
-    if menu.marked or mostly(offer.counted for offer in choices) or (named and menu.hint):
+        return is_taxonomy and echoed
+    if is_taxonomy or menu.marked or mostly(offer.counted for offer in choices) or (named and menu.hint):
         return True
     if len({offer.value for offer in choices if offer.drills_down}) >= max(2, len(values) / 2):
         return True
-    if not mostly(offer.listing.echoes(offer.value) for offer in choices) and not (named and not menu.others):
+    if not echoed and not (named and not menu.others):
         return False
     return named or bool(menu.hint) or (len(lists) >= _LEAST_VALUES and _looks_like_catalogue(lists, filings))
+
+
+def _is_filed_as_filter(listing: Listing) -> bool:
+    """As "/tags/bread" is, but not a manual's "/topics/models", which has its own pages below it."""
+    return bool(addresses.attribute_in_path(listing.url)) and addresses.is_apart(listing.url, listing.items)
 
 
 def _is_one_template(lists: set[Listing]) -> bool:
@@ -169,7 +185,14 @@ def _is_one_template(lists: set[Listing]) -> bool:
 
 
 def _looks_like_catalogue(lists: set[Listing], filings: Mapping[str, int]) -> bool:
-    """With no word to go by: the items are on cards, or are filed in several places, as no book's are."""
+    """With no word to go by: the items are on cards, filed in several places, or kept apart from their lists.
+
+    None of that is true of a book and its tables of contents.
+    """
+    if mostly(listing.regions[0].cards for listing in lists):
+        return True
+    if not mostly(listing.regions[0].own_share >= _PURE and not listing.is_index for listing in lists):
+        return False
     items = {item for listing in lists for item in listing.items}
-    on_cards = mostly(listing.regions[0].cards for listing in lists)
-    return on_cards or sum(filings[item] > 1 for item in items) >= _CROSSED * len(items)
+    is_crossed = sum(filings[item] > 1 for item in items) >= _CROSSED * len(items)
+    return is_crossed or all(addresses.is_apart(listing.url, listing.items) for listing in lists)

@@ -1,13 +1,16 @@
 """From one site's pages to its filters."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Mapping
 
+from gleanery import urls
 from gleanery.facets.conditions import Condition, find_conditions
+from gleanery.facets.declarations import declared_labels
 from gleanery.facets.findings import DrillDown, Label, SiteFacets
 from gleanery.facets.listings import Listing, find_listings
 from gleanery.facets.menus import find_menus
 from gleanery.facets.naming import name_attributes
+from gleanery.facets.results import mostly
 from gleanery.facets.sections import section_conditions
 from gleanery.facets.sheets import Sheet, read_sheets
 from gleanery.facets.spelling import fold
@@ -15,13 +18,6 @@ from gleanery.records import Page
 
 BUILT_IN = frozenset({"site", "lang", "year", "filetype", "topic"})
 """The engine's own filters. A site's attribute of the same name becomes "listed year" and so on."""
-
-_TEMPLATE_FILLED = ("author", "category", "tag")
-_UNIVERSAL, _UNIVERSAL_PAGES = 0.9, 5
-"""Templates fill some declarations in. A value on this share of at least so many pages tells none of them apart."""
-
-Labels = dict[str, dict[tuple[str, str], Label]]
-"""By item, and then by name and folded value."""
 
 
 def mine(
@@ -39,39 +35,31 @@ def mine(
 
     listings = find_listings(sheets, identify)
     conditions = _conditions(sheets, listings, identify) if listings else []
-    filtered = {condition.listing for condition in conditions}
-    lists = _list_pages(filtered, listings)
-    fetched = {identify(url) for url in sheets.keys() - lists}
+    lists = _list_pages({condition.listing for condition in conditions}, listings)
+    fetched = set(map(identify, sheets))
 
-    labels: Labels = defaultdict(dict)
-    for condition in conditions:
-        name = _own_name(condition.name)
-        key = name, fold(condition.value)
-        for item in condition.items:
-            if item in fetched and key not in labels[item]:
-                labels[item][key] = Label(name, condition.value, condition.listing.items[item])
-    _add_declared(labels, [sheet for sheet in sheets.values() if sheet.declared and sheet.url not in lists], identify)
-    return SiteFacets(
-        {
-            item: tuple(sorted(own.values(), key=lambda label: (label.name, label.value)))
-            for item, own in labels.items()
-        },
-        lists,
-        tuple(_graph(conditions)),
-    )
+    labels: dict[str, list[Label]] = defaultdict(list)
+    for each in conditions:
+        for item in each.items:
+            if item in fetched:
+                labels[item].append(Label(each.name, each.value, each.listing.items[item]))
+    declaring = [sheet for sheet in sheets.values() if sheet.declared and sheet.url not in lists]
+    for item, label in list(declared_labels(declaring, labels, identify)):
+        labels[item].append(label)
+    return SiteFacets({item: _distinct(own) for item, own in labels.items()}, lists, _graph(conditions, labels))
 
 
 def _conditions(
     sheets: Mapping[str, Sheet], listings: Mapping[str, Listing], identify: Callable[[str], str]
 ) -> list[Condition]:
-    menus, offered = find_menus(sheets, listings)
-    name_attributes(menus, listings)
-    conditions = find_conditions(sheets, listings, menus, offered)
-    filtered = {condition.listing for condition in conditions}
-    for listing in dict.fromkeys(listings.values()):
-        if listing not in filtered:
-            conditions += section_conditions(listing, identify)
-    return _telling(conditions)
+    # An index of lists may have sections too, but they name attributes.
+    of_items = [listing for listing in dict.fromkeys(listings.values()) if not listing.is_index]
+    sections = [each for listing in of_items for each in section_conditions(listing, identify)]
+    sectioned = {each.listing for each in sections}
+    queries = {url: listing for url, listing in listings.items() if listing not in sectioned}
+    menus, offered = find_menus(sheets, queries)
+    name_attributes(menus, queries)
+    return _telling([*find_conditions(sheets, queries, menus, offered), *sections])
 
 
 def _telling(conditions: list[Condition]) -> list[Condition]:
@@ -89,37 +77,35 @@ def _telling(conditions: list[Condition]) -> list[Condition]:
 
 
 def _list_pages(filtered: set[Listing], listings: Mapping[str, Listing]) -> frozenset[str]:
-    """The filtered lists, and the others that hold mostly the same items. A table of contents is neither."""
+    """The filtered lists, and the others that hold those or their items. A table of contents is neither."""
     items = {item for listing in filtered for item in listing.items}
     alike = {
         listing
         for listing in set(listings.values())
-        if listing.url not in items and 2 * sum(item in items for item in listing.items) > len(listing.items)
+        if listing.url not in items
+        and mostly(item in items or listings.get(item) in filtered for item in listing.items)
     }
     return frozenset(url for url, listing in listings.items() if listing in filtered or listing in alike)
-
-
-def _add_declared(labels: Labels, sheets: list[Sheet], identify: Callable[[str], str]) -> None:
-    """A declared value that the site also lists goes under the list's name, and only once."""
-    listed = {value: label for own in labels.values() for (_, value), label in own.items()}
-    uses = Counter((name, value) for sheet in sheets for name, values in sheet.declared.items() for value in values)
-    declaring = Counter(name for sheet in sheets for name in sheet.declared)
-    for sheet in sheets:
-        item = identify(sheet.url)
-        mined = {value for _, value in labels.get(item, ())}
-        for name, values in sheet.declared.items():
-            for value in values:
-                universal = uses[name, value] >= max(_UNIVERSAL_PAGES, _UNIVERSAL * declaring[name])
-                if fold(value) not in mined and not (universal and name in _TEMPLATE_FILLED):
-                    like = listed.get(fold(value)) or Label(_own_name(name), value, "")
-                    labels[item].setdefault((like.name, fold(value)), Label(like.name, like.value, sheet.url))
 
 
 def _own_name(name: str) -> str:
     return f"listed {name}" if fold(name) in BUILT_IN else name
 
 
-def _graph(conditions: list[Condition]) -> Iterator[DrillDown]:
-    for each in conditions:
-        if each.source:
-            yield DrillDown(each.source, each.listing.url, _own_name(each.name), each.value, len(each.items))
+def _distinct(labels: list[Label]) -> tuple[Label, ...]:
+    """Each value once, with its first evidence, which is the most direct."""
+    first = {(label.name, fold(label.value)): label for label in reversed(labels)}
+    return tuple(Label(_own_name(name), label.value, label.evidence) for (name, _), label in sorted(first.items()))
+
+
+def _graph(conditions: list[Condition], items: Container[str]) -> tuple[DrillDown, ...]:
+    """A list that only items link to hangs from the home page."""
+
+    def parent(source: str) -> str:
+        return urls.origin(source) + "/" if source in items else source
+
+    return tuple(
+        DrillDown(parent(each.source), each.listing.url, _own_name(each.name), each.value, len(each.items))
+        for each in conditions
+        if each.source
+    )

@@ -11,7 +11,7 @@ from statistics import fmean
 
 from gleanery.facets.sheets import Sheet
 from gleanery.facets.wording import is_recommendation
-from gleanery.outlines import Group
+from gleanery.outlines import Anchor, Group
 
 _SHORTEST_LIST = 3
 """A template must show this many items once. Its shorter lists are then accepted too."""
@@ -24,6 +24,8 @@ _FIXED = 0.75
 """A group that is the same on this share of the pages with its shape is part of the template."""
 _PINNED, _PINNED_PAGES = 0.9, 8
 """And so is a single link on this share of at least so many pages."""
+_BAREST = 0.05
+"""The text around the links on this share of the pages is taken to be boilerplate and nothing else."""
 _SAMPLE = 12
 
 
@@ -35,6 +37,8 @@ class Region:
     weight: int
     rest: int
     """Characters on the page that are neither in this region nor in other links."""
+    own_share: float = 0.0
+    """Its share of the page once the site's boilerplate is left out."""
 
     @property
     def shape(self) -> int:
@@ -43,6 +47,9 @@ class Region:
     @property
     def cards(self) -> bool:
         return self.groups[0].cards
+
+    def anchors(self) -> list[Anchor]:
+        return [anchor for group in self.groups for anchor in group.anchors]
 
     def share(self, boilerplate: int = 0) -> float:
         return self.weight / (self.weight + max(self.rest - boilerplate, 0) + 1)
@@ -56,23 +63,23 @@ def find_results(sheets: Mapping[str, Sheet]) -> dict[str, list[Region]]:
         for region in own.values():
             by_shape[region.shape].append(region)
     rests = sorted(min(region.rest for region in own.values()) for own in regions.values() if own)
-    boilerplate = rests[len(rests) // 20] if rests else 0
+    for alike in by_shape.values():
+        for region in alike:
+            region.own_share = region.share(boilerplate=rests[int(_BAREST * len(rests))])
 
     outward = {region for alike in by_shape.values() for region in _leading_elsewhere(alike, regions, sheets)}
     dominant = {
-        region
-        for alike in by_shape.values()
-        for region in _dominant([region for region in alike if region in outward], boilerplate)
+        region for alike in by_shape.values() for region in _dominant([region for region in alike if region in outward])
     }
     candidates = {url: [region for region in own.values() if region in dominant] for url, own in regions.items()}
     likely = _oriented({url: _heaviest(own) for url, own in candidates.items() if own})
 
     results = {}
-    for url in likely:
-        # An index of lists is no list of items.
-        if of_items := [each for each in candidates[url] if not mostly(target in likely for target in each.targets)]:
-            main = _heaviest(of_items)
-            results[url] = [main, *_leads(main, [each for each in regions[url].values() if each in outward])]
+    for url in sorted(likely):
+        # Links to other lists are the results only where there are no others: a course is an item with lessons.
+        of_items = [each for each in candidates[url] if not mostly(target in likely for target in each.targets)]
+        main = _heaviest(of_items or candidates[url])
+        results[url] = [main, *_leads(main, [each for each in regions[url].values() if each in outward])]
     return results | _lone_leads(results, regions, likely)
 
 
@@ -127,7 +134,10 @@ def _leading_elsewhere(
 
     # In plain markup, an item's few tags and a list's many results can have the same shape.
     def dwarfs(region: Region, target: str) -> bool:
-        return shape not in regions[target] or 2 * regions[target][shape].share() < region.share()
+        if (other := regions[target].get(shape)) is None:
+            return True
+        is_same_menu = region.groups[-1].label and region.groups[-1].label == other.groups[-1].label
+        return not is_same_menu and 2 * other.share() < region.share()
 
     return [
         region
@@ -137,15 +147,13 @@ def _leading_elsewhere(
     ]
 
 
-def _dominant(alike: list[Region], boilerplate: int) -> list[Region]:
+def _dominant(alike: list[Region]) -> list[Region]:
     """Those regions of one shape that are what their page is for."""
-    clear = [
-        each.rest for each in alike if len(each.targets) >= _SHORTEST_LIST and each.share(boilerplate) >= _LEAST_SHARE
-    ]
+    clear = [each.rest for each in alike if len(each.targets) >= _SHORTEST_LIST and each.own_share >= _LEAST_SHARE]
     if not clear:
         return []
     usual = sorted(clear)[len(clear) // 2]
-    return [each for each in alike if each.share(boilerplate) >= _LEAST_SHARE or each.rest <= usual + _INTRODUCTION]
+    return [each for each in alike if each.own_share >= _LEAST_SHARE or each.rest <= usual + _INTRODUCTION]
 
 
 def _heaviest(regions: list[Region]) -> Region:

@@ -1,24 +1,25 @@
 """Indexes that fit on one page: "Tags", then a heading for each tag with its items below."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from gleanery.facets.conditions import Condition
 from gleanery.facets.listings import Listing
-from gleanery.facets.wording import is_position, name_in, value_in
+from gleanery.facets.results import mostly
+from gleanery.facets.wording import ATTRIBUTES, is_doubtful, is_position, name_in, value_in
 
 
-def section_conditions(listing: Listing, identify: Callable[[str], str]) -> Iterator[Condition]:
+def section_conditions(listing: Listing, identify: Callable[[str], str]) -> list[Condition]:
     """Any long page has sections, so the page's own heading must name an attribute outright."""
     front = listing.front
-    names = (name_in(heading) for heading in front.headings if heading in front.title or heading == front.headings[0])
-    name = next((name.text for name in names if name and name.explicit), None)
-    if name is None:
-        return
+    own = [*front.headings[:1], *(heading for heading in front.headings if heading in front.title)]
+    names = [name.text for each in own if (name := name_in(each)) and (name.text in ATTRIBUTES or " by " in each)]
+    if not names:
+        return []
     sections = [
-        (value, {identify(anchor.url) for anchor in group.anchors} & listing.items.keys())
+        Condition(names[0], value, listing, listing.items.keys() & [identify(each.url) for each in group.anchors])
         for region in listing.regions
         for group in region.groups
-        if group.label not in front.title and (value := value_in(group.label))
+        if group.label not in own and (value := value_in(group.label))
     ]
-    if 2 * sum(is_position(value) for value, _ in sections) <= len(sections):
-        yield from (Condition(name, value, listing, items, listing.url) for value, items in sections)
+    is_archive = mostly(is_position(each.value) or is_doubtful(each.value) for each in sections)
+    return [] if is_archive or len({each.value for each in sections}) < 2 else sections

@@ -1,7 +1,7 @@
 """The little that mining keeps of each page."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
@@ -14,21 +14,25 @@ class Sheet:
     """A page's outline, with every link followed through its redirects."""
 
     url: str
-    title: str
-    headings: tuple[str, ...]
-    size: int
-    groups: tuple[Group, ...]
-    pages: tuple[str, ...]
-    next: str
-    declared: Facets
+    title: str = ""
+    headings: tuple[str, ...] = ()
+    size: int = 0
+    groups: tuple[Group, ...] = ()
+    pages: tuple[str, ...] = ()
+    next: str = ""
+    declared: Facets = field(default_factory=dict)
 
 
 def read_sheets(pages: Iterable[Page], resolve: Callable[[str], str | None]) -> dict[str, Sheet]:
     """Sheets by URL. A link that many pages repeat is resolved and held once."""
     known: dict[Anchor, Anchor] = {}
+    fetched: set[str] = set()
 
     def follow(url: str) -> str:
-        return url and (resolve(url) or url)
+        if url and (target := resolve(url)):
+            fetched.add(target)
+            return target
+        return url
 
     def learn(anchor: Anchor) -> Anchor:
         target = follow(anchor.url)
@@ -47,4 +51,5 @@ def read_sheets(pages: Iterable[Page], resolve: Callable[[str], str | None]) -> 
         sheets[page.url] = Sheet(
             page.url, page.title, outline.headings, outline.size, groups, others, follow(outline.next), declared
         )
-    return sheets
+    # Lists also hold documents that have no outline, such as PDF files.
+    return sheets | {url: Sheet(url) for url in sorted(fetched - sheets.keys())}

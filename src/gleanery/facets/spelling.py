@@ -7,7 +7,7 @@ from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 
 _SHORTEST_PLURAL = 4
-_NOT_PLURAL = re.compile(r"(?:ss|us|is|ics|series|species|news|windows|https)$")
+_NOT_PLURAL = re.compile(r"(?:ss|us|is|(?<!top)(?<!fabr)ics|series|species|news|windows|https)$")
 _GAP = re.compile(r"(?<=[^\W\d])[\s_-]+(?=\w)|(?<=\w)[\s_-]+(?=[^\W\d])|\s+(?=\W)|(?<=\W)\s+")
 
 

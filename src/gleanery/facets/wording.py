@@ -42,7 +42,7 @@ _BY = re.compile(
 )
 _INVITATION = re.compile(r"(?i)(?:or )?(?:browse|filter|shop|explore|refine|narrow)(?: \w+)? by \w|按")
 _PADDING = re.compile(
-    r"^(?:(?:popular|top|our|more|other|related|main|product|post|blog|available|list of) |热门)"
+    r"^(?:(?:popular|top|my|our|more|other|related|main|product|post|blog|available|list of) |热门)"
     r"|(?: (?:cloud|list|index|filters?|archives?|overview)|云)$"
 )
 _NOT_A_NAME = re.compile(
@@ -67,11 +67,13 @@ _RECOMMENDATION = re.compile(
     re.IGNORECASE,
 )
 _COUNT = re.compile(r"\s*[(\[（【]\s*\d[\d,. ]*(?:items?|posts?|products?)?[)\]）】]$")
-_DECORATION = re.compile(r"^(?:#(?=\w)|[•·›»>+–—-]+\s|Category:)\s*|\s*[¶›»→,;]$|\s#$")
+_DECORATION = re.compile(
+    r"^(?:#(?=\s?[^\W\d])|[•·›»>+–—-]+\s|Posts (?:tagged(?: with| as)?|in|by) )\s*|\s*[¶›»→,;]$|\s#$"
+)
 _REMOVAL = re.compile(r"^(?:[×✕✖✗❌⨯]|[\[(][x-][\])]|x )|[×✕✖✗❌⨯]$|^(?:remove|clear|reset|undo)\b|^(?:清除|取消)")
 _NOT_A_VALUE = re.compile(
-    r"(?:all|any|(?:view|see|show|shop|browse|read) (?:all|more)|more|back|return|go)(?: .*|\W*)"
-    r"|everything|home|index|archives?|blog|none|next|previous|alle|tous|toutes|tout|todos|todas|все"
+    r"(?:all|any|(?:view|see|show|shop|browse|read) (?:all|more)|(?:back|return|go) to)(?: .*|\W*)|more\b.*(?:\.\.|…)"
+    r"|more|everything|alle|tous|toutes|tout|todos|todas|все"
     r"|(?:全部|所有|更多|返回).*|不限|首页|すべて"
 )
 _ORDERING = re.compile(
@@ -84,6 +86,7 @@ _DATE = re.compile(
     rf"(?:\d\d? )?{_MONTH},? (?:\d\d?,? )?\d{{4}}|\d{{4}}(?:[-/. ]\d\d?){{1,2}}|\d{{4}} ?年 ?\d\d? ?月.*"
 )
 _PERIOD = re.compile(rf"(?:19|20)\d\d年?|{_MONTH}")
+_NAVIGATION = re.compile(r"home|index|archives?|blog|back|next|previous|more .*")
 _CHAPTER = re.compile(r"(?:(?:chapter|part|section|appendix) \w+|[\dA-Z]+(?:\.\d+)*)\.\s", re.IGNORECASE)
 
 
@@ -101,7 +104,7 @@ class Name(NamedTuple):
 @lru_cache(maxsize=4096)
 def name_in(label: str) -> Name | None:
     """The attribute that a label names: "Browse by cuisine" and "Cuisines (12)" both give "cuisine"."""
-    words = re.sub(r"^\W+|[\W\d]+$", "", _COUNT.sub("", label).lower().replace("_", " "))
+    words = re.sub(r"^\W+|(?:\W+\d{1,3})?\W*$", "", _COUNT.sub("", label).lower().replace("_", " "))
     if label.endswith(('"', "”")):
         words += '"'
     phrase = _BY.fullmatch(words)
@@ -118,6 +121,9 @@ def name_in(label: str) -> Name | None:
 def value_in(text: str) -> str | None:
     """The value that a link offers, or None for "All", "× red", sort orders, dates and sentences."""
     value = _DECORATION.sub("", _COUNT.sub("", _DECORATION.sub("", text))).strip()
+    prefix, colon, rest = value.partition(":")
+    if colon and (name := name_in(prefix)) and name.text in ATTRIBUTES:
+        value = rest.strip()
     lower = value.lower()
     if len(value) > _LONGEST_VALUE or len(value.split()) > _MOST_VALUE_WORDS or not re.search(r"[\w$€£★]", value):
         return None
@@ -156,6 +162,12 @@ def is_alphabet(values: set[str]) -> bool:
     return sum(len(value) == 1 and value.isascii() and value.isalpha() for value in values) > _MOST_LETTERS
 
 
+def is_doubtful(value: str) -> bool:
+    """A year, a month, "Home" or "Tags" is a value only where something else says so."""
+    lower = value.lower()
+    return bool(_PERIOD.fullmatch(lower) or _NAVIGATION.fullmatch(lower)) or singular(lower) in ATTRIBUTES
+
+
 def is_position(value: str) -> bool:
-    """Whether the value may be only a place in an index, a calendar or a book."""
-    return (len(value) == 1 and value.isascii()) or bool(_PERIOD.fullmatch(value.lower()) or _CHAPTER.match(value))
+    """Whether the value may be only a place in an index or a book."""
+    return (len(value) == 1 and value.isascii()) or _CHAPTER.match(value) is not None

@@ -87,7 +87,9 @@ def _in_prose(link: Element, paragraphs: dict[Node | None, bool]) -> bool:
         link = parent
     if isinstance(before, Text):
         words = before.data.strip()
-        if len(words) > _SENTENCE or _MID_SENTENCE.fullmatch(words):
+        if len(words) > _SENTENCE:
+            paragraphs[link.parent] = True
+        elif _MID_SENTENCE.fullmatch(words):
             return True
         if not words and before.previous_sibling is None:
             return False
