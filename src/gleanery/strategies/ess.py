@@ -16,10 +16,10 @@ from gleanery.topic.lexicon import Lexicon, units
 from gleanery.topic.options import Term
 
 _SAMPLED_CHARACTERS = 5000
-_PAGES_KEPT = 3 * expansion.BEST_PAGES
+_PAGES_KEPT = 100
 _MOST_WORDS = 200_000
 _FIRST_EXPANSION = 8
-_GROWTH = 1.3
+_GROWTH = 1.12
 _ANCHOR_SAY, _CONTEXT_SAY = 0.25, 0.45
 _DOUBT = 0.25
 """A URL's mean starts from so many sightings that were worth nothing."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gleanery.topic.lexicon import Lexicon, content_words, singular, units
 from gleanery.topic.options import Term
 
-BEST_PAGES = 20
+BEST_PAGES = 40
 ROUNDS = 3
 WORDS_PER_ROUND = 10
 _LEAST_PAGES = 3

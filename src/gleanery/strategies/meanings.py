@@ -38,13 +38,15 @@ class Yardstick:
         has_text = meanings.counts[fetched] > 0
         tried, relevance = meanings.vectors[fetched[has_text]], relevance[has_text]
         contrast = relevance - relevance.sum() / max(len(relevance), 1)
+        # The description counts as one more page on topic, so that it leads until there are real ones.
+        description = model.profile.vector
         directions = np.stack(
             [
-                relevance @ tried - relevance.sum() * centre,
-                contrast @ tried,
+                description + relevance @ tried - relevance.sum() * centre,
+                description + contrast @ tried,
                 *model.wording.directions.T,
                 model.peers.slope,
-                model.peers.seed_vector,
+                description / 2 + model.peers.seed_vector,
                 centre,
             ]
         )
@@ -54,7 +56,7 @@ class Yardstick:
         self._offsets = (directions @ centre)[:, None]
         best = np.argsort(-relevance, kind="stable")[: round(float(relevance.sum()))]
         exemplars = tried[best[:: 1 + len(best) // _EXEMPLARS]]
-        self._probes = np.vstack([directions, model.profile.vector, model.profile.parts, exemplars])
+        self._probes = np.vstack([directions, description, model.profile.parts, exemplars])
         self._exemplars_from = len(self._probes) - len(exemplars)
 
     def measure(self, rows: Rows) -> Floats:

@@ -115,7 +115,7 @@ class Peers:
         voters = learnable * (pages.others > 0)
         lead_voters = voters * pages.gists.in_lead
         shared_with_seeds = np.vecdot(self._seed_words.take(words) - trust[:, None] * learnable, learnable)
-        like_seeds: Floats = (pages.vectors @ self.seed_vector - trust) / other_trust
+        like_seeds = ((pages.vectors @ self.seed_vector - trust) / other_trust).astype(np.float32)
         return [
             like_seeds,
             np.sqrt(np.maximum(shared_with_seeds, 0) / other_trust),
@@ -155,14 +155,12 @@ class Neighbours:
 
 def whitening(centred: Vectors) -> Floats:
     """The inverse of the vectors' scatter, with a ridge. It plays down the directions in which they all vary."""
-    ridge = np.float32(_IMAGINED_PAGES + _RIDGE_PER_PAGE * len(centred))
-    identity = np.eye(DIMENSIONS, dtype=np.float32)
+    ridge = _IMAGINED_PAGES + _RIDGE_PER_PAGE * len(centred)
     if len(centred) >= DIMENSIONS * 2 / 3:
-        return np.linalg.inv(centred.T @ centred + ridge * identity)
+        return np.linalg.inv(centred.T @ centred + ridge * np.eye(DIMENSIONS)).astype(np.float32)
     # Woodbury's identity gives the same from a smaller inverse.
-    inner = np.linalg.inv(centred @ centred.T + ridge * np.eye(len(centred), dtype=np.float32))
-    inverse: Floats = (identity - centred.T @ inner @ centred) / ridge
-    return inverse
+    inner = np.linalg.inv(centred @ centred.T + ridge * np.eye(len(centred))).astype(np.float32)
+    return ((np.eye(DIMENSIONS) - centred.T @ inner @ centred) / ridge).astype(np.float32)
 
 
 def tally(words: NDArray[np.intp], amounts: Floats | NDArray[np.bool_]) -> Floats:
