@@ -21,7 +21,7 @@ from benchmarks.saved_pages import saved_pages
 from gleanery import urls
 from gleanery.embedding import default_embedding
 from gleanery.records import Page, Trait
-from gleanery.topic.gist import gist
+from gleanery.topic.gist import gists
 
 TRAINING_TOPICS = Path(__file__).with_name("topics") / "training.jsonl"
 HELD_OUT_TOPICS = Path(__file__).with_name("topics") / "held-out.jsonl"
@@ -33,7 +33,7 @@ class Web:
     def __init__(self, pages: list[Page], labels: Iterable[tuple[str, str]] = ()) -> None:
         self.numbers = {_path(page.url): number for number, page in enumerate(pages)}
         self.pages = [self._with_local_links(page, pages) for page in pages]
-        self.gists = [gist(page, default_embedding()) for page in self.pages]
+        self.gists = gists(self.pages, default_embedding())
         self.keys = [urls.key(page.url) for page in self.pages]
         self.link_keys = [np.array([urls.key(link.url) for link in page.links], np.int64) for page in self.pages]
         self.by_key = {key: number for number, key in enumerate(self.keys)}

@@ -49,11 +49,9 @@ class SimulatedCrawl:
         web = self._web
         page, link_keys = web.pages[number], web.link_keys[number]
         self._focus.visit(Visit(web.keys[number], page, web.gists[number], depth, NOW, page.links, link_keys))
-        if new := self._queue(link_keys.tolist()):
-            self._focus.priorities(np.array(new))
+        self._queue(link_keys.tolist())
 
-    def _queue(self, keys: list[int]) -> list[int]:
+    def _queue(self, keys: list[int]) -> None:
         new = [key for key in keys if key not in self._seen]
         self._seen.update(new)
         self.waiting.update(dict.fromkeys(new))
-        return new

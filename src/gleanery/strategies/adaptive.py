@@ -24,7 +24,7 @@ from gleanery.topic.network import Network, logistic, shipped_networks
 _STRICTNESS = 3
 _BALANCE = 1.0
 """How far a topic that has many pages gives way to one that has few."""
-_REVIEW_GROWTH = 0.08
+_REVIEW_GROWTH = 0.12
 _LINKS_REVIEWED_PER_PAGE = 400
 
 
@@ -38,6 +38,7 @@ class Scent:
         self._by_context = Yardstick(prospects.contexts, model, fetched, relevance[fetched])
         self._pool = Pool(CAPACITY)
         self._likeness = np.zeros(CAPACITY, np.float32)
+        self._likeness[fetched] = self._by_name.measure(fetched)[meanings.LIKENESS]
 
     def hear(self, links: Links | None, rows: Rows) -> Floats:
         """Add these links to the evidence, and give the network's inputs for these URLs."""
@@ -71,7 +72,7 @@ class Adaptive(Strategy):
 
     def visit(self, visit: Visit, relevance: Floats) -> None:
         relevance = _strict(relevance)
-        self._learn(visit.key, float(relevance.max()))
+        self._learn(visit.key, max(relevance.tolist()))
         step = self.prospects.add_page(visit)
         self.prospects.relevance[:, step.row] = relevance
         self._found += relevance
@@ -118,7 +119,7 @@ class Adaptive(Strategy):
             remembered = (rows >= 0) & prospects.fetched[rows]
             prospects.relevance[:, rows[remembered]] = [_strict(model.beliefs[remembered]) for model in self._models]
         self.scents = [Scent(prospects, *topic) for topic in zip(self._models, prospects.relevance, strict=True)]
-        self._score(prospects.steps, np.flatnonzero(prospects.names.counts))
+        self._score(prospects.steps, np.flatnonzero((prospects.names.counts > 0) & ~prospects.fetched))
         self._generation = prospects.generation
         wait = max(len(prospects.steps) * _REVIEW_GROWTH, prospects.links / _LINKS_REVIEWED_PER_PAGE)
         self._pages_to_review = 1 + int(wait)

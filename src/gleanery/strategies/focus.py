@@ -1,15 +1,17 @@
 """The crawl's one view of its topics and its strategy."""
 
 from collections.abc import Sequence
-from importlib.metadata import EntryPoint, entry_points
+from operator import ge
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 from gleanery.errors import UsageError
 from gleanery.strategies.strategy import Strategy, Visit
 from gleanery.topic.definition import Mark, Topic
-from gleanery.topic.judge import Judge
+from gleanery.topic.gist import Floats
+from gleanery.topic.judge import Arrival, Judge
 
-__all__ = ["BUILT_IN", "Focus", "Verdict", "Visit", "find_strategy"]
+__all__ = ["BUILT_IN", "Arrival", "Focus", "Verdict", "Visit", "find_strategy"]
 
 ENTRY_POINT_GROUP = "gleanery.strategies"
 BUILT_IN = {
@@ -38,24 +40,33 @@ class Focus:
         has_nothing_to_learn = strategy == "adaptive" and not topics
         self.strategy = find_strategy("breadth-first" if has_nothing_to_learn else strategy)(self._judge)
         self.hint, self.drop, self.priorities = self.strategy.hint, self.strategy.drop, self.strategy.priorities
+        self._judged: dict[int, Floats] = {}
+
+    def expect(self, arrivals: Sequence[Arrival]) -> None:
+        """Judge some pages together, ahead of their visits. This only saves time."""
+        self._judged = dict(zip((page.key for page in arrivals), self._judge.relevance(arrivals), strict=True))
 
     def visit(self, visit: Visit) -> Verdict:
-        relevance = self._judge.relevance(visit.key, visit.page, visit.gist, seed=visit.depth == 0)
+        if (relevance := self._judged.pop(visit.key, None)) is None:
+            [relevance] = self._judge.relevance([Arrival(visit.key, visit.page, visit.gist, visit.depth)])
         self.strategy.visit(visit, relevance)
         if not self._limits:
             return Verdict(1.0, True)
-        return Verdict(float(relevance.max()), bool((relevance >= self._limits).any()))
+        by_topic = relevance.tolist()
+        return Verdict(max(by_topic), any(map(ge, by_topic, self._limits)))
 
 
 def find_strategy(name: str) -> type[Strategy]:
     """One of ours, or one that an installed package offers."""
-    if name in BUILT_IN:
-        point = EntryPoint(name, BUILT_IN[name], ENTRY_POINT_GROUP)
-    else:
-        installed = entry_points(group=ENTRY_POINT_GROUP)
-        if name not in installed.names:
-            names = ", ".join([*BUILT_IN, *sorted(installed.names)])
-            raise UsageError(f"There is no strategy named {name!r}. Choose one of: {names}.")
-        point = installed[name]
-    strategy: type[Strategy] = point.load()
+    strategy: type[Strategy] = resolve_name(BUILT_IN.get(name) or _installed(name))
     return strategy
+
+
+def _installed(name: str) -> str:
+    from importlib.metadata import entry_points
+
+    installed = entry_points(group=ENTRY_POINT_GROUP)
+    if name not in installed.names:
+        names = ", ".join([*BUILT_IN, *sorted(installed.names)])
+        raise UsageError(f"There is no strategy named {name!r}. Choose one of: {names}.")
+    return installed[name].value

@@ -3,8 +3,9 @@
 import numpy as np
 
 from gleanery.embedding import Embedding
+from gleanery.embedding.static import DIMENSIONS
 from gleanery.strategies.slots import Rows
-from gleanery.topic.gist import DIMENSIONS, Floats
+from gleanery.topic.gist import Floats
 from gleanery.topic.model import Model
 
 LIKENESS = 0

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.embedding import Vectors
-from gleanery.embedding.static import unit
-from gleanery.topic.gist import DIMENSIONS, VOCABULARY, Floats, Gists
+from gleanery.embedding.static import DIMENSIONS, unit
+from gleanery.topic.gist import VOCABULARY, Floats, Gists
 from gleanery.topic.profile import Profile
 
 _IMAGINED_PAGES = 2

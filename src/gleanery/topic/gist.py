@@ -1,9 +1,12 @@
 """The little that the topic model keeps of a page: under 1 KB, and the same for every topic."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
+from struct import pack
 from zlib import crc32
 
 import numpy as np
@@ -12,17 +15,19 @@ from numpy.typing import NDArray
 
 from gleanery import words
 from gleanery.embedding import Embedding, Vectors
+from gleanery.embedding.static import DIMENSIONS
 from gleanery.records import Page
 from gleanery.topic.lexicon import is_content, singular
 
 VOCABULARY = 1 << 16
 """Words are known by a hash below this number. Zero is no word."""
-DIMENSIONS = 256
 OPENING_CHARACTERS = 2000
 _LEAD_CHARACTERS = 300
 _WORDS_KEPT = 128
 _STEM_LETTERS = 7
-_LEAD_BONUS = 2
+_TITLE_WEIGHT = 2
+_STRAY_GROWTH = 1.05
+_HAN = re.compile("[\u4e00-\u9fff]+")
 
 Floats = NDArray[np.float32]
 
@@ -41,26 +46,41 @@ class Gist(Struct, frozen=True, array_like=True, gc=False):
 
 
 def gist(page: Page, embedding: Embedding, *, with_words: bool = True) -> Gist:
-    """A page's gist. A project with no topic needs only the vector."""
-    opening = page.text[:OPENING_CHARACTERS]
-    vector = embedding.embed([f"{page.title}\n{opening}"]).astype(np.float16).tobytes()
-    if not with_words:
-        return Gist(vector)
-    counts = Counter(word_ids(page.title) * _LEAD_BONUS + word_ids(opening[:_LEAD_CHARACTERS]))
+    return gists([page], embedding, with_words=with_words)[0]
+
+
+def gists(pages: Sequence[Page], embedding: Embedding, *, with_words: bool = True) -> list[Gist]:
+    """A project with no topic needs only the vectors."""
+    vectors = embedding.embed([f"{page.title}\n{page.text[:OPENING_CHARACTERS]}" for page in pages]).astype(np.float16)
+    return [
+        _with_words(page, vector.tobytes()) if with_words else Gist(vector.tobytes())
+        for page, vector in zip(pages, vectors, strict=True)
+    ]
+
+
+def _with_words(page: Page, vector: bytes) -> Gist:
+    counts = Counter(word_ids(page.title) * _TITLE_WEIGHT + word_ids(page.text[:_LEAD_CHARACTERS]))
     lead = list(counts)[:_WORDS_KEPT]
-    counts.update(word_ids(opening[_LEAD_CHARACTERS:]))
+    counts.update(word_ids(page.text[_LEAD_CHARACTERS:OPENING_CHARACTERS]))
     rest = sorted(list(counts)[len(lead) :], key=counts.__getitem__, reverse=True)
     kept = (lead + rest)[:_WORDS_KEPT]
-    kept_counts = np.minimum([counts[word] for word in kept], 255).astype(np.uint8)
-    foreign = page.lang[:2] not in ("", "en")
-    return Gist(vector, np.array(kept, "<u2").tobytes(), kept_counts.tobytes(), len(lead), foreign)
+    kept_counts = bytes([min(255, counts[word]) for word in kept])
+    return Gist(vector, pack(f"<{len(kept)}H", *kept), kept_counts, len(lead), page.lang[:2] not in ("", "en"))
 
 
 def word_ids(text: str) -> list[int]:
-    return list(filter(None, map(word_id, words.tokens(text))))
+    utf8 = text.encode(errors="replace")
+    # A few stray characters, as in a menu of languages, are not worth loading a Chinese dictionary for.
+    if len(text) < len(utf8) < len(text) * _STRAY_GROWTH:
+        utf8 = _HAN.sub(" ", text).encode(errors="replace")
+    return list(chain.from_iterable(map(_piece_ids, words.blank_punctuation(utf8).split())))
 
 
 @lru_cache(maxsize=1 << 16)
+def _piece_ids(piece: bytes) -> tuple[int, ...]:
+    return tuple(filter(None, map(word_id, [piece.decode()] if piece.isalnum() else words.tokens(piece.decode()))))
+
+
 def word_id(word: str) -> int:
     """The id of a folded word, or zero if it says nothing. Cutting words short is a stemmer for any language."""
     return 1 + crc32(singular(word)[:_STEM_LETTERS].encode()) % (VOCABULARY - 1) if is_content(word) else 0

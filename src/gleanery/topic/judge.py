@@ -1,4 +1,4 @@
-"""Judge pages one by one as a crawl brings them, and learn from them on the way."""
+"""Judge pages as a crawl brings them, and learn from them on the way."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -15,11 +15,20 @@ from gleanery.topic.gist import Floats, Gist, Gists
 from gleanery.topic.model import Clues, Model
 from gleanery.topic.profile import Profile
 
-_RECENT_PAGES = 2000
+_RECENT_PAGES = 1500
 _GUIDING_PAGES = 500
-_GROWTH = 0.35
+_GROWTH = 0.5
 """The models are fitted again when the pages seen have grown by this share."""
 _LONGEST_WAIT = 4000
+
+
+class Arrival(NamedTuple):
+    key: int
+    """That of the URL which was asked for, and may have redirected."""
+    page: Page
+    gist: Gist
+    depth: int
+    """Zero for a seed or an example."""
 
 
 class _Seen(NamedTuple):
@@ -49,22 +58,30 @@ class Judge:
         """Loaded when it is first wanted, which is never if there is no topic."""
         return default_embedding()
 
-    def relevance(self, key: int, page: Page, gist: Gist, *, seed: bool) -> Floats:
-        """A page's relevance to each topic. `key` is that of the URL asked for, which may have redirected."""
-        if not self.topics:
-            return np.zeros(0, np.float32)
-        own_key = urls.key(page.url)
-        marks = [ruled.get(own_key, ruled.get(key, np.nan)) for ruled in self._rulings]
-        facts = [(*profile.search(page), mark, seed) for profile, mark in zip(self.profiles, marks, strict=True)]
-        seen = _Seen(key, gist, facts)
-        guides = seed or any(mark >= 0 for mark in marks)
-        (self._guides if guides else self._recent).append(seen)
-        self._count += 1
+    def relevance(self, arrivals: Sequence[Arrival]) -> Floats:
+        """A row for each page and a column for each topic. Many pages at once cost little more than one."""
+        if not (self.topics and arrivals):
+            return np.zeros((len(arrivals), len(self.topics)), np.float32)
+        seen = list(map(self._see, arrivals))
+        self._count += len(seen)
         if self._count >= self._next_fitting:
-            self._fit([*self._recent, *self._guides] if guides else [*self._guides, *self._recent])
-            return np.array([model.beliefs[-1] for model in self.models])
-        pages = self.models[0].background.contrast(Gists.stack([gist]))
-        return np.concatenate([model.judge(pages, _clues([seen], topic)) for topic, model in enumerate(self.models)])
+            self._fit([*self._guides, *self._recent, *seen])
+            relevance = [model.beliefs[-len(seen) :] for model in self.models]
+        else:
+            pages = self.models[0].background.contrast(Gists.stack([page.gist for page in seen]))
+            relevance = [model.judge(pages, _clues(seen, topic)) for topic, model in enumerate(self.models)]
+        for page in seen:
+            is_guide = any(seed or mark >= 0 for _, _, mark, seed in page.facts)
+            (self._guides if is_guide else self._recent).append(page)
+        return np.array(relevance).T
+
+    def _see(self, arrival: Arrival) -> _Seen:
+        own_key = urls.key(arrival.page.url)
+        facts = [
+            (*profile.search(arrival.page), ruled.get(own_key, ruled.get(arrival.key, np.nan)), arrival.depth == 0)
+            for profile, ruled in zip(self.profiles, self._rulings, strict=True)
+        ]
+        return _Seen(arrival.key, arrival.gist, facts)
 
     def _fit(self, seen: list[_Seen]) -> None:
         background = Background(Gists.stack([page.gist for page in seen]))
