@@ -17,6 +17,10 @@ class ServeOptions(Struct, frozen=True, forbid_unknown_fields=True):
         tuple[str, ...],
         Meta(description="Host names that a server on loopback answers to besides its own, such as a proxy's."),
     ] = ()
+    search_log: Annotated[bool, Meta(description="Count what visitors search for. No address is kept.")] = True
+    log_file: Annotated[
+        str, Meta(description="Where to log requests and events as JSON lines, or `-` for standard output.")
+    ] = ""
     shards: Annotated[
         tuple[Annotated[tuple[Annotated[str, Meta(pattern="^https?://")], ...], Meta(min_length=1)], ...],
         Meta(description="Search through shard servers: for each shard in turn, the addresses of its replicas."),

@@ -51,23 +51,30 @@ def demo(port: int) -> None:
     with practice_web() as web, tempfile.TemporaryDirectory(prefix="gleanery-demo-") as folder:
         project = Project.init(folder, topics=web.topics, seeds=web.seeds)
         with edit(project.folder.settings) as settings:
+            settings["crawl"] = {"delay": 0.01}
             settings["network"] = {"allow_private": list(web.hosts)}
         tell(f"The demo lives in {folder} until you stop it. Try searching for: past simple")
-        _keep_and_serve(project, project.keeper(delay=0.01), "127.0.0.1", port)
+        _keep_and_serve(project, project.keeper(), "127.0.0.1", port)
 
 
 @click.command()
-@parameters.project
+@parameters.folder
 @parameters.host
 @parameters.port
 @click.option("--workers", type=click.IntRange(1), default=1, metavar="N", help="Processes, to use several cores.")
 @click.option("--shard", metavar="K/N", help="Serve only the Kth of N shares of the index, to a front server.")
-def serve(project: "Project", host: str, port: int, workers: int, shard: str | None) -> None:
-    """Serve the search page and the API."""
+def serve(folder: Path, host: str, port: int, workers: int, shard: str | None) -> None:
+    """Serve the search page, the API and the console.
+
+    On an empty or missing folder it starts a new search engine, to be set up in the console.
+    """
     from gleanery.index.layout import Share
+    from gleanery.project import Project
     from gleanery.web import server
 
     share = None if shard is None else Share.parse(shard)
+    is_new = not (share or any(folder.glob("[!.]*")))
+    project = Project.init(folder) if is_new else Project(folder)
     announce = (lambda url: tell(f"Shard {share} at {url}")) if share else (lambda url: _announce(project, url))
     with suppress(KeyboardInterrupt):
         server.serve(project.folder.root, host, port, workers, announce, share)
@@ -88,13 +95,13 @@ def _keep_and_serve(project: "Project", keeper: "Keeper", host: str, port: int) 
     from gleanery.web import server
 
     finished = threading.Event()
-    with progress_line() as update, server.in_background(project.folder.root, host, port) as url:
+    with progress_line() as update, server.in_background(project.folder.root, host, port, keeper) as url:
 
         def report() -> None:
             has_rested = False
             while not finished.wait(0.2):
                 searchable = f"{keeper.published.pages if keeper.published else 0:,} searchable"
-                if keeper.is_resting and not has_rested:
+                if keeper.standing().phase == "resting" and not has_rested:
                     has_rested = True
                     tell(f"Up to date: {searchable} at {url}. Pages are revisited until you press Ctrl-C.")
                 if keeper.progress:
@@ -112,6 +119,11 @@ def _announce(project: "Project", url: str) -> None:
     tell(f"Search at {url}")
     if project.settings.network.headers:
         tell(f"Pages fetched with credentials make search private. Use {url}?token={project.token()}")
+    if not project.settings.edge.origin:
+        try:
+            tell(f"Console at {url}console/?token={project.token('console')}")
+        except OSError as error:
+            tell(f"There is no console, as its token cannot be saved: {error.strerror}.")
 
 
 COMMANDS = [run, demo, serve, mcp]

@@ -26,7 +26,9 @@ class StoredPage(Struct, frozen=True):
 
 async def search(request: Request, snapshot: Served, query: Query) -> Results:
     dispatcher: Dispatcher = request.app.state.dispatcher
-    return project_of(request).with_sponsors(query, await dispatcher.search(snapshot.engine, query))
+    results = await dispatcher.search(snapshot.engine, query)
+    request.state.searched = query, results.total  # for `monitor`
+    return project_of(request).with_sponsors(query, results)
 
 
 async def suggest(snapshot: Served, typed: str) -> list[str]:

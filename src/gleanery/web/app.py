@@ -1,6 +1,6 @@
 """Assemble the web application."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
 
@@ -15,6 +15,9 @@ from gleanery.web import api, clicks, feeds, openapi, pages, replicas
 from gleanery.web.dispatch import Dispatcher
 from gleanery.web.gate import Gate
 from gleanery.web.problems import explain
+
+OpenApp = Callable[[str | None], FastAPI]
+"""Makes an application, given the name that the server is bound to, or None if other machines can reach it."""
 
 
 def create_app(project: Project, loopback_host: str | None) -> FastAPI:

@@ -26,7 +26,7 @@ _SECURITY_HEADERS = (
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),  # a result's site does not learn what was searched for
 )
-_UNMETERED = ("/healthz", "/static/")
+_UNMETERED = ("/healthz", "/static/", "/console/")  # the console meters those whom it refuses
 _LOOPBACK_NAME = re.compile(r"(?:.+\.)?localhost|127(?:\.\d+){3}|::1")
 _PORT = re.compile(r":\d*$")
 
@@ -61,7 +61,7 @@ class Gate:
         if self._loopback_host is None:
             return None
         host = request.headers.get("host", self._loopback_host)
-        if _is_known_host(host, (self._loopback_host, *options.allowed_hosts)):
+        if is_known_host(host, (self._loopback_host, *options.allowed_hosts)):
             return None
         message = f"This server does not answer to {host}. To allow it, add it to allowed_hosts under [serve]."
         return HTTPException(HTTPStatus.MISDIRECTED_REQUEST, message)
@@ -80,10 +80,10 @@ class Gate:
 
 
 @lru_cache(maxsize=64)
-def _is_known_host(host: str, listed: tuple[str, ...]) -> bool:
-    name = _host_name(host)
-    return bool(_LOOPBACK_NAME.fullmatch(name)) or name in map(_host_name, listed)
+def is_known_host(host: str, listed: tuple[str, ...]) -> bool:
+    name = host_name(host)
+    return bool(_LOOPBACK_NAME.fullmatch(name)) or name in map(host_name, listed)
 
 
-def _host_name(host: str) -> str:
+def host_name(host: str) -> str:
     return _PORT.sub("", host).strip("[]").lower()

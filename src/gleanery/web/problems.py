@@ -22,7 +22,7 @@ class Problem(Struct, frozen=True):
 
 async def explain(request: Request, error: Exception) -> Response:
     problem = _as_http(error)
-    if request.scope["path"].startswith(("/api/", "/healthz", "/snapshots/")):
+    if request.scope["path"].startswith(("/api/", "/healthz", "/metrics", "/snapshots/")):
         response = as_json(Problem(problem.detail))
     elif isinstance(error, NoSnapshotError):
         response = render(request, "waiting.html", seconds=_RETRY_SECONDS)

@@ -3,7 +3,7 @@
 import errno
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
@@ -16,13 +16,12 @@ from uvicorn.supervisors import Multiprocess
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.index.layout import Share
 from gleanery.project import Project
-from gleanery.web.app import create_app
+from gleanery.project.keeper import Keeper
+from gleanery.web.app import OpenApp, create_app
+from gleanery.web.operated import operated
 from gleanery.web.shards import Front, create_shard_app
 
 _GRACE_SECONDS = 3
-
-OpenApp = Callable[[str | None], FastAPI]
-"""Makes an application, given the name that the server is bound to, or None if other machines can reach it."""
 
 
 def serve(
@@ -38,7 +37,10 @@ def serve(
     `on_ready` gets the page's URL as soon as the port is ours. Port 0 picks a free one.
     Given a `share`, it serves only that shard, to a front server.
     """
-    with _bound(_opener(folder, share), host, port, workers) as (config, listener, url):
+    with (
+        _opener(folder, host, workers, share=share) as open_app,
+        _bound(open_app, host, port, workers) as (config, listener, url),
+    ):
         if on_ready:
             on_ready(url)
         if workers == 1:
@@ -47,8 +49,13 @@ def serve(
             Multiprocess(config, [listener]).run()
 
 
-def in_background(folder: Path, host: str = "127.0.0.1", port: int = 8000) -> AbstractContextManager[str]:
-    return running(_opener(folder), host, port)
+@contextmanager
+def in_background(
+    folder: Path, host: str = "127.0.0.1", port: int = 8000, keeper: Keeper | None = None
+) -> Iterator[str]:
+    """The console steers `keeper`, which the caller runs, or else a paused one of its own."""
+    with _opener(folder, host, keeper=keeper) as open_app, running(open_app, host, port) as url:
+        yield url
 
 
 @contextmanager
@@ -84,10 +91,16 @@ def _bound(
         yield config, listener, f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
-def _opener(folder: Path, share: Share | None = None) -> OpenApp:
+def _opener(
+    folder: Path, host: str, workers: int = 1, keeper: Keeper | None = None, share: Share | None = None
+) -> AbstractContextManager[OpenApp]:
     # A wrong folder or setting should stop us here, with its message, and not each worker with a traceback.
-    Project(folder)
-    return partial(create_shard_app, folder, share) if share else partial(_open_app, folder)
+    project = Project(folder)
+    if share:
+        return nullcontext(partial(create_shard_app, folder, share))
+    if project.settings.edge.origin:
+        return nullcontext(partial(_open_app, folder))
+    return operated(partial(_open_app, folder), project, host, workers, keeper)
 
 
 def _open_app(folder: Path, loopback_host: str | None) -> FastAPI:

@@ -43,7 +43,7 @@ def holds_token(request: Request, purpose: str) -> bool:
     return compare_digest(offered.strip().encode(), project_of(request).token(purpose).encode())
 
 
-def sign_in(request: Request, purpose: str) -> Response:
+def sign_in(request: Request, purpose: str, path: str = "/") -> Response:
     """Move a right token from the URL into a cookie, so that it is not bookmarked or shared with a link."""
     response = RedirectResponse(request.url.remove_query_params("token"), HTTPStatus.SEE_OTHER)
     if holds_token(request, purpose):
@@ -51,6 +51,7 @@ def sign_in(request: Request, purpose: str) -> Response:
             _cookie_name(request, purpose),
             project_of(request).token(purpose),
             max_age=_REMEMBERED_SECONDS,
+            path=path,
             httponly=True,
             secure=request.url.is_secure,
         )

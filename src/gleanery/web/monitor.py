@@ -1,0 +1,123 @@
+"""Count what the server does, for the search log, Prometheus and the structured log.
+
+A request only adds a line to a list. Once a second a thread moves the list to the project's `Traffic`.
+"""
+
+import asyncio
+import logging
+import sqlite3
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from http import HTTPStatus
+from time import perf_counter
+from typing import NamedTuple
+
+from fastapi import APIRouter, FastAPI
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gleanery.errors import GleaneryError
+from gleanery.project import Project
+from gleanery.project.events import record
+from gleanery.project.traffic import Requests
+from gleanery.queries import Query
+from gleanery.web import metrics
+from gleanery.web.json_log import json_log
+
+FLUSH_SECONDS = 1.0
+
+_log = logging.getLogger(__name__)
+
+
+class _Served(NamedTuple):
+    method: str
+    route: str
+    status: int
+    seconds: float
+    search: tuple[Query, int] | None
+    """With the number of pages that it found."""
+
+
+def attach(app: FastAPI) -> None:
+    tally = _Tally(app.state.project)
+    app.add_middleware(_Timer, tally=tally)
+    app.include_router(APIRouter(lifespan=tally.flushing))
+    app.include_router(metrics.router, include_in_schema=False)
+
+
+class _Timer:
+    """ASGI middleware. It is the outermost, so it sees the requests that the gate refuses too."""
+
+    def __init__(self, app: ASGIApp, tally: "_Tally") -> None:
+        self._app = app
+        self._tally = tally
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        status, start = 500, perf_counter()
+
+        async def send_noting_status(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            return await self._app(scope, receive, send_noting_status)
+        finally:
+            # The route's pattern, and not the path: there are few of them, and they hold nothing of the visitor's.
+            route = scope.get("root_path") or getattr(scope.get("route"), "path", "other")
+            search = scope.get("state", {}).get("searched")
+            self._tally.served.append(_Served(scope["method"], route, status, perf_counter() - start, search))
+
+
+class _Tally:
+    def __init__(self, project: Project) -> None:
+        self.served: list[_Served] = []
+        self._project = project
+        self._has_warned = False
+
+    @asynccontextmanager
+    async def flushing(self, _: FastAPI) -> AsyncIterator[None]:
+        async def flush_often() -> None:
+            while True:
+                await asyncio.sleep(FLUSH_SECONDS)
+                await self._flush()
+
+        with json_log(self._project):
+            flusher = asyncio.create_task(flush_often())
+            yield
+            flusher.cancel()
+            await self._flush()
+
+    async def _flush(self) -> None:
+        if self.served:
+            batch, self.served = self.served, []
+            await asyncio.to_thread(self._save, batch)
+
+    def _save(self, batch: list[_Served]) -> None:
+        options = self._project.settings.serve
+        if options.log_file:
+            for method, route, status, seconds, _ in batch:
+                record("request", method=method, route=route, status=int(status), ms=round(seconds * 1000, 2))
+        try:
+            self._project.traffic().add(_new_searches(batch) if options.search_log else (), _banded(batch))
+        except (OSError, sqlite3.Error, GleaneryError) as error:
+            if not self._has_warned:  # search goes on, from a full or read-only disk too
+                self._has_warned = True
+                _log.warning("Searches and requests are not being counted: %s", error)
+
+
+def _new_searches(batch: list[_Served]) -> list[tuple[str, int]]:
+    """Filtering, sorting and paging carry a search on, and are not counted again."""
+    searches = (served.search for served in batch if served.search and served.status == HTTPStatus.OK)
+    return [(query.text, found) for query, found in searches if query == Query(query.text, limit=query.limit)]
+
+
+def _banded(batch: list[_Served]) -> list[Requests]:
+    times: defaultdict[tuple[str, int, float], list[float]] = defaultdict(list)
+    for served in batch:
+        within = metrics.BANDS[bisect_left(metrics.BANDS, served.seconds)]
+        times[served.route, int(served.status), within].append(served.seconds)
+    return [Requests(*kind, len(seconds), sum(seconds)) for kind, seconds in times.items()]

@@ -1,0 +1,57 @@
+"""The application of an engine that has an operator: search, with the console and monitoring added.
+
+Edges and shards have applications of their own, and so have neither.
+"""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from multiprocessing.managers import BaseManager
+from typing import cast
+
+from fastapi import FastAPI
+
+from gleanery.project import Project
+from gleanery.project.keeper import Keeper
+from gleanery.web import monitor
+from gleanery.web.app import OpenApp
+from gleanery.web.console import app as console
+from gleanery.web.json_log import json_log
+
+
+@contextmanager
+def operated(
+    open_search: OpenApp, project: Project, host: str, workers: int, keeper: Keeper | None
+) -> Iterator[OpenApp]:
+    """With no `keeper`, a paused one awaits the console's orders."""
+    with suppress(OSError):  # the folder may be read-only
+        project.token("metrics")
+    with ExitStack() as stack:
+        stack.enter_context(json_log(project))
+        if keeper is None:
+            keeper = project.keeper()
+            keeper.pause()
+            stack.enter_context(keeper.in_background())
+        yield partial(_open_app, open_search, keeper if workers == 1 else _shared(keeper), host)
+
+
+def _open_app(open_search: OpenApp, keeper: Keeper, host: str, loopback_host: str | None) -> FastAPI:
+    app = open_search(loopback_host)
+    console.attach(app, keeper, host)
+    monitor.attach(app)
+    return app
+
+
+def _shared(keeper: Keeper) -> Keeper:
+    """A stand-in that worker processes can be given. Its calls reach the one keeper, in this process."""
+
+    class Manager(BaseManager):
+        pass
+
+    Manager.register("keeper", lambda: keeper, exposed=["standing", "pause", "resume", "publish"])
+    server = Manager().get_server()
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    client = Manager(server.address)
+    client.connect()
+    return cast(Keeper, client.keeper())  # type: ignore[attr-defined]
