@@ -12,6 +12,7 @@ LIKENESS = 0
 """The measure that best sums a text up: how like it is to those of the URLs that proved to be on topic."""
 _USUAL_SAMPLE = 500
 _EXEMPLARS = 48
+_BATCH = 500
 
 
 class Meanings:
@@ -21,11 +22,24 @@ class Meanings:
         self._embedding = embedding
         self.vectors = np.zeros((capacity, DIMENSIONS), np.float32)
         self.counts = np.zeros(capacity, np.float32)
+        self._waiting: list[tuple[int, int, str]] = []
 
-    def add(self, rows: Rows, texts: list[str]) -> None:
-        counts = self.counts[rows, None]
-        self.vectors[rows] = (self.vectors[rows] * counts + self._embedding.embed(texts)) / (counts + 1)
-        self.counts[rows] += 1
+    def add(self, row: int, text: str) -> None:
+        """The text is counted now, and embedded with others at the next `settle`."""
+        self.counts[row] = count = int(self.counts[row]) + 1
+        self._waiting.append((row, count, text))
+        if len(self._waiting) >= _BATCH:
+            self.settle()
+
+    def settle(self) -> None:
+        if not self._waiting:
+            return
+        rows, counts, texts = zip(*self._waiting, strict=True)
+        self._waiting.clear()
+        vectors, all_rows, turns = self._embedding.embed(texts), np.array(rows), np.array(counts)
+        for turn in sorted(set(counts)):
+            chosen = all_rows[turns == turn]
+            self.vectors[chosen] = (self.vectors[chosen] * (turn - 1) + vectors[turns == turn]) / turn
 
 
 class Yardstick:

@@ -1,6 +1,7 @@
 """All that is known of the URLs near a crawl, in bounded memory."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -49,17 +50,16 @@ class Prospects:
         self.links += len(links)
         self.fetched[step.row] = True
 
-        places = np.flatnonzero(~self.fetched[step.targets])
-        waiting = step.targets[places]
-        self._changed[waiting] = True
-        # One link in the text redeems a URL that is in the menu too.
-        for place in places[self.prejudged[waiting] < 1].tolist():
-            row = step.targets[place]
-            self.prejudged[row] = max(self.prejudged[row], prejudge(links[place]))
-        wanting = places[self.contexts.counts[waiting] < _CONTEXTS_PER_URL].tolist()
-        if in_text := [place for place in wanting if links[place].offset >= 0][:_CONTEXTS_PER_PAGE]:
-            contexts = [visit.page.context(links[place], _CONTEXT_REACH) for place in in_text]
-            self.contexts.add(step.targets[in_text], contexts)
+        waiting = (~self.fetched[step.targets]).tolist()
+        contexts_left = _CONTEXTS_PER_PAGE
+        for row, link in compress(zip(step.targets.tolist(), links, strict=True), waiting):
+            self._changed[row] = True
+            # One link in the text redeems a URL that is in the menu too.
+            if self.prejudged[row] < 1:
+                self.prejudged[row] = max(self.prejudged[row], prejudge(link))
+            if link.offset >= 0 and contexts_left and self.contexts.counts[row] < _CONTEXTS_PER_URL:
+                self.contexts.add(row, visit.page.context(link, _CONTEXT_REACH))
+                contexts_left -= 1
         return step
 
     def add_url(self, key: int, url: str) -> None:
@@ -71,10 +71,13 @@ class Prospects:
         if self._unnamed:
             rows, links = np.fromiter(self._unnamed, np.intp), list(self._unnamed.values())
             names = list(map(name, links))
-            self.names.add(rows, names)
+            for row, text in zip(self._unnamed, names, strict=True):
+                self.names.add(row, text)
             self.name_words.note(rows, names)
             self.habits.note(rows, links)
             self._unnamed.clear()
+        self.names.settle()
+        self.contexts.settle()
         changed = np.flatnonzero(self._changed)
         self._changed[changed] = False
         return changed
@@ -83,12 +86,13 @@ class Prospects:
         if self.slots.room < len(keys) or self.links > MOST_LINKS or len(self.steps) > CAPACITY:
             self._forget()
         rows = self.slots.lend(keys)
-        for place in np.flatnonzero(self.names.counts[rows] == 0).tolist():
-            self._unnamed.setdefault(int(rows[place]), links[place])
+        for row, link in compress(zip(rows.tolist(), links, strict=True), (self.names.counts[rows] == 0).tolist()):
+            self._unnamed.setdefault(row, link)
         return rows
 
     def _forget(self) -> None:
         """Free a quarter of the rows. A URL that is forgotten keeps the priority that the frontier has stored."""
+        self.contexts.settle()
         kept = highest(self.chance * ~self.fetched, CAPACITY // 5)
         linked = np.zeros(CAPACITY, bool)
         self.links = rows = 0
