@@ -22,6 +22,7 @@ lock: | $(UV)
 .venv/.installed: pyproject.toml requirements.lock | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
 	$(UV) pip install --quiet --python .venv --compile-bytecode -r requirements.lock -e .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .tools/bin/uv:

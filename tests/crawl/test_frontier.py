@@ -6,6 +6,7 @@ import pytest
 from gleanery import urls
 from gleanery.crawl import frontier as frontier_module
 from gleanery.crawl import ledger as ledger_module
+from gleanery.crawl import shortlist
 from gleanery.crawl.frontier import Frontier
 from gleanery.crawl.ledger import Ledger, State, Tier
 
@@ -26,7 +27,7 @@ def queue(ledger, frontier, addresses):
 
 
 def fetch(frontier, host):
-    if frontier.head(host) is None:
+    if frontier.head(host, fresh=True) is None:
         return None
     candidate = frontier.take(host)
     candidate.settle(State.FETCHED)
@@ -39,6 +40,7 @@ def cramped(monkeypatch):
     monkeypatch.setattr(frontier_module, "ROOM_PER_HOST", (7, 7))
     monkeypatch.setattr(frontier_module, "ACTIVE_HOSTS", 8)
     monkeypatch.setattr(ledger_module, "CACHED", 50)
+    monkeypatch.setattr(shortlist, "SPARE_SECONDS", -1)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -62,6 +64,7 @@ def test_every_url_comes_out_once_and_best_first_through_spills_and_restarts(tmp
             waiting.setdefault(host, []).extend(new)
             queue(ledger, frontier, new)
         elif dice.random() < 0.03:
+            frontier.score_new()
             ledger.commit()
             ledger.database.close()
             ledger, frontier = opened(tmp_path)

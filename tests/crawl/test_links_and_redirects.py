@@ -140,6 +140,16 @@ def test_scope_is_every_seeds_host_and_a_wider_one_takes_up_what_was_skipped(sit
     assert "/docs-old/" in harvest(project)
 
 
+def test_a_site_crawl_can_grow_into_a_web_crawl(site, new_site, new_project):
+    other = new_site({"/far": html("Far")})
+    site.pages["/"] = html("Home", other.url + "/far")
+    project = new_project(site.url, network={"allow_private": [other.host]})
+    project.crawl()
+    assert project.why(other.url + "/far").reason == "out of scope"
+    assert project.status().skipped == {"out of scope": 1}
+    assert project.crawl(scope="web").fetched == 2
+
+
 def test_with_no_usable_seed_each_reason_is_given(site, new_site, new_project):
     closed = new_site({"/robots.txt": "User-agent: *\nDisallow: /"})
     failing = new_site({"/robots.txt": Reply(status=503)})

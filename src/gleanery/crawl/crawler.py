@@ -32,7 +32,7 @@ TICK_SECONDS = 0.2
 """The longest that finished work waits to be committed."""
 CHORE_SECONDS = 10
 PAGES_PER_STEP = 40
-"""With a topic, a host gets one more visit in flight after this many pages: early on, each page teaches much."""
+"""A host gets one more visit in flight after this many pages: early on, each page teaches much."""
 LOOKAHEAD = 48
 
 
@@ -136,6 +136,7 @@ class Crawler:
 
     def _commit(self) -> None:
         """A record is on the disk before its URL is marked as done."""
+        self._frontier.score_new()
         self._ledger.database.executemany("insert or replace into files values (?, ?)", self._recorder.sync())
         self._ledger.commit()
 
@@ -175,7 +176,7 @@ class Crawler:
     def _wake(self, names: list[str]) -> None:
         self._frontier.woken.clear()
         for name in names:
-            if name not in self._working and self._has_work(self._hosts[name]):
+            if name not in self._working and self._has_work(self._hosts[name], fresh=True):
                 self._working.add(name)
                 self._spawn(self._work(self._hosts[name]))
 
@@ -210,8 +211,9 @@ class Crawler:
             self._working.discard(host.name)
 
     def _window(self) -> int:
-        widest = self._plan.options.per_host + 2  # so that fetching goes on while pages are parsed
-        return min(widest, 1 + self._outcomes.fetched // PAGES_PER_STEP) if self._plan.topics else widest
+        """How far a host's fetching may run ahead of what the frontier has heard."""
+        ahead = self._outcomes.fetched // PAGES_PER_STEP
+        return ahead + (1 if self._plan.topics else self._plan.options.per_host + 1)
 
     async def _visit(self, host: Host, candidate: Candidate, is_budgeted: bool) -> None:
         started_at = time.monotonic()

@@ -18,6 +18,8 @@ ROOM = 40_000
 """Shortlisted URLs over all hosts. A shortlist may grow to twice its share before it is cut back."""
 ROOM_PER_HOST = (32, 4096)
 ACTIVE_HOSTS = 2000
+VISITS_PER_STEP = 40
+"""After each so many visits, a host's URLs are scored one visit less often."""
 SAY_PER_HOST = 16
 """How many of a host's URLs count towards the bar, so that one slow host cannot hold up the others."""
 
@@ -30,20 +32,19 @@ class Frontier:
         self._ledger = ledger
         self._priorities = priorities
         self._taken: dict[int, Candidate] = {}
-        self._takes = 0
+        self._unscored: list[Candidate] = []
+        self._visits = 0
         self._hosts_on_disk = True
 
     def add(self, candidates: Sequence[Candidate]) -> None:
-        """Queue these URLs, or take note that their tier has changed."""
+        """Queue these URLs, or take note that their tier has changed. Scoring waits, as it is cheaper in bulk."""
         candidates = [candidate for candidate in candidates if candidate.key not in self._taken]
-        self._rescore(candidates)
+        self._unscored += candidates
         room = self._room()
         for candidate in candidates:
             candidate.state = State.WAITING
             self._ledger.save(candidate)
             shortlist = self._shortlist(candidate.host)
-            if candidate.key in shortlist.members:
-                shortlist.expire()
             shortlist.add(candidate, room)
 
     def holds(self, candidate: Candidate) -> bool:
@@ -58,7 +59,7 @@ class Frontier:
         """The host's best URL. Early in a crawl each page changes the order; later it is rescored less often."""
         if (shortlist := self.shortlists.get(host)) is None:
             return None
-        if fresh and shortlist.taken_since_scoring > self._takes // 40:
+        if fresh and shortlist.is_due(self._visits // VISITS_PER_STEP):
             shortlist.expire()
         if (head := shortlist.head(self._room())) is None and not self._is_busy(host):
             del self.shortlists[host]
@@ -68,11 +69,13 @@ class Frontier:
         """The URL that `head` has just shown. It stays waiting on disk until it is settled."""
         candidate = self.shortlists[host].take()
         self._taken[candidate.key] = candidate
-        self._takes += 1
         return candidate
 
     def release(self, candidate: Candidate) -> None:
         del self._taken[candidate.key]
+        self._visits += 1
+        if shortlist := self.shortlists.get(candidate.host):
+            shortlist.visits_since_scoring += 1
         self._ledger.save(candidate)
         if candidate.state == State.WAITING:
             self.add([candidate])
@@ -83,8 +86,16 @@ class Frontier:
         best = nlargest(lookahead, offers)
         return best[-1] if len(best) == lookahead else -inf
 
+    def score_new(self) -> None:
+        """Give the new URLs the priorities that they will have on disk."""
+        new, self._unscored = self._unscored, []
+        self._rescore(new)
+        for candidate in new:
+            self._ledger.save(candidate)
+
     def rotate(self, is_aside: Callable[[str], bool]) -> None:
         """Keep the most promising hosts in memory, and only those."""
+        self.score_new()
         for host in [host for host in self.shortlists if is_aside(host)]:
             del self.shortlists[host]
         if len(self.shortlists) > ACTIVE_HOSTS:
@@ -102,8 +113,12 @@ class Frontier:
                     break
                 if not is_aside(host):
                     self._shortlist(host)
+        self.trim()
+
+    def trim(self) -> None:
+        """Let go of the rows that are neither shortlisted nor being fetched, if there are many."""
         shortlisted = (shortlist.members.values() for shortlist in self.shortlists.values())
-        self._ledger.trim(chain(self._taken.values(), *shortlisted))
+        self._ledger.trim(chain(self._taken.values(), self._unscored, chain.from_iterable(shortlisted)))
 
     def recall_hosts(self) -> None:
         """Look on disk again at the next rotation, as hosts that were set aside may be ready."""

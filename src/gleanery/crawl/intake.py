@@ -93,16 +93,17 @@ class Intake:
             self.focus.hint(urls.key(entry.url), entry.url, entry.date)
         self._offer(found)
 
-    def add_links(self, source: Candidate, page: Page, reading: Reading) -> bool:
-        """Learn from a page, and queue what it links to. True if the page is on topic."""
+    def add_links(self, source: Candidate, page: Page, reading: Reading) -> tuple[bool, int]:
+        """Learn from a page, and queue its links. Gives whether it is on topic, and how many lead out of scope."""
         keys = link_table(reading.parts.links)["key"].tolist()
-        known = self._ledger.find(keys)
+        inside = [pair for pair in zip(page.links, keys, strict=True) if self.scope.reaches(pair[0].url)]
+        known = self._ledger.find([key for _, key in inside])
         depth = source.depth + 1
         links: list[Link] = []
         link_keys: list[int] = []
         open_links: list[tuple[Link, Candidate]] = []
         new_urls: list[str] = []
-        for link, key in zip(page.links, keys, strict=True):
+        for link, key in inside:
             if (target := known.get(key)) is None:
                 target = self._ledger.new(key, link.url, source.url, depth, UNREACHED, bool(link.traits & _FEED))
                 if refusal := self.scope.refusal(link.url, any_path=bool(target.is_listing)):
@@ -133,7 +134,7 @@ class Intake:
         misses = 0 if on_topic or source.depth == 0 else source.misses + 1
         changed = self._follow(source, open_links, misses) | self._heed(self._guide.advise(page, on_topic))
         self._queue(changed.values(), self._too_remote)
-        return on_topic
+        return on_topic, len(keys) - len(inside)
 
     def _follow(self, source: Candidate, links: list[tuple[Link, Candidate]], misses: int) -> dict[int, Candidate]:
         """Each URL keeps the best of all the ways that lead to it. Gives those that need queueing."""

@@ -1,9 +1,11 @@
 """Every URL that the project has met, and what became of it, in SQLite."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from enum import IntEnum
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct, json
 from msgspec.structs import astuple
@@ -81,6 +83,7 @@ _SCHEMA = f"""
     create table if not exists hosts (host text primary key, reason text, detail text, not_before real);
     create table if not exists files (name text primary key, size integer);
     create table if not exists progress (at real, fetched integer, on_topic integer);
+    create table if not exists unrecorded (reason text primary key, links integer);
     create table if not exists facts (name text primary key, value)
 """
 _SAVE = f"insert or replace into urls values ({', '.join('?' * len(Candidate.__struct_fields__))})"
@@ -90,12 +93,19 @@ def connect(state_folder: Path) -> sqlite3.Connection:
     return database.connect(state_folder / FILE, _SCHEMA, VERSION)
 
 
+def read_fact(database: sqlite3.Connection, name: str) -> Any:
+    row = database.execute("select value from facts where name = ?", [name]).fetchone()
+    return row and json.decode(row[0])
+
+
 class Ledger:
     """Rows in use stay in memory, one object each. Changes reach the disk together, at `commit`."""
 
     def __init__(self, state_folder: Path) -> None:
         self.database = connect(state_folder)
         self.database.execute("pragma cache_size = -32000")
+        self.unrecorded: Counter[str] = Counter()
+        """Links that get no row, by reason."""
         self._cache: dict[int, Candidate] = {}
         self._changed: dict[int, Candidate] = {}
         self._cache_limit = CACHED
@@ -137,15 +147,17 @@ class Ledger:
     def save(self, candidate: Candidate) -> None:
         self._changed[candidate.key] = candidate
 
-    def fact(self, name: str) -> int | None:
-        row = self.database.execute("select value from facts where name = ?", [name]).fetchone()
-        return int(row[0]) if row else None
+    def fact(self, name: str) -> Any:
+        return read_fact(self.database, name)
 
-    def set_fact(self, name: str, value: int) -> None:
-        self.database.execute("insert or replace into facts values (?, ?)", [name, value])
+    def set_fact(self, name: str, value: object) -> None:
+        self.database.execute("insert or replace into facts values (?, ?)", [name, json.encode(value)])
 
     def commit(self) -> None:
         self._flush()
+        add = "insert into unrecorded values (?, ?) on conflict do update set links = links + excluded.links"
+        self.database.executemany(add, (+self.unrecorded).items())
+        self.unrecorded.clear()
         self.database.commit()
 
     def trim(self, in_use: Iterable[Candidate]) -> None:

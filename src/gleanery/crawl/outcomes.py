@@ -8,6 +8,7 @@ from gleanery.crawl.host import ASIDE, DISALLOWED, Host
 from gleanery.crawl.intake import Intake
 from gleanery.crawl.ledger import Candidate, Ledger, State, Tier
 from gleanery.crawl.options import CrawlOptions
+from gleanery.crawl.scope import OUT_OF_SCOPE
 from gleanery.crawl.visitor import Trip, noted
 from gleanery.net.fetch import Failure
 from gleanery.reading.recorder import Recorder
@@ -62,13 +63,11 @@ class Outcomes:
             self._success(candidate, changed=False)
         elif summary.outcome == "page" and result.page:
             self._success(candidate, changed=True)
-            on_topic = self._intake.add_links(candidate, result.page, result.result.reading)
+            on_topic, outside_links = self._intake.add_links(candidate, result.page, result.result.reading)
             self.on_topic += on_topic - candidate.on_topic
             candidate.on_topic = on_topic
-            if result.page.broken_links:
-                self._ledger.set_fact(
-                    "broken links", (self._ledger.fact("broken links") or 0) + result.page.broken_links
-                )
+            self._ledger.unrecorded["invalid link"] += result.page.broken_links
+            self._ledger.unrecorded[OUT_OF_SCOPE.reason] += outside_links
         else:
             self._give_up(candidate, State.FAILED, rejection, may_mend=candidate.fetched_at is not None)
 
@@ -128,6 +127,7 @@ class Outcomes:
             self._give_up(candidate, State.DISALLOWED, rejection, may_mend=True)
             return
         if failure == ASIDE:
+            self._record_trouble(host)
             return
         if failure.passing:
             self._back_off(candidate, host, failure, started_at)
@@ -156,12 +156,16 @@ class Outcomes:
             host.rest(self._options.backoff * candidate.tries, trouble)
         elif host.failed(trouble, started_at):
             self._outage(candidate, trouble)
-        if (host.trouble and not about_the_page) or failure.wait:
-            assert host.trouble
+        if failure.wait or not about_the_page:
+            self._record_trouble(host, failure.wait or 0)
+
+    def _record_trouble(self, host: Host, wait: float = 0) -> None:
+        """A wait that the host asked for binds the next crawl too."""
+        if host.trouble:
             self._ledger.database.execute(
                 "insert into hosts values (?, ?, ?, ?) on conflict do update set reason = excluded.reason, "
                 "detail = excluded.detail, not_before = max(not_before, excluded.not_before)",
-                [host.name, host.trouble.reason, host.trouble.detail, time.time() + (failure.wait or 0)],
+                [host.name, host.trouble.reason, host.trouble.detail, time.time() + wait],
             )
 
     def _outage(self, candidate: Candidate, trouble: Rejection) -> None:

@@ -1,6 +1,6 @@
-"""The crawl's work on one capture in a worker process: parse it, and pack it for the archive."""
+"""The crawl's work in a worker process: parse captures, and pack them for the archive."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gleanery.extract.discovery import Listing, listed
@@ -17,12 +17,15 @@ class Parsed(NamedTuple):
     """What the capture lists, if it is a sitemap or a feed."""
 
 
-def parser(recipe: Recipe) -> Callable[[Capture], Parsed]:
-    reader = recipe.reader()
+def parser(recipe: Recipe) -> Callable[[Sequence[Capture]], list[Parsed]]:
+    read = recipe.reader()
 
-    def parse(capture: Capture) -> Parsed:
-        reading = reader.read(capture)
-        listing = listed(capture.body, capture.url) if reading.summary.outcome == "refused" else None
-        return Parsed(warc.encode(capture), reading, listing)
+    def parse(captures: Sequence[Capture]) -> list[Parsed]:
+        readings = read(captures)
+        return list(map(Parsed, map(warc.encode, captures), readings, map(_listing, captures, readings)))
 
     return parse
+
+
+def _listing(capture: Capture, reading: Reading) -> Listing | None:
+    return listed(capture.body, capture.url) if reading.summary.outcome == "refused" else None

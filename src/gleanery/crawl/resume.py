@@ -36,16 +36,20 @@ async def resume(plan: Plan, ledger: Ledger, intake: Intake, shelves: Shelves, h
     for name, reason, detail, not_before in ledger.query("select * from hosts where not_before > ?", time.time()):
         hosts[name].rest(not_before - time.time(), Rejection(reason, detail))
     intake.add_seeds(plan.seeds)
-    if ledger.query(f"select 1 from urls where state = {State.WAITING} limit 1").fetchone():
-        await _replay(ledger, intake, shelves)
+    # Links beyond the old scope were not recorded, so a wider one must look at every page again.
+    reach, earlier = intake.scope.reach, ledger.fact("reach")
+    has_widened = earlier is not None and (reach is None or not set(reach) <= set(earlier))
+    if has_widened or ledger.query(f"select 1 from urls where state = {State.WAITING} limit 1").fetchone():
+        await _replay(ledger, intake, shelves, None if has_widened else REPLAYED)
+    ledger.set_fact("reach", reach)
 
 
 def requeue(candidate: Candidate) -> None:
     """Make a URL wait again. Only what has been fetched before is outside the page budget."""
     if candidate.state != State.WAITING:
-        is_revisit = candidate.fetched_at or candidate.state in (State.FETCHED, State.REDIRECTED)
-        candidate.tier = Tier.REVISIT if is_revisit and (candidate.fetched_at or candidate.is_listing) else Tier.NORMAL
-        if is_revisit:
+        is_revisit = candidate.fetched_at or (candidate.is_listing and candidate.state == State.FETCHED)
+        candidate.tier = Tier.REVISIT if is_revisit else Tier.NORMAL
+        if is_revisit or candidate.state == State.REDIRECTED:
             candidate.tries, candidate.priority = 0, 0.0
     candidate.tier = max(candidate.tier, Tier.NORMAL)
     candidate.state, candidate.due_at = State.WAITING, None
@@ -81,13 +85,13 @@ def _reconsider_skipped(plan: Plan, ledger: Ledger, intake: Intake) -> None:
         ledger.set_fact("rules", digest)
 
 
-async def _replay(ledger: Ledger, intake: Intake, shelves: Shelves) -> None:
+async def _replay(ledger: Ledger, intake: Intake, shelves: Shelves, at_most: int | None) -> None:
     crawled = {name for [name] in ledger.query("select name from files")}
     await catch_up(shelves, [source for source in shelves.unread() if source.name in crawled])
     sources = [source for source in shelves.ready() if source.name in crawled]
     seed_keys = {key for [key] in ledger.query("select key from urls where depth = 0")}
     seeds: dict[int, Shelved] = {}
-    latest: deque[tuple[int, Shelved]] = deque(maxlen=REPLAYED)
+    latest: deque[tuple[int, Shelved]] = deque(maxlen=at_most)
     for item in (item for source in sources for item in shelves.summaries(source) if item.summary.outcome == "page"):
         if (key := urls.key(item.summary.url)) in seed_keys:
             seeds[key] = item
@@ -96,3 +100,4 @@ async def _replay(ledger: Ledger, intake: Intake, shelves: Shelves) -> None:
     for key, item in (seeds | dict(latest)).items():
         if (candidate := ledger.get(key)) and candidate.fetched_at:
             intake.add_links(candidate, shelves.page(item.place), shelves.reading(item))
+            intake.frontier.trim()

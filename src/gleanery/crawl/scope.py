@@ -19,16 +19,22 @@ _NOT_A_PAGE = re.compile(
 class Scope:
     def __init__(self, options: CrawlOptions, seeds: Iterable[str]) -> None:
         self._options = options
-        self._hosts = frozenset(_site(seed) for seed in seeds)
+        self._hosts = {www + urls.host(seed).removeprefix("www.") for seed in seeds for www in ("", "www.")}
+        self.reach = None if options.scope == "web" else sorted(self._hosts)
+        """The only hosts that may be crawled, if there is such a limit."""
         self._include = urls.Prefixes(options.include)
         self._exclude = urls.Prefixes(options.exclude)
 
     def is_seed_site(self, url: str) -> bool:
-        return _site(url) in self._hosts
+        return urls.host(url) in self._hosts
+
+    def reaches(self, url: str) -> bool:
+        """A quick first test. Links that fail it are a third of all, and are not even recorded."""
+        return self.reach is None or urls.host(url) in self._hosts
 
     def refusal(self, url: str, *, any_path: bool = False) -> Rejection | None:
         """`any_path` is for seeds and sitemaps, which lead into the included part from outside it."""
-        if self._options.scope == "site" and not self.is_seed_site(url):
+        if not self.reaches(url):
             return OUT_OF_SCOPE
         if self._exclude.match(url):
             return Rejection("excluded", "by crawl.exclude")
@@ -53,7 +59,3 @@ class Scope:
         if not query and (extension := _NOT_A_PAGE.search(path)):
             return Rejection("not a page", f"a {extension[0]} file")
         return None
-
-
-def _site(url: str) -> str:
-    return urls.host(url).removeprefix("www.")

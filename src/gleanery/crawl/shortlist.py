@@ -1,6 +1,6 @@
 """One host's most promising URLs, in memory. The rest of its queue stays in the ledger."""
 
-from bisect import insort
+import time
 from collections.abc import Callable, Collection, Sequence
 from heapq import nlargest
 from operator import attrgetter
@@ -10,7 +10,8 @@ from gleanery.crawl.ledger import Candidate, Ledger, State
 Rescore = Callable[[Sequence[Candidate]], None]
 """Brings the candidates' priorities up to date."""
 
-NEXT_UP = 64
+NEXT_UP = 128
+SPARE_SECONDS = 0.5
 _RANK = attrgetter("tier", "priority", "order")
 
 
@@ -19,7 +20,9 @@ class Shortlist:
         self.members: dict[int, Candidate] = {}
         self.next_up: list[Candidate] = []
         """The best members at the last scoring, with the best of all at the end."""
-        self.taken_since_scoring = 0
+        self.visits_since_scoring = 0
+        self._has_news = False
+        self._scored_at = 0.0
         self._host = host
         self._ledger = ledger
         self._rescore = rescore
@@ -28,12 +31,17 @@ class Shortlist:
         self._taken_since_loading = float("inf")
 
     def add(self, candidate: Candidate, room: int) -> None:
+        if candidate.key in self.members or (self.next_up and candidate.tier > self.next_up[0].tier):
+            self.expire()
         self.members[candidate.key] = candidate
-        if self.next_up and _RANK(candidate) > _RANK(self.next_up[0]):
-            insort(self.next_up, candidate, key=_RANK)
-            del self.next_up[:-NEXT_UP]
+        self._has_news = True
         if len(self.members) > 2 * room:
             self._sort(room)
+
+    def is_due(self, visits: int) -> bool:
+        """For scoring: after so many visits, or sooner if there are new URLs and the crawl has time to spare."""
+        is_old = self._has_news and time.monotonic() > self._scored_at + SPARE_SECONDS
+        return is_old or self.visits_since_scoring > visits
 
     def expire(self) -> None:
         """The order no longer holds."""
@@ -50,7 +58,6 @@ class Shortlist:
         return self.next_up[-1] if self.next_up else None
 
     def take(self) -> Candidate:
-        self.taken_since_scoring += 1
         self._taken_since_loading += 1
         return self.members.pop(self.next_up.pop().key)
 
@@ -64,7 +71,7 @@ class Shortlist:
                 self._ledger.save(self.members.pop(candidate.key))
             del members[room:]
         self.next_up = nlargest(NEXT_UP, members, key=_RANK)[::-1]
-        self.taken_since_scoring = 0
+        self.visits_since_scoring, self._has_news, self._scored_at = 0, False, time.monotonic()
 
     def _load(self, room: int) -> None:
         for candidate in self.members.values():

@@ -6,7 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from gleanery import urls
-from gleanery.crawl.ledger import FILE, Candidate, State, connect
+from gleanery.crawl.ledger import FILE, Candidate, State, connect, read_fact
+from gleanery.crawl.scope import OUT_OF_SCOPE
 from gleanery.records import Rejection
 
 
@@ -28,7 +29,8 @@ class Moment(Struct, frozen=True):
 
 class CrawlStatus(Struct, frozen=True):
     hosts: dict[str, HostStatus] = {}
-    broken_links: int = 0
+    unrecorded: dict[str, int] = {}
+    """Links that lead nowhere that we could go, by reason."""
     progress: tuple[Moment, ...] = ()
 
 
@@ -53,9 +55,9 @@ def crawl_status(state: Path) -> CrawlStatus:
                 host.skipped[reason] = host.skipped.get(reason, 0) + count
         for name, reason, detail, _ in database.execute("select * from hosts"):
             hosts.setdefault(name, HostStatus(name)).trouble = str(Rejection(reason, detail))
-        broken = database.execute("select total(value) from facts where name = 'broken links'").fetchone()[0]
+        unrecorded = dict(database.execute("select * from unrecorded"))
         progress = tuple(Moment(*row) for row in database.execute("select * from progress"))
-    return CrawlStatus(hosts, int(broken), progress)
+    return CrawlStatus(hosts, unrecorded, progress)
 
 
 def fate(state: Path, url: str) -> tuple[Candidate | None, Rejection | None]:
@@ -65,6 +67,11 @@ def fate(state: Path, url: str) -> tuple[Candidate | None, Rejection | None]:
     with closing(connect(state)) as database:
         row = database.execute("select * from urls where key = ?", [urls.key(url)]).fetchone()
         trouble = database.execute("select reason, detail from hosts where host = ?", [urls.host(url)]).fetchone()
+        reach = read_fact(database, "reach")
+    if row is None and reach is not None and urls.host(url) not in reach:
+        outside = Candidate(urls.key(url), url, urls.host(url), order=0)
+        outside.settle(State.SKIPPED, OUT_OF_SCOPE.reason, OUT_OF_SCOPE.detail)
+        return outside, None
     return row and Candidate(*row), trouble and Rejection(*trouble)
 
 

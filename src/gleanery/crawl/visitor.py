@@ -20,6 +20,7 @@ from gleanery.net.options import MIB
 from gleanery.reading.recipe import Recipe
 from gleanery.reading.summary import redirect_target, unpack, without_parsing
 from gleanery.records import REDIRECTS, Capture, Note, Page
+from gleanery.runners.batching import Batcher
 from gleanery.runners.workers import WorkerLost, Workers
 from gleanery.spam.cloaking import cloaking
 from gleanery.store import warc
@@ -55,16 +56,17 @@ async def open_visitor(plan: Plan, recipe: Recipe) -> AsyncIterator["Visitor"]:
     async with (
         Fetcher(plan.network, plan.seeds) as fetcher,
         Workers(partial(parser, recipe)) as workers,
-        aclosing(Visitor(plan, Hosts(plan.options, fetcher), workers)) as visitor,
+        aclosing(Batcher(workers, plan.archive.parse_timeout)) as parsers,
+        aclosing(Visitor(plan, Hosts(plan.options, fetcher), parsers)) as visitor,
     ):
         yield visitor
 
 
 class Visitor:
-    def __init__(self, plan: Plan, hosts: Hosts, workers: Workers[Capture, Parsed]) -> None:
+    def __init__(self, plan: Plan, hosts: Hosts, parsers: Batcher[Capture, Parsed]) -> None:
         self._plan = plan
         self.hosts = hosts
-        self._workers = workers
+        self._parsers = parsers
         self._renderer: Renderer | None = None
 
     async def aclose(self) -> None:
@@ -115,7 +117,7 @@ class Visitor:
         return trip
 
     async def _parse(self, capture: Capture) -> Trip:
-        parsed = await self._workers.run(capture, self._plan.archive.parse_timeout)
+        parsed = await self._parsers.run(capture)
         packed = parsed.reading.parts.page
         return Trip(parsed, unpack(packed, Page) if packed else None)
 

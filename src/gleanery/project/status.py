@@ -43,7 +43,7 @@ def status(folder: Folder, store: Store) -> Status:
             for name, reason, count in report.left_out():
                 skipped = hosts.setdefault(name, HostStatus(name)).skipped
                 skipped[reason] = skipped.get(reason, 0) + count
-    skipped = Counter({"invalid link": crawl.broken_links})
+    skipped = Counter(crawl.unrecorded)
     for host in hosts.values():
         skipped.update(host.skipped)
     fetched, on_topic = sum(h.fetched for h in hosts.values()), sum(h.on_topic for h in hosts.values())

@@ -8,6 +8,7 @@ from gleanery.reading.shelf import ShelfWriter, Shelves
 from gleanery.reading.summary import Reading, unreadable
 from gleanery.records import Capture
 from gleanery.runners.batches import batches
+from gleanery.runners.batching import run_each
 from gleanery.runners.workers import WorkerLost, Workers
 from gleanery.store import archive
 from gleanery.store.archive import Source
@@ -44,12 +45,8 @@ async def _fill(shelves: Shelves, source: Source, parsers: _Parsers) -> None:
 
 
 async def _read(batch: Sequence[Record], parsers: _Parsers, timeout: float) -> list[Reading]:
-    try:
-        return await parsers.run(batch, timeout)
-    except WorkerLost as error:
-        if len(batch) == 1:
-            return [unreadable(batch[0], error)]
-        return [reading for record in batch for reading in await _read([record], parsers, timeout)]
+    results = zip(batch, await run_each(parsers, batch, timeout), strict=True)
+    return [unreadable(record, result) if isinstance(result, WorkerLost) else result for record, result in results]
 
 
 def _weight(record: Record) -> int:

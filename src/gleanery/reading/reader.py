@@ -8,15 +8,16 @@ from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from gleanery import urls
-from gleanery.duplicates.sketches import sketch
+from gleanery.duplicates.sketches import Sketch, sketch
 from gleanery.embedding import default_embedding
 from gleanery.extract import language
 from gleanery.extract.pages import extract
 from gleanery.reading.summary import LINK, Facts, Outcome, Parts, Reading, Summary, pack, unreadable, without_parsing
 from gleanery.records import DOCUMENT_TYPE, Capture, Note, Page, Rejection
+from gleanery.spam.findings import Finding
 from gleanery.spam.inspection import inspect
 from gleanery.spam.stand_ins import block_page, soft_404
-from gleanery.topic.gist import gist
+from gleanery.topic.gist import Gist, gist
 
 
 class Reader:
@@ -26,47 +27,51 @@ class Reader:
         self._embedding = default_embedding()
 
     def __call__(self, records: Sequence[Capture | Note]) -> list[Reading]:
-        return [self.read(record) for record in records]
-
-    def read(self, record: Capture | Note) -> Reading:
         try:
-            return self._read(record)
+            return self._read(records)
         except Exception as error:
             # A page that finds a fault in a parser must not stop the other pages. `why` and `status` show it.
-            return unreadable(record, repr(error)[:200])
+            if len(records) == 1:
+                return [unreadable(records[0], repr(error)[:200])]
+            return [reading for record in records for reading in self([record])]
 
-    def _read(self, record: Capture | Note) -> Reading:
+    def _read(self, records: Sequence[Capture | Note]) -> list[Reading]:
+        """Each step is taken for all the pages before the next, which keeps its code and tables in the cache."""
+        opened = [self._open(record) for record in records]
+        pages = [page for _, page in opened if page]
+        gists = [gist(page, self._embedding, with_words=self._for_topics) for page in pages]
+        facts = map(_facts, pages, [*map(sketch, pages)], gists, [*map(inspect, pages)])
+        parts = map(_parts, pages)
+        return [
+            Reading(replace(summary, facts=next(facts)), next(parts)) if page else Reading(summary)
+            for summary, page in opened
+        ]
+
+    def _open(self, record: Capture | Note) -> tuple[Summary, Page | None]:
         if reading := without_parsing(record):
-            return reading
+            return reading.summary, None
         assert isinstance(record, Capture)
         about = Summary(record.url, record.fetched_at, "page", via=record.via, private=record.private)
         if record.kind == "resource" and record.header("content-type") == DOCUMENT_TYPE:
             page = json.decode(record.body, type=Page)
-            return self._keep(about, replace(page, lang=page.lang or language.detect(f"{page.title}\n{page.text}")))
+            return about, replace(page, lang=page.lang or language.detect(f"{page.title}\n{page.text}"))
         extracted = extract(record, self._max_links)
         if isinstance(extracted, Rejection):
-            return Reading(replace(about, outcome="refused", rejection=extracted))
+            return replace(about, outcome="refused", rejection=extracted), None
         outcome, rejection = _standing(extracted)
         target = extracted.refresh if outcome == "moved" else ""
-        return self._keep(replace(about, outcome=outcome, rejection=rejection, target=target), extracted)
+        return replace(about, outcome=outcome, rejection=rejection, target=target), extracted
 
-    def _keep(self, about: Summary, page: Page) -> Reading:
-        facts = Facts(
-            page.title,
-            page.lang,
-            page.date,
-            page.filetype,
-            page.facets,
-            page.canonical,
-            bool(page.outline),
-            xxh3_64_intdigest("\0".join((page.text, page.headings, page.description)).encode()),
-            sketch(page),
-            gist(page, self._embedding, with_words=self._for_topics),
-            inspect(page),
-        )
-        links = [(urls.key(link.url), _anchor_hash(link.anchor), link.traits) for link in page.links]
-        parts = Parts(np.array(links, LINK).tobytes(), pack([link.anchor for link in page.links]), pack(page))
-        return Reading(replace(about, facts=facts), parts)
+
+def _facts(page: Page, sketch: Sketch, gist: Gist, findings: tuple[Finding, ...]) -> Facts:
+    digest = xxh3_64_intdigest("\0".join((page.text, page.headings, page.description)).encode())
+    about = page.title, page.lang, page.date, page.filetype, page.facets, page.canonical
+    return Facts(*about, bool(page.outline), digest, sketch, gist, findings)
+
+
+def _parts(page: Page) -> Parts:
+    links = [(urls.key(link.url), _anchor_hash(link.anchor), link.traits) for link in page.links]
+    return Parts(np.array(links, LINK).tobytes(), pack([link.anchor for link in page.links]), pack(page))
 
 
 def _standing(page: Page) -> tuple[Outcome, Rejection | None]:

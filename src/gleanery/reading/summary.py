@@ -38,6 +38,8 @@ Outcome = Literal[
 LINK = np.dtype([("key", "<i8"), ("anchor", "<u4"), ("traits", "<u2")])
 """A page's links as numbers, so that a build can join millions of them without touching a string."""
 
+_COMPRESSOR = zstd.ZstdCompressor(level=-1)  # making one costs more than using it
+
 
 class Facts(Struct, frozen=True, array_like=True, gc=False):
     """What a build needs to know of every page at once."""
@@ -105,7 +107,7 @@ def redirect_target(capture: Capture) -> str | None:
 
 
 def pack(value: object) -> bytes:
-    return zstd.compress(msgpack.encode(value), 1)
+    return _COMPRESSOR.compress(msgpack.encode(value), zstd.ZstdCompressor.FLUSH_FRAME)
 
 
 def unpack(packed: bytes, shape: type[T]) -> T:
