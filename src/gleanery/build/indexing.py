@@ -17,6 +17,7 @@ from gleanery.index.writer import CatalogPlan
 from gleanery.reading.shelf import Place, Shelves
 from gleanery.records import Content
 from gleanery.runners.batches import even_batches
+from gleanery.store.folder import link
 from gleanery.topic.definition import Topic
 
 _SEGMENTS = f"{FOLDER}/segments/"
@@ -50,7 +51,7 @@ def write_index(
             path = folder / SEGMENTS_FOLDER / name.removeprefix(_SEGMENTS)
             path.parent.mkdir(parents=True, exist_ok=True)
             corpus.shelves.store.fetch(name, path)
-    plan.finish(folder)
+    plan.finish(folder, link)
 
 
 def lexicon(topics: tuple[Topic, ...]) -> Lexicon:

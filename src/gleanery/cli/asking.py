@@ -163,7 +163,7 @@ def export(project: "Project", format: "Format | None", output: Path | None) -> 
 
 def _show_results(results: "Results") -> None:
     if results.correction:
-        tell(f"Did you mean: {results.correction}")
+        tell(f"{'Showing results for' if results.corrected else 'Did you mean'}: {results.correction}")
     for link in results.sponsored:
         show(f"Sponsored: {link.title}\n{link.url}\n")
     for hit in results.hits:

@@ -22,6 +22,7 @@ from gleanery.reading.recorder import Recorder
 from gleanery.reading.shelf import Shelves
 from gleanery.records import Rejection
 from gleanery.store.folder import Folder, size
+from gleanery.strategies.focus import Arrival
 
 if TYPE_CHECKING:
     from gleanery.runners.cluster import Cluster
@@ -88,6 +89,7 @@ class Crawler:
         self._error: BaseException | None = None
         self._budgeted = 0
         """Visits in flight that would each use up a page of the budget."""
+        self._arrivals: list[Arrival] = []
         self._bar = -inf
         self._started_at = self._chores_at = time.monotonic()
         self._fetched_before = self._logged = self._outcomes.fetched
@@ -218,6 +220,7 @@ class Crawler:
     async def _visit(self, host: Host, candidate: Candidate, is_budgeted: bool) -> None:
         started_at = time.monotonic()
         result = await self._make_trip(candidate)
+        await self._announce(candidate, result)
         if self._error:
             return
         try:
@@ -231,6 +234,17 @@ class Crawler:
         self._slots.release()
         host.settled()
         self._wake([host.name, *self._frontier.woken])
+
+    async def _announce(self, candidate: Candidate, result: Trip | Failure) -> None:
+        """Pages that were parsed together are judged together, which costs little more than judging one."""
+        if isinstance(result, Trip) and result.page and self._plan.topics:
+            summary = result.result.reading.summary
+            if summary.facts and summary.outcome == "page":
+                self._arrivals.append(Arrival(candidate.key, result.page, summary.facts.gist, candidate.depth))
+                await asyncio.sleep(0)
+                if arrivals := self._arrivals:
+                    self._arrivals = []
+                    self._intake.focus.expect(arrivals)
 
     def _queue_sitemaps(self, host: Host, visited: Candidate) -> None:
         """Only of the seeds' sites: a stranger's sitemap would swamp the frontier."""

@@ -17,7 +17,7 @@ from gleanery.records import DOCUMENT_TYPE, Capture, Note, Page, Rejection
 from gleanery.spam.findings import Finding
 from gleanery.spam.inspection import inspect
 from gleanery.spam.stand_ins import block_page, soft_404
-from gleanery.topic.gist import Gist, gist
+from gleanery.topic.gist import Gist, gists
 
 
 class Reader:
@@ -39,8 +39,8 @@ class Reader:
         """Each step is taken for all the pages before the next, which keeps its code and tables in the cache."""
         opened = [self._open(record) for record in records]
         pages = [page for _, page in opened if page]
-        gists = [gist(page, self._embedding, with_words=self._for_topics) for page in pages]
-        facts = map(_facts, pages, [*map(sketch, pages)], gists, [*map(inspect, pages)])
+        meanings = gists(pages, self._embedding, with_words=self._for_topics)
+        facts = map(_facts, pages, [*map(sketch, pages)], meanings, [*map(inspect, pages)])
         parts = map(_parts, pages)
         return [
             Reading(replace(summary, facts=next(facts)), next(parts)) if page else Reading(summary)
