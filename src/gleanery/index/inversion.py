@@ -119,6 +119,7 @@ class _SegmentWriter:
         forms = np.concatenate(self._slots)
         slot_bounds = bounds([len(slot) for slot in self._slots]).astype(np.int32)
         self._slots.clear()
+        self._forms.clear()
 
         uses: Counter[str] = Counter()
         for spelling, count in zip(spellings, np.bincount(forms, minlength=len(spellings)).tolist(), strict=True):

@@ -37,9 +37,9 @@ def filter_masks(catalog: Catalog, filters: Iterable[tuple[str, str]]) -> dict[s
 
 def _meeting_operators(catalog: Catalog, condition: Condition) -> Mask:
     pages = np.ones(len(catalog), np.bool_)
-    for phrase in condition.all_of:
+    for phrase in set(condition.all_of):
         pages &= catalog.holding(phrase)
-    for pattern in condition.none_of:
+    for pattern in set(condition.none_of):
         pages &= ~catalog.holding(pattern)
     if condition.sites:
         pages &= _any(catalog, (_on_site(catalog, site) for site in condition.sites))

@@ -20,7 +20,9 @@ from gleanery.search.scoring import intent_factor, prior_factors
 from gleanery.search.shard import Collection
 from gleanery.search.signals import feedback, gather
 
-_SHORTLIST = 60
+_SHORTLIST_PER_WORD = 30
+"""With more words there are more pages that hold them all, but far apart."""
+_LONGEST_SHORTLIST = 150
 
 
 class Ranked(Struct, frozen=True, array_like=True):
@@ -38,7 +40,8 @@ class Retrieved(Struct, frozen=True):
 
 def retrieve(collection: Collection, query: Query, plan: Plan, meaning: Floats | None) -> Retrieved:
     near, end = nearest(collection, plan, meaning), query.offset + query.limit
-    found = collection.ask_each(lambda _, shard: shard.run(match, query, plan, near, max(end, _SHORTLIST)))
+    depth = max(end, _shortlist_length(plan))
+    found = collection.ask_each(lambda _, shard: shard.run(match, query, plan, near, depth))
     total, ranked = sum(each.total for each in found.values()), []
     if query.limit and query.offset < total:
         ranking = _Ranking(list(found.values()))
@@ -53,6 +56,10 @@ def retrieve(collection: Collection, query: Query, plan: Plan, meaning: Floats |
         parts = ranking.explain(collection.directory, plan, top) if query.explain else repeat(None)
         ranked = list(map(Ranked, ranking.pages[top].tolist(), ranking.scores[top].tolist(), parts))
     return Retrieved(total, ranked, {place: each.bits for place, each in found.items()})
+
+
+def _shortlist_length(plan: Plan) -> int:
+    return min(_SHORTLIST_PER_WORD * max(len(plan.words), 1), _LONGEST_SHORTLIST)
 
 
 class _Ranking:
@@ -75,7 +82,7 @@ class _Ranking:
 
     def add_signals(self, collection: Collection, plan: Plan, meaning: Floats | None, near: Near) -> None:
         chosen = (self.pages[:, None] == near.pages).any(axis=1)
-        chosen[best(self.unscaled, _SHORTLIST)] = True
+        chosen[best(self.unscaled, _shortlist_length(plan))] = True
         if evidence := gather(collection, plan, meaning, self.pages[chosen]):
             self._examined = places = self.pages.searchsorted(evidence.pages)
             added = sum(evidence.signals.values())

@@ -11,7 +11,7 @@ from gleanery.index.lexicon import heading
 from gleanery.index.table import Table
 from gleanery.search.shard import Collection, Shard
 from gleanery.search.syntax import parse
-from gleanery.words import fold
+from gleanery.words import STOP_WORDS, fold
 
 _SUGGESTIONS = 8
 _TITLES = 4
@@ -58,6 +58,7 @@ def _completed(collection: Collection, prefix: str) -> list[str]:
         uses.update(found)
     typed = {heading(units(word.folded)) for word in earlier}
     spellings = [spelling for spelling, _ in uses.most_common() if heading(units(fold(spelling))) not in typed]
+    spellings = [spelling for spelling in spellings if spelling not in STOP_WORDS] or spellings
     if earlier:
         pairs = [units(earlier[-1].folded) + units(fold(spelling)) for spelling in spellings]
         following = +Counter(dict(zip(spellings, collection.frequencies(pairs), strict=True)))
