@@ -53,7 +53,7 @@ class Web:
 
     def members(self, categories: Iterable[str]) -> NDArray[np.bool_]:
         chosen = np.zeros(len(self.pages), bool)
-        chosen[[number for category in categories for number in self.categories[category]]] = True
+        chosen[[number for category in categories for number in self.categories.get(category, ())]] = True
         return chosen
 
     def reachable(self, seeds: Iterable[int]) -> NDArray[np.bool_]:

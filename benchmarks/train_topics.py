@@ -29,16 +29,17 @@ from gleanery.topic.network import Network, Weights
 from gleanery.topic.profile import Profile
 
 ROUNDS = 2
-LESSONS = 3200
+LESSONS = 3600
 ROWS_PER_LESSON = 300
 MISS_COST = 2.2
 """Editors file a page under few of the subjects that it covers, so a miss costs more than a false alarm."""
 KINDS = {
-    "finished crawl": 0.3,
-    "young crawl": 0.3,
-    "small import": 0.15,
+    "finished crawl": 0.29,
+    "young crawl": 0.24,
+    "small import": 0.14,
+    "a few strays": 0.1,
     "whole site": 0.08,
-    "all on topic": 0.08,
+    "all on topic": 0.06,
     "none on topic": 0.09,
 }
 WHOLE_SITES = Path(__file__).with_name("topics") / "whole-sites.jsonl"
@@ -76,6 +77,8 @@ def draw_pages(task: Task, random: np.random.Generator) -> tuple[Numbers, Number
         # The pages nearest to a topic are often about it, whatever their category.
         far = _allure(task)[off] < np.quantile(_allure(task)[off], 0.8)
         return on[:0], off[far][: _spread(1, 1000, random)]
+    if kind == "a few strays":
+        return on[: _spread(1, 100, random)], off[: _spread(1, 4, random)]
     if kind == "small import":
         return on[: _spread(1, 15, random)], off[: _spread(1, 200, random)]
     if kind == "whole site":
@@ -113,12 +116,13 @@ def draw_description(task: Task, random: np.random.Generator) -> str:
 def draw_lesson(task: Task, webs: list[Web], random: np.random.Generator) -> Lesson:
     on, off = draw_pages(task, random)
     web, numbers = task.web, np.concatenate([on, off])
-    gists = [(_short_gists(web) if short else web.gists)[n] for short in [random.random() < 0.15] for n in numbers]
+    is_short = random.random() < 0.22
+    gists = [(_short_gists(web) if is_short else web.gists)[number] for number in numbers]
     has_links = random.random() < 0.65
-    if random.random() < (0.1 if len(on) else 0.5) and len(off):
+    if len(off) and random.random() < (0.15 if len(on) else 0.5):
         other = next(other for other in webs if other is not web)
-        strangers = np.flatnonzero(~other.members(["IT"] if "IT" in other.categories else []))
-        gists[len(on) :] = [other.gists[number] for number in random.choice(strangers, len(off))]
+        strangers = random.choice(np.flatnonzero(~other.members(["IT"])), len(off))
+        gists[len(on) :] = [(_short_gists(other) if is_short else other.gists)[number] for number in strangers]
         has_links = False
 
     seed, mark = np.zeros(len(numbers), bool), np.full(len(numbers), np.nan, np.float32)
@@ -157,7 +161,9 @@ def examples(tasks: list[Task], earlier: list[Weights]) -> list[NDArray[np.float
         truth = lesson.truth
         chance = np.minimum(1, ROWS_PER_LESSON / np.where(truth, truth.sum(), (~truth).sum()))
         kept = random.random(len(truth)) < chance
-        importance = np.where(truth, MISS_COST, 1) / chance / (truth.sum() + 10)
+        # A stray page stands out to a reader, however few there are.
+        false_alarm_cost = np.clip(truth.sum() / 3 / max((~truth).sum(), 1), 1, 8)
+        importance = np.where(truth, MISS_COST, false_alarm_cost) / chance / (truth.sum() + 10)
         rows.append((inputs[kept], truth[kept], importance[kept]))
     return [np.concatenate(column).astype(np.float32) for column in zip(*rows, strict=True)]
 
@@ -183,7 +189,7 @@ def whole_site_tasks(folders: list[Path]) -> Iterator[Task]:
 def train(tasks: list[Task]) -> list[Weights]:
     networks: list[Weights] = []
     for _ in range(ROUNDS):
-        networks.append(fitting.fit(*examples(tasks, networks), width=24, decay=7e-4, steps=9000))
+        networks.append(fitting.fit(*examples(tasks, networks), width=24, decay=7e-4, steps=12_000))
     return networks
 
 

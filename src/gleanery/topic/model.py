@@ -20,6 +20,8 @@ from gleanery.topic.profile import Profile
 
 _FIRST_GUESSES = 20
 _LEAST_GAP = 0.03
+_LEAST_CLOSENESS = 0.1
+_NO_LINKS = np.zeros(0, np.int32)
 _MARK_REACH = (0.25, 0.7)
 """A mark starts to sway a page at the first cosine, and counts in full at the second."""
 
@@ -61,34 +63,35 @@ class Model:
         neighbours: Neighbours | None = None,
         networks: Sequence[Network] | None = None,
     ) -> None:
-        self.profile, self.background, self._clues, self._neighbours = profile, background, clues, neighbours
-        self.wording = Wording(profile, background)
-        self._worded = self.wording.measure(background.pages, clues.term_use)
-        # On a site that is wholly on topic, even the pages that fit the description least fit it somewhat.
-        self._wording_of_all = np.sort([self._worded[0], self._worded[-1]])[
-            :, np.arange(1, 4) * background.size // 4
-        ].ravel()
+        self.profile, self.background, self._clues = profile, background, clues
+        self._neighbours = neighbours or Neighbours(_NO_LINKS, _NO_LINKS, background.size)
         self._marked = np.flatnonzero(clues.marked)
         self._seeds = clues.seed | (clues.mark == 1)
+        self.wording = Wording(profile, background)
+        self._worded = self.wording.measure(background.pages, clues.term_use)
+        closeness, *_, mentions = self._worded
+        # On a site that is wholly on topic, even the pages that fit the description least fit it somewhat.
+        self._quartiles = np.sort([closeness, mentions])[:, np.arange(1, 4) * background.size // 4].ravel()
+
         self.beliefs = self._first_guess()
         """The relevance of each page of the background."""
-        for self._network in _networks() if networks is None else networks:
-            guesses = self._network.probability(self.next_inputs())
+        self._networks = _shipped() if networks is None else networks
+        for network in self._networks:
+            guesses = network.probability(self.next_inputs())
             self._errors = (clues.mark - guesses)[self._marked]
             self.beliefs = self._corrected(guesses, background.pages, clues)
-        *_, mentions = self._worded
         if not (mentions.any() or np.any(clues.mark == 1)):
-            # Nothing ties these pages to the topic, however alike they are.
-            self.beliefs *= ~self._by_words_alone(background.pages)
-        # Unlike a mark, an excluded term says nothing of similar pages, so it is applied last.
-        self.beliefs *= ~clues.barred
+            # No word and no example ties these pages to the topic, so their likeness to one another proves nothing.
+            self.beliefs *= closeness >= _LEAST_CLOSENESS
+        self.beliefs = self._settled(self.beliefs, background.pages, clues, mentions)
 
     def judge(self, pages: Contrast, clues: Clues, by_links: list[Floats] | None = None) -> Floats:
         """The relevance of pages that the model was not fitted to."""
         by_links = by_links or [np.full(len(pages.vectors), self.peers.share, np.float32)] * 2
-        measures = np.array([*self.wording.measure(pages, clues.term_use), *self.peers.measure(pages), *by_links]).T
-        guesses = self._network.probability(self._inputs(measures, pages, clues))
-        return self._corrected(guesses, pages, clues) * ~clues.barred
+        worded = self.wording.measure(pages, clues.term_use)
+        measures = np.array([*worded, *self.peers.measure(pages), *by_links]).T
+        guesses = self._networks[-1].probability(self._inputs(measures, pages, clues))
+        return self._settled(self._corrected(guesses, pages, clues), pages, clues, mentions=worded[-1])
 
     def next_inputs(self) -> Floats:
         """Start a round: measure every page against the current beliefs."""
@@ -97,16 +100,13 @@ class Model:
         trust = self._seeds * np.minimum(1, 2 * beliefs)
         self.peers = Peers(self.profile, self.background, beliefs, trust)
         share = self.peers.share
-        by_links = (
-            self._neighbours.measure(beliefs, share)
-            if self._neighbours
-            else [np.full(len(beliefs), share, np.float32)] * 2
-        )
+        by_links = self._neighbours.measure(beliefs, share)
         measures = np.array([*self._worded, *self.peers.measure(pages), *by_links]).T
 
         typical_on = _mean(measures, beliefs**2)
         self._typical_off = _mean(measures, 1 - beliefs)
         self._gap = np.maximum(typical_on - self._typical_off, 0) + _LEAST_GAP
+        # What the network is told of the collection as a whole.
         self._setting = np.array(
             [
                 *typical_on,
@@ -119,8 +119,8 @@ class Model:
                 np.any(self._worded),
                 np.log1p(min(self.profile.size, 100)),
                 np.any(self._clues.mark == 1),
-                *self._wording_of_all,
-                bool(self._neighbours and self._neighbours.linked),
+                *self._quartiles,
+                self._neighbours.linked,
             ],
             np.float32,
         )
@@ -156,6 +156,13 @@ class Model:
             guesses = np.clip(guesses + sway @ self._errors / np.maximum(sway.sum(axis=1), 1), 0, 1)
         return clues.overrule(guesses)
 
+    def _settled(self, beliefs: Floats, pages: Contrast, clues: Clues, mentions: Floats) -> Floats:
+        """The rules that say nothing of similar pages, and so come after all learning.
+
+        A page that the embedding cannot read is at least as relevant as its words show. An excluded one is not at all.
+        """
+        return np.maximum(beliefs, mentions * self._by_words_alone(pages)) * ~clues.barred
+
 
 def _mean(rows: Floats, weights: Floats) -> Floats:
     mean: Floats = (weights + 1e-6) @ rows / (weights + 1e-6).sum()
@@ -163,5 +170,5 @@ def _mean(rows: Floats, weights: Floats) -> Floats:
 
 
 @cache
-def _networks() -> list[Network]:
+def _shipped() -> list[Network]:
     return shipped_networks("gleanery.topic")

@@ -1,4 +1,4 @@
-"""The small networks that weigh evidence. `benchmarks/train_topics.py` fits them."""
+"""The small networks that weigh evidence. `train_topics` and `train_links`, among the benchmarks, fit them."""
 
 from importlib.resources import files
 

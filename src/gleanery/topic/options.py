@@ -23,7 +23,9 @@ class TopicOptions(Struct, frozen=True, forbid_unknown_fields=True):
         tuple[str | Term, ...],
         Meta(description="Words and phrases, each a string or a table of `term`, `weight` and `synonyms`."),
     ] = ()
-    exclude: Annotated[tuple[str, ...], Meta(description="Words and phrases that speak against a page.")] = ()
+    exclude: Annotated[
+        tuple[str, ...], Meta(description="A page with one of these in its title or opening is off topic.")
+    ] = ()
     veto: Annotated[tuple[str, ...], Meta(description="Words that the topic must not learn from its pages.")] = ()
     examples: Annotated[tuple[str, ...], Meta(description="URLs of pages on the topic. They are crawled too.")] = ()
     ontology: Annotated[
