@@ -39,8 +39,8 @@ class Outline(Struct, frozen=True, array_like=True, gc=False):
     groups: tuple[Group, ...] = ()
     headings: tuple[str, ...] = ()
     """The first few that are not links, from the highest rank down."""
-    size: int = 0
-    """Characters of text outside the furniture."""
+    unlinked: int = 0
+    """Characters of text that are in no link."""
     pages: tuple[str, ...] = ()
     """The other pages of the same list, as its pager offers them."""
     next: str = ""

@@ -61,7 +61,7 @@ def test_a_form_that_acts_or_sorts_is_never_submitted(opening, name):
 
 
 def test_an_outline_in_another_format_reads_as_empty():
-    assert unpack(b"\x00" + pack(Outline(size=5))[1:]) == unpack(b"") == Outline()
+    assert unpack(b"\x00" + pack(Outline(unlinked=5))[1:]) == unpack(b"") == Outline()
 
 
 def test_tag_soup_gives_an_outline():

@@ -25,7 +25,7 @@ _LEAST_LISTS = 0.5
 """The share of a menu's fetched targets that must be lists."""
 _ALIKE = 0.6
 """The share of its lists that must show their results in the same way."""
-_LEAST_VALUES = 3
+_LEAST_VALUES, _LEAST_ITEMS = 3, 6
 _PURE = 0.5
 """The share of their pages' own text that an unmarked menu's bare lists must make up."""
 _CROSSED = 0.25
@@ -145,17 +145,16 @@ def _offer(
 
 
 def _is_filter(menu: Menu, filings: Mapping[str, int]) -> bool:
+    """The weaker the signs that the site gives, the more the lists themselves must show."""
     choices = menu.choices()
     values = {offer.value for offer in choices}
     lists = {offer.listing for offer in choices}
     named = menu.name is not None and menu.name.explicit
-    if not choices or is_alphabet(values):
+    if not choices or is_alphabet(values) or not _is_one_template(lists):
         return False
     if mostly(map(is_position, values)) and not named and not choices[0].parameter:
         return False
-    if not _is_one_template(lists):
-        return False
-    if mostly(_is_filed_as_filter(listing) for listing in lists):
+    if mostly(map(_is_filed_as_filter, lists)):
         return True
     if len(lists) < _LEAST_LISTS * (len(lists) + len(menu.others)):
         return False
@@ -169,19 +168,20 @@ def _is_filter(menu: Menu, filings: Mapping[str, int]) -> bool:
         return True
     if not echoed and not (named and not menu.others):
         return False
-    return named or bool(menu.hint) or (len(lists) >= _LEAST_VALUES and _looks_like_catalogue(lists, filings))
+    return named or bool(menu.hint) or _looks_like_catalogue(lists, filings)
 
 
 def _is_filed_as_filter(listing: Listing) -> bool:
-    """As "/tags/bread" is, but not a manual's "/topics/models", which has its own pages below it."""
-    return bool(addresses.attribute_in_path(listing.url)) and addresses.is_apart(listing.url, listing.items)
+    """As "/tags/bread" is, but not a manual's "/topics/models", which is a chapter with its own pages below it."""
+    name = addresses.attribute_in_path(listing.url)
+    if not name or (listing.is_chapter and not Name(name, True).is_taxonomy):
+        return False
+    return listing.is_index or addresses.is_apart(listing.url, listing.items)
 
 
 def _is_one_template(lists: set[Listing]) -> bool:
-    [(_, alike)] = Counter(shape for each in lists for shape in {region.shape for region in each.regions}).most_common(
-        1
-    )
-    return alike >= _ALIKE * len(lists)
+    shapes = Counter(shape for each in lists for shape in {region.shape for region in each.regions})
+    return max(shapes.values()) >= _ALIKE * len(lists)
 
 
 def _looks_like_catalogue(lists: set[Listing], filings: Mapping[str, int]) -> bool:
@@ -189,10 +189,12 @@ def _looks_like_catalogue(lists: set[Listing], filings: Mapping[str, int]) -> bo
 
     None of that is true of a book and its tables of contents.
     """
+    items = {item for listing in lists for item in listing.items}
+    if len(lists) < _LEAST_VALUES or len(items) < _LEAST_ITEMS:
+        return False
     if mostly(listing.regions[0].cards for listing in lists):
         return True
     if not mostly(listing.regions[0].own_share >= _PURE and not listing.is_index for listing in lists):
         return False
-    items = {item for listing in lists for item in listing.items}
     is_crossed = sum(filings[item] > 1 for item in items) >= _CROSSED * len(items)
     return is_crossed or all(addresses.is_apart(listing.url, listing.items) for listing in lists)

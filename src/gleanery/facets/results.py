@@ -20,6 +20,8 @@ _LEAST_SHARE = 0.3
 _CLEAR_SHARE = 0.5
 _INTRODUCTION = 300
 """Characters by which a short list's other text may exceed what is usual for its template."""
+_LONGEST_FRAME = 700
+"""And by which that may exceed the boilerplate. A long index has much other text, but excuses no article."""
 _FIXED = 0.75
 """A group that is the same on this share of the pages with its shape is part of the template."""
 _PINNED, _PINNED_PAGES = 0.9, 8
@@ -63,13 +65,16 @@ def find_results(sheets: Mapping[str, Sheet]) -> dict[str, list[Region]]:
         for region in own.values():
             by_shape[region.shape].append(region)
     rests = sorted(min(region.rest for region in own.values()) for own in regions.values() if own)
+    boilerplate = rests[int(_BAREST * len(rests))] if rests else 0
     for alike in by_shape.values():
         for region in alike:
-            region.own_share = region.share(boilerplate=rests[int(_BAREST * len(rests))])
+            region.own_share = region.share(boilerplate)
 
     outward = {region for alike in by_shape.values() for region in _leading_elsewhere(alike, regions, sheets)}
     dominant = {
-        region for alike in by_shape.values() for region in _dominant([region for region in alike if region in outward])
+        region
+        for alike in by_shape.values()
+        for region in _dominant([region for region in alike if region in outward], boilerplate)
     }
     candidates = {url: [region for region in own.values() if region in dominant] for url, own in regions.items()}
     likely = _oriented({url: _heaviest(own) for url, own in candidates.items() if own})
@@ -103,7 +108,6 @@ def _regions(sheets: Mapping[str, Sheet]) -> dict[str, dict[int, Region]]:
         for group in body:
             if repeats[group.shape, group.anchors] < max(_SHORTEST_LIST, _FIXED * pages[group.shape]):
                 shapes[group.shape].append(group)
-        unlinked = sheets[url].size - _linked_text(body)
         regions[url] = {}
         for shape, alike in shapes.items():
             groups = [group for group in alike if not is_recommendation(group.label)] or alike
@@ -111,14 +115,10 @@ def _regions(sheets: Mapping[str, Sheet]) -> dict[str, dict[int, Region]]:
             targets.pop(url, None)
             if targets:
                 weight = sum(group.weight for group in groups)
-                rest = max(0, unlinked + _linked_text(groups) - weight)
+                linked = sum(len(anchor.text) for group in groups for anchor in group.anchors)
+                rest = max(0, sheets[url].unlinked + linked - weight)
                 regions[url][shape] = Region(sheets[url], groups, list(targets), weight, rest)
     return regions
-
-
-def _linked_text(groups: Iterable[Group]) -> int:
-    text = "".join([anchor.text for group in groups for anchor in group.anchors])
-    return len(text) - text.count(" ")
 
 
 def _leading_elsewhere(
@@ -142,17 +142,17 @@ def _leading_elsewhere(
     return [
         region
         for region in alike
-        if region.share() >= _CLEAR_SHARE
+        if region.own_share >= _CLEAR_SHARE
         and mostly(dwarfs(region, target) for target in region.targets[:_SAMPLE] if target in sheets)
     ]
 
 
-def _dominant(alike: list[Region]) -> list[Region]:
+def _dominant(alike: list[Region], boilerplate: int) -> list[Region]:
     """Those regions of one shape that are what their page is for."""
     clear = [each.rest for each in alike if len(each.targets) >= _SHORTEST_LIST and each.own_share >= _LEAST_SHARE]
     if not clear:
         return []
-    usual = sorted(clear)[len(clear) // 2]
+    usual = min(sorted(clear)[len(clear) // 2], boilerplate + _LONGEST_FRAME)
     return [each for each in alike if each.own_share >= _LEAST_SHARE or each.rest <= usual + _INTRODUCTION]
 
 

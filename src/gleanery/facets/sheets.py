@@ -16,7 +16,7 @@ class Sheet:
     url: str
     title: str = ""
     headings: tuple[str, ...] = ()
-    size: int = 0
+    unlinked: int = 0
     groups: tuple[Group, ...] = ()
     pages: tuple[str, ...] = ()
     next: str = ""
@@ -49,7 +49,7 @@ def read_sheets(pages: Iterable[Page], resolve: Callable[[str], str | None]) -> 
         others = tuple(map(follow, outline.pages))
         declared = page.facets if page.outline else {}
         sheets[page.url] = Sheet(
-            page.url, page.title, outline.headings, outline.size, groups, others, follow(outline.next), declared
+            page.url, page.title, outline.headings, outline.unlinked, groups, others, follow(outline.next), declared
         )
     # Lists also hold documents that have no outline, such as PDF files.
     return sheets | {url: Sheet(url) for url in sorted(fetched - sheets.keys())}

@@ -55,7 +55,7 @@ def likely_results(outline: Outline, menus: list[Group], expected: bool) -> list
         key=lambda found: (found[1][0].cards, found[0]),
         default=(0, []),
     )
-    if not expected and 3 * weight < outline.size:
+    if not expected and 2 * weight < outline.unlinked:
         return []
     return [anchor.url for group in groups for anchor in group.anchors]
 

@@ -9,7 +9,7 @@ from gleanery.extract.outline.places import Place
 
 LONGEST = 80
 """Characters kept of a link or label. No name or value is longer."""
-_MOST_READ = 1000
+_MOST_READ = 500
 _LONGEST_PLAIN_LABEL = 40
 _MOST_LEVELS = 7
 _MOST_SIBLINGS = 14
@@ -49,6 +49,8 @@ def wording(element: Element) -> str:
 
 def count_after(link: Element) -> str:
     """The number that follows a link and ends its line, as a suffix in brackets."""
+    if link.next_sibling is None:
+        return ""
     words = ""
     for node in islice(link.next_siblings, 4):
         if isinstance(node, Element) and node.tag in ("a", "br", "ul"):
@@ -75,14 +77,14 @@ def label(place: Place, before: Place | None, after: Place | None) -> str | None
         for sibling in islice(place.element.previous_siblings, _MOST_SIBLINGS):
             if before is not None and sibling == before.element:
                 return plain if plain and holds_group else None
+            if isinstance(sibling, Element) and sibling.tag in _SILENT_TAGS:
+                continue
             words = sibling.text
             if not words or words.isspace():
                 continue
             if stated := _stated(sibling, words):
                 return stated
-            if isinstance(sibling, Element) and sibling.tag in _SILENT_TAGS:
-                continue
-            if len(words) > 4 * LONGEST or (holds_group and _is_linked(sibling)):
+            if len(words) > 4 * LONGEST or (holds_group and is_linked(sibling)):
                 return plain or ("" if first or holds_group else None)
             if opens_group and (holds_group or not _is_peer(sibling, place.element)):
                 plain = _plain(sibling) or plain
@@ -110,11 +112,11 @@ def _stated(node: Node, words: str) -> str:
 
 def _plain(node: Node) -> str:
     words = wording(node) if isinstance(node, Element) else squeezed(node.text)
-    is_label = len(words) <= _LONGEST_PLAIN_LABEL and words[:1].isalpha() and not _is_linked(node)
+    is_label = len(words) <= _LONGEST_PLAIN_LABEL and words[:1].isalpha() and not is_linked(node)
     return words if is_label else ""
 
 
-def _is_linked(node: Node) -> bool:
+def is_linked(node: Node) -> bool:
     """Whether most of the node's text is in links that leave the page."""
     if not isinstance(node, Element):
         return False

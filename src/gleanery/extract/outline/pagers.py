@@ -10,6 +10,7 @@ from gleanery.extract.outline.places import Place
 _LONGEST_TURN = 30
 _FORWARD = "›»>→⟩❯▶►▸⇒"
 _BACKWARD = "‹«<←⟨❮◀◄◂⇐"
+_AROUND = f" \t\n\xa0{_FORWARD}{_BACKWARD}|.…-"
 _NOUN = r"(?:\s+(?:\d+|page|posts?|entries|articles|results|items|stories|seite|página|pagina|страница))*"
 _NEXT = re.compile(
     r"(?:go to |page |página |pagina )?"
@@ -26,6 +27,7 @@ _OTHER_TURN = re.compile(
 _NUMBER = re.compile(
     r"(?:(?:go to )?page ?|第 ?)?[\[(]?(\d{1,6}(?:[,.]\d{3})?)[\])]?(?: ?[页頁]| \(current\))?|page \((\d+)\)"
 )
+_ANY_TURN = re.compile(f"|{_NUMBER.pattern}|{_NEXT.pattern}|{_OTHER_TURN.pattern}")
 _PAGE_IN_URL = re.compile(r"(?:pag(?:e|ed|ina)\w{0,3}|\bpg?|\bpn|start|offset|seite)[=/_-]?\d", re.IGNORECASE)
 _NEXT_CLASS = re.compile(r"(?:^|[ _-])next(?:[ _-]?(?:page|link))?(?: |$)", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
@@ -57,9 +59,9 @@ def find_pager(spots: Sequence[Spot], url: str, declared_next: str) -> Pager:
     other: list[Spot] = []
     unknown: list[Spot] = []
     for spot in spots:
-        if len(spot.text) > _LONGEST_TURN:
+        if len(spot.text) > _LONGEST_TURN or not (spot.place.pager or may_turn_page(spot.text) or _is_next(spot.place)):
             continue
-        words = spot.text.lower().strip(f" {_FORWARD}{_BACKWARD}|.…-")
+        words = spot.text.lower().strip(_AROUND)
         if number := _NUMBER.fullmatch(words):
             numbered.setdefault(_bar(spot.place), []).append((int(re.sub(r"\D", "", number[0])), spot))
         elif _NEXT.fullmatch(words) or _marked_next(spot.place):
@@ -71,6 +73,8 @@ def find_pager(spots: Sequence[Spot], url: str, declared_next: str) -> Pager:
         elif spot.place.pager or (spot.text and not words):
             unknown.append(spot)
 
+    if not (numbered or worded or arrows or other or unknown or declared_next):
+        return Pager(set(), (), "")
     turned = {_form(spot.url) for spot in (*worded, *arrows)}
     bars = [bar for bar in numbered.values() if _is_page_bar(bar, url, turned)]
     pages = [spot for bar in bars for _, spot in bar]
@@ -97,14 +101,24 @@ def find_pager(spots: Sequence[Spot], url: str, declared_next: str) -> Pager:
     )
 
 
+def may_turn_page(text: str) -> bool:
+    """A quick test of a link's words alone."""
+    words = text.strip(_AROUND).lower()
+    return len(words) <= _LONGEST_TURN and _ANY_TURN.fullmatch(words) is not None
+
+
 def _bar(place: Place) -> int:
     """Numbers of one bar stand alike, though their own classes may differ."""
     return place.parent.shape if place.parent else 0
 
 
+def _is_next(place: Place) -> bool:
+    return "next" in (place.element.attr("rel") or "")
+
+
 def _marked_next(place: Place) -> bool:
     element = place.element
-    if "next" in (element.attr("rel") or ""):
+    if _is_next(place):
         return True
     if not place.pager or place.parent is None:
         return False

@@ -9,6 +9,8 @@ from zlib import crc32
 
 from turbohtml import Element
 
+from gleanery.extract.hints import CONCEALED_TAG, UNDISPLAYED_TAG
+
 _MOST_COLUMNS = 40
 _MOST_TELLING_CLASSES = 4
 """An element with more classes lists its content's own tags in them, and says nothing of its links."""
@@ -50,8 +52,6 @@ class Places:
     def __init__(self) -> None:
         self._known: dict[Element, Place] = {}
         self._columns: dict[Element, list[str]] = {}
-        self.furniture: list[Element] = []
-        """The outermost pieces of furniture that were met."""
 
     def of(self, element: Element) -> Place:
         unread = [element]
@@ -70,17 +70,13 @@ class Places:
         if tag == "td":
             column = self._column(element)
             shape = crc32(column.encode(), shape)
-        furniture = above.furniture and tag not in ("main", "h1")
-        if style.furniture and not furniture:
-            furniture = True
-            self.furniture.append(element)
         return Place(
             element,
             above,
             shape,
             _likelier(style.hint, above.hint) if tag not in ("article", "main") else "",
             column,
-            furniture,
+            style.furniture or (above.furniture and tag not in ("main", "h1")),
             style.trail or above.trail or (tag == "nav" and "readcrumb" in (element.attr("aria-label") or "")),
             style.pager or above.pager,
             style.headline or above.headline,
@@ -120,6 +116,8 @@ def _style(tag: str, classes: str | None, identifier: str | None, role: str | No
     names = (classes or "").lower().split()
     steady = "" if tag in _UNSTEADY_TAGS else next((name for name in names if not _STATE.search(name)), "")
     step = f"/{tag}.{re.sub(r'[0-9]+', '', steady)}".encode()
+    if tag in (CONCEALED_TAG, UNDISPLAYED_TAG):
+        step = b""  # a menu has one shape, folded or not
     if tag == "body":
         return _Style(step, "", False, False, False, False, False)
     if tag == "section" or "section" in names:
