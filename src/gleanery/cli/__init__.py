@@ -3,6 +3,7 @@
 Commands are grouped by what they do to a project: `making` changes it, `asking` reads it, `serving` runs it.
 """
 
+import io
 import logging
 import os
 import signal
@@ -62,4 +63,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     logging.getLogger("gleanery").addHandler(_Messages())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # pages are in every script, and some terminals are not
     gleanery()

@@ -4,18 +4,18 @@ import json
 import re
 import time
 from collections.abc import Iterator
-from datetime import date
 from pathlib import Path
 
 import msgspec
 
 from gleanery import urls
 from gleanery.errors import UsageError
+from gleanery.extract.dates import first_day
 from gleanery.records import DOCUMENT_TYPE, Capture, Facets, Page
 
 _Value = str | int | float | bool | None
 _SHAPE = 'Each line must be like {"url": "https://example.org/a", "title": "...", "text": "..."}.'
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:$|[T ])")
+_SLASHED = re.compile(r"\s*(\d\d?)[-/](\d\d?)[-/]\d")
 
 
 class _Document(msgspec.Struct):
@@ -24,7 +24,7 @@ class _Document(msgspec.Struct):
     text: str | None = None
     facets: dict[str, _Value | list[_Value]] | None = None
     lang: str | None = None
-    date: str | None = None
+    date: str | int | None = None
 
 
 def documents(path: Path, max_bytes: int) -> Iterator[Capture]:
@@ -32,7 +32,7 @@ def documents(path: Path, max_bytes: int) -> Iterator[Capture]:
         encoding = json.detect_encoding(file.read(4))
     with path.open(encoding=encoding, errors="surrogateescape") as lines:
         for number, line in enumerate(iter(lambda: lines.readline(max_bytes + 1), ""), 1):
-            if line.strip() and not line.lstrip().startswith("#"):
+            if line.strip() and not line.lstrip().startswith(("#", "//")):
                 try:
                     page = _page(line, max_bytes)
                 except UnicodeError as error:
@@ -55,15 +55,16 @@ def _page(line: str, max_bytes: int) -> Page:
         raise ValueError("it has neither a title nor a text")
     lang = re.split("[-_]", (document.lang or "").strip().lower())[0]
     title = " ".join(str("" if document.title is None else document.title).split())
-    return Page(url, title, document.text or "", lang=lang, date=_day(document.date), facets=_facets(document))
+    return Page(
+        url, title, document.text or "", lang=lang, date=_day(str(document.date or "")), facets=_facets(document)
+    )
 
 
-def _day(text: str | None) -> str:
-    if not (text and text.strip()):
-        return ""
-    if (parts := _YEAR_FIRST.match(text.strip())) is None:
-        raise ValueError(f"the date {text[:40]!r} could be read in several ways; write it as YYYY-MM-DD")
-    return date(*map(int, parts.groups())).isoformat()
+def _day(text: str) -> str:
+    """A date that is impossible, or names no day, is unknown."""
+    if (parts := _SLASHED.match(text)) and len({*map(int, parts.groups())} & set(range(1, 13))) == 2:
+        raise ValueError(f"the date {text[:40]!r} could be day first or month first; write it as YYYY-MM-DD")
+    return first_day([text], time.time())
 
 
 def _facets(document: _Document) -> Facets:

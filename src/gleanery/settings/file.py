@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-from msgspec.inspect import StructType, VarTupleType, type_info
 
 from gleanery.errors import UsageError
+from gleanery.settings.listing import all_settings
 from gleanery.settings.schema import Settings
 from gleanery.store.folder import replace_file
 from gleanery.typed_files import read_text
@@ -75,23 +75,13 @@ def _parse(text: str, path: Path) -> Settings:
 def _plainly(problem: str) -> str:
     problem, _, place = problem.partition(" - at `$.")
     place = place.rstrip("`")
+    path = re.sub(r"\[[^]]*]", "", place)
+    meanings = {setting.name: setting.description for setting in all_settings()}
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem):
-        name = f"{place}.{unknown[1]}".lstrip(".")
-        names = list(_names())
-        close = [known for known in names if known.endswith(f".{unknown[1]}")] or get_close_matches(
-            name.lower(), names, 1
-        )
+        name = f"{path}.{unknown[1]}".lstrip(".")
+        elsewhere = [known for known in meanings if known.rpartition(".")[2] == unknown[1]]
+        close = elsewhere or get_close_matches(name.lower(), [*meanings, *Settings.__struct_fields__], 1)
         return f"there is no setting `{name}`. " + (f"Did you mean `{close[0]}`?" if close else "Remove it.")
     if place == "format":
         return "it was written for a later release. Upgrade Gleanery."
-    return f"`{place}` is wrong ({problem}). Correct it."
-
-
-def _names() -> Iterator[str]:
-    settings = type_info(Settings)
-    assert isinstance(settings, StructType)
-    for field in settings.fields:
-        yield field.name
-        table = field.type.item_type if isinstance(field.type, VarTupleType) else field.type
-        if isinstance(table, StructType):
-            yield from (f"{field.name}.{inner.name}" for inner in table.fields)
+    return f"`{place}` is wrong ({problem}). {meanings.get(path, 'Correct it.')}"

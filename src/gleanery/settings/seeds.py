@@ -34,8 +34,8 @@ def read_seeds(path: Path) -> list[str]:
     bad: list[tuple[int, str]] = []
     lines = read_text(path).split("\n")
     rows = read_rows(path)
-    # A comma or a semicolon may be part of a URL, unless nearly every row shows that the file has columns.
-    has_columns = sum(len(cells) > 1 for _, cells in rows) >= max(2, 0.75 * len(rows))
+    # A comma or a semicolon may be part of a URL, unless most rows show that the file has columns.
+    has_columns = sum(len(cells) > 1 for _, cells in rows) > max(1, len(rows) / 2)
     for number, cells in rows:
         line = lines[number - 1].strip()
         found = _addresses(cells if has_columns or '"' in line else [line])
