@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 
-.PHONY: demo test lock
+.PHONY: demo test docs lock
 
 demo: .venv/.installed
 	$(BIN)/gleanery demo
@@ -14,6 +14,9 @@ test: .venv/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto $(PYTEST_OPTIONS)
+
+docs: .venv/.installed
+	$(BIN)/python -m docs.reference
 
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --all-extras --group dev --no-header --no-annotate \
