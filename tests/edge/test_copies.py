@@ -105,6 +105,17 @@ def test_only_files_that_changed_are_fetched(behind):
     changed -= set(map(behind.mirror.target, behind.old_files))
     assert sorted(behind.site.asked) == sorted([MANIFEST, *changed])
     assert len(changed) < len(behind.mirror.manifest["files"])
+    assert behind.site.connections == 1
+
+
+def test_an_unchanged_manifest_is_not_sent_again(behind, origin):
+    tag = origin.get(MANIFEST).headers["ETag"]
+    assert origin.get(MANIFEST, headers={"If-None-Match": tag}).status_code == 304
+
+    answers = [Reply(status=304), Reply(json.dumps(behind.mirror.manifest), headers={"ETag": tag})]
+    behind.site.pages[MANIFEST] = lambda _: answers.pop()
+    assert behind.edge.update() == behind.edge.update()
+    assert behind.site.log[-1].headers["If-None-Match"] == tag
 
 
 @pytest.mark.parametrize("knows_ranges", [True, False])

@@ -3,7 +3,7 @@
 import threading
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,12 +11,14 @@ import click
 
 from gleanery.cli import parameters
 from gleanery.cli.output import counted, show, show_json, tell
-from gleanery.errors import UsageError
+from gleanery.errors import GleaneryError, UsageError
 
 if TYPE_CHECKING:
     from gleanery.offload.scenario import DevicePlan
     from gleanery.project import Project
     from gleanery.store.snapshots import Manifest
+
+BAR_WIDTH = 16
 
 
 @click.command()
@@ -47,10 +49,16 @@ def edge(folder: Path, token: str, host: str, port: int, **options: object) -> N
         def announce(manifest: "Manifest") -> None:
             built = f"{datetime.fromtimestamp(manifest.built_at):%Y-%m-%d %H:%M}"
             tell(f"Up to date: {counted(manifest.pages, 'page')}, built {built}.")
-            if manifest.private:
+            announce_privacy(manifest.private)
+
+        @cache
+        def announce_privacy(is_private: bool) -> None:
+            if is_private:
                 tell(f"Search is private. Use {url}?token={replica.token()}")
 
         tell(f"Search at {url}")
+        with suppress(GleaneryError):
+            announce_privacy(replica.served().private)
         replica.follow(threading.Event(), announce)
 
 
@@ -86,12 +94,20 @@ def offload(path: Path, chart: Path | None, as_json: bool) -> None:
 def _show_plans(plans: list["DevicePlan"]) -> None:
     for each in plans:
         show(f"{each.device}: offload {', '.join(each.planned.at_station) or 'nothing'}")
-        for name, outcome in each.outcomes().items():
-            lateness = "  misses the deadline" * (name == "all remote" and outcome.seconds > each.all_local.seconds)
-            show(f"  {name:10} {outcome.seconds:9.3g} s {outcome.modelled_joules:9.3g} J{lateness}")
+        outcomes = each.outcomes()
+        times = _bars([outcome.seconds for outcome in outcomes.values()], "s")
+        energies = _bars([outcome.modelled_joules for outcome in outcomes.values()], "J")
+        for name, time, energy in zip(outcomes, times, energies, strict=True):
+            is_late = name == "all remote" and each.all_remote.seconds > each.all_local.seconds
+            show(f"  {name:10}{time}{energy}{'  misses the deadline' * is_late}".rstrip())
         if not each.is_proven:
             show("  The search reached its limit, so a plan with less energy may exist.")
     show("Energy is modelled, not measured.")
+
+
+def _bars(values: list[float], unit: str) -> list[str]:
+    most = max(values) or 1
+    return [f"{value:9.3g} {unit} {'#' * round(BAR_WIDTH * value / most):{BAR_WIDTH}}" for value in values]
 
 
 COMMANDS = [edge, token, offload]

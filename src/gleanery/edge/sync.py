@@ -28,7 +28,7 @@ class Copy:
     def update(self) -> Manifest:
         """Follow the origin, forwards or back. The first call also mends any damage to the copy."""
         manifest = self._origin.manifest()
-        if manifest != self._verified:
+        if manifest != self._verified or self._snapshots.current() is None:
             if not self._is_served(manifest):
                 self._install(manifest)
             shutil.rmtree(self._incoming, ignore_errors=True)

@@ -82,20 +82,22 @@ class Edge(Project):
 
     def follow(self, stop: threading.Event, tell: Callable[[Manifest], object]) -> None:
         """Update until stopped. `tell` hears of each new snapshot, and of the end of any trouble, which is logged."""
-        told: Manifest | str = ""
-        pause = 0.0
-        while not stop.wait(min(pause, self.settings.edge.interval)):
+        last_news: Manifest | str | None = None
+        retry = _FIRST_RETRY_SECONDS
+        while not stop.is_set():
+            pause = self.settings.edge.interval
             try:
                 manifest = self.update()
             except Exception as error:  # even after a bug, the snapshot that we have is worth serving
-                is_new_trouble = isinstance(told, Manifest) or not told
-                pause = _FIRST_RETRY_SECONDS if is_new_trouble else 2 * pause
-                if told != (told := repr(error)):
+                if last_news != repr(error):
                     log.warning("%s %s", error, self._meanwhile(), exc_info=not isinstance(error, GleaneryError))
+                last_news, pause = repr(error), min(retry, pause)
+                retry = 2 * pause
             else:
-                pause = self.settings.edge.interval
-                if told != (told := manifest):
+                if last_news != manifest:
                     tell(manifest)
+                last_news, retry = manifest, _FIRST_RETRY_SECONDS
+            stop.wait(pause)
 
     def _open(self, snapshot: Path) -> Snapshot:
         return Snapshot(snapshot, partial(PlacedEngine, self._placer)) if self._placer else Snapshot(snapshot)

@@ -73,7 +73,8 @@ class Gate:
         if not limit or request.client is None or request.scope["path"].startswith(_UNMETERED):
             return None
         wait = ceil(self._limiter.wait(request.client.host, limit, monotonic()))
-        if wait and not holds_token(request, "snapshots"):  # an edge asks for all of its own visitors
+        # An edge asks on behalf of all its own visitors.
+        if wait and not ("authorization" in request.headers and holds_token(request, "snapshots")):
             message = f"The limit is {limit} requests a minute. Try again in {wait} s."
             return HTTPException(HTTPStatus.TOO_MANY_REQUESTS, message, {"Retry-After": str(wait)})
         return None
