@@ -12,7 +12,7 @@ from gleanery.build.report import Report
 from gleanery.graph.shape import Shape, shape
 
 SITES_KEPT = 1000
-_LEAST_SEARCHABLE_SHARE = 0.4
+_LEAST_SEARCHABLE_SHARE = 0.5
 
 
 class Site(Struct, frozen=True):
@@ -23,6 +23,8 @@ class Site(Struct, frozen=True):
     """Those of other owners whose searchable pages link to it."""
     door: str
     """Its searchable page with the most links from other sites."""
+    title: str
+    """That page's."""
 
 
 class Structure(Struct, frozen=True):
@@ -60,7 +62,7 @@ def structure(snapshot: Path) -> Structure:
         doors = best_first[np.unique(host_of[best_first], return_index=True)[1]]
         ranked = [host for host in np.lexsort((-searchable, -linking)).tolist() if searchable[host]][:SITES_KEPT]
         sites = tuple(
-            Site(hosts[n], int(pages[n]), int(searchable[n]), int(linking[n]), report.page(int(doors[n])).url)
-            for n in ranked
+            Site(hosts[host], int(pages[host]), int(searchable[host]), int(linking[host]), door.url, door.title)
+            for host, door in zip(ranked, map(report.page, doors[ranked].tolist()), strict=True)
         )
     return Structure(shape(len(host_of), sources, targets), sites)

@@ -12,12 +12,11 @@ from gleanery.errors import GleaneryError
 from gleanery.net.fetch import Failure
 from gleanery.project import writing
 from gleanery.reading.recipe import Recipe
-from gleanery.records import Page, Rejection
+from gleanery.records import Rejection
 from gleanery.runners.runner import run
 from gleanery.settings.schema import Settings
 from gleanery.store.folder import Folder
-from gleanery.topic.gist import Gist
-from gleanery.topic.judge import Judge
+from gleanery.topic.judge import Arrival, Judge
 
 _SEEDS_READ = 3
 _PAGE_SECONDS, _SEED_SECONDS = 45, 15
@@ -44,24 +43,22 @@ async def _try(plan: Plan, url: str) -> Trial:
     seeds = [seed for seed in plan.seeds if urls.key(seed) != urls.key(url)][:_SEEDS_READ] if plan.topics else []
     async with open_visitor(plan, Recipe(max_links=0, for_topics=True)) as visitor:
         tried, *guides = await asyncio.gather(
-            _read(visitor, plan, url, _PAGE_SECONDS), *(_read(visitor, plan, seed, _SEED_SECONDS) for seed in seeds)
+            _read(visitor, plan, url, is_seed=False), *(_read(visitor, plan, seed, is_seed=True) for seed in seeds)
         )
     if isinstance(tried, Rejection):
         raise GleaneryError(f"That page could not be read ({tried}).")
-    judge = Judge(plan.topics, plan.marks)
-    for seed, guide in zip(seeds, guides, strict=True):
-        if not isinstance(guide, Rejection):
-            judge.relevance(urls.key(seed), *guide, seed=True)
-    page, gist = tried
-    scores = list(zip(plan.topics, judge.relevance(urls.key(url), page, gist, seed=False).tolist(), strict=True))
+    arrivals = [*(guide for guide in guides if isinstance(guide, Arrival)), tried]
+    scores = list(zip(plan.topics, Judge(plan.topics, plan.marks).relevance(arrivals)[-1].tolist(), strict=True))
     on_topic = not scores or any(score >= topic.relevance_limit for topic, score in scores)
     relevance = {topic.name: score for topic, score in scores}
+    page = tried.page
     return Trial(page.url, page.title, page.text[:_OPENING_CHARACTERS], relevance, on_topic)
 
 
-async def _read(visitor: Visitor, plan: Plan, url: str, seconds: float) -> tuple[Page, Gist] | Rejection:
+async def _read(visitor: Visitor, plan: Plan, url: str, is_seed: bool) -> Arrival | Rejection:
+    key = urls.key(url)
     try:
-        async with asyncio.timeout(seconds):
+        async with asyncio.timeout(_SEED_SECONDS if is_seed else _PAGE_SECONDS):
             for _ in range(plan.options.max_redirects + 1):
                 trip = await visitor.visit(Candidate(urls.key(url), url, urls.host(url), order=0))
                 if isinstance(trip, Failure):
@@ -70,7 +67,7 @@ async def _read(visitor: Visitor, plan: Plan, url: str, seconds: float) -> tuple
                 if summary.target:
                     url = summary.target
                 elif trip.page and summary.facts and not summary.rejection:
-                    return trip.page, summary.facts.gist
+                    return Arrival(key, trip.page, summary.facts.gist, depth=0 if is_seed else 1)
                 else:
                     return summary.rejection or Rejection(summary.outcome)
     except TimeoutError:

@@ -10,7 +10,6 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from http import HTTPStatus
 from time import perf_counter
 from typing import NamedTuple
 
@@ -37,6 +36,12 @@ class _Served(NamedTuple):
     seconds: float
     search: tuple[Query, int] | None
     """With the number of pages that it found."""
+    headers: list[tuple[bytes, bytes]]
+
+    @property
+    def is_probe(self) -> bool:
+        """Another Gleanery that measures its coverage sends thousands of searches."""
+        return dict(self.headers).get(b"user-agent", b"").startswith(b"gleanery/")
 
 
 def attach(app: FastAPI) -> None:
@@ -66,10 +71,10 @@ class _Timer:
         try:
             return await self._app(scope, receive, send_noting_status)
         finally:
-            # The route's pattern, and not the path: there are few of them, and they hold nothing of the visitor's.
-            route = scope.get("root_path") or getattr(scope.get("route"), "path", "other")
-            search = scope.get("state", {}).get("searched")
-            self._tally.served.append(_Served(scope["method"], route, status, perf_counter() - start, search))
+            seconds, search = perf_counter() - start, scope.get("state", {}).get("searched")
+            self._tally.served.append(
+                _Served(scope["method"], _route(scope), status, seconds, search, scope["headers"])
+            )
 
 
 class _Tally:
@@ -99,7 +104,7 @@ class _Tally:
     def _save(self, batch: list[_Served]) -> None:
         options = self._project.settings.serve
         if options.log_file:
-            for method, route, status, seconds, _ in batch:
+            for method, route, status, seconds, *_ in batch:
                 record("request", method=method, route=route, status=int(status), ms=round(seconds * 1000, 2))
         try:
             self._project.traffic().add(_new_searches(batch) if options.search_log else (), _banded(batch))
@@ -109,9 +114,15 @@ class _Tally:
                 _log.warning("Searches and requests are not being counted: %s", error)
 
 
+def _route(scope: Scope) -> str:
+    """Its pattern, and not its path: there are few of those, and they hold nothing of the visitor's."""
+    plain_route = scope["path"] if "endpoint" in scope else "other"  # FastAPI notes only its own kind of route
+    return scope.get("root_path") or getattr(scope.get("route"), "path", plain_route)
+
+
 def _new_searches(batch: list[_Served]) -> list[tuple[str, int]]:
     """Filtering, sorting and paging carry a search on, and are not counted again."""
-    searches = (served.search for served in batch if served.search and served.status == HTTPStatus.OK)
+    searches = (served.search for served in batch if served.search and not served.is_probe)
     return [(query.text, found) for query, found in searches if query == Query(query.text, limit=query.limit)]
 
 
