@@ -44,6 +44,7 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ"
 _INVISIBLE = str.maketrans("", "", "\u00ad\u200c\u200d")
 
 _DOT_NET = re.compile(rb"\.(?<![0-9a-zA-Z]\.)(?=[nN][eE][tT])")
+_FROM_ODD_CHARACTER = re.compile(r"[^ 0-9a-z][^ ]*")
 _KEPT_DOT = b"\x01"
 _BLANK_PUNCTUATION = bytes(
     ord(".") if byte in _KEPT_DOT else byte if byte > 127 or chr(byte).isalnum() or byte in b"+#" else ord(" ")
@@ -53,15 +54,23 @@ _BLANK_PUNCTUATION = bytes(
 
 def tokens(text: str) -> list[str]:
     """The folded words of a text, in order."""
-    pieces = blank_punctuation(text.encode(errors="replace")).decode().split()
-    return [
-        word for piece in pieces for word in ((piece,) if piece.isascii() and piece.isalnum() else _fold_all(piece))
-    ]
+    blanked, done = blank_punctuation(text.encode(errors="replace")).decode(), 0
+    words: list[str] = []
+    for start, end in odd_pieces(blanked):
+        words += blanked[done:start].split()
+        words += _fold_all(blanked[start:end])
+        done = end
+    return words + blanked[done:].split()
 
 
 def blank_punctuation(utf8: bytes) -> bytes:
     """A quick first cut: ASCII in lower case, with spaces where no word can be. Every byte keeps its place."""
     return _DOT_NET.sub(_KEPT_DOT, utf8).translate(_BLANK_PUNCTUATION)
+
+
+def odd_pieces(blanked: str) -> list[tuple[int, int]]:
+    """Where the pieces of a first cut start and end that need `spans`. Each of the others is one folded word."""
+    return [(blanked.rfind(" ", 0, odd.start()) + 1, odd.end()) for odd in _FROM_ODD_CHARACTER.finditer(blanked)]
 
 
 def spans(text: str, own_words: frozenset[str] = frozenset()) -> Iterator[tuple[int, str]]:

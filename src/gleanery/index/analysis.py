@@ -5,6 +5,7 @@ and found as a phrase, so no mistake of segmentation can hide it. What that lose
 is filed as a second, exact term at the same position, which ranks but never decides a match.
 """
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import Stemmer
@@ -12,13 +13,14 @@ from xxhash import xxh3_64_intdigest
 
 from gleanery.words import characters, fold, is_unspaced, spans
 
-ANALYSER = f"1, Snowball {Stemmer.version()}"
+ANALYSER = f"2, Snowball {Stemmer.version()}"
 """Raise the number whenever a text would give other terms than before."""
 
 Pattern = tuple[str, ...]
 """Folded words, or characters, that must stand next to one another in this order."""
 
 _EXACT = "="
+"""An ending that keeps the stemmers off."""
 _LONGEST_EXACT_RUN = 12
 
 
@@ -35,16 +37,17 @@ def pattern_of(text: str) -> Pattern:
 def exact_unit(lowered: str, folded: str) -> str | None:
     """The second term of a word, if `units` lose something of it."""
     differs = len(folded) <= _LONGEST_EXACT_RUN if is_unspaced(folded) else lowered != folded
-    return _EXACT + lowered if differs else None
+    return lowered + _EXACT if differs else None
 
 
 def stem(unit: str, language: str) -> str:
-    return unit if unit.startswith(_EXACT) else str(_stemmer(language).stemWord(unit))
+    return str(_stemmer(language).stemWord(unit))
 
 
-def term(unit: str, language: str) -> int:
-    """A positive 63-bit number. Each language has its own, so a stem in one never matches a word of another."""
-    return xxh3_64_intdigest(f"{language} {stem(unit, language)}".encode()) >> 1 | 1
+def terms(many: Sequence[str], language: str) -> list[int]:
+    """A positive 63-bit number for each unit. Languages have their own, so a stem in one never matches in another."""
+    seed = xxh3_64_intdigest(language.encode())
+    return [xxh3_64_intdigest(each.encode(), seed) >> 1 | 1 for each in _stemmer(language).stemWords(many)]
 
 
 def name_key(pattern: Pattern) -> int:

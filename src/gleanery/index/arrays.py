@@ -49,7 +49,7 @@ def bounds(sizes: Sequence[int] | Integers) -> Integers:
 
 def pack(items: Sequence[bytes]) -> tuple[Integers, Integers]:
     """Byte strings as one array, and their `bounds` in it."""
-    return np.frombuffer(b"".join(items), np.uint8), bounds([len(item) for item in items])
+    return np.frombuffer(b"".join(items), np.uint8), bounds(np.fromiter(map(len, items), np.int64))
 
 
 def spread(starts: Integers, ends: Integers) -> tuple[Integers, Integers]:

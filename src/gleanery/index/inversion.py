@@ -1,7 +1,7 @@
 """Write one segment: list every word of every page by position, then sort that list by term."""
 
-from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,7 +15,7 @@ from gleanery.index import arrays
 from gleanery.index.analysis import name_key, pattern_of, stemming_language
 from gleanery.index.arrays import NOTHING, Floats, Integers, best, bounds, run_bounds, signs
 from gleanery.index.layout import Recipe
-from gleanery.index.scanner import Form, Scanner
+from gleanery.index.scanner import Forms, Scanner
 from gleanery.index.segment import (
     FULL_WEIGHT,
     PASSAGE,
@@ -80,14 +80,13 @@ class _SegmentWriter:
     def __init__(self, texts: BinaryIO, own_words: frozenset[str]) -> None:
         self._texts = texts
         self._own_words = own_words
-        self._forms = [Form()]
         self._scanners: dict[str, Scanner] = {}
         self._keys: list[int] = []
         self._names: list[int] = []
         self._vectors: list[Floats | None] = []
         self._text_sizes: list[int] = []
         self._lengths: list[int] = []
-        self._slots: list[Integers] = []
+        self._slots: list[tuple[Scanner, Integers]] = []
         self._passage_starts: list[Integers] = []
         self._positions = 0
 
@@ -97,7 +96,8 @@ class _SegmentWriter:
 
     @property
     def is_full(self) -> bool:
-        return self._positions >= MAX_POSITIONS or len(self._forms) >= _MAX_FORMS or len(self._keys) >= _MAX_ROWS
+        forms = sum(map(len, self._scanners.values()))
+        return self._positions >= MAX_POSITIONS or forms >= _MAX_FORMS or len(self._keys) >= _MAX_ROWS
 
     def add(self, draft: Draft) -> None:
         key, title, lang, content, vector = draft
@@ -105,7 +105,7 @@ class _SegmentWriter:
         self._names.append(name_key(pattern_of(title)))
         self._vectors.append(vector)
         if (language := stemming_language(lang)) not in self._scanners:
-            self._scanners[language] = Scanner(language, self._own_words, self._forms)
+            self._scanners[language] = Scanner(language, self._own_words)
         zones = (title, content.text, content.headings, content.description, content.anchors)
         for zone, words in zip(Zone, zones, strict=True):
             utf8 = words.encode(errors="replace")
@@ -114,21 +114,20 @@ class _SegmentWriter:
                 self._text_sizes.append(self._texts.write(utf8))
 
     def finish(self, folder: Path) -> None:
+        slot_bounds = bounds([len(slot) for _, slot in self._slots]).astype(np.int32)
+        forms, numbers = self._all_forms()
+        # NumPy lets go of the interpreter while it sorts, so the rest can be done meanwhile.
+        with ThreadPoolExecutor(1) as thread:
+            postings = thread.submit(_invert, forms, numbers, slot_bounds)
+            uses = np.bincount(numbers, minlength=len(forms.terms))
+            arrays.save(folder / VOCABULARY_FILE, Vocabulary.of(forms.spellings, uses))
+            arrays.save(folder / ROWS_FILE, self._rows(forms.keywords.take(numbers), slot_bounds))
+        arrays.save(folder / POSTINGS_FILE, postings.result())
+
+    def _rows(self, keywords: Integers, slot_bounds: Integers) -> Rows:
         vectors = _quantised(np.array(self._vectors, np.float32))
-        terms, exact_terms, keywords, spellings = zip(*self._forms, strict=True)
-        forms = np.concatenate(self._slots)
-        slot_bounds = bounds([len(slot) for slot in self._slots]).astype(np.int32)
-        self._slots.clear()
-        self._forms.clear()
-
-        uses: Counter[str] = Counter()
-        for spelling, count in zip(spellings, np.bincount(forms, minlength=len(spellings)).tolist(), strict=True):
-            uses[spelling] += count
-        arrays.save(folder / VOCABULARY_FILE, Vocabulary.of(uses))
-
-        page_keywords = np.split(np.array(keywords, np.uint16)[forms], slot_bounds[ZONES:-1:ZONES])
-        keyword_ids, keyword_weights = _signatures(page_keywords)
-        rows = Rows(
+        keyword_ids, keyword_weights = _signatures(np.split(keywords, slot_bounds[ZONES:-1:ZONES]))
+        return Rows(
             keys=np.array(self._keys, np.int64),
             languages=np.frombuffer(" ".join(self._scanners).encode(), np.uint8),
             names=np.array(self._names, np.int64),
@@ -142,13 +141,21 @@ class _SegmentWriter:
             keywords=keyword_ids,
             keyword_weights=keyword_weights,
         )
-        arrays.save(folder / ROWS_FILE, rows)
-        arrays.save(folder / POSTINGS_FILE, _invert(forms, np.array([terms, exact_terms]), slot_bounds))
+
+    def _all_forms(self) -> tuple[Forms, Integers]:
+        """The forms of all languages in one list, and the number in it of the form at each position."""
+        scanners = list(self._scanners.values())
+        firsts = dict(zip(scanners, bounds(list(map(len, scanners))).tolist(), strict=False))
+        numbers = np.concatenate([slot + firsts[scanner] if firsts[scanner] else slot for scanner, slot in self._slots])
+        self._slots.clear()
+        terms, exact_terms, keywords, spellings = zip(*(scanner.forms() for scanner in scanners), strict=True)
+        columns = np.concatenate(terms), np.concatenate(exact_terms), np.concatenate(keywords)
+        return Forms(*columns, list(chain(*spellings))), numbers
 
     def _add_slot(self, utf8: bytes, scanner: Scanner) -> None:
         if not utf8:
             self._lengths.append(0)
-            self._slots.append(NOTHING)
+            self._slots.append((scanner, NOTHING))
             self._passage_starts.append(NOTHING)
             return
         forms, offsets = scanner.scan(utf8)
@@ -158,7 +165,7 @@ class _SegmentWriter:
         starts = np.full(passages, len(utf8), np.int32)
         starts[: len(offsets[::PASSAGE])] = offsets[::PASSAGE]
         self._lengths.append(len(forms))
-        self._slots.append(slot)
+        self._slots.append((scanner, slot))
         self._passage_starts.append(starts)
         self._positions += len(slot)
 
@@ -183,17 +190,18 @@ def _signatures(pages: list[Integers]) -> tuple[Integers, Integers]:
     return ids, np.rint(weights * FULL_WEIGHT).astype(np.uint8)
 
 
-def _invert(forms: Integers, form_terms: Integers, slot_bounds: Integers) -> Postings:
-    """`forms` gives the form at each position, and each row of `form_terms` a term for each form, or zero."""
-    terms = np.unique(np.append(form_terms, 0))
-    pairs = np.concatenate([_pairs(numbers.astype(np.int32)[forms]) for numbers in terms.searchsorted(form_terms)])
+def _invert(forms: Forms, form_numbers: Integers, slot_bounds: Integers) -> Postings:
+    """`form_numbers` gives the form at each position."""
+    # The gap's zero is always among the terms, and first.
+    terms, term_numbers = np.unique(np.concatenate((forms.terms, forms.exact_terms)), return_inverse=True)
+    pairs = np.concatenate([_pairs(each.take(form_numbers)) for each in term_numbers.astype(np.int32).reshape(2, -1)])
     pairs.sort()
-    numbers, positions = (pairs >> 32).astype(np.int32), pairs.astype(np.int32)
+    position_bounds = pairs.searchsorted(np.arange(1, len(terms) + 1) << 32)
+    positions = pairs.astype(np.int32)
     del pairs
 
     slot_of_passage = np.arange(len(slot_bounds) - 1, dtype=np.int32).repeat(np.diff(slot_bounds) // PASSAGE)
-    slots = slot_of_passage[positions // PASSAGE]
-    position_bounds = numbers.searchsorted(np.arange(1, len(terms) + 1, dtype=np.int32))
+    slots = slot_of_passage.take(positions // PASSAGE)
     starts_posting = np.ones(len(slots) + 1, np.bool_)
     starts_posting[1:-1] = slots[1:] != slots[:-1]
     starts_posting[position_bounds] = True
@@ -210,6 +218,6 @@ def _invert(forms: Integers, form_terms: Integers, slot_bounds: Integers) -> Pos
 
 def _pairs(term_numbers: Integers) -> Integers:
     """Term number and position in one integer, which NumPy sorts many times faster than it would two columns."""
-    positions = term_numbers.nonzero()[0]
-    positions |= term_numbers[positions].astype(np.int64) << 32
+    positions = (term_numbers != 0).nonzero()[0]
+    positions |= term_numbers.take(positions).astype(np.int64) << 32
     return positions

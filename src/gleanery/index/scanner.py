@@ -6,50 +6,74 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gleanery.index.analysis import exact_unit, term, units
+from gleanery.index.analysis import exact_unit, terms, units
 from gleanery.index.arrays import Integers
 from gleanery.index.segment import KEYWORD_IDS
 from gleanery.words import STOP_WORDS, blank_punctuation, fold, is_unspaced, lower, spans
 
 GAP = 0
-"""The number of the form that stands for no word, which must be the first in every list of forms."""
+"""The number of the form that stands for no word."""
 
 _STEP = Struct("=ii")
 """A form's number, and the bytes from it to the next step."""
 _LONGEST_REMEMBERED = 48
 
 
-class Form(NamedTuple):
-    """What stands at one position. Zero and the empty string mean none."""
+class Forms(NamedTuple):
+    """What each number stands for. Zero and the empty string mean none."""
 
-    term: int = 0
-    exact_term: int = 0
-    keyword: int = 0
-    spelling: str = ""
+    terms: Integers
+    exact_terms: Integers
+    keywords: Integers
+    spellings: list[str]
 
 
 class Scanner:
-    """Scans the texts of one language. It adds the forms that it meets to a list, which scanners can share."""
+    """Scans the texts of one language. The distinct forms that it meets are analysed together, at the end."""
 
-    def __init__(self, language: str, own_words: frozenset[str], forms: list[Form]) -> None:
-        self._language, self._own_words, self._forms = language, own_words, forms
+    def __init__(self, language: str, own_words: frozenset[str]) -> None:
+        self._language, self._own_words = language, own_words
+        self._units = [""]
+        self._spellings: dict[int, str] = {}
+        """Of the forms that are not spelt as their unit."""
         self._pieces = _Memo(self._piece_steps)
         self._words = _Memo(self._word_steps)
-        self._characters = _Memo(lambda utf8: self._step(Form(term(utf8.decode(), language)), len(utf8)))
+        self._later_characters = _Memo(lambda utf8: self._step(utf8.decode(), len(utf8), spelling=""))
+
+    def __len__(self) -> int:
+        return len(self._units)
 
     def scan(self, utf8: bytes) -> tuple[Integers, Integers]:
         """The number of each word's form, and the byte at which it starts."""
         pieces = blank_punctuation(utf8).split(b" ")
         steps = np.frombuffer(b"".join(map(self._pieces.__getitem__, pieces)), np.int32)
         numbers, sizes = steps[0::2], steps[1::2]
-        words = numbers != GAP
-        return numbers[words], (sizes.cumsum(dtype=np.int32) - sizes)[words]
+        words = (numbers != GAP).nonzero()[0]
+        return numbers.take(words), (sizes.cumsum(dtype=np.int32) - sizes).take(words)
+
+    def forms(self) -> Forms:
+        """Ends the scanning."""
+        for memo in (self._pieces, self._words, self._later_characters):
+            memo.clear()
+        main = np.array(terms(self._units, self._language))
+        main[GAP] = 0
+        exact, keywords, spellings = np.zeros_like(main), main.copy(), self._units
+        for number, spelling in self._spellings.items():
+            spellings[number], folded = spelling, fold(spelling)
+            if unit := exact_unit(spelling, folded):
+                [exact[number]] = terms([unit], self._language)
+            if is_unspaced(folded):
+                keywords[number] = exact[number]
+            if not folded or folded in STOP_WORDS:
+                keywords[number] = 0
+        keywords[[word in STOP_WORDS or word.isdigit() for word in spellings]] = 0
+        return Forms(main, exact, ((keywords >> 1) % KEYWORD_IDS).astype(np.uint16), spellings)
 
     def _piece_steps(self, piece: bytes) -> bytes:
         """The steps from the start of a piece to past the space after it."""
         text = piece.decode()
         if piece.isalnum():
-            return self._step(_form(text, self._language), len(piece) + 1)
+            return self._step(text, len(piece) + 1)
         done = 0
         steps: list[bytes] = []
         for start, word in spans(text, self._own_words):
@@ -59,16 +83,20 @@ class Scanner:
 
     def _word_steps(self, utf8: bytes) -> bytes:
         word = utf8.decode()
-        first, *rest = (unit.encode() for unit in units(fold(word)))
+        first, *rest = units(fold(word))
         if not first:
             return _gap(len(utf8))
-        steps = [self._step(_form(word, self._language), len(first)), *map(self._characters.__getitem__, rest)]
+        sizes = [len(unit.encode()) for unit in (first, *rest)]
+        steps = [self._step(first, sizes[0], lower(word)), *(self._later_characters[unit.encode()] for unit in rest)]
         # Folding may have made the word shorter or longer.
-        return b"".join(steps) + _gap(len(utf8) - len(first) - sum(map(len, rest)))
+        return b"".join(steps) + _gap(len(utf8) - sum(sizes))
 
-    def _step(self, form: Form, size: int) -> bytes:
-        self._forms.append(form)
-        return _STEP.pack(len(self._forms) - 1, size)
+    def _step(self, unit: str, size: int, spelling: str | None = None) -> bytes:
+        number = len(self._units)
+        self._units.append(unit)
+        if spelling is not None:
+            self._spellings[number] = spelling
+        return _STEP.pack(number, size)
 
 
 class _Memo(dict[bytes, bytes]):
@@ -85,14 +113,3 @@ class _Memo(dict[bytes, bytes]):
 
 def _gap(size: int) -> bytes:
     return _STEP.pack(GAP, size) if size else b""
-
-
-def _form(word: str, language: str) -> Form:
-    """What stands at a word's first position."""
-    lowered, folded = lower(word), fold(word)
-    main = term(units(folded)[0], language)
-    if folded.isdigit():
-        return Form(main)
-    exact = term(unit, language) if (unit := exact_unit(lowered, folded)) else 0
-    keyword = ((exact if is_unspaced(folded) else main) >> 1) % KEYWORD_IDS
-    return Form(main, exact, 0 if folded in STOP_WORDS else keyword, lowered)

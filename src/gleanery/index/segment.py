@@ -15,7 +15,7 @@ import numpy as np
 from msgspec import Struct
 
 from gleanery.index import arrays
-from gleanery.index.analysis import Pattern, term
+from gleanery.index.analysis import Pattern, terms
 from gleanery.index.arrays import Floats, Integers, run_bounds, spread
 from gleanery.index.vocabulary import Vocabulary
 
@@ -145,13 +145,13 @@ class Segment:
         return self._postings.positions[start:end]
 
 
-def _term_numbers(terms: Integers, languages: list[str], pattern: Pattern) -> list[list[int]]:
+def _term_numbers(known: Integers, languages: list[str], pattern: Pattern) -> list[list[int]]:
     """The places of a pattern's terms, for each language in which all of them occur."""
     found = []
-    for language in languages if len(terms) else ():
-        wanted = [term(unit, language) for unit in pattern]
-        numbers = terms.searchsorted(wanted)
-        if terms.take(numbers, mode="clip").tolist() == wanted:
+    for language in languages if len(known) else ():
+        wanted = terms(pattern, language)
+        numbers = known.searchsorted(wanted)
+        if known.take(numbers, mode="clip").tolist() == wanted:
             found.append(numbers.tolist())
     return found
 

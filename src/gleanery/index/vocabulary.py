@@ -1,7 +1,7 @@
 """The words of a segment as they are spelt, for completing and correcting what a person types."""
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -23,14 +23,20 @@ class Vocabulary(Struct, frozen=True):
     """A bit for each letter that the word holds."""
 
     @classmethod
-    def of(cls, uses: Mapping[str, int]) -> "Vocabulary":
-        words = sorted((plain, word) for word in uses if 0 < len(plain := fold(word)) <= _LONGEST_WORD)
-        folded, folded_bounds = pack([plain.encode() for plain, _ in words])
+    def of(cls, spellings: Sequence[str], counts: Integers) -> "Vocabulary":
+        """A spelling may be given more than once."""
+        uses: dict[str, int] = {}
+        for word, count in zip(spellings, counts.tolist(), strict=True):
+            if word[:1].isalpha() and len(word) <= _LONGEST_WORD:
+                uses[word] = uses.get(word, 0) + count
+        words = sorted(uses, key=fold)
+        folded = [word if word.isascii() else fold(word) for word in words]
+        letters, letter_bounds = pack(list(map(str.encode, folded)))
         return cls(
-            *pack([word.encode() for _, word in words]),
-            uses=np.array([uses[word] for _, word in words], np.int32),
-            lengths=np.array([len(plain) for plain, _ in words], np.int8),
-            letters=np.bitwise_or.reduceat(_letter_bits(folded), folded_bounds[:-1]),
+            *pack(list(map(str.encode, words))),
+            uses=np.fromiter(map(uses.__getitem__, words), np.int32),
+            lengths=np.fromiter(map(len, folded), np.int16),
+            letters=np.bitwise_or.reduceat(_letter_bits(letters), letter_bounds[:-1]),
         )
 
     def starting_with(self, prefix: str, limit: int) -> dict[str, int]:

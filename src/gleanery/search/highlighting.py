@@ -6,13 +6,12 @@ from functools import lru_cache
 from html import escape
 
 from gleanery.index.analysis import Pattern, stem, stemming_language
-from gleanery.words import STOP_WORDS, blank_punctuation, fold, is_unspaced, spans
+from gleanery.words import STOP_WORDS, blank_punctuation, fold, is_unspaced, odd_pieces, spans
 
 _LENGTH = 220
 _MAX_BYTES = 8000
 _THROUGH_LAST_SENTENCE = re.compile(r".*(?:[.?!] |[\n。])", re.DOTALL)
 _UNSTOPPED_BLOCK = re.compile(r"\n(?<![.?!:;,。\n]\n)")
-_NOT_PLAIN = re.compile(r"[^ 0-9a-z][^ ]*")
 # Lone surrogates, which no decoded text can hold.
 _OPEN, _CLOSE = "\ud800", "\ud801"
 
@@ -61,9 +60,7 @@ class Highlighter:
         if language not in self._stems:
             self._stems[language] = {stem(word, language) for word in self._words}
         stems, padded = self._stems[language], f" {blanked} "
-        candidates = set()
-        if not padded.isascii() or "+" in padded or "#" in padded or "." in padded:
-            candidates = {padded.rfind(" ", 0, odd.start()) for odd in _NOT_PLAIN.finditer(padded)}
+        candidates = {start - 1 for start, _ in odd_pieces(padded)}
         for wanted in stems:
             # The last letter of a stem need not be in the word: "try" gives "tri".
             lead = " " + wanted[: max(1, min(len(wanted) - 1, 3))]

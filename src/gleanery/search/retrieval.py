@@ -49,7 +49,7 @@ def retrieve(collection: Collection, query: Query, plan: Plan, meaning: Floats |
             if plan.prose or plan.like is not None:
                 ranking.add_signals(collection, plan, meaning, near)
             ranking.put_first(plan.first)
-            keys = ranking.scores
+            keys: Floats = ranking.scores
         else:
             keys = sort_keys(collection.directory.table, ranking.pages, ranking.unscaled, query.order)
         top = best(keys, end)[query.offset :]
