@@ -59,12 +59,12 @@ def scored(task: Task, fetched: list[int], kept: list[int]) -> Run:
     return Run(task.on_topic[fetched].cumsum() / targets, targets, f1)
 
 
-def crawl(task: Task, folder: Path, strategy: str) -> Run:
+def crawl(task: Task, folder: Path, strategy: str, cluster: str | None) -> Run:
     numbers = task.web.numbers
     with Replay(_site(folder)) as site:
         seeds = [f"{site.url}/{quote(path)}" for path, number in numbers.items() if number in task.seeds]
         project = Project("--topic", task.description, seeds=seeds)
-        project.crawl(COST_CAP * task.targets, "--strategy", strategy)
+        project.crawl(COST_CAP * task.targets, "--strategy", strategy, *(["--cluster", cluster] if cluster else []))
     project.run("build")
     kept = [numbers[page_path(page["url"])[1:]] for page in project.export()]
     return scored(task, [numbers[path[1:]] for path in site.pages_served() if path[1:] in numbers], kept)
@@ -121,6 +121,7 @@ def main() -> None:
     parser.add_argument("--strategy", action="append", help="by default, all seven")
     parser.add_argument("--apart", action="append", default=[], help="also show the topic that starts with these words")
     parser.add_argument("--simulate", action="store_true")
+    parser.add_argument("--cluster", metavar="ADDRESS", help="crawl on this Dask cluster")
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
     tasks = read_tasks(options.topics, options.webs)
@@ -131,7 +132,7 @@ def main() -> None:
     print("|---" * (5 + len(options.apart)) + "|")
     for strategy in options.strategy or BUILT_IN:
         runs = [
-            simulate(task, strategy) if options.simulate else crawl(task, folder, strategy)
+            simulate(task, strategy) if options.simulate else crawl(task, folder, strategy, options.cluster)
             for task, folder in zip(tasks, folders, strict=True)
         ]
         for title, start in groups.items():

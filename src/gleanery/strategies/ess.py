@@ -13,7 +13,6 @@ from gleanery.strategies.shark import Shark
 from gleanery.strategies.strategy import Priorities, Visit
 from gleanery.topic.judge import Judge
 from gleanery.topic.lexicon import Lexicon, units
-from gleanery.topic.options import Term
 
 _SAMPLED_CHARACTERS = 5000
 _PAGES_KEPT = 100
@@ -30,7 +29,6 @@ class EnhancedShark(Shark):
 
     def __init__(self, judge: Judge) -> None:
         super().__init__(judge)
-        self.additions: list[list[Term]] = [[] for _ in judge.topics]
         self._own = list(map(Lexicon, self.similarity.terms))
         self._best: list[list[tuple[float, expansion.Sample]]] = [[] for _ in judge.topics]
         self._holders: Counter[str] = Counter()
@@ -55,18 +53,11 @@ class EnhancedShark(Shark):
 
     def potentials(self, visit: Visit, inherited: float) -> Priorities:
         """With so many terms, one in an anchor proves little, so the context is always measured."""
-        sim = self.similarity.of
-        return np.array(
-            [
-                prejudge(link)
-                * (
-                    inherited
-                    + _ANCHOR_SAY * sim(units(link.anchor))
-                    + _CONTEXT_SAY * sim(units(visit.page.context(link)))
-                )
-                for link in visit.links
-            ]
-        )
+        sim, potentials = self.similarity.of, []
+        for link in visit.links:
+            anchor, context = sim(units(link.anchor)), sim(units(visit.page.context(link)))
+            potentials.append(prejudge(link) * (inherited + _ANCHOR_SAY * anchor + _CONTEXT_SAY * context))
+        return np.array(potentials)
 
     def pool(self, known: Priorities, sightings: Priorities, new: Priorities) -> Priorities:
         """The mean, and not the best: a link that turns up on pages of every kind is noise."""
@@ -76,5 +67,4 @@ class EnhancedShark(Shark):
         for number, topic in enumerate(self.judge.topics):
             own, pages = self.similarity.terms[number], [sample for _, sample in self._best[number]]
             veto = {" ".join(units(word)) for word in topic.veto}
-            self.additions[number] = expansion.expand(own, pages, self._holders, self._pages, veto)
-            self.similarity.expand(number, self.additions[number])
+            self.similarity.expand(number, expansion.expand(own, pages, self._holders, self._pages, veto))

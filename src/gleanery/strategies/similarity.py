@@ -33,12 +33,9 @@ class Similarity:
         """Use these terms beside a topic's own, in place of any earlier additions."""
         self._lexicons[topic] = Lexicon([*self.terms[topic], *additions])
 
-    def of_each(self, text: list[str]) -> list[float]:
-        return [lexicon.similarity(text) for lexicon in self._lexicons]
-
     def of(self, text: list[str]) -> float:
         """With no topic, everything is relevant."""
-        return max(self.of_each(text), default=1.0)
+        return max((lexicon.similarity(text) for lexicon in self._lexicons), default=1.0)
 
     def neighbourhood(self, page: Page, link: Link) -> float:
         anchor = self.of(units(link.anchor))

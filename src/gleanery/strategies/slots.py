@@ -40,7 +40,7 @@ class Slots:
         """Take back every row but these. The owner clears what they held."""
         is_kept = kept.tolist()
         self._rows = {key: row for key, row in self._rows.items() if is_kept[row]}
-        self._free = np.flatnonzero(~kept[: self.extent]).tolist()
+        self._free = sorted(set(range(self.extent)).difference(self._rows.values()))
 
     def look_up(self, keys: Keys, values: NDArray[np.floating]) -> Priorities:
         """The value in each key's row, or NaN."""

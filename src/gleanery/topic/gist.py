@@ -51,7 +51,8 @@ def gist(page: Page, embedding: Embedding, *, with_words: bool = True) -> Gist:
 
 def gists(pages: Sequence[Page], embedding: Embedding, *, with_words: bool = True) -> list[Gist]:
     """A project with no topic needs only the vectors."""
-    vectors = embedding.embed([f"{page.title}\n{page.text[:OPENING_CHARACTERS]}" for page in pages]).astype(np.float16)
+    openings = [f"{page.title[:_LEAD_CHARACTERS]}\n{page.text[:OPENING_CHARACTERS]}" for page in pages]
+    vectors = embedding.embed(openings).astype(np.float16)
     return [
         _with_words(page, vector.tobytes()) if with_words else Gist(vector.tobytes())
         for page, vector in zip(pages, vectors, strict=True)
@@ -59,7 +60,7 @@ def gists(pages: Sequence[Page], embedding: Embedding, *, with_words: bool = Tru
 
 
 def _with_words(page: Page, vector: bytes) -> Gist:
-    counts = Counter(word_ids(page.title) * _TITLE_WEIGHT + word_ids(page.text[:_LEAD_CHARACTERS]))
+    counts = Counter(word_ids(page.title[:_LEAD_CHARACTERS]) * _TITLE_WEIGHT + word_ids(page.text[:_LEAD_CHARACTERS]))
     lead = list(counts)[:_WORDS_KEPT]
     counts.update(word_ids(page.text[_LEAD_CHARACTERS:OPENING_CHARACTERS]))
     rest = sorted(list(counts)[len(lead) :], key=counts.__getitem__, reverse=True)

@@ -33,7 +33,7 @@ class Network:
 
 
 def logistic(log_odds: Floats) -> Floats:
-    return ((np.tanh(log_odds / 2) + 1) / 2).astype(np.float32)
+    return np.asarray((np.tanh(log_odds / 2) + 1) / 2, np.float32)
 
 
 def shipped_networks(package: str) -> list[Network]:
