@@ -46,6 +46,7 @@ PAIRS = {
     "Wikipedia, far apart": (Crawl(800, (("wikispeedia", 0),)), Crawl(400, (("wikispeedia", 2),))),
     "Wikipedia, focused and broad": (Crawl(400, (("wikispeedia", 1),), True), Crawl(1200, (("wikispeedia", 3),))),
     "Both webs and one": (Crawl(1000, (("archwiki", 1), ("wikispeedia", 0))), Crawl(500, (("wikispeedia", 4),))),
+    "One web and both": (Crawl(300, (("archwiki", 2),)), Crawl(900, (("archwiki", 0), ("wikispeedia", 1)))),
 }
 
 

@@ -9,7 +9,10 @@ from gleanery.settings.query_log import read_searches
     [
         ('"past simple"\r\n\r\nverbs, irregular\r\nc#\r\nc#\r\n', {'"past simple"': 1, "verbs, irregular": 1, "c#": 2}),
         ("Query\nverbs\nnouns\n", {"verbs": 1, "nouns": 1}),
-        ("Last month;;\nDate;Search term;Count\nMay;verbs;1.200\nMay;nouns;3\n", {"verbs": 1200, "nouns": 3}),
+        (
+            "Last month;;\nDate;Search term;Count\nMay;verbs;1.200\nMay;nouns;3\nTotal;;1203",
+            {"verbs": 1200, "nouns": 3},
+        ),
     ],
 )
 def test_lists_and_tables(tmp_path, text, searches):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gleanery.project import Project
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_WIDE = 1.3
 
 
 @click.command()
@@ -62,6 +63,8 @@ def coverage(
     (show_json if as_json else _show_estimate)(estimate)
     if not estimate.low <= estimate.pages / estimate.other_pages <= estimate.high and sampler != DEFAULT_SAMPLER:
         tell(f"The engines' own counts lie outside the interval. {DEFAULT_SAMPLER} is less biased than {sampler}.")
+    if estimate.high > _WIDE * estimate.low and max(estimate.ours.examined, estimate.theirs.examined) >= max_pages:
+        tell("The interval is wide. A larger --max-pages narrows it.")
 
 
 def _show_estimate(estimate: "Coverage") -> None:

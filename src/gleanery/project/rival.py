@@ -76,10 +76,12 @@ class Rival:
         """The API gives none, so the page is fetched from its own site, by the rules of a crawl."""
         if (address := urls.normalise(url)) is None:
             return []
-        reply = self._loop.run(self._hosts[urls.host(address)].get(Request(address)))
+        host = self._hosts[urls.host(address)]
+        reply = self._loop.run(host.get(Request(address)))
         if isinstance(reply, Capture) and reply.status != HTTPStatus.OK:
             reply = Failure.of_status(reply)
         if isinstance(reply, Failure):
+            host.is_aside |= reply.passing  # it is in trouble, or asks us to slow down, and a walk can do without it
             self._warn_once(f"Walks end early at pages that cannot be fetched ({reply.reason}).")
             return []
         page = extract(reply)

@@ -9,6 +9,7 @@ from gleanery.typed_files import read_rows, read_text
 
 _SEARCH_HEADING = re.compile(r"q|search|(search[ _-]?|top )?(quer(y|ies)|terms?|keywords?)", re.IGNORECASE)
 _TIMES_HEADING = re.compile(r"count|times|frequency|searches", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 _HEADINGS_WITHIN = 10
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,12}|[0-9]{1,3}(?:[,.'’\s][0-9]{3}){1,3})(?:[.,]0{1,2})?")
 
@@ -32,9 +33,10 @@ def read_searches(path: Path) -> Counter[str]:
 
 def _from_table(path: Path, rows: Rows, text_column: int, times_column: int | None) -> Counter[str]:
     searches: Counter[str] = Counter()
-    for line, cells in rows:
+    has_total = len(rows) > 1 and _column(rows[-1][1], _TOTAL) is not None
+    for line, cells in rows[:-1] if has_total else rows:
         row = dict(enumerate(cells))
-        times = "1" if times_column is None else row.get(times_column) or "1"
+        times = "1" if times_column is None else row.get(times_column, "")
         if not (number := _WHOLE_NUMBER.fullmatch(times)):
             raise UsageError(f"Line {line} of {path} has {times[:40]!r} for a count. Write a whole number.")
         searches[row.get(text_column, "")] += int(re.sub(r"\D", "", number[1]))
@@ -50,5 +52,5 @@ def _from_lines(path: Path, rows: Rows) -> Counter[str]:
     return Counter(lines[line - 1].strip().strip(",;") for line, _ in rows[has_heading:])
 
 
-def _column(headings: list[str], pattern: re.Pattern[str]) -> int | None:
-    return next((column for column, heading in enumerate(headings) if pattern.fullmatch(heading)), None)
+def _column(cells: list[str], pattern: re.Pattern[str]) -> int | None:
+    return next((column for column, cell in enumerate(cells) if pattern.fullmatch(cell)), None)
