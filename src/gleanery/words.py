@@ -20,6 +20,9 @@ auf das dem der ein eine ist nicht und von zu del el las los para por una y che 
 STOP_WORDS = frozenset(f"{_ENGLISH} {_OTHER_LANGUAGES}".split())
 """Folded words that say nothing of a text's subject."""
 
+LONGEST_REMEMBERED = 48
+"""A longer piece of text, such as a sentence of Chinese, will hardly come again, and so is not cached."""
+
 _SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # Korean has spaces, but joins particles to its nouns, so it too is searched within a run.
 _UNSPACED = rf"\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ーｰﾞﾟ\p{{Hangul}}{_SOUTHEAST_ASIAN}"
@@ -58,7 +61,7 @@ def tokens(text: str) -> list[str]:
     words: list[str] = []
     for start, end in odd_pieces(blanked):
         words += blanked[done:start].split()
-        words += _fold_all(blanked[start:end])
+        words += (_fold_short if end - start <= LONGEST_REMEMBERED else _fold_all)(blanked[start:end])
         done = end
     return words + blanked[done:].split()
 
@@ -121,9 +124,11 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
-@lru_cache(maxsize=16384)
 def _fold_all(piece: str) -> tuple[str, ...]:
     return tuple(gram for _, word in spans(piece) for gram in grams(fold(word)))
+
+
+_fold_short = lru_cache(maxsize=16384)(_fold_all)
 
 
 @lru_cache(maxsize=4)

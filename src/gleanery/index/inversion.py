@@ -218,6 +218,6 @@ def _invert(forms: Forms, form_numbers: Integers, slot_bounds: Integers) -> Post
 
 def _pairs(term_numbers: Integers) -> Integers:
     """Term number and position in one integer, which NumPy sorts many times faster than it would two columns."""
-    positions = (term_numbers != 0).nonzero()[0]
+    positions: Integers = (term_numbers != 0).nonzero()[0]
     positions |= term_numbers.take(positions).astype(np.int64) << 32
     return positions

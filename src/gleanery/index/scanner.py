@@ -9,14 +9,13 @@ import numpy as np
 from gleanery.index.analysis import exact_unit, terms, units
 from gleanery.index.arrays import Integers
 from gleanery.index.segment import KEYWORD_IDS
-from gleanery.words import STOP_WORDS, blank_punctuation, fold, is_unspaced, lower, spans
+from gleanery.words import LONGEST_REMEMBERED, STOP_WORDS, blank_punctuation, fold, is_unspaced, lower, spans
 
 GAP = 0
 """The number of the form that stands for no word."""
 
 _STEP = Struct("=ii")
 """A form's number, and the bytes from it to the next step."""
-_LONGEST_REMEMBERED = 48
 
 
 class Forms(NamedTuple):
@@ -105,8 +104,7 @@ class _Memo(dict[bytes, bytes]):
 
     def __missing__(self, key: bytes) -> bytes:
         value = self._compute(key)
-        # A long piece, such as a sentence of Chinese, will hardly come again.
-        if len(key) <= _LONGEST_REMEMBERED:
+        if len(key) <= LONGEST_REMEMBERED:
             self[key] = value
         return value
 

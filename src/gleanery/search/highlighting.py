@@ -6,7 +6,7 @@ from functools import lru_cache
 from html import escape
 
 from gleanery.index.analysis import Pattern, stem, stemming_language
-from gleanery.words import STOP_WORDS, blank_punctuation, fold, is_unspaced, odd_pieces, spans
+from gleanery.words import LONGEST_REMEMBERED, STOP_WORDS, blank_punctuation, fold, is_unspaced, odd_pieces, spans
 
 _LENGTH = 220
 _MAX_BYTES = 8000
@@ -57,6 +57,8 @@ class Highlighter:
 
     def _find_words(self, blanked: str, language: str) -> list[_Span]:
         """Stemming every word would cost more than the search, so plain ones must first start as a stem does."""
+        if not self._words:
+            return []
         if language not in self._stems:
             self._stems[language] = {stem(word, language) for word in self._words}
         stems, padded = self._stems[language], f" {blanked} "
@@ -70,17 +72,21 @@ class Highlighter:
                 space = padded.find(lead, space + 1)
         found = []
         for space in candidates:
-            for start, end, piece_stem in _stems_in(padded[space + 1 : padded.find(" ", space + 1)], language):
+            piece = padded[space + 1 : padded.find(" ", space + 1)]
+            analyse = _stems_in_short if len(piece) <= LONGEST_REMEMBERED else _stems_in
+            for start, end, piece_stem in analyse(piece, language):
                 if piece_stem in stems:
                     found.append((space + start, space + end))
         return found
 
 
-@lru_cache(maxsize=8192)
 def _stems_in(piece: str, language: str) -> list[tuple[int, int, str]]:
     if piece.isascii() and piece.isalnum():
         return [(0, len(piece), stem(piece, language))]
     return [(start, start + len(word), stem(fold(word), language)) for start, word in spans(piece)]
+
+
+_stems_in_short = lru_cache(maxsize=8192)(_stems_in)
 
 
 def _in_one_line(text: str) -> str:
