@@ -11,6 +11,7 @@ from msgspec import Struct, msgpack
 from numpy.typing import NDArray
 
 from gleanery import urls
+from gleanery.errors import GleaneryError
 from gleanery.facets.findings import DrillDown, Label
 from gleanery.graph.links import Numbers
 from gleanery.records import Rejection
@@ -83,6 +84,8 @@ def write_report(
 
 class Report:
     def __init__(self, snapshot: Path) -> None:
+        if not self.exists(snapshot):
+            raise GleaneryError(f"The snapshot {snapshot} is a copy, without its report. Ask where it was built.")
         self._snapshot = snapshot
         self._database = sqlite3.connect(f"{(snapshot / _FILE).resolve().as_uri()}?immutable=1", uri=True)
 

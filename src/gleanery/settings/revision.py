@@ -17,11 +17,11 @@ def revise(path: Path, new: Settings) -> None:
     """Single values and lists of text may change. Topics go by position, and a blank one is removed."""
     with file.edit(path) as document:
         old = file.load(path)
-        _revise_table(document, old, new)
         for number, (before, after) in enumerate(zip_longest(old.topics, new.topics, fillvalue=TopicOptions())):
             if number >= len(old.topics):
                 document.setdefault("topics", tomlkit.aot()).append({})
             _revise_table(document["topics"][number], before, after)
+        _revise_table(document, old, new)
         file.remove(document, "topics", lambda table: not any(table.values()))
 
 

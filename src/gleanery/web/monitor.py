@@ -24,7 +24,7 @@ from gleanery.queries import Query
 from gleanery.web import metrics
 from gleanery.web.json_log import json_log
 
-FLUSH_SECONDS = 1.0
+_FLUSH_SECONDS = 1.0
 
 _log = logging.getLogger(__name__)
 
@@ -72,9 +72,8 @@ class _Timer:
             return await self._app(scope, receive, send_noting_status)
         finally:
             seconds, search = perf_counter() - start, scope.get("state", {}).get("searched")
-            self._tally.served.append(
-                _Served(scope["method"], _route(scope), status, seconds, search, scope["headers"])
-            )
+            served = _Served(scope["method"], _route(scope), status, seconds, search, scope["headers"])
+            self._tally.served.append(served)
 
 
 class _Tally:
@@ -87,7 +86,7 @@ class _Tally:
     async def flushing(self, _: FastAPI) -> AsyncIterator[None]:
         async def flush_often() -> None:
             while True:
-                await asyncio.sleep(FLUSH_SECONDS)
+                await asyncio.sleep(_FLUSH_SECONDS)
                 await self._flush()
 
         with json_log(self._project):

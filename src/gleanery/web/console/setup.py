@@ -1,6 +1,7 @@
 """Describe the topic, say where to start and how far to go, and try it all on one page."""
 
 import hashlib
+from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, Request, Response
 from msgspec import json
@@ -13,6 +14,9 @@ from gleanery.web.console import setup_form
 from gleanery.web.console.forms import Form, Sent
 from gleanery.web.console.views import back, correcting, keeper_of, page
 from gleanery.web.rendering import project_of
+
+if TYPE_CHECKING:
+    from gleanery.project.trial import Trial
 
 router = APIRouter()
 
@@ -47,14 +51,16 @@ def try_page(request: Request, form: Sent) -> Response:
     """With the form as it stands, which is not saved."""
     project, trial = project_of(request), None
     settings = setup_form.read(form, project.folder, project.settings)
-    if not form.errors:
+    if form.errors:
+        form.errors["url"] = "Another field needs correcting first."
+    else:
         with form.checking("url"):
             topics = tuple(topic for topic in settings.topics if topic != TopicOptions())
             trial = project.try_url(form.text("url"), replace(settings, topics=topics))
     return _show(request, form, trial)
 
 
-def _show(request: Request, form: Form, trial: object = None) -> Response:
+def _show(request: Request, form: Form, trial: "Trial | None" = None) -> Response:
     strategy = project_of(request).settings.crawl.strategy
     return page(
         request,

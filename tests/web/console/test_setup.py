@@ -1,0 +1,134 @@
+import pytest
+
+from gleanery import Project
+from gleanery.topic.options import Term
+from gleanery.web.console.forms import MAX_UPLOAD_BYTES
+from tests.consoles import errors, words
+from tests.loopback import Reply, html, redirect
+
+WRITTEN = """\
+# Our library's engine.
+seeds = [
+  "example.org/birds",  # the club
+  "https://example.net/",
+]
+
+[[topics]]
+description = "Owls"
+
+[[topics]]
+description = "Garden birds"  # agreed in May
+terms = [{ term = "robin", weight = 0.5 }, "wren"]
+veto = ["page"]
+
+[crawl]
+max_pages = 50  # for now
+max_time = 100
+tries = 7
+"""
+
+
+@pytest.fixture
+def mine(tmp_path, console):
+    (tmp_path / "gleanery.toml").write_text(WRITTEN)
+    return console(Project(tmp_path))
+
+
+def test_saving_the_form_as_it_is_changes_nothing(mine):
+    assert mine.set_up({}).status_code == 303
+    assert mine.project.folder.settings.read_text() == WRITTEN
+
+
+def test_edits_keep_the_comments_and_all_that_the_form_does_not_show(mine):
+    changes = {
+        "seeds": "example.org/birds\r\n\r\nexample.com\r\nexample.com",
+        "remove-0": "yes",
+        "terms-1": "robin\nfinch",
+        "description-2": "Ducks",
+        "max_pages": "1,000",
+        "max_time": "",
+        "delay": "2,5",
+        "scope": "site",
+        "strategy": "opic",
+        "title": 'The "Bird" Index',
+    }
+    assert mine.set_up(changes).status_code == 303
+
+    settings, text = mine.project.settings, mine.project.folder.settings.read_text()
+    crawl, (birds, ducks) = settings.crawl, settings.topics
+    assert settings.seeds == ("example.org/birds", "https://example.com/")
+    assert (birds.terms, birds.veto, ducks.description) == ((Term("robin", 0.5), "finch"), ("page",), "Ducks")
+    assert (crawl.max_pages, crawl.max_time, crawl.delay, crawl.tries) == (1000, None, 2.5, 7)
+    assert (crawl.scope, crawl.strategy, settings.serve.title) == ("site", "opic", 'The "Bird" Index')
+    assert all(comment in text for comment in ("# Our library's", "# the club", "# agreed in May", "# for now"))
+
+
+def test_each_bad_value_gets_its_own_message_and_nothing_is_lost(mine):
+    wrong = {
+        "seeds": "example.org\ntwo words",
+        "description-0": "?!",
+        "examples-1": "htp://example.org",
+        "max_pages": "0",
+        "max_time": "nan",
+        "delay": "soon",
+        "scope": "moon",
+        "strategy": "luck",
+        "contact": "zoë@example.org",
+        "title": " ",
+    }
+    reply = mine.set_up(wrong | {"terms-1": "nuthatch"}, {"seeds-file": ("more.csv", b"https://example.com/kept")})
+
+    assert (reply.status_code, errors(reply).keys()) == (422, wrong.keys())
+    assert "'two words'" in errors(reply)["seeds"]
+    assert all(kept in reply.text for kept in ("nuthatch", 'value="soon"', "https://example.com/kept"))
+    assert mine.project.folder.settings.read_text() == WRITTEN
+
+
+def test_a_form_that_is_out_of_date_does_not_undo_other_changes(mine):
+    opened = mine.setup_fields()
+    Project.init(mine.project.folder.root, seeds=["https://example.com/"])
+
+    assert "changed while this page was open" in mine.post("setup", **opened).text
+    assert "https://example.com/" in mine.project.settings.seeds
+
+
+@pytest.mark.parametrize("name", ["../../gleanery.csv", "C:\\Users\\me\\gleanery.CSV", "/tmp/.gleanery.csv"])
+def test_an_upload_lands_in_the_project_whatever_its_name(mine, name):
+    assert mine.set_up({}, {"ontology-file-0": (name, "term\nbarn owl\n".encode("utf-16"))}).status_code == 303
+
+    [kept] = mine.project.settings.topics[0].ontology
+    assert [*mine.project.folder.inputs.rglob("*.csv")] == [mine.project.folder.root / kept]
+    assert kept.endswith("/gleanery.csv")
+
+
+def test_bad_uploads_are_named_and_only_offered_ontologies_are_taken(mine):
+    files = {"ontology-file-0": ("owls.ttl", b"not turtle"), "seeds-file": ("a.txt", b"x" * (MAX_UPLOAD_BYTES + 1))}
+    found = errors(mine.set_up({}, files))
+
+    assert "owls.ttl, line 1" in found["ontology-file-0"] and "/" not in found["ontology-file-0"].split(",")[0]
+    assert "10 MiB" in found["seeds-file"]
+
+    mine.set_up({"ontology-0": ["art", "gleanery.toml", "inputs/ontologies/../../gleanery.toml"]})
+
+    assert mine.project.settings.topics[0].ontology == ("art",)
+
+
+def test_a_trial_judges_by_the_unsaved_form_and_keeps_the_crawls_rules(new_project, console, web, new_site):
+    stranger = new_site({"/": html("Private")})
+    seed = new_site({"/robots.txt": Reply("User-agent: *\nDisallow: /no", type="text/plain")})
+    seed.pages |= {"/no": html("No"), "/away": redirect(stranger.url)}
+    mine = console(new_project())
+    form = {"description-0": web.topics[0], "seeds": "\n".join([web.seeds[0], seed.url])}
+
+    def tried(url):
+        return mine.set_up(form | {"url": url}, path="setup/try")
+
+    assert "On topic: a crawl" in words(tried(f"{web.origins['lessons']}/lessons/the-past-simple").text)
+    seed.pages["/tax"] = html("Income tax", text="Taxpayers file a tax return with the revenue office each April.")
+    assert "Off topic: a crawl" in words(tried(f"{seed.url}/tax").text)
+    assert "robots.txt" in errors(tried(f"{seed.url}/no"))["url"]
+    assert "private address" in errors(tried(f"{seed.url}/away"))["url"]
+    assert "private address" in errors(tried(stranger.url))["url"]
+    assert "not a web address" in errors(tried("file:///etc"))["url"]
+    assert (stranger.log, "/no" in seed.asked) == ([], False)
+    assert not (mine.project.settings.topics or mine.project.status().fetched)
