@@ -130,6 +130,16 @@ def test_boxes_of_other_items_are_not_results(box):
     assert filters_of(cookbook(after=box)) == expected("course")
 
 
+def test_a_lead_story_is_a_result_but_a_picture_link_on_every_page_makes_no_lists():
+    files = cookbook()
+    up = '<div><a href="/p{}"><img src="up.png" alt="Up"></a></div>'
+    for index, (value, (first, *others)) in enumerate((SHELVES | {"Bread": [4, 5, 6, 9]}).items()):
+        lead = f'<article><h2><a href="/p{first}">Dish {first}</a></h2><p>{"A summary. " * 30}</p></article>'
+        page = list_page(value, others, up.format(9 - index) + lead)
+        files[f"/x{index}"] = page.replace("</a></li>", f"</a> {'In brief. ' * 10}</li>")
+    assert filters_of(files) == expected("course", SHELVES | {"Bread": [4, 5, 6, 9]})
+
+
 def test_items_that_link_to_their_lists_in_the_same_markup_are_still_items():
     files = cookbook("", address="/tags/{}".format)
     for number in range(1, 9):

@@ -39,6 +39,21 @@ def test_links_in_running_text_and_to_other_hosts_are_left_out():
     assert [anchor.text for anchor in group.anchors] == ["c"]
 
 
+def test_a_title_between_its_date_and_its_summary_is_no_prose_nor_is_a_cloud_with_counts():
+    rows = "".join(f'<li>3 May 2020: <a href="/{n}">Title</a>. {"A long summary. " * 9}' for n in range(3))
+    cloud = ", ".join(f'<a href="/t{n}">label</a> ({n})' for n in range(1, 31))
+    groups = outline_of(f"<ul>{rows}</ul><p>{cloud}</p>").groups
+    assert [len(group.anchors) for group in groups] == [3, 30]
+    assert groups[1].anchors[4].text == "label (5)"
+
+
+def test_of_a_long_articles_links_only_those_that_file_it_are_kept():
+    text = f"<p>{'Words and more words. ' * 200}</p>"
+    filing = '<p>Cuisine: <a href="/x1">Thai</a></p><ul class="post-terms"><li><a href="/x2">Quick</a></ul>'
+    groups = outline_of(f"{text}{bullets([('/other', 'See this too')])}{filing}").groups
+    assert [anchor.text for group in groups for anchor in group.anchors] == ["Thai", "Quick"]
+
+
 def test_a_tables_columns_are_groups_named_by_their_headings():
     rows = "".join(f'<tr><td><a href="/{n}">Row {n}</a><td><a href="/m{n}">Maker {n}</a>' for n in range(3))
     groups = outline_of(f"<table><tr><th>Title<th>Maker{rows}</table>").groups

@@ -14,6 +14,7 @@ from gleanery.facets.wording import (
     count_in,
     is_alphabet,
     is_doubtful,
+    is_language_code,
     is_position,
     is_presentation,
     name_in,
@@ -26,6 +27,7 @@ _LEAST_LISTS = 0.5
 _ALIKE = 0.6
 """The share of its lists that must show their results in the same way."""
 _LEAST_VALUES, _LEAST_ITEMS = 3, 6
+_VARIED = 0.9
 _PURE = 0.5
 """The share of their pages' own text that an unmarked menu's bare lists must make up."""
 _CROSSED = 0.25
@@ -168,7 +170,11 @@ def _is_filter(menu: Menu, filings: Mapping[str, int]) -> bool:
         return True
     if not echoed and not (named and not menu.others):
         return False
-    return named or bool(menu.hint) or _looks_like_catalogue(lists, filings)
+    if mostly(map(is_language_code, values)):
+        return False
+    # Links with the same words to many lists lead to copies or translations of one page.
+    is_varied = len(values) >= _VARIED * len(lists)
+    return named or bool(menu.hint) or (is_varied and _looks_like_catalogue(lists, filings))
 
 
 def _is_filed_as_filter(listing: Listing) -> bool:

@@ -28,6 +28,7 @@ _PINNED, _PINNED_PAGES = 0.9, 8
 """And so is a single link on this share of at least so many pages."""
 _BAREST = 0.05
 """The text around the links on this share of the pages is taken to be boilerplate and nothing else."""
+_LIGHTEST_LEAD = 200
 _SAMPLE = 12
 
 
@@ -183,7 +184,7 @@ def _oriented(likely: dict[str, Region]) -> set[str]:
 
 def _leads(main: Region, regions: list[Region]) -> list[Region]:
     """The first few items, where the page shows them larger than the rest."""
-    heft = main.weight / len(main.targets)
+    heft = max(main.weight / len(main.targets), _LIGHTEST_LEAD)
     return [
         region
         for region in regions[: regions.index(main)]
@@ -203,7 +204,7 @@ def _lone_leads(
         url: [region]
         for url, own in regions.items()
         for region in own.values()
-        if region.shape in shapes and url not in likely
+        if region.shape in shapes and url not in likely and region.own_share >= _CLEAR_SHARE
     }
 
 

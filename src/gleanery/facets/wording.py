@@ -168,6 +168,10 @@ def is_doubtful(value: str) -> bool:
     return bool(_PERIOD.fullmatch(lower) or _NAVIGATION.fullmatch(lower)) or singular(lower) in ATTRIBUTES
 
 
+def is_language_code(value: str) -> bool:
+    return re.fullmatch(r"[a-z]{2}(?:[-_][A-Za-z]{2})?", value) is not None
+
+
 def is_position(value: str) -> bool:
     """Whether the value may be only a place in an index or a book."""
     return (len(value) == 1 and value.isascii()) or _CHAPTER.match(value) is not None

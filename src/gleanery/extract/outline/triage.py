@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 
 from turbohtml import Element, Text
 
@@ -18,7 +18,8 @@ _LONGEST_ROW = 800
 _LONGEST_BYLINE = 200
 _LARGE_MENU, _SAMPLE = 25, 8
 
-_OPENING = 12
+_OPENING, _LONGEST_DATE = 12, 24
+_DATE_OR_BULLET = re.compile(r"\W*|.*\d.*")
 _PARAGRAPH = 80
 """A block with this many characters outside links is prose."""
 _MID_SENTENCE = re.compile(r"(?:\D*\s)?(?!(?:in|under|by|as|and|tag\w*|categor\w+)$)(?:[a-z]+|See)")
@@ -54,12 +55,13 @@ def _without_large_menus(links: list[Element]) -> list[Element]:
 
 
 def _in_prose(link: Element, block: int, layout: Layout) -> bool:
-    """A link that opens its block is a record's title, however much follows it."""
+    """A link that opens its block, or follows only a date, is a record's title, however much follows it."""
     if block == len(layout.blocks):
         return False
     line, linked = layout.blocks[block], layout.linked[block]
-    if len(line) - linked > max(_PARAGRAPH, linked // 2):
-        return not line.startswith(link.text.strip().partition("\n")[0][:_OPENING].rstrip())
+    if len(line) - linked > max(_PARAGRAPH, 2 * linked):
+        start = line.find(link.text.strip().partition("\n")[0][:_OPENING].rstrip(), 0, _LONGEST_DATE + _OPENING)
+        return start < 0 or _DATE_OR_BULLET.fullmatch(line, 0, start) is None
     before = link.previous_sibling if len(line) > linked else None
     return isinstance(before, Text) and _MID_SENTENCE.fullmatch(before.data.strip()) is not None
 
@@ -88,6 +90,7 @@ def _files_page(link: Element, block: int, layout: Layout) -> bool:
     if _FILING_CLASS.search(classes):
         return True
     if parent.tag in ("td", "dd"):
-        return len(row.text if parent.tag == "td" else parent.text) < _LONGEST_BYLINE
+        pieces = islice((row if parent.tag == "td" else parent).strings, _LONGEST_BYLINE)
+        return sum(map(len, pieces)) < _LONGEST_BYLINE
     line = layout.blocks[block] if 0 <= block < len(layout.blocks) else ""
     return len(line) < _LONGEST_BYLINE and _CAPTION.match(line) is not None
