@@ -12,6 +12,9 @@ from gleanery.settings import file
 from gleanery.settings.schema import Settings
 from gleanery.topic.options import TopicOptions
 
+_MOST_DELETIONS = 500
+"""Each costs a pass over the list, so past this many the list is written anew, without the comments inside it."""
+
 
 def revise(path: Path, new: Settings) -> None:
     """Single values and lists of text may change. Topics go by position, and a blank one is removed."""
@@ -43,7 +46,11 @@ def _revise_table(table: Any, old: Struct, new: Struct) -> None:
 
 def _revise_list(items: Any, old: Sequence[object], new: Sequence[object]) -> None:
     wanted, held = set(new), set(old)
-    for number in reversed(range(len(old))):
-        if old[number] not in wanted:
-            del items[number]
+    unwanted = [number for number, value in enumerate(old) if value not in wanted]
+    if len(unwanted) > _MOST_DELETIONS and all(isinstance(value, str) for value in new):
+        items.clear()
+        items.extend(new)
+        return
+    for number in reversed(unwanted):
+        del items[number]
     items.extend(value for value in new if value not in held)

@@ -116,7 +116,7 @@ class _Tally:
 def _route(scope: Scope) -> str:
     """Its pattern, and not its path: there are few of those, and they hold nothing of the visitor's."""
     plain_route = scope["path"] if "endpoint" in scope else "other"  # FastAPI notes only its own kind of route
-    return scope.get("root_path") or getattr(scope.get("route"), "path", plain_route)
+    return str(scope.get("root_path") or getattr(scope.get("route"), "path", plain_route))
 
 
 def _new_searches(batch: list[_Served]) -> list[tuple[str, int]]:

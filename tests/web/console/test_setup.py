@@ -63,6 +63,14 @@ def test_edits_keep_the_comments_and_all_that_the_form_does_not_show(mine):
     assert all(comment in text for comment in ("# Our library's", "# the club", "# agreed in May", "# for now"))
 
 
+def test_a_long_list_can_be_cut_down(mine):
+    seeds = tuple(f"https://example.org/{number}" for number in range(1000))
+    mine.set_up({"seeds": "\n".join(seeds)})
+    mine.set_up({"seeds": "\n".join(seeds[::10])})
+
+    assert mine.project.settings.seeds == seeds[::10]
+
+
 def test_each_bad_value_gets_its_own_message_and_nothing_is_lost(mine):
     wrong = {
         "seeds": "example.org\ntwo words",
