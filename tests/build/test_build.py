@@ -11,6 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from gleanery import Project
 from gleanery.build.copies import _join
+from gleanery.demo import practice_web
 from gleanery.errors import FormatError, NothingToIndexError
 from gleanery.store.folder import size
 from tests.loopback import html, prose
@@ -118,3 +119,17 @@ def test_families_are_the_connected_components(pointers, sparsity):
     edges = np.tile(pages, len(pointers)), np.concatenate(pointers)
     labels = connected_components(coo_array((np.ones(len(edges[0])), edges), shape=(30, 30)), directed=False)[1]
     assert _join(pointers).tolist() == [np.flatnonzero(labels == label)[0] for label in labels]
+
+
+def test_a_site_that_is_all_about_the_topic_keeps_the_pages_that_never_name_it(new_project):
+    with practice_web() as web:
+        project = new_project(
+            web.seeds[0], topics=[{"description": "English grammar lessons"}], crawl={"scope": "site"}
+        )
+        project.crawl()
+    tax = "Income tax is paid on wages. Taxpayers file a tax return with the revenue office."
+    add_documents(project, [{"url": web.seeds[0] + "tax", "title": "Income tax", "text": tax}])
+    project.build()
+    titles = {page.title for page in project.pages()}
+    assert {"Relative clauses", "Reported speech", "The past simple", "The present perfect"} <= titles
+    assert "Income tax" not in titles

@@ -1,5 +1,6 @@
 """Judge every page of a collection against every topic."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from gleanery import urls
 from gleanery.embedding import Embedding
 from gleanery.records import Page
 from gleanery.topic.definition import Mark, Topic, rulings
+from gleanery.topic.devoted_sites import DEVOTION, MIN_PAGES, with_benefit_of_doubt
 from gleanery.topic.evidence import Background, Neighbours
 from gleanery.topic.gist import OPENING_CHARACTERS, Floats, Gist, Gists, word_id
 from gleanery.topic.lexicon import content_words
@@ -83,11 +85,22 @@ def assess(topics: Sequence[Topic], corpus: Corpus, embedding: Embedding, marks:
                 votes = [measure[batch] for measure in by_links[column]]
                 relevance[batch, column] = model.judge(pages, clues[column][batch], votes)
 
+    _favour_devoted_sites(relevance, corpus, by_key)
     relevance = relevance.round(3)
     limits = np.array([topic.relevance_limit for topic in topics], np.float32)
     barred = np.array([known.barred for known in clues]).T
     expanded = tuple(_learned_words(model, background, corpus, sample) for model in models)
     return Assessment(relevance, (relevance >= limits) & ~barred, expanded)
+
+
+def _favour_devoted_sites(relevance: Floats, corpus: Corpus, by_key: Numbers) -> None:
+    sites = defaultdict(list)
+    for number in by_key.tolist():
+        sites[urls.host(corpus.urls[number])].append(number)
+    for pages in (np.array(pages) for pages in sites.values() if len(pages) >= MIN_PAGES):
+        for topic in np.flatnonzero(relevance[pages].mean(axis=0) > DEVOTION[0]):
+            for batch in _batches(pages):
+                relevance[batch, topic] = with_benefit_of_doubt(relevance[batch, topic], corpus.stack(batch).vectors)
 
 
 def _clues(profiles: list[Profile], corpus: Corpus, keys: NDArray[np.int64], marks: Sequence[Mark]) -> list[Clues]:
