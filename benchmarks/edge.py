@@ -125,15 +125,13 @@ def planner(pages: list[Document]) -> bool:
                 time.sleep(5)  # for the planner to measure
                 plans = planned.json("GET", "/api/edge")["placements"]
                 took, took_locally = race([planned, local], texts[50:])
-            sent = tuple(plans["chosen"]["at_origin"]) if plans else ()
+            sent = tuple(plans["chosen"]["remote"]) if plans else ()
             print(f"{device}, {speed}: {', '.join(sent) or 'nothing'} at the origin", end="; ")
             print(f"{took:.1f} ms, against {took_locally:.1f} ms all local")
             for name, plan in plans.items():
-                seconds, joules = plan["modelled_seconds"], plan["modelled_joules"]
+                seconds, joules = plan["seconds"], plan["modelled_joules"]
                 print(f"  modelled, {name}: {seconds * 1e3:.1f} ms, {joules * 1e3:.0f} mJ")
-                holds &= (
-                    seconds > plans["all_local"]["modelled_seconds"] or plans["chosen"]["modelled_joules"] <= joules
-                )
+                holds &= seconds > plans["all_local"]["seconds"] or plans["chosen"]["modelled_joules"] <= joules
             holds &= took <= 1.1 * took_locally
             choices.add(sent)
     return holds and len(choices) > 1

@@ -22,8 +22,8 @@ def offload(tmp_path):
 def test_each_device_gets_a_plan_of_its_own(offload):
     kiosk, phone, laptop = json.loads(offload(EXAMPLE, "--json").stdout)
     assert kiosk["planned"] == kiosk["all_remote"]
-    assert "transcribe" in phone["planned"]["at_station"]
-    assert "compress" not in phone["planned"]["at_station"]
+    assert "transcribe" in phone["planned"]["remote"]
+    assert "compress" not in phone["planned"]["remote"]
     assert laptop["planned"] == laptop["all_local"]
 
 

@@ -93,7 +93,7 @@ def offload(path: Path, chart: Path | None, as_json: bool) -> None:
 
 def _show_plans(plans: list["DevicePlan"]) -> None:
     for each in plans:
-        show(f"{each.device}: offload {', '.join(each.planned.at_station) or 'nothing'}")
+        show(f"{each.device}: offload {', '.join(each.planned.remote) or 'nothing'}")
         outcomes = each.outcomes()
         times = _bars([outcome.seconds for outcome in outcomes.values()], "s")
         energies = _bars([outcome.modelled_joules for outcome in outcomes.values()], "J")

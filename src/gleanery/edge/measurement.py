@@ -12,7 +12,7 @@ from gleanery.search import wire
 from gleanery.search.engine import Engine
 
 _NOT_WORTH_SENDING_SECONDS = 0.005
-_CAUTION = 1.25
+_CAUTION = 1.5
 """The far side's times are raised by this, so that noise in them does not send a stage away for nothing."""
 _PINGS = 3
 _PROBE_BYTES = 1 << 14

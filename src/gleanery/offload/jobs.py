@@ -58,6 +58,14 @@ Placement = tuple[bool, ...]
 """For each task, whether it runs on the server."""
 
 
+class Outcome(Struct, frozen=True):
+    """A placement as it is shown."""
+
+    remote: list[str]
+    seconds: float
+    modelled_joules: float
+
+
 class Job(NamedTuple):
     tasks: Sequence[Task]
     """Each comes after its inputs."""
@@ -74,6 +82,10 @@ class Job(NamedTuple):
 
     def remote_names(self, placement: Placement) -> list[str]:
         return [task.name for task, is_remote in zip(self.tasks, placement, strict=True) if is_remote]
+
+    def outcome(self, placement: Placement) -> Outcome:
+        joules, seconds = self.cost(placement)
+        return Outcome(self.remote_names(placement), seconds, joules)
 
     def cost(self, placement: Placement) -> Cost:
         joules, finishes = 0.0, list[float]()

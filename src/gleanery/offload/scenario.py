@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from gleanery.errors import UsageError
-from gleanery.offload.jobs import Amount, Input, Job, Link, Placement, Power, Task
+from gleanery.offload.jobs import Amount, Input, Job, Link, Outcome, Power, Task
 from gleanery.offload.solver import solve
 
 Name = Annotated[str, Meta(min_length=1, max_length=40)]
@@ -46,12 +46,6 @@ class Scenario(Struct, frozen=True, forbid_unknown_fields=True):
     format: Literal[1] = 1
 
 
-class Outcome(Struct, frozen=True):
-    at_station: list[str]
-    seconds: float
-    modelled_joules: float
-
-
 class DevicePlan(Struct, frozen=True):
     device: str
     planned: Outcome
@@ -71,12 +65,9 @@ def plan(scenario: Scenario) -> list[DevicePlan]:
 
 
 def _plan(device: str, job: Job) -> DevicePlan:
-    def outcome(placement: Placement) -> Outcome:
-        cost = job.cost(placement)
-        return Outcome(job.remote_names(placement), cost.seconds, cost.joules)
-
     best = solve(job)
-    return DevicePlan(device, outcome(best.placement), outcome(job.all_local), outcome(job.all_remote), best.is_proven)
+    planned, all_local, all_remote = map(job.outcome, (best.placement, job.all_local, job.all_remote))
+    return DevicePlan(device, planned, all_local, all_remote, best.is_proven)
 
 
 def _job(components: list[Component], device: Device, station_speed: float) -> Job:

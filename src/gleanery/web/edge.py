@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from gleanery.edge.placement import Choice
 from gleanery.edge.routes import OtherSnapshotError
 from gleanery.errors import OriginError
-from gleanery.offload.jobs import Placement
+from gleanery.offload.jobs import Outcome
 from gleanery.project.edge import Edge
 from gleanery.web.app import create_app
 from gleanery.web.problems import explain
@@ -18,18 +18,12 @@ from gleanery.web.rendering import as_json
 from gleanery.web.tokens import snapshot_for
 
 
-class Modelled(Struct, frozen=True):
-    at_origin: list[str]
-    modelled_seconds: float
-    modelled_joules: float
-
-
 class EdgeState(Struct, frozen=True):
     snapshot: str
     age: float
     """Seconds since the snapshot was built."""
     checked_at: float | None
-    placements: dict[str, Modelled]
+    placements: dict[str, Outcome]
     """Empty while no trip to the origin could pay."""
 
 
@@ -45,14 +39,10 @@ def create_edge_app(edge: Edge, loopback_host: str | None) -> FastAPI:
     return app
 
 
-def _placements(choice: Choice) -> dict[str, Modelled]:
-    def modelled(placement: Placement) -> Modelled:
-        cost = job.cost(placement)
-        return Modelled(job.remote_names(placement), cost.seconds, cost.joules)
-
+def _placements(choice: Choice) -> dict[str, Outcome]:
     job = choice.job
     placements = {"chosen": choice.placement, "all_local": job.all_local, "all_remote": job.all_remote}
-    return {name: modelled(placement) for name, placement in placements.items()}
+    return {name: job.outcome(placement) for name, placement in placements.items()}
 
 
 class _StartAgain:
