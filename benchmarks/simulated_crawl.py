@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from benchmarks.labelled_webs import Web
+from gleanery.crawl.frontier import lag
+from gleanery.crawl.shortlist import NEXT_UP
 from gleanery.strategies.focus import Focus, Visit
 
 IN_FLIGHT = 8
@@ -37,11 +39,11 @@ class SimulatedCrawl:
                 self._visit(number, depth=int(key not in self._seeds))
                 fetched += 1
                 yield number
-            while len(in_flight) < min(IN_FLIGHT, 1 + fetched // 10) and self.waiting:
+            while len(in_flight) < min(IN_FLIGHT, 1 + lag(fetched)) and self.waiting:
                 if not next_up:
                     keys = np.fromiter(self.waiting, np.int64)
                     order = np.argsort(-np.nan_to_num(self._focus.priorities(keys)), kind="stable")
-                    next_up.extend(keys[order[: 1 + fetched // 40]].tolist())
+                    next_up.extend(keys[order[: 1 + min(lag(fetched), NEXT_UP)]].tolist())
                 in_flight.append(next_up.popleft())
                 del self.waiting[in_flight[-1]]
 

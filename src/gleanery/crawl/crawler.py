@@ -9,6 +9,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from gleanery import urls
+from gleanery.crawl.frontier import lag
 from gleanery.crawl.host import Host, Hosts
 from gleanery.crawl.intake import Intake
 from gleanery.crawl.leases import Lessor
@@ -32,8 +33,6 @@ Visit = Callable[[Candidate], Awaitable[Trip | Failure]]
 TICK_SECONDS = 0.2
 """The longest that finished work waits to be committed."""
 CHORE_SECONDS = 10
-PAGES_PER_STEP = 40
-"""A host gets one more visit in flight after this many pages: early on, each page teaches much."""
 LOOKAHEAD = 48
 
 
@@ -214,8 +213,7 @@ class Crawler:
 
     def _window(self) -> int:
         """How far a host's fetching may run ahead of what the frontier has heard."""
-        ahead = self._outcomes.fetched // PAGES_PER_STEP
-        return ahead + (1 if self._plan.topics else self._plan.options.per_host + 1)
+        return lag(self._outcomes.fetched) + (1 if self._plan.topics else self._plan.options.per_host + 1)
 
     async def _visit(self, host: Host, candidate: Candidate, is_budgeted: bool) -> None:
         started_at = time.monotonic()

@@ -18,10 +18,13 @@ ROOM = 40_000
 """Shortlisted URLs over all hosts. A shortlist may grow to twice its share before it is cut back."""
 ROOM_PER_HOST = (32, 4096)
 ACTIVE_HOSTS = 2000
-VISITS_PER_STEP = 40
-"""After each so many visits, a host's URLs are scored one visit less often."""
 SAY_PER_HOST = 16
 """How many of a host's URLs count towards the bar, so that one slow host cannot hold up the others."""
+
+
+def lag(pages: int) -> int:
+    """By how many pages the order may be out of date, after so many. At first each page teaches much; later, little."""
+    return pages * pages // 8000
 
 
 class Frontier:
@@ -59,7 +62,7 @@ class Frontier:
         """The host's best URL. Early in a crawl each page changes the order; later it is rescored less often."""
         if (shortlist := self.shortlists.get(host)) is None:
             return None
-        if fresh and shortlist.is_due(self._visits // VISITS_PER_STEP):
+        if fresh and shortlist.is_due(lag(self._visits)):
             shortlist.expire()
         if (head := shortlist.head(self._room())) is None and not self._is_busy(host):
             del self.shortlists[host]

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
-from heapq import nlargest
 from operator import attrgetter
 
 from gleanery.crawl.ledger import Candidate, Ledger, State
@@ -64,13 +63,13 @@ class Shortlist:
     def _sort(self, room: int) -> None:
         members = list(self.members.values())
         self._rescore(members)
+        members.sort(key=_RANK, reverse=True)
         if len(members) > 2 * room:
-            members.sort(key=_RANK, reverse=True)
             self._best_on_disk = max(self._best_on_disk or (), _RANK(members[room]))
             for candidate in members[room:]:
                 self._ledger.save(self.members.pop(candidate.key))
             del members[room:]
-        self.next_up = nlargest(NEXT_UP, members, key=_RANK)[::-1]
+        self.next_up = members[:NEXT_UP][::-1]
         self.visits_since_scoring, self._has_news, self._scored_at = 0, False, time.monotonic()
 
     def _load(self, room: int) -> None:

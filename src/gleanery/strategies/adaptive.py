@@ -63,7 +63,7 @@ class Adaptive(Strategy):
     def __init__(self, judge: Judge) -> None:
         super().__init__(judge)
         self.network = _network()
-        self.prospects = Prospects(len(judge.topics), judge.embedding)
+        self.prospects = Prospects(judge.topics, judge.embedding)
         self.scents: list[Scent] = []
         self._unheard: list[Step] = []
         self._found = np.zeros(len(judge.topics), np.float32)

@@ -1,12 +1,14 @@
 """What the words of a URL's name say of it. The name is the end of the URL, and the first anchor that led to it."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import unquote
 
 import numpy as np
 
 from gleanery.records import Link
 from gleanery.strategies.slots import Rows
+from gleanery.topic.definition import Topic
 from gleanery.topic.gist import Floats, word_ids
 from gleanery.topic.model import Model
 
@@ -23,11 +25,13 @@ def name(link: Link) -> str:
 
 
 class NameWords:
-    def __init__(self, capacity: int) -> None:
+    def __init__(self, capacity: int, topics: Sequence[Topic]) -> None:
+        self._with_chinese = any(topic.terms or topic.examples or not topic.description.isascii() for topic in topics)
         self._words = np.zeros((capacity, _WORDS), np.uint16)
 
     def note(self, rows: Rows, names: list[str]) -> None:
-        self._words[rows] = [[*dict.fromkeys(word_ids(name)), *[0] * _WORDS][:_WORDS] for name in names]
+        ids = (word_ids(name, with_chinese=self._with_chinese) for name in names)
+        self._words[rows] = [[*dict.fromkeys(own), *[0] * _WORDS][:_WORDS] for own in ids]
 
     def measure(self, rows: Rows, model: Model) -> Floats:
         """Whether the words are the topic's own, how its pages use them, and how rare they are."""

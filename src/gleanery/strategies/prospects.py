@@ -14,6 +14,7 @@ from gleanery.strategies.prejudgement import prejudge
 from gleanery.strategies.slots import Rows, Slots, highest
 from gleanery.strategies.strategy import Visit
 from gleanery.strategies.trail import Step
+from gleanery.topic.definition import Topic
 
 CAPACITY = 30_000
 MOST_LINKS = 200_000
@@ -25,13 +26,13 @@ _CONTEXTS_PER_PAGE = 200
 class Prospects:
     """The latest fetched pages and the URLs that they link to, each with a row of the arrays here."""
 
-    def __init__(self, topics: int, embedding: Embedding) -> None:
+    def __init__(self, topics: Sequence[Topic], embedding: Embedding) -> None:
         self.slots = Slots(CAPACITY)
         self.names, self.contexts = Meanings(CAPACITY, embedding), Meanings(CAPACITY, embedding)
-        self.name_words = NameWords(CAPACITY)
+        self.name_words = NameWords(CAPACITY, topics)
         self.habits = Habits(CAPACITY)
         self.fetched = np.zeros(CAPACITY, bool)
-        self.relevance = np.zeros((topics, CAPACITY), np.float32)
+        self.relevance = np.zeros((len(topics), CAPACITY), np.float32)
         self.prejudged = np.zeros(CAPACITY, np.float32)
         self.chance = np.zeros(CAPACITY, np.float32)
         self.steps: list[Step] = []

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from struct import pack
 from zlib import crc32
@@ -26,7 +26,6 @@ _LEAD_CHARACTERS = 300
 _WORDS_KEPT = 128
 _STEM_LETTERS = 7
 _TITLE_WEIGHT = 2
-_STRAY_GROWTH = 1.05
 _HAN = re.compile("[\u4e00-\u9fff]+")
 
 Floats = NDArray[np.float32]
@@ -60,20 +59,19 @@ def gists(pages: Sequence[Page], embedding: Embedding, *, with_words: bool = Tru
 
 
 def _with_words(page: Page, vector: bytes) -> Gist:
-    counts = Counter(word_ids(page.title[:_LEAD_CHARACTERS]) * _TITLE_WEIGHT + word_ids(page.text[:_LEAD_CHARACTERS]))
+    ids = partial(word_ids, with_chinese=page.lang != "en")
+    counts = Counter(ids(page.title[:_LEAD_CHARACTERS]) * _TITLE_WEIGHT + ids(page.text[:_LEAD_CHARACTERS]))
     lead = list(counts)[:_WORDS_KEPT]
-    counts.update(word_ids(page.text[_LEAD_CHARACTERS:OPENING_CHARACTERS]))
+    counts.update(ids(page.text[_LEAD_CHARACTERS:OPENING_CHARACTERS]))
     rest = sorted(list(counts)[len(lead) :], key=counts.__getitem__, reverse=True)
     kept = (lead + rest)[:_WORDS_KEPT]
     kept_counts = bytes([min(255, counts[word]) for word in kept])
     return Gist(vector, pack(f"<{len(kept)}H", *kept), kept_counts, len(lead), page.lang[:2] not in ("", "en"))
 
 
-def word_ids(text: str) -> list[int]:
-    utf8 = text.encode(errors="replace")
-    # A few stray characters, as in a menu of languages, are not worth loading a Chinese dictionary for.
-    if len(text) < len(utf8) < len(text) * _STRAY_GROWTH:
-        utf8 = _HAN.sub(" ", text).encode(errors="replace")
+def word_ids(text: str, *, with_chinese: bool = True) -> list[int]:
+    """A few stray characters, as in a menu of languages, are not worth loading a Chinese dictionary for."""
+    utf8 = (text if with_chinese or text.isascii() else _HAN.sub(" ", text)).encode(errors="replace")
     return list(chain.from_iterable(map(_piece_ids, words.blank_punctuation(utf8).split())))
 
 
