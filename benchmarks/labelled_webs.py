@@ -23,7 +23,6 @@ from gleanery.embedding import default_embedding
 from gleanery.records import Page, Trait
 from gleanery.topic.gist import gists
 
-TRAINING_TOPICS = Path(__file__).with_name("topics") / "training.jsonl"
 HELD_OUT_TOPICS = Path(__file__).with_name("topics") / "held-out.jsonl"
 
 
@@ -92,11 +91,6 @@ def read_web(folder: Path) -> Web:
     return Web(saved_pages(folder / "html.tar.xz"), [(path, category) for path, _, category in rows])
 
 
-def read_site(source: Path) -> Web:
-    """A saved site that has no labels."""
-    return Web(saved_pages(source))
-
-
 def read_tasks(topics: Path, webs: Path) -> list[Task]:
     tasks = []
     for row in map(json.loads, topics.read_text(encoding="utf-8").splitlines()):
@@ -104,21 +98,6 @@ def read_tasks(topics: Path, webs: Path) -> list[Task]:
         seeds = tuple(web.numbers[seed] for seed in row["seeds"])
         tasks.append(Task(web, row["topic"], web.members(row["categories"]), seeds))
     return tasks
-
-
-def training_tasks(webs: Path, spared: list[Task]) -> list[Task]:
-    """Our training topics, and one for each category under its own name, less any that resembles a spared topic."""
-    tasks = read_tasks(TRAINING_TOPICS, webs)
-    for web in dict.fromkeys(task.web for task in tasks):
-        for category, members in sorted(web.categories.items()):
-            if 12 <= len(members) <= len(web.pages) / 5:
-                name = category.rpartition("/")[2].replace("_", " ")
-                tasks.append(Task(web, name, web.members([category])))
-    return [task for task in tasks if not any(_alike(task, other) for other in spared)]
-
-
-def _alike(task: Task, other: Task) -> bool:
-    return task.web is other.web and (task.on_topic & other.on_topic).sum() > (task.on_topic | other.on_topic).sum() / 2
 
 
 def _path(url: str) -> str:

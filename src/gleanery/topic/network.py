@@ -1,4 +1,4 @@
-"""The small networks that weigh evidence. `train_topics` and `train_links`, among the benchmarks, fit them."""
+"""The small networks that weigh evidence. `training.topic_model` and `training.link_order` fit them."""
 
 from importlib.resources import files
 

@@ -1,10 +1,9 @@
-"""Fit the topic model's networks: python -m benchmarks.train_topics WEBS --sites FOLDER... [--spare TOPICS]...
+"""Fit the topic model's networks: python -m training.topic_model WEBS --sites FOLDER... [--spare TOPICS]...
 
 Each lesson is a collection drawn from the labelled webs, of a kind that a build or a crawl meets.
 No topic that resembles a held-out or spared one is used.
 """
 
-import argparse
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,9 +15,9 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 import gleanery.topic
-from benchmarks import fitting
 from benchmarks.harness import read_jsonl
-from benchmarks.labelled_webs import HELD_OUT_TOPICS, Task, Web, read_site, read_tasks, training_tasks
+from benchmarks.labelled_webs import Task, Web
+from benchmarks.saved_pages import saved_pages
 from gleanery.embedding import default_embedding
 from gleanery.topic.definition import Topic
 from gleanery.topic.evidence import Background, Neighbours
@@ -27,6 +26,8 @@ from gleanery.topic.lexicon import content_words
 from gleanery.topic.model import Clues, Model
 from gleanery.topic.network import Network, Weights
 from gleanery.topic.profile import Profile
+from training import fitting
+from training.curriculum import argument_parser, teachable_tasks, vectors
 
 ROUNDS = 2
 LESSONS = 3600
@@ -94,7 +95,7 @@ def draw_pages(task: Task, random: np.random.Generator) -> tuple[Numbers, Number
 def _allure(task: Task) -> NDArray[np.float64]:
     """A focused crawl goes first to the pages that resemble those on topic, and that they link to."""
     web, size = task.web, len(task.on_topic)
-    likeness = _vectors(web) @ _vectors(web)[task.on_topic].mean(axis=0)
+    likeness = vectors(web) @ vectors(web)[task.on_topic].mean(axis=0)
     pull = np.sqrt(
         np.bincount(web.targets, task.on_topic[web.sources], size) / (2 + np.bincount(web.targets, None, size))
     )
@@ -168,21 +169,10 @@ def examples(tasks: list[Task], earlier: list[Weights]) -> list[NDArray[np.float
     return [np.concatenate(column).astype(np.float32) for column in zip(*rows, strict=True)]
 
 
-def described_by_name(task: Task) -> bool:
-    """Whether a category's name says what is in it. Some, such as "General history", do not."""
-    closeness = _vectors(task.web) @ default_embedding().embed([task.description])[0]
-    return bool(task.seeds) or task.on_topic[np.argsort(-closeness)[: task.on_topic.sum()]].mean() >= 0.3
-
-
-def teachable_tasks(webs: Path, spare: list[Path]) -> list[Task]:
-    spared = [task for topics in (HELD_OUT_TOPICS, *spare) for task in read_tasks(topics, webs)]
-    return list(filter(described_by_name, training_tasks(webs, spared)))
-
-
 def whole_site_tasks(folders: list[Path]) -> Iterator[Task]:
     """Sites of which we take every page to be on topic."""
     for row in read_jsonl(WHOLE_SITES):
-        web = read_site(next(path for folder in folders if (path := folder / row["site"]).exists()))
+        web = Web(saved_pages(next(path for folder in folders if (path := folder / row["site"]).exists())))
         yield from (Task(web, topic, np.ones(len(web.pages), bool)) for topic in row["topics"])
 
 
@@ -193,13 +183,6 @@ def train(tasks: list[Task]) -> list[Weights]:
     return networks
 
 
-def argument_parser(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("webs", type=Path, help="the folder that holds archwiki/ and wikispeedia/")
-    parser.add_argument("--spare", type=Path, action="append", default=[], help="more topics to keep out of training")
-    return parser
-
-
 def _spread(low: int, high: int, random: np.random.Generator) -> int:
     """A number that is as likely to be of one order of size as of another."""
     return round(np.exp(random.uniform(np.log(low), np.log(high))))
@@ -208,11 +191,6 @@ def _spread(low: int, high: int, random: np.random.Generator) -> int:
 @cache
 def _short_gists(web: Web) -> list[Gist]:
     return [gist(replace(page, text=page.text[:250]), default_embedding()) for page in web.pages]
-
-
-@cache
-def _vectors(web: Web) -> NDArray[np.float32]:
-    return Gists.stack(web.gists).vectors
 
 
 if __name__ == "__main__":

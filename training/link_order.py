@@ -1,4 +1,4 @@
-"""Fit the adaptive strategy's network: python -m benchmarks.train_links WEBS [--spare TOPICS]...
+"""Fit the adaptive strategy's network: python -m training.link_order WEBS [--spare TOPICS]...
 
 Simulated crawls, steered by the network so far, supply the waiting URLs that the next one learns from (DAgger; Ross,
 Gordon and Bagnell 2011). The first crawls use the shipped network. No topic that resembles a held-out or spared one
@@ -11,15 +11,15 @@ from itertools import islice
 import numpy as np
 
 import gleanery.strategies
-from benchmarks import fitting
 from benchmarks.labelled_webs import Task
 from benchmarks.simulated_crawl import SimulatedCrawl
-from benchmarks.train_topics import argument_parser, teachable_tasks
 from gleanery.strategies.adaptive import Adaptive
 from gleanery.strategies.focus import Focus
 from gleanery.topic.definition import Topic
 from gleanery.topic.gist import Floats
 from gleanery.topic.network import Network, Weights
+from training import fitting
+from training.curriculum import argument_parser, teachable_tasks
 
 ROUNDS = 2
 CRAWLS = 130
