@@ -98,7 +98,7 @@ def test_a_changed_topic_needs_only_a_build(new_project):
     configure(project, topics=[{"description": "diesel engines"}])
     with pytest.raises(NothingToIndexError, match="Nothing is on topic"):
         project.build()
-    project.mark("example.org/Owls", "on-topic")
+    project.corrections.mark("example.org/Owls", "on-topic")
     project.build()
     assert "Owls" in found(project, "")
 

@@ -43,5 +43,5 @@ def test_cloaking_is_found_only_when_asked_for_and_can_be_overruled(site, new_pr
     project = new_project(site.url, crawl={"check_cloaking": True})
     assert harvest(project) == {"/"}
     assert project.why(site.url + "/offer").detail.startswith("cloaking")
-    project.mark(site.url + "/offer", "not-spam")
+    project.corrections.mark(site.url + "/offer", "not-spam")
     assert project.build().pages == 2

@@ -57,17 +57,17 @@ def test_a_project_keeps_its_own_copy_of_an_ontology(tmp_path):
     (terms := tmp_path / "terms.csv").write_text("term,weight\nowl,1\n")
     project = Project.init(tmp_path / "project", ontologies=[terms])
     terms.unlink()
-    project.veto(["egg"])
+    project.corrections.veto(["egg"])
     assert project.settings.topics[0].ontology == ("inputs/terms.csv",)
 
 
 def test_judgments_replace_and_withdraw_one_another(tmp_path):
     project = Project.init(tmp_path, topics=["birds"])
     for judgment in ("on-topic", "off-topic", "spam", "not-spam"):
-        project.mark("example.org/a", judgment)
+        project.corrections.mark("example.org/a", judgment)
     assert [mark.on_topic for mark in project.settings.marks] == [False]
     assert (project.settings.build.spam, project.settings.build.not_spam) == ((), ("https://example.org/a",))
-    project.mark("https://example.org/a#top", "none")
+    project.corrections.mark("https://example.org/a#top", "none")
     assert (project.settings.marks, project.settings.build.not_spam) == ((), ())
 
 

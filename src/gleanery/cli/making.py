@@ -10,7 +10,7 @@ from gleanery.cli.output import counted, describe, progress_line, tell
 
 if TYPE_CHECKING:
     from gleanery.project import Project
-    from gleanery.project.judgments import Judgment
+    from gleanery.project.corrections import Judgment
 
 
 @click.command()
@@ -82,7 +82,7 @@ def mark(project: "Project", url: str, judgment: "Judgment", topic: str) -> None
 
     The topic model learns from pages marked on or off topic. `none` withdraws earlier marks.
     """
-    project.mark(url, judgment, topic)
+    project.corrections.mark(url, judgment, topic)
     tell(f"Noted. It holds from the next `gleanery build {project.folder.root}`.")
 
 
@@ -92,7 +92,7 @@ def mark(project: "Project", url: str, judgment: "Judgment", topic: str) -> None
 @click.option("--topic", default="", metavar="NAME", help="The topic that must not learn them; all if unset.")
 def veto(project: "Project", words: tuple[str, ...], topic: str) -> None:
     """Strike out words that a topic has learnt."""
-    project.veto(words, topic)
+    project.corrections.veto(words, topic)
     tell(f"Noted. It holds from the next `gleanery build {project.folder.root}`.")
 
 

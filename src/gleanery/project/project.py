@@ -1,9 +1,7 @@
 """The public Python API."""
 
-import logging
 import os
 import secrets
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +9,13 @@ from typing import TYPE_CHECKING, BinaryIO, Self, TypedDict, Unpack
 
 from msgspec.structs import replace
 
-from gleanery import urls
 from gleanery.coverage import DEFAULT_SAMPLER, MAX_PAGES
 from gleanery.crawl.options import Reach
-from gleanery.errors import GleaneryError, NoSnapshotError, UsageError
+from gleanery.errors import NoSnapshotError, UsageError
 from gleanery.net.options import MIB
 from gleanery.project import export
+from gleanery.project.addresses import address
+from gleanery.project.following import CurrentSettings, CurrentSnapshot
 from gleanery.queries import Query, Results
 from gleanery.settings import file
 from gleanery.settings.schema import Settings, override
@@ -26,10 +25,10 @@ from gleanery.store.snapshots import Manifest, Snapshots, read_manifest
 
 # The heavy parts are imported by the methods that use them, so that each command starts quickly.
 if TYPE_CHECKING:
-    from gleanery.build.report import Lessons, Verdict
+    from gleanery.build.report import Lessons
     from gleanery.coverage.estimate import Coverage
     from gleanery.crawl.crawler import Progress
-    from gleanery.project.judgments import Judgment
+    from gleanery.project.corrections import Corrections
     from gleanery.project.keeper import Keeper
     from gleanery.project.served import Served
     from gleanery.project.snapshot import Snapshot
@@ -39,8 +38,6 @@ if TYPE_CHECKING:
     from gleanery.project.trial import Trial
     from gleanery.project.why import Explanation
     from gleanery.sponsors.agency import Agency
-
-log = logging.getLogger(__name__)
 
 
 class CrawlOverrides(TypedDict, total=False):
@@ -63,10 +60,8 @@ class Project:
         if not self.folder.settings.is_file():
             raise UsageError(f"There is no search engine in {folder}. Make one with `gleanery init {folder}`.")
         self._snapshots = Snapshots(self.folder.snapshots)
-        self._settings_stamp = _stamp(self.folder.settings)
-        self._settings = file.load(self.folder.settings)
-        self._snapshot: tuple[object, Snapshot] | None = None
-        self._opening = threading.Lock()
+        self._settings = CurrentSettings(self.folder.settings)
+        self._snapshot = CurrentSnapshot(self._snapshots, self._open)
         self._ledger = self.folder.state / "sponsors.sqlite"
 
     @classmethod
@@ -92,13 +87,7 @@ class Project:
     @property
     def settings(self) -> Settings:
         """The file as it is now. While an edit leaves it wrong, the last right version holds."""
-        if (stamp := _stamp(self.folder.settings)) != self._settings_stamp:
-            try:
-                self._settings = file.load(self.folder.settings)
-            except UsageError as error:
-                log.warning("%s", error)
-            self._settings_stamp = stamp  # last, or another thread would take the old settings for the new
-        return self._settings
+        return self._settings.get()
 
     def revise(self, settings: Settings) -> None:
         """Save changed settings, keeping the file's comments. Topics go by position, and a blank one is removed."""
@@ -110,7 +99,7 @@ class Project:
         """Fetch one page and judge it as a crawl would, by the project's settings or by others."""
         from gleanery.project.trial import try_url
 
-        return try_url(self.folder, settings or self.settings, _address(url))
+        return try_url(self.folder, settings or self.settings, address(url))
 
     def crawl(
         self,
@@ -123,14 +112,14 @@ class Project:
         """Crawl, or resume. `refresh` revisits every known page now; `watch` hears of the progress."""
         from gleanery.project import writing
 
-        settings = self._overridden(file.load(self.folder.settings), overrides)
+        settings = _overridden(file.load(self.folder.settings), overrides)
         return writing.off_the_loop(lambda: writing.crawl(self.folder, settings, refresh, cluster, watch))
 
     def keeper(self, *, refresh: bool = False, **overrides: Unpack[CrawlOverrides]) -> "Keeper":
         """Something whose `keep` method crawls, builds and revisits until it is stopped."""
         from gleanery.project.keeper import Keeper
 
-        return Keeper(self.folder, lambda: self._overridden(self.settings, overrides), refresh)
+        return Keeper(self.folder, lambda: _overridden(self.settings, overrides), refresh)
 
     def add(self, paths: Iterable[str | os.PathLike[str]], base_url: str | None = None) -> int:
         """Import WARC files, JSON Lines, or HTML and PDF files and their folders. Gives the number of pages."""
@@ -168,13 +157,12 @@ class Project:
 
     def snapshot(self) -> "Snapshot":
         """The snapshot being served. Hold on to it to make several calls that agree with one another."""
-        stamp, held = _stamp(self._snapshots.pointer), self._snapshot
-        if held and held[0] == stamp:
-            return held[1]
-        with self._opening:
-            if not (self._snapshot and self._snapshot[0] == stamp):
-                self._snapshot = stamp, self._open_snapshot()
-            return self._snapshot[1]
+        if snapshot := self._snapshot.get():
+            return snapshot
+        root = self.folder.root
+        if self.settings.edge.origin:
+            raise NoSnapshotError(f"The edge in {root} holds no copy. `gleanery edge --cache 0` fetches one.")
+        raise NoSnapshotError(f"Nothing is searchable in {root} yet. Run `gleanery build {root}`.")
 
     def served(self) -> "Served":
         """What visitors' requests are answered from. An edge with no copy gives a stand-in."""
@@ -241,7 +229,7 @@ class Project:
         from gleanery.project.why import why
 
         self.settings.edge.refuse_on_edge()
-        return why(self.folder, self.snapshot() if self._snapshots.current() else None, _address(url))
+        return why(self.folder, self._snapshot.get(), address(url))
 
     def lessons(self) -> "Lessons":
         """What the last build learnt: each topic's expanded terms, and each site's filters."""
@@ -257,51 +245,12 @@ class Project:
 
         return structure(self.snapshot().folder)
 
-    def unsure(self, limit: int = 10) -> list["Verdict"]:
-        """The pages whose marking would teach the topics most."""
-        from gleanery.project.teaching import unsure
+    @cached_property
+    def corrections(self) -> "Corrections":
+        """Mark pages, veto words, pin results, and rename or hide filters."""
+        from gleanery.project.corrections import Corrections
 
-        return unsure(self.snapshot(), self.settings, limit)
-
-    def suspects(self, limit: int = 50) -> list["Verdict"]:
-        """The pages that were dropped or demoted as spam."""
-        from gleanery.project.teaching import suspects
-
-        return suspects(self.snapshot(), self.settings, limit)
-
-    def mark(self, url: str, judgment: "Judgment", topic: str = "") -> None:
-        """Record the operator's word on a page. It holds from the next build."""
-        from gleanery.project.judgments import mark
-
-        mark(self.folder, self.settings, _address(url), judgment, topic)
-
-    def veto(self, words: Sequence[str], topic: str = "") -> None:
-        """Forbid a topic, or every topic, to learn these words."""
-        from gleanery.project.judgments import veto
-
-        veto(self.folder, self.settings, words, topic)
-
-    def allow(self, word: str, topic: str = "") -> None:
-        """Withdraw a veto."""
-        from gleanery.project.judgments import allow
-
-        allow(self.folder, self.settings, word, topic)
-
-    def pin(self, query: str, url: str, pinned: bool = True) -> None:
-        """Put a page first for a search, or stop doing so."""
-        from gleanery.project.judgments import pin
-
-        pin(self.folder, query, _address(url), pinned)
-
-    def rename_facet(self, name: str, new_name: str) -> None:
-        from gleanery.project.judgments import rename_facet
-
-        rename_facet(self.folder, name, new_name)
-
-    def hide_facet(self, name: str, hidden: bool = True) -> None:
-        from gleanery.project.judgments import hide_facet
-
-        hide_facet(self.folder, name, hidden)
+        return Corrections(self)
 
     def traffic(self) -> "Traffic":
         """The counts of what visitors have searched for and requested."""
@@ -318,42 +267,11 @@ class Project:
         return path.read_text().strip()
 
     def _open(self, snapshot: Path) -> "Snapshot":
+        """Edges and shard fronts give the snapshot an engine of their own."""
         from gleanery.project.snapshot import Snapshot
 
         return Snapshot(snapshot)
 
-    def _open_snapshot(self) -> "Snapshot":
-        while folder := self._snapshots.current():
-            try:
-                return self._open(folder)
-            except (OSError, ValueError) as error:
-                if self._snapshots.current() == folder:  # otherwise a build replaced it as we were opening it
-                    raise GleaneryError(
-                        f"The snapshot {folder} is damaged ({error}). Delete {self.folder.snapshots} and build again."
-                    ) from error
-        if self.settings.edge.origin:
-            raise NoSnapshotError(
-                f"The edge in {self.folder.root} holds no copy. `gleanery edge --cache 0` fetches one."
-            )
-        raise NoSnapshotError(
-            f"Nothing is searchable in {self.folder.root} yet. Run `gleanery build {self.folder.root}`."
-        )
 
-    @staticmethod
-    def _overridden(settings: Settings, overrides: Mapping[str, object]) -> Settings:
-        return replace(settings, crawl=override(settings.crawl, overrides))
-
-
-def _address(text: str) -> str:
-    if (url := urls.typed(text)) is None:
-        raise UsageError(f"{text!r} is not a web address. Write it like https://example.org/page.")
-    return url
-
-
-def _stamp(path: Path) -> tuple[int, int, int] | None:
-    """Changes whenever the file does."""
-    try:
-        status = path.stat()
-    except FileNotFoundError:
-        return None
-    return status.st_ino, status.st_mtime_ns, status.st_size
+def _overridden(settings: Settings, overrides: Mapping[str, object]) -> Settings:
+    return replace(settings, crawl=override(settings.crawl, overrides))

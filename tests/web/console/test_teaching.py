@@ -7,8 +7,8 @@ from tests.consoles import errors, words
 
 def test_corrections_reach_search_while_paused_and_can_be_undone(crawled, console):
     mine, sites_asked = console(crawled), crawled.status().fetched
-    doubted = next(page for page in crawled.unsure() if not page.rejection)
-    [spam] = crawled.suspects()
+    doubted = next(page for page in crawled.corrections.unsure() if not page.rejection)
+    [spam] = crawled.corrections.suspects()
     first, *_, last = (hit.url for hit in crawled.search("irregular verbs", limit=3).hits)
     topic, (word, *_) = next(iter(crawled.lessons().expanded.items()))
     assert doubted.url in mine.page("topic") and spam.suspicion in words(mine.page("spam"))
@@ -23,8 +23,8 @@ def test_corrections_reach_search_while_paused_and_can_be_undone(crawled, consol
 
     assert mine.do("filters/hide", name="medium") == "Paused"
     assert [crawled.why(url).reason for url in (doubted.url, first)] == ["off topic", "removed"]
-    assert (crawled.why(spam.url).suspicion, crawled.suspects()) == ("", [])
-    assert doubted.url not in [page.url for page in crawled.unsure(1000)]
+    assert (crawled.why(spam.url).suspicion, crawled.corrections.suspects()) == ("", [])
+    assert doubted.url not in [page.url for page in crawled.corrections.unsure(1000)]
     assert crawled.search("irregular verbs").hits[0].url == last
     assert "Unpin" in mine.page("results", q="irregular verbs")
     assert word not in crawled.lessons().expanded[topic]
@@ -45,10 +45,13 @@ def test_corrections_reach_search_while_paused_and_can_be_undone(crawled, consol
 
 
 def test_the_least_sure_pages_are_those_nearest_the_limit(crawled):
-    distances = [abs(max(page.relevance) - 0.5) for page in crawled.unsure(1000)]
+    distances = [abs(max(page.relevance) - 0.5) for page in crawled.corrections.unsure(1000)]
 
     assert distances == sorted(distances) and distances[0] < distances[-1]
-    assert {page.rejection and page.rejection.reason for page in crawled.unsure(1000)} == {None, "off topic"}
+    assert {page.rejection and page.rejection.reason for page in crawled.corrections.unsure(1000)} == {
+        None,
+        "off topic",
+    }
 
 
 def test_only_linked_sites_that_proved_on_topic_are_suggested(crawled, console, web):

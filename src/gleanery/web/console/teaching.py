@@ -6,7 +6,7 @@ from typing import cast, get_args
 from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
 
-from gleanery.project.judgments import Judgment
+from gleanery.project.corrections import Judgment
 from gleanery.queries import Query
 from gleanery.settings.seeds import check_seeds
 from gleanery.web.console.forms import Sent
@@ -23,14 +23,15 @@ router = APIRouter()
 def topic(request: Request) -> Response:
     project = project_of(request)
     learnt = project.lessons().expanded
-    return page(request, "topic", unsure=project.unsure(), learnt=learnt, topics=list(learnt))
+    return page(request, "topic", unsure=project.corrections.unsure(), learnt=learnt, topics=list(learnt))
 
 
 @router.post("/mark")
 def mark(request: Request, form: Sent) -> Response:
     source, judgment = form.choice("page", _PAGES_THAT_MARK), form.choice("judgment", get_args(Judgment))
     with correcting(request) as project:
-        project.mark(form.text("url"), cast(Judgment, judgment), form.text("topic") * (judgment == "on-topic"))
+        topic = form.text("topic") if judgment == "on-topic" else ""
+        project.corrections.mark(form.text("url"), cast(Judgment, judgment), topic)
     return back(source, q=form.text("q")) if form.text("q") else back(source)
 
 
@@ -38,15 +39,15 @@ def mark(request: Request, form: Sent) -> Response:
 def veto(request: Request, form: Sent) -> Response:
     with correcting(request) as project:
         if word := form.text("veto"):
-            project.veto([word], form.text("topic"))
+            project.corrections.veto([word], form.text("topic"))
         else:
-            project.allow(form.text("allow"), form.text("topic"))
+            project.corrections.allow(form.text("allow"), form.text("topic"))
     return back("topic", "words")
 
 
 @router.get("/spam")
 def spam(request: Request) -> Response:
-    return page(request, "spam", suspects=project_of(request).suspects())
+    return page(request, "spam", suspects=project_of(request).corrections.suspects())
 
 
 @router.get("/filters")
@@ -62,14 +63,14 @@ def filters(request: Request, form: Sent) -> Response:
 def rename_filter(request: Request, form: Sent) -> Response:
     name = form.text("name")
     with form.checking(f"name:{name}"), correcting(request) as project:
-        project.rename_facet(name, form.text(f"name:{name}"))
+        project.corrections.rename_facet(name, form.text(f"name:{name}"))
     return filters(request, form) if form.errors else back("filters")
 
 
 @router.post("/filters/hide")
 def hide_filter(request: Request, form: Sent) -> Response:
     with correcting(request) as project:
-        project.hide_facet(form.text("name"), hidden=not form.text("undo"))
+        project.corrections.hide_facet(form.text("name"), hidden=not form.text("undo"))
     return back("filters")
 
 
@@ -88,7 +89,7 @@ def results(request: Request, form: Sent) -> Response:
 @router.post("/results/pin")
 def pin(request: Request, form: Sent) -> Response:
     with correcting(request) as project:
-        project.pin(form.text("q"), form.text("url"), pinned=not form.text("undo"))
+        project.corrections.pin(form.text("q"), form.text("url"), pinned=not form.text("undo"))
     return back("results", q=form.text("q"))
 
 
