@@ -76,6 +76,11 @@ def odd_pieces(blanked: str) -> list[tuple[int, int]]:
     return [(blanked.rfind(" ", 0, odd.start()) + 1, odd.end()) for odd in _FROM_ODD_CHARACTER.finditer(blanked)]
 
 
+def runs(text: str) -> Iterator[tuple[int, str]]:
+    """Like `spans`, but Chinese is left unsplit, so its dictionary is never loaded."""
+    return ((run.start(), run[0]) for run in _RUN.finditer(text))
+
+
 def spans(text: str, own_words: frozenset[str] = frozenset()) -> Iterator[tuple[int, str]]:
     """Each word as it is written, and where it starts. A run of Thai comes whole: see `grams`."""
     for run in _RUN.finditer(text):

@@ -83,6 +83,7 @@ class _SegmentWriter:
         self._scanners: dict[str, Scanner] = {}
         self._keys: list[int] = []
         self._names: list[int] = []
+        self._languages: list[str] = []
         self._vectors: list[Floats | None] = []
         self._text_sizes: list[int] = []
         self._lengths: list[int] = []
@@ -106,6 +107,7 @@ class _SegmentWriter:
         self._vectors.append(vector)
         if (language := stemming_language(lang)) not in self._scanners:
             self._scanners[language] = Scanner(language, self._own_words)
+        self._languages.append(language)
         zones = (title, content.text, content.headings, content.description, content.anchors)
         for zone, words in zip(Zone, zones, strict=True):
             utf8 = words.encode(errors="replace")
@@ -130,6 +132,7 @@ class _SegmentWriter:
         return Rows(
             keys=np.array(self._keys, np.int64),
             languages=np.frombuffer(" ".join(self._scanners).encode(), np.uint8),
+            row_languages=np.array(list(map(list(self._scanners).index, self._languages)), np.uint8),
             names=np.array(self._names, np.int64),
             lengths=np.array(self._lengths, np.int32).reshape(-1, ZONES),
             slot_bounds=slot_bounds,

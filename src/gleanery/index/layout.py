@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from gleanery.errors import UsageError
 
-FORMAT = 3
+FORMAT = 4
 HEADER_FILE, TABLE_FILE, LABELS_FILE, THESAURUS_FILE = "catalog.json", "table", "labels", "thesaurus"
 SEGMENTS_FOLDER = "segments"
 _MAX_SHARES = 10_000

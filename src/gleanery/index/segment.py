@@ -9,6 +9,7 @@ from enum import IntEnum
 from functools import lru_cache, partial
 from pathlib import Path
 from threading import Lock
+from typing import NamedTuple
 from weakref import finalize
 
 import numpy as np
@@ -44,6 +45,8 @@ class Rows(Struct, frozen=True):
     """What tells whether a later build can use the row again."""
     languages: Integers
     """The segment's stemming languages, as ASCII with spaces between."""
+    row_languages: Integers
+    """Each row's, as a place among those."""
     names: Integers
     """The `name_key` of each title."""
     lengths: Integers
@@ -72,6 +75,14 @@ class Postings(Struct, frozen=True):
     positions: Integers
 
 
+class Ranges(NamedTuple):
+    """Stretches of positions, and the languages that they are in. No other need be looked at."""
+
+    starts: Integers
+    ends: Integers
+    languages: set[int]
+
+
 class Segment:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -88,7 +99,7 @@ class Segment:
 
     def postings(self, pattern: Pattern) -> Iterator[tuple[Integers, Integers]]:
         """For each language that has the pattern, the slots that hold it and how often they do."""
-        for numbers in self._term_numbers(pattern):
+        for numbers in self._term_numbers(pattern).values():
             if len(numbers) == 1:
                 start, end = self._postings.posting_bounds[numbers[0] : numbers[0] + 2].tolist()
                 yield self._postings.slots[start:end], self._postings.counts[start:end]
@@ -99,17 +110,26 @@ class Segment:
                 runs = run_bounds(slots)
                 yield slots[runs[:-1]], np.diff(runs)
 
-    def count(self, unit: str, starts: Integers, ends: Integers) -> Integers:
-        """How often a word stands in each of some ranges of positions."""
-        counts = np.zeros(len(starts), np.int64)
-        for [number] in self._term_numbers((unit,)):
-            positions = self._positions(number)
-            counts += positions.searchsorted(ends) - positions.searchsorted(starts)
+    def zones(self, rows: Integers, zone: Zone) -> Ranges:
+        """Where one zone of some rows is."""
+        slot_bounds, languages = self.rows.slot_bounds, set(self.rows.row_languages[rows].tolist())
+        return Ranges(slot_bounds[zone::ZONES][rows], slot_bounds[zone + 1 :: ZONES][rows], languages)
+
+    def count(self, unit: str, ranges: Ranges) -> Integers:
+        """How often a word stands in each of some ranges."""
+        counts = np.zeros(len(ranges.starts), np.int64)
+        for language, [number] in self._term_numbers((unit,)).items():
+            if language in ranges.languages:
+                positions = self._positions(number)
+                counts += positions.searchsorted(ranges.ends) - positions.searchsorted(ranges.starts)
         return counts
 
-    def occurrences(self, pattern: Pattern, starts: Integers, ends: Integers) -> Iterator[tuple[Integers, Integers]]:
-        """Like `postings`, within some ranges of positions: which of them each occurrence is in, and how far in."""
-        for numbers in self._term_numbers(pattern):
+    def occurrences(self, pattern: Pattern, ranges: Ranges) -> Iterator[tuple[Integers, Integers]]:
+        """Like `postings`, within some ranges: which of them each occurrence is in, and how far into it."""
+        starts, ends, languages = ranges
+        for language, numbers in self._term_numbers(pattern).items():
+            if language not in languages:
+                continue
             lists = [self._positions(number) for number in numbers]
             rarest = min(lists, key=len)
             which, indexes = spread(rarest.searchsorted(starts), rarest.searchsorted(ends))
@@ -145,15 +165,14 @@ class Segment:
         return self._postings.positions[start:end]
 
 
-def _term_numbers(known: Integers, languages: list[str], pattern: Pattern) -> list[list[int]]:
+def _term_numbers(known: Integers, languages: list[str], pattern: Pattern) -> dict[int, list[int]]:
     """The places of a pattern's terms, for each language in which all of them occur."""
-    found = []
-    for language in languages if len(known) else ():
-        wanted = terms(pattern, language)
-        numbers = known.searchsorted(wanted)
-        if known.take(numbers, mode="clip").tolist() == wanted:
-            found.append(numbers.tolist())
-    return found
+    if not len(known):
+        return {}
+    wanted = [terms(pattern, language) for language in languages]
+    numbers = known.searchsorted(wanted)
+    found = zip(wanted, known.take(numbers, mode="clip").tolist(), numbers.tolist(), strict=True)
+    return {language: places for language, (sought, there, places) in enumerate(found) if sought == there}
 
 
 def _phrase_starts(lists: list[Integers], seeds: Integers) -> tuple[Integers, Integers]:

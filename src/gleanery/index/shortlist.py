@@ -7,7 +7,7 @@ import numpy as np
 from gleanery.index.analysis import Pattern
 from gleanery.index.arrays import Floats, Integers, join
 from gleanery.index.catalog import Catalog
-from gleanery.index.segment import FULL_WEIGHT, ZONES, Segment, Zone
+from gleanery.index.segment import FULL_WEIGHT, Ranges, Segment, Zone
 
 _Column = TypeVar("_Column", Integers, Floats)
 
@@ -19,11 +19,6 @@ class _Part(NamedTuple):
     places: Integers
     rows: Integers
 
-    def zone(self, zone: Zone) -> tuple[Integers, Integers]:
-        """The positions at which each page's zone starts and ends."""
-        slot_bounds = self.segment.rows.slot_bounds
-        return slot_bounds[zone::ZONES][self.rows], slot_bounds[zone + 1 :: ZONES][self.rows]
-
 
 class Shortlist:
     """Everything here is in the order of `pages`, whichever segments they are in. There must be at least one."""
@@ -31,7 +26,9 @@ class Shortlist:
     def __init__(self, catalog: Catalog, pages: Integers) -> None:
         self.lengths = catalog.lengths.take(pages, axis=0)
         homes, rows = catalog.table.segments[pages], catalog.table.rows[pages].astype(np.intp)
-        self._parts = []
+        self._parts: list[_Part] = []
+        self._texts: list[Ranges] = []
+        self._titles: list[Ranges] = []
         for number in set(homes.tolist()):
             places = (homes == number).nonzero()[0]
             self._parts.append(_Part(catalog.segments[number], places, rows[places]))
@@ -41,11 +38,12 @@ class Shortlist:
 
     def occurrences(self, pattern: Pattern) -> tuple[Integers, Integers]:
         """For each occurrence in a text, the place of its page in the shortlist and its position in that text."""
+        self._texts = self._texts or self._zones(Zone.TEXT)
         return join(
             [
                 (part.places[which], positions)
-                for part in self._parts
-                for which, positions in part.segment.occurrences(pattern, *part.zone(Zone.TEXT))
+                for part, texts in zip(self._parts, self._texts, strict=True)
+                for which, positions in part.segment.occurrences(pattern, texts)
             ]
         )
 
@@ -53,7 +51,9 @@ class Shortlist:
         return self._gather([segment.rows.names[rows] for segment, _, rows in self._parts])
 
     def title_counts(self, unit: str) -> Integers:
-        return self._gather([part.segment.count(unit, *part.zone(Zone.TITLE)) for part in self._parts])
+        self._titles = self._titles or self._zones(Zone.TITLE)
+        parts = zip(self._parts, self._titles, strict=True)
+        return self._gather([part.segment.count(unit, titles) for part, titles in parts])
 
     def cosines(self, meaning: Floats) -> Floats:
         """Between each page's vector and one of unit length."""
@@ -71,6 +71,9 @@ class Shortlist:
         ids = self._gather([segment.rows.keywords.take(rows, axis=0) for segment, _, rows in self._parts])
         weights = self._gather([segment.rows.keyword_weights.take(rows, axis=0) for segment, _, rows in self._parts])
         return ids, weights / np.float32(FULL_WEIGHT)
+
+    def _zones(self, zone: Zone) -> list[Ranges]:
+        return [segment.zones(rows, zone) for segment, _, rows in self._parts]
 
     def _gather(self, columns: list[_Column]) -> _Column:
         """One column for each part, as one in the order of the pages."""

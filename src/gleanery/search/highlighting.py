@@ -6,7 +6,7 @@ from functools import lru_cache
 from html import escape
 
 from gleanery.index.analysis import Pattern, stem, stemming_language
-from gleanery.words import LONGEST_REMEMBERED, STOP_WORDS, blank_punctuation, fold, is_unspaced, odd_pieces, spans
+from gleanery.words import LONGEST_REMEMBERED, STOP_WORDS, blank_punctuation, fold, is_unspaced, odd_pieces, runs
 
 _LENGTH = 220
 _MAX_BYTES = 8000
@@ -20,13 +20,13 @@ _Span = tuple[int, int]
 
 class Highlighter:
     def __init__(self, patterns: Iterable[Pattern]) -> None:
-        self.runs: list[str] = []
+        self.unspaced: list[str] = []
         """The words of unspaced scripts, which are marked wherever their characters stand."""
         self._words: set[str] = set()
         self._stems: dict[str, set[str]] = {}
         for pattern in patterns:
             if is_unspaced(pattern[0]):
-                self.runs.append("".join(pattern))
+                self.unspaced.append("".join(pattern))
             else:
                 self._words.update(pattern if len(pattern) == 1 else set(pattern) - STOP_WORDS)
 
@@ -35,8 +35,8 @@ class Highlighter:
         utf8 = utf8[:_MAX_BYTES]
         text = utf8.decode(errors="ignore")
         found = self._find_words(blank_punctuation(utf8).decode(errors="ignore"), stemming_language(lang))
-        for run in self.runs:
-            found += [match.span() for match in re.finditer(re.escape(run), text)]
+        for word in self.unspaced:
+            found += [match.span() for match in re.finditer(re.escape(word), text)]
         found.sort()
 
         start = 0
@@ -83,7 +83,7 @@ class Highlighter:
 def _stems_in(piece: str, language: str) -> list[tuple[int, int, str]]:
     if piece.isascii() and piece.isalnum():
         return [(0, len(piece), stem(piece, language))]
-    return [(start, start + len(word), stem(fold(word), language)) for start, word in spans(piece)]
+    return [(start, start + len(word), stem(fold(word), language)) for start, word in runs(piece)]
 
 
 _stems_in_short = lru_cache(maxsize=8192)(_stems_in)

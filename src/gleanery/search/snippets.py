@@ -55,7 +55,7 @@ def make_hits(shard: Shard, ranked: list[Ranked], marks: list[Clause]) -> dict[i
 
 def _snippet(catalog: Catalog, page: int, entry: Entry, highlighter: Highlighter, windows: Floats, length: int) -> str:
     first = max(int(windows.argmax()) + 1 - _WINDOW, 0)
-    last = first + _WINDOW + (_UNSPACED_PASSAGES_AFTER if highlighter.runs else _PASSAGES_AFTER)
+    last = first + _WINDOW + (_UNSPACED_PASSAGES_AFTER if highlighter.unspaced else _PASSAGES_AFTER)
     utf8, closes = catalog.text(page, range(first, last)), last * PASSAGE >= length
     heading, _, body = utf8.partition(b"\n")
     if first == 0 and body and heading in entry.title.encode(errors="replace"):
