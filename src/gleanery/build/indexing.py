@@ -45,7 +45,8 @@ def write_index(
         ]
         return _Batch(corpus.shelves, plan.recipe, drafts, [corpus.places[page] for page in pages])
 
-    batches = even_batches(corpus.as_stored(entry_of), corpus.weight, tasks.task_bytes)
+    # Every segment adds to every search, so these tasks are larger than the others.
+    batches = even_batches(corpus.as_stored(entry_of), corpus.weight, 2 * tasks.task_bytes)
     for names in tasks.map(_write_segments, [*map(batch, batches)]):
         for name in names:
             path = folder / SEGMENTS_FOLDER / name.removeprefix(_SEGMENTS)
