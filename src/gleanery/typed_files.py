@@ -27,4 +27,9 @@ def read_rows(path: Path) -> list[tuple[int, list[str]]]:
     separator = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
-    return [(number, cells) for number, cells in rows if any(cells)]
+    try:
+        return [(number, cells) for number, cells in rows if any(cells)]
+    except csv.Error as error:
+        raise UsageError(
+            f"{path}, near line {reader.line_num}: {error}. Look for a quote that is not closed."
+        ) from error

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from http.cookies import CookieError, SimpleCookie
@@ -44,6 +45,8 @@ class Host:
         self.is_aside = False
         """The crawl goes on without it, and does not wait for it."""
         self.has_answered = False
+        self.refused: deque[int] = deque(maxlen=FAILURES_IN_A_ROW)
+        """The keys of the last URLs that it refused us, since it last gave a page."""
         self.unsettled = 0
         """Visits begun whose results the frontier has not yet heard."""
         self.lease = asyncio.Lock()
@@ -104,6 +107,7 @@ class Host:
     def succeeded(self) -> None:
         self.has_answered = True
         self._failures = 0
+        self.refused.clear()
         if time.monotonic() >= self._rest_ends_at:
             self.trouble = None
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 TOO_DEEP = "too deep"
 TOO_FAR = "too far off topic"
+NOT_A_SITEMAP = Rejection("not a sitemap", "it is an ordinary page")
 EARLY_SITEMAPS = 10
 """How many of an index's sitemaps are read before the pages. A large site has thousands."""
 
@@ -36,7 +37,7 @@ class Intake:
     def __init__(self, plan: Plan, ledger: Ledger) -> None:
         self.focus = Focus(plan.topics, plan.options.strategy, plan.marks)
         self.frontier = Frontier(ledger, self.focus.priorities)
-        self.scope = Scope(plan.options, plan.seeds)
+        self.scope = Scope(plan.options, plan.seeds, signed_in=plan.network.headers)
         self._options = plan.options
         self._ledger = ledger
         self._guide = Guide(focused=bool(plan.topics))
@@ -78,6 +79,13 @@ class Intake:
             self._offer([target])
         return target
 
+    def reopen(self, url: str, instead_of: Candidate) -> None:
+        """A page has just moved here, so an earlier 404 or redirect at this URL no longer holds."""
+        target = self._ledger.get(urls.key(url))
+        if target and target is not instead_of and target.state in (State.FAILED, State.REDIRECTED):
+            target.tier, target.tries, target.due_at = instead_of.tier, 0, None
+            self._offer([target])
+
     def add_sitemaps(self, sitemaps: Iterable[str], via: str = "") -> None:
         found = [self._candidate(url, via, 1, is_listing=True) for url in sitemaps if not self._is_known(url)]
         for number, sitemap in enumerate(found):
@@ -86,11 +94,14 @@ class Intake:
 
     def add_listing(self, source: Candidate, listing: "Listing") -> None:
         self.add_sitemaps(listing.sitemaps, source.url)
+        depth = max(source.depth, 1)  # a seed's entries are no seeds
+        keys = [urls.key(entry.url) for entry in listing.pages]
+        known = self._ledger.find(keys)
         found = []
-        for entry in listing.pages:
-            if not self._is_known(entry.url):
-                found.append(self._candidate(entry.url, source.via or source.url, source.depth, source.misses))
-            self.focus.hint(urls.key(entry.url), entry.url, entry.date)
+        for key, entry in zip(keys, listing.pages, strict=True):
+            if key not in known:
+                found.append(self._ledger.new(key, entry.url, source.via or source.url, depth, source.misses, False))
+            self.focus.hint(key, entry.url, entry.date)
         self._offer(found)
 
     def add_links(self, source: Candidate, page: Page, reading: Reading) -> tuple[bool, int]:
@@ -112,6 +123,9 @@ class Intake:
                 new_urls.append(link.url)
             elif target.state == _SKIPPED and target.reason not in (TOO_DEEP, TOO_FAR):
                 continue
+            elif target.is_listing and target.reason == NOT_A_SITEMAP.reason and not link.traits & _FEED:
+                target.is_listing, target.tier, target.misses = False, Tier.NORMAL, UNREACHED
+                target.settle(State.WAITING)
             links.append(link)
             link_keys.append(key)
             if target.state in (_WAITING, _SKIPPED):

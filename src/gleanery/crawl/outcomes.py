@@ -4,8 +4,8 @@ import logging
 import time
 
 from gleanery import urls
-from gleanery.crawl.host import ASIDE, DISALLOWED, Host
-from gleanery.crawl.intake import Intake
+from gleanery.crawl.host import ASIDE, DISALLOWED, FAILURES_IN_A_ROW, Host
+from gleanery.crawl.intake import NOT_A_SITEMAP, Intake
 from gleanery.crawl.ledger import Candidate, Ledger, State, Tier
 from gleanery.crawl.options import CrawlOptions
 from gleanery.crawl.scope import OUT_OF_SCOPE
@@ -13,6 +13,7 @@ from gleanery.crawl.visitor import Trip, noted
 from gleanery.net.fetch import Failure
 from gleanery.reading.recorder import Recorder
 from gleanery.records import Note, Rejection
+from gleanery.spam.stand_ins import LOGIN_WALL
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +21,7 @@ HOUR = 3600
 FIRST_INTERVAL = 24 * HOUR
 RETRY_SECONDS = 60
 """A failed URL waits behind all the others, but no longer than this."""
+_REFUSALS = ("HTTP 401", "HTTP 403", "blocked")
 
 
 class Outcomes:
@@ -30,6 +32,7 @@ class Outcomes:
         self._ledger = ledger
         self._intake = intake
         self._recorder = recorder
+        self._has_inherited = bool(ledger.fact("inherited"))
 
     def settle(self, candidate: Candidate, host: Host, result: Trip | Failure, started_at: float) -> None:
         """Never waits, so that a commit sees either all of a visit or none of it."""
@@ -39,21 +42,26 @@ class Outcomes:
         summary = result.result.reading.summary
         rejection = summary.rejection or Rejection("")
         if summary.outcome == "blocked":
-            self._failure(candidate, host, Failure("blocked", rejection.detail, passing=True), started_at)
+            # A members' area says nothing of the rest of its site, unless the page used to be open to us.
+            is_for_members = rejection.detail.startswith(LOGIN_WALL) and candidate.depth and not candidate.fetched_at
+            self._failure(candidate, host, Failure("blocked", rejection.detail, not is_for_members), started_at)
             return
-        if host.trouble or not host.has_answered:
-            self._ledger.query("delete from hosts where host = ? and not_before < ?", host.name, time.time())
-        host.succeeded()
+        is_absent = summary.outcome in ("missing", "gone")
+        if not (candidate.is_listing and is_absent):
+            if host.trouble or not host.has_answered:
+                self._ledger.query("delete from hosts where host = ? and not_before < ?", host.name, time.time())
+            host.succeeded()
         # A sitemap is no page, and neither is a 404 for a URL that never was one.
-        if candidate.fetched_at or (not candidate.is_listing and summary.outcome not in ("missing", "gone")):
+        if candidate.fetched_at or (not candidate.is_listing and (self._has_inherited or not is_absent)):
             for parsed in sorted([result.result, *result.extras], key=lambda parsed: parsed.reading.summary.fetched_at):
                 self._recorder.add(parsed.record, parsed.reading)
+        if candidate.is_listing and summary.outcome == "page":
+            self._give_up(candidate, State.FAILED, NOT_A_SITEMAP)
+            return
         candidate.etag, candidate.modified, candidate.digest = result.etag, result.modified, result.digest
 
-        if candidate.is_listing and summary.outcome == "page":
-            self._give_up(candidate, State.FAILED, Rejection("not a sitemap", "it is an ordinary page"))
-        elif summary.target:
-            self._redirect(candidate, host, summary.target)
+        if summary.target:
+            self._redirect(candidate, host, summary.target, for_good=summary.outcome == "moved")
         elif listing := result.result.listing:
             self._intake.add_listing(candidate, listing)
             candidate.is_listing = True
@@ -69,7 +77,7 @@ class Outcomes:
             self._ledger.unrecorded["invalid link"] += result.page.broken_links
             self._ledger.unrecorded[OUT_OF_SCOPE.reason] += outside_links
         else:
-            self._give_up(candidate, State.FAILED, rejection, may_mend=candidate.fetched_at is not None)
+            self._give_up(candidate, State.FAILED, rejection)
 
     def _success(self, candidate: Candidate, *, changed: bool) -> None:
         self.fetched += candidate.fetched_at is None
@@ -83,12 +91,16 @@ class Outcomes:
         candidate.interval = min(max(interval, shortest), longest)
         return time.time() + candidate.interval
 
-    def _redirect(self, candidate: Candidate, host: Host, url: str) -> None:
+    def _redirect(self, candidate: Candidate, host: Host, url: str, *, for_good: bool) -> None:
+        if for_good and candidate.fetched_at and candidate.reason != "redirected":
+            self._intake.reopen(url, instead_of=candidate)
         candidate.settle(State.REDIRECTED, "redirected", url, self._next_visit(candidate, changed=False))
         if loop := self._loop_through(candidate):
-            if host.manners.cookies and not candidate.tries:
-                # Some sites set a cookie and send the visitor back, to see that it has taken.
-                host.manners.needs_cookies = True
+            is_respelt = len(loop) == 1 and url != candidate.url
+            if (is_respelt or host.manners.cookies) and not candidate.tries:
+                # Some sites insist on their own spelling of a URL, or set a cookie and see whether it has taken.
+                host.manners.needs_cookies |= bool(host.manners.cookies)
+                loop[0].url = url
                 for member in loop:
                     member.tries = 1
                 loop[0].settle(State.WAITING)
@@ -138,13 +150,25 @@ class Outcomes:
             self._note(
                 candidate, Note(candidate.url, time.time(), "failed", f"{failure.reason} {failure.detail}".strip())
             )
-            self._give_up(candidate, State.FAILED, rejection, may_mend=failure.passing or bool(candidate.fetched_at))
+            self._give_up(candidate, State.FAILED, rejection, may_mend=failure.passing)
+            if failure.reason in _REFUSALS and not failure.passing:
+                self._refused(candidate, host, rejection)
             return
         candidate.settle(State.WAITING, failure.reason, failure.detail)
         if candidate.tier == Tier.REVISIT:
             candidate.priority = -candidate.tries
         elif not failure.wait:
             candidate.tier, candidate.due_at = Tier.RETRY, time.time() + RETRY_SECONDS
+
+    def _refused(self, candidate: Candidate, host: Host, rejection: Rejection) -> None:
+        """Many refusals in a row may be a ban or an expired login, which will pass. Other pages may still be open."""
+        host.refused.append(candidate.key)
+        if len(host.refused) == FAILURES_IN_A_ROW:
+            host.trouble = Rejection("blocked", f"it refuses page after page ({rejection})")
+            self._record_trouble(host)
+            for key in host.refused:
+                if (row := self._ledger.get(key)) and row.state == State.FAILED and row.due_at is None:
+                    self._give_up(row, State.FAILED, Rejection(row.reason, row.detail), may_mend=True)
 
     def _back_off(self, candidate: Candidate, host: Host, failure: Failure, started_at: float) -> None:
         trouble = Rejection(failure.reason, failure.detail)
@@ -154,8 +178,9 @@ class Outcomes:
             host.rest(failure.wait, Rejection(failure.reason, f"it asked us to wait {failure.wait:.0f} s"))
         if about_the_page:
             host.rest(self._options.backoff * candidate.tries, trouble)
-        elif host.failed(trouble, started_at):
-            self._outage(candidate, trouble)
+        elif host.failed(trouble, started_at) and (candidate.tier == Tier.REVISIT or failure.of_host):
+            # One note marks all the host's pages as stale.
+            self._archive(Note(urls.origin(candidate.url) + "/", time.time(), "host down", trouble.reason))
         if failure.wait or not about_the_page:
             self._record_trouble(host, failure.wait or 0)
 
@@ -168,18 +193,18 @@ class Outcomes:
                 [host.name, host.trouble.reason, host.trouble.detail, time.time() + wait],
             )
 
-    def _outage(self, candidate: Candidate, trouble: Rejection) -> None:
-        """One note marks all the host's pages as stale."""
-        self._note(candidate, Note(urls.origin(candidate.url) + "/", time.time(), "host down", trouble.reason))
-
     def _note(self, candidate: Candidate, note: Note) -> None:
         if candidate.fetched_at:
-            parsed = noted(note)
-            self._recorder.add(parsed.record, parsed.reading)
+            self._archive(note)
+
+    def _archive(self, note: Note) -> None:
+        parsed = noted(note)
+        self._recorder.add(parsed.record, parsed.reading)
 
     def _give_up(self, candidate: Candidate, state: State, rejection: Rejection, *, may_mend: bool = False) -> None:
+        may_mend = may_mend or candidate.fetched_at is not None
         # A failure may pass soon, so the first look back is early.
-        if may_mend and candidate.reason != rejection.reason:
+        if may_mend and (candidate.reason != rejection.reason or not candidate.interval):
             candidate.interval = self._options.min_revisit_hours * HOUR
         due_at = self._next_visit(candidate, changed=False) if may_mend else None
         candidate.settle(state, rejection.reason, rejection.detail, due_at)

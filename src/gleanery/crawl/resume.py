@@ -24,6 +24,9 @@ _TRIES_ACROSS_CRAWLS = 8
 
 
 async def resume(plan: Plan, ledger: Ledger, intake: Intake, shelves: Shelves, hosts: Hosts, *, refresh: bool) -> None:
+    # Pages that were imported, or crawled under a ledger that is lost, can be at any URL.
+    if {source.name for source in archive.sources(shelves.store)} - _crawled_files(ledger):
+        ledger.set_fact("inherited", True)
     await _requeue_lost_pages(ledger, shelves)
     _reconsider_skipped(plan, ledger, intake)
     if refresh:
@@ -71,11 +74,15 @@ async def _requeue_lost_pages(ledger: Ledger, shelves: Shelves) -> None:
     ledger.database.executemany("insert into files values (?, ?)", sizes.items())
 
 
+def _crawled_files(ledger: Ledger) -> set[str]:
+    return {name for [name] in ledger.query("select name from files")}
+
+
 def _reconsider_skipped(plan: Plan, ledger: Ledger, intake: Intake) -> None:
     options = plan.options
     rules = (options.scope, options.include, options.exclude, options.max_depth, options.tolerance, plan.seeds)
     limits = (options.max_url_length, options.max_segments, options.max_repeats, options.trap_patience)
-    digest = xxh32_intdigest(json.encode((rules, limits, plan.network.allow_private)))
+    digest = xxh32_intdigest(json.encode((rules, limits, plan.network.allow_private, [*plan.network.headers])))
     if ledger.fact("rules") != digest:
         for candidate in ledger.scan("state = ? or reason = 'private address'", State.SKIPPED):
             candidate.misses = 0 if candidate.misses == UNREACHED else candidate.misses
@@ -86,7 +93,7 @@ def _reconsider_skipped(plan: Plan, ledger: Ledger, intake: Intake) -> None:
 
 
 async def _replay(ledger: Ledger, intake: Intake, shelves: Shelves, at_most: int | None) -> None:
-    crawled = {name for [name] in ledger.query("select name from files")}
+    crawled = _crawled_files(ledger)
     await catch_up(shelves, [source for source in shelves.unread() if source.name in crawled])
     sources = [source for source in shelves.ready() if source.name in crawled]
     seed_keys = {key for [key] in ledger.query("select key from urls where depth = 0")}

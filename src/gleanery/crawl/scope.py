@@ -14,10 +14,13 @@ _NOT_A_PAGE = re.compile(
     r"|zip|[tx]?gz|xz|bz2|zst|7z|rar|exe|msi|dmg|iso|deb|rpm|apk|whl)$",
     re.IGNORECASE,
 )
+_SIGN_OUT = re.compile(r"[/?&=_.](?:log|sign)[-_]?o(?:ut|ff)(?![\w-])", re.IGNORECASE)
 
 
 class Scope:
-    def __init__(self, options: CrawlOptions, seeds: Iterable[str]) -> None:
+    def __init__(self, options: CrawlOptions, seeds: Iterable[str], signed_in: Iterable[str] = ()) -> None:
+        """`signed_in` holds the origins that are sent credentials."""
+        self._signed_in = tuple(filter(None, map(urls.normalise, signed_in)))
         self._options = options
         self._hosts = {www + urls.host(seed).removeprefix("www.") for seed in seeds for www in ("", "www.")}
         self.reach = None if options.scope == "web" else sorted(self._hosts)
@@ -40,6 +43,8 @@ class Scope:
             return Rejection("excluded", "by crawl.exclude")
         if any_path:
             return None
+        if url.startswith(self._signed_in) and _SIGN_OUT.search(urls.target(url)):
+            return Rejection("sign-out link", "it would end the session in network.headers")
         if self._options.include and not self._include.match(url):
             return Rejection(OUT_OF_SCOPE.reason, "not under crawl.include")
         return self._odd_shape(url)

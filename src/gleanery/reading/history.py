@@ -38,13 +38,14 @@ class History(Struct, gc=False):
             self.confirmed, self.doubt = item, None
         elif outcome == "cloaked":
             self.cloaked = item
-        elif outcome in _DOUBTS and not (outcome == "missing" and self.doubted("missing")):
+        elif outcome == "missing" and self.doubt and self.doubt.summary.outcome == "missing":
+            # It takes two, and one record stored twice is one. Both stay needed, or compaction could revive the page.
+            if item.summary.fetched_at > self.doubt.summary.fetched_at:
+                self.page, self.confirmed, self.cloaked, self.ended = None, None, None, item
+        elif outcome in _DOUBTS:
             self.doubt = item
         else:
             self.page, self.confirmed, self.cloaked, self.ended, self.doubt = None, None, None, item, None
-
-    def doubted(self, outcome: str) -> bool:
-        return self.doubt is not None and self.doubt.summary.outcome == outcome
 
     @property
     def checked_at(self) -> float:

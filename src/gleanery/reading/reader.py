@@ -82,6 +82,8 @@ def _standing(page: Page) -> tuple[Outcome, Rejection | None]:
         return "missing", rejection
     if rejection := block_page(page):
         return "blocked", rejection
+    if not (page.text or page.title or page.links or page.needs_script or page.noindex):
+        return "failed", Rejection("empty page", "it has no text and no links")
     return "page", Rejection("noindex", "the page asks not to be indexed") if page.noindex else None
 
 

@@ -48,7 +48,8 @@ def extend(table: Any, name: str, values: list[str]) -> None:
     """Add to a list in an open document, leaving out what it already holds."""
     import tomlkit
 
-    if new := [value for value in dict.fromkeys(values) if value not in table.get(name, ())]:
+    held = set(table.get(name, ()))
+    if new := [value for value in dict.fromkeys(values) if value not in held]:
         table.setdefault(name, tomlkit.array().multiline(True)).extend(new)
 
 

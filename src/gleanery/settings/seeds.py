@@ -13,6 +13,7 @@ from gleanery.typed_files import read_rows, read_text
 log = logging.getLogger(__name__)
 
 _BAD_LINES_SHOWN = 10
+_WITH_USER = re.compile(r"\s*\w+://[^/?#]*@")
 _FULL_URL = re.compile(r"(?:^|(?<=[\s,;<]))https?://(?:(?![,;]https?://)[^\s>])+", re.IGNORECASE)
 
 
@@ -22,7 +23,7 @@ def check_seeds(texts: Iterable[str]) -> list[str]:
     for text in texts:
         if (url := urls.typed(text)) is None:
             raise UsageError(f"{text!r} is not a web address. Write it like https://example.org/.")
-        if "@" in text.partition("://")[2].partition("/")[0]:
+        if _WITH_USER.match(text):
             raise UsageError(f"The address of {urls.host(url)} holds a password. Put that in network.headers instead.")
         seeds.setdefault(urls.identity(url), url)
     return list(seeds.values())

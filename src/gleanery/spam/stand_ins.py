@@ -8,6 +8,8 @@ import re
 
 from gleanery.records import Page, Rejection
 
+LOGIN_WALL = "a login wall"
+
 _MAX_CHARACTERS = 800
 # A forum question can have a stock phrase for its title, so above this length it takes two different ones.
 _MAX_WITH_ONE_PHRASE = 300
@@ -50,7 +52,7 @@ _BLOCKS = {
         r"|you have been blocked|too many requests|rate limit exceeded"
         r"|zugriff verweigert|accès refusé|acceso denegado|acesso negado|доступ запрещ[её]н|访问被拒绝"
     ),
-    "a login wall": (
+    LOGIN_WALL: (
         r"(?:log ?in|sign in|authentication) required"
         r"|(?:please |you (?:must|need to) )?(?:(?:log|sign) ?in|be (?:logged|signed) in)"
         r" to (?:continue|(?:view|see|access|read) this \w+)"
@@ -91,7 +93,7 @@ def block_page(page: Page) -> Rejection | None:
     phrases = list(filter(_LOGIN.fullmatch, _clauses(page.title))) if headlines else []
     # At its own address a login form is just a page. Elsewhere it stands in for one.
     if _is_enough(phrases, page) and not _LOGIN.search(page.url.lower()):
-        return Rejection("block-page", f"a login wall: the page is titled {page.title!r}")
+        return Rejection("block-page", f"{LOGIN_WALL}: the page is titled {page.title!r}")
     return None
 
 
