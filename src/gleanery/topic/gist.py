@@ -26,6 +26,8 @@ _LEAD_CHARACTERS = 300
 _WORDS_KEPT = 128
 _STEM_LETTERS = 7
 _TITLE_WEIGHT = 2
+_STRAY_GROWTH = 1.2
+"""A text that grows less than this in UTF-8 has at most a tenth of its characters in Chinese."""
 _HAN = re.compile("[\u4e00-\u9fff]+")
 
 Floats = NDArray[np.float32]
@@ -59,7 +61,8 @@ def gists(pages: Sequence[Page], embedding: Embedding, *, with_words: bool = Tru
 
 
 def _with_words(page: Page, vector: bytes) -> Gist:
-    ids = partial(word_ids, with_chinese=page.lang != "en")
+    opening = page.title + page.text[:OPENING_CHARACTERS]
+    ids = partial(word_ids, with_chinese=len(opening.encode(errors="replace")) > _STRAY_GROWTH * len(opening))
     counts = Counter(ids(page.title[:_LEAD_CHARACTERS]) * _TITLE_WEIGHT + ids(page.text[:_LEAD_CHARACTERS]))
     lead = list(counts)[:_WORDS_KEPT]
     counts.update(ids(page.text[_LEAD_CHARACTERS:OPENING_CHARACTERS]))
