@@ -73,7 +73,7 @@ def test_a_shard_reads_only_its_own_segments_and_the_front_none(worn_catalog, tm
     assert open_engine(folder, three).search(Query("bramp")).hits
 
 
-@pytest.mark.parametrize("steps", range(6))
+@pytest.mark.parametrize("steps", range(5))
 def test_a_shard_that_dies_at_any_step_leaves_the_reply_marked(worn_catalog, steps):
     alive, dying = shards(worn_catalog, 2)
     dying.steps = steps

@@ -29,15 +29,20 @@ def save(path: Path, record: msgspec.Struct) -> None:
 
 def load(path: Path, kind: type[_Record]) -> _Record:
     """The record that `save` wrote. Its arrays stay readable after the file is deleted."""
-    arrays = []
+    arrays, data = [], mapped(path)
     with path.open("rb") as file:
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         for _ in kind.__struct_fields__:
             np.lib.format.read_magic(file)
             shape, _order, dtype = np.lib.format.read_array_header_1_0(file)
-            arrays.append(np.ndarray(shape, dtype, mapped, file.tell()))
+            arrays.append(np.ndarray(shape, dtype, data, file.tell()))
             file.seek(arrays[-1].nbytes + -arrays[-1].nbytes % _ALIGNMENT, 1)
     return kind(*arrays)
+
+
+def mapped(path: Path) -> mmap.mmap | bytes:
+    """A file's bytes, read-only. An empty file cannot be mapped."""
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b""
 
 
 def bounds(sizes: Sequence[int] | Integers) -> Integers:

@@ -8,9 +8,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache, partial
 from pathlib import Path
-from threading import Lock
 from typing import NamedTuple
-from weakref import finalize
 
 import numpy as np
 from msgspec import Struct
@@ -35,7 +33,7 @@ PASSAGE = 16
 KEYWORD_IDS = 2**14
 FULL_WEIGHT = 255
 """Keyword weights are stored as fractions of this."""
-_REMEMBERED_PATTERNS = 1024
+_REMEMBERED_PATTERNS = 4096
 
 TEXTS_FILE, ROWS_FILE, POSTINGS_FILE, VOCABULARY_FILE = "texts", "rows", "postings", "vocabulary"
 
@@ -92,10 +90,7 @@ class Segment:
         languages = self.rows.languages.tobytes().decode().split()
         # Each stage of a search asks for the same few patterns.
         self._term_numbers = lru_cache(_REMEMBERED_PATTERNS)(partial(_term_numbers, self._postings.terms, languages))
-        # Texts are read, not mapped: snippets touch all of the file in time, and it would all count as our memory.
-        self._texts = (folder / TEXTS_FILE).open("rb", buffering=0)
-        self._reading = Lock()
-        finalize(self, self._texts.close)
+        self._texts = arrays.mapped(folder / TEXTS_FILE)
 
     def postings(self, pattern: Pattern) -> Iterator[tuple[Integers, Integers]]:
         """For each language that has the pattern, the slots that hold it and how often they do."""
@@ -156,9 +151,7 @@ class Segment:
                 start = origin + rows.passage_starts.item(first + passages.start)
             if first + passages.stop < last:
                 end = origin + rows.passage_starts.item(first + passages.stop)
-        with self._reading:
-            self._texts.seek(start)
-            return self._texts.read(end - start)
+        return self._texts[start:end]
 
     def _positions(self, number: int) -> Integers:
         start, end = self._postings.position_bounds[number : number + 2].tolist()
