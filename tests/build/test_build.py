@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from gleanery import Project
 from gleanery.build.copies import _join
 from gleanery.demo import practice_web
-from gleanery.errors import FormatError, NothingToIndexError
+from gleanery.errors import FormatError, GleaneryError, NothingToIndexError
 from gleanery.store.folder import size
 from tests.loopback import html, prose
 from tests.projects import add_documents, configure, harvest
@@ -80,6 +80,24 @@ def test_a_snapshot_in_another_format_asks_for_a_build_and_is_kept(new_project):
     project.build()
     assert project.search("page").total == 3
     assert manifest.exists()
+
+
+def test_damaged_files_are_named_and_can_be_made_again(new_project):
+    project = new_project()
+    add_documents(project, documents(range(3)))
+    project.build()
+    (project.snapshot().folder / "report/verdicts.sqlite").write_bytes(b"noise" * 999)
+    with pytest.raises(FormatError, match="gleanery build"):
+        project.status()
+    project.build()
+    assert project.status().searchable == 3
+
+    next(project.folder.derived.rglob("*.summaries")).write_bytes(b"")
+    with pytest.raises(FormatError, match="delete `derived`"):
+        project.build()
+    (project.folder.state / "frontier.sqlite").write_bytes(b"noise" * 999)
+    with pytest.raises(GleaneryError, match=r"frontier\.sqlite.*delete it"):
+        project.status()
 
 
 def test_a_changed_topic_needs_only_a_build(new_project):

@@ -6,7 +6,7 @@ import pytest
 
 from gleanery.errors import UsageError
 from tests.loopback import Reply, html, prose
-from tests.projects import harvest
+from tests.projects import configure, harvest
 
 BREAD = [
     "Sourdough bread rises with a starter of flour and water. Knead the dough, proof the loaf and bake it hot.",
@@ -40,6 +40,29 @@ def test_depth_counts_links_but_not_a_lists_next_page(site, new_project):
     assert harvest(project, max_depth=2) == {"/0", "/1", "/2", *(f"/list{n}" for n in range(1, 6))}
     assert project.why(site.url + "/3").reason == "too deep"
     assert project.crawl(max_depth=3).new_pages == 1
+
+
+def test_every_page_of_a_seed_list_has_its_items_at_depth_one_but_chapters_count(site, new_project):
+    site.pages = {"*": lambda request: html(request.path, "/deeper")}
+    site.pages |= {f"/list{n}": html(f"L{n}", f"/item{n}", head=f'<link rel=next href="/list{n + 1}">') for n in (1, 2)}
+    site.pages |= {f"/{a}": html(a, head=f'<link rel=next href="/{b}">') for a, b in ("ab", "bc", "cd")}
+    site.pages["/list3"] = html("L3", "/item3")
+    new_project(site.url + "/list1", site.url + "/a").crawl(max_depth=1)
+    assert sorted(site.asked) == ["/a", "/b", "/item1", "/item2", "/item3", "/list1", "/list2", "/list3"]
+
+
+def test_a_short_cut_that_is_found_late_still_counts(new_site, new_project):
+    chain = new_site({f"/{n}": html(f"Depth {n}", f"/{n + 1}") for n in range(9)})
+    project = new_project(chain.url + "/0")
+
+    def late(request):
+        while project.why(chain.url + "/4").reason != "too deep" and not request.server.closing.wait(0.05):
+            pass
+        return html("Short cut", chain.url + "/2")
+
+    configure(project, seeds=[chain.url + "/0", new_site({"/": late}).url])
+    project.crawl(max_depth=3)
+    assert chain.asked == ["/0", "/1", "/2", "/3", "/4"]
 
 
 def test_time_ends_a_crawl_that_would_go_on(site, new_project):

@@ -43,7 +43,13 @@ def test_several_urls_on_a_line_are_all_taken(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"url\n", "no web address"), (b"PK\x03\x04" + bytes(range(256)), "CSV")]
+    ("content", "cause"),
+    ids=["heading", "open quote", "binary"],
+    argvalues=[
+        (b"url\n", "no web address"),
+        (b'"' + b"example.org\n" * 20_000, "quote"),
+        (b"PK\x03\x04" + bytes(range(256)), "CSV"),
+    ],
 )
 def test_a_file_without_seeds_names_the_cause(tmp_path, content, cause):
     (path := tmp_path / "seeds").write_bytes(content)

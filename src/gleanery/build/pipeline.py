@@ -1,6 +1,7 @@
 """From the archive to a published snapshot."""
 
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from math import ceil
 from pathlib import Path
@@ -19,7 +20,7 @@ from gleanery.build.report import Report, write_report
 from gleanery.build.selection import OFF_TOPIC, Selection, select
 from gleanery.build.tasks import Tasks
 from gleanery.build.verdicts import lessons, verdicts
-from gleanery.errors import FormatError, NothingToIndexError
+from gleanery.errors import GleaneryError, NothingToIndexError
 from gleanery.index.writer import CatalogPlan
 from gleanery.net.options import MIB
 from gleanery.reading.catch_up import catch_up
@@ -80,10 +81,11 @@ def _read_source(shelves: Shelves, source_count: int, source: Source) -> None:
 
 def _usable(snapshot: Path | None) -> Path | None:
     """A snapshot that is damaged or in another format is only no help: the archive has all that it had."""
-    try:
-        return snapshot if snapshot and is_whole(snapshot) and Report.exists(snapshot) else None
-    except (FormatError, FileNotFoundError):
-        return None
+    with suppress(GleaneryError, FileNotFoundError):
+        if snapshot and is_whole(snapshot):
+            with Report(snapshot):
+                return snapshot
+    return None
 
 
 def _write_repository(folder: Path, corpus: Corpus, selection: Selection) -> None:

@@ -11,7 +11,7 @@ from msgspec import Struct, msgpack
 from numpy.typing import NDArray
 
 from gleanery import urls
-from gleanery.errors import GleaneryError
+from gleanery.errors import FormatError, GleaneryError
 from gleanery.facets.findings import DrillDown, Label
 from gleanery.graph.links import Numbers
 from gleanery.records import Rejection
@@ -88,6 +88,11 @@ class Report:
             raise GleaneryError(f"The snapshot {snapshot} is a copy, without its report. Ask where it was built.")
         self._snapshot = snapshot
         self._database = sqlite3.connect(f"{(snapshot / _FILE).resolve().as_uri()}?immutable=1", uri=True)
+        try:
+            self._database.execute("select 1 from lessons")
+        except sqlite3.DatabaseError as error:
+            self._database.close()
+            raise FormatError(f"{snapshot / _FILE} is damaged ({error}). Run `gleanery build`.") from error
 
     def __enter__(self) -> Self:
         return self

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gleanery import urls
+from gleanery.crawl.depths import Depths
 from gleanery.crawl.frontier import Frontier
 from gleanery.crawl.ledger import Candidate, Ledger, State, Tier
 from gleanery.crawl.plan import Plan
@@ -25,6 +26,8 @@ NOT_A_SITEMAP = Rejection("not a sitemap", "it is an ordinary page")
 EARLY_SITEMAPS = 10
 """How many of an index's sitemaps are read before the pages. A large site has thousands."""
 
+ENTRIES_AT_ONCE = 10_000
+
 UNREACHED = 1 << 30
 
 # Plain numbers, as looking up an enum's member is too slow for every link of every page.
@@ -41,6 +44,7 @@ class Intake:
         self._options = plan.options
         self._ledger = ledger
         self._guide = Guide(focused=bool(plan.topics))
+        self._depths = Depths(ledger, plan.options.max_depth)
         self._traps = Traps(plan.options.trap_patience)
 
     def refusal(self, candidate: Candidate) -> Rejection | None:
@@ -95,21 +99,25 @@ class Intake:
     def add_listing(self, source: Candidate, listing: "Listing") -> None:
         self.add_sitemaps(listing.sitemaps, source.url)
         depth = max(source.depth, 1)  # a seed's entries are no seeds
-        keys = [urls.key(entry.url) for entry in listing.pages]
-        known = self._ledger.find(keys)
-        found = []
-        for key, entry in zip(keys, listing.pages, strict=True):
-            if key not in known:
-                found.append(self._ledger.new(key, entry.url, source.via or source.url, depth, source.misses, False))
-            self.focus.hint(key, entry.url, entry.date)
-        self._offer(found)
+        via = source.via or source.url
+        for start in range(0, len(listing.pages), ENTRIES_AT_ONCE):
+            entries = {urls.key(entry.url): entry for entry in listing.pages[start : start + ENTRIES_AT_ONCE]}
+            known = self._ledger.find(entries)
+            found = []
+            for key, entry in entries.items():
+                if key not in known:
+                    found.append(self._ledger.new(key, entry.url, via, depth, source.misses, is_listing=False))
+                self.focus.hint(key, entry.url, entry.date)
+            self._offer(found)
+            self.frontier.score_new()
+            self.frontier.trim()
 
     def add_links(self, source: Candidate, page: Page, reading: Reading) -> tuple[bool, int]:
         """Learn from a page, and queue its links. Gives whether it is on topic, and how many lead out of scope."""
         keys = link_table(reading.parts.links)["key"].tolist()
         inside = [pair for pair in zip(page.links, keys, strict=True) if self.scope.reaches(pair[0].url)]
         known = self._ledger.find([key for _, key in inside])
-        depth = source.depth + 1
+        depth = self._depths.below(source)
         links: list[Link] = []
         link_keys: list[int] = []
         open_links: list[tuple[Link, Candidate]] = []
@@ -133,28 +141,23 @@ class Intake:
 
         summary = reading.summary
         assert summary.facts
-        on_topic = self.focus.visit(
-            Visit(
-                source.key,
-                page,
-                summary.facts.gist,
-                source.depth,
-                summary.fetched_at,
-                links,
-                np.array(link_keys, np.int64),
-            )
-        ).on_topic
+        onward = np.array(link_keys, np.int64)
+        visit = Visit(source.key, page, summary.facts.gist, source.depth, summary.fetched_at, links, onward)
+        on_topic = self.focus.visit(visit).on_topic
         self._traps.observe(page, new_urls)
         misses = 0 if on_topic or source.depth == 0 else source.misses + 1
         changed = self._follow(source, open_links, misses) | self._heed(self._guide.advise(page, on_topic))
+        for nearer in self._depths.shorten(source, onward):
+            if nearer.state == _SKIPPED and nearer.reason == TOO_DEEP:
+                changed[nearer.key] = nearer
         self._queue(changed.values(), self._too_remote)
         return on_topic, len(keys) - len(inside)
 
     def _follow(self, source: Candidate, links: list[tuple[Link, Candidate]], misses: int) -> dict[int, Candidate]:
         """Each URL keeps the best of all the ways that lead to it. Gives those that need queueing."""
-        unqueued = {}
+        unqueued, below = {}, self._depths.below(source)
         for link, target in links:
-            depth = max(source.depth, 1) if link.traits & _NEXT else source.depth + 1
+            depth = self._depths.of_next(source, target) if link.traits & _NEXT else below
             if target.is_listing and target.misses == UNREACHED:
                 # Many sites have a feed of comments for every page.
                 target.tier = Tier.URGENT if source.depth == 0 else Tier.LAST

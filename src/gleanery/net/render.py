@@ -1,6 +1,7 @@
 """Run a page's scripts in Chromium. The browser has no network of its own: each request is handed back to us."""
 
 import asyncio
+import logging
 import os
 import shutil
 import time
@@ -10,8 +11,9 @@ from contextlib import AsyncExitStack, suppress
 from msgspec.structs import replace
 from playwright.async_api import Browser, Error, Route, async_playwright
 
-from gleanery.errors import GleaneryError
 from gleanery.records import Capture
+
+log = logging.getLogger(__name__)
 
 Load = Callable[[str], Awaitable[Capture | None]]
 """Fetches a script or its data under the crawl's rules; None refuses it."""
@@ -35,14 +37,17 @@ class Renderer:
         self._user_agent = user_agent
         self._timeout = timeout
         self._browser: Browser | None = None
+        self._cannot_start = False
         self._cleanup = AsyncExitStack()
         self._one_page = asyncio.Lock()
 
     async def render(self, capture: Capture, load: Load) -> Capture | None:
         """The page once its scripts have settled, or None if they never do."""
         async with self._one_page:
-            if self._browser is None or not self._browser.is_connected():
+            if not (self._cannot_start or (self._browser and self._browser.is_connected())):
                 self._browser = await self._launch()
+            if self._browser is None:
+                return None
             with suppress(Error, TimeoutError):
                 html = await self._run_scripts(self._browser, capture, load)
                 others = tuple(header for header in capture.headers if header[0].lower() != "content-type")
@@ -79,7 +84,7 @@ class Renderer:
                 await page.goto(capture.url, wait_until="networkidle", timeout=0)
                 return await page.content()
 
-    async def _launch(self) -> Browser:
+    async def _launch(self) -> Browser | None:
         playwright = await self._cleanup.enter_async_context(async_playwright())
         is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium's sandbox does not start as root
         try:
@@ -87,8 +92,11 @@ class Renderer:
                 executable_path=shutil.which("chromium"), chromium_sandbox=not is_root, args=_NO_NETWORK
             )
         except Error as error:
-            raise GleaneryError(
-                f"Chromium did not start ({error.message.splitlines()[0]}). "
-                "Put chromium on the PATH, or set crawl.render = false."
-            ) from error
+            self._cannot_start = True
+            log.warning(
+                "Chromium did not start (%s), so pages that need scripts stay empty. "
+                "Put chromium on the PATH, or set crawl.render = false.",
+                error.message.splitlines()[0],
+            )
+            return None
         return await self._cleanup.enter_async_context(browser)

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from msgspec import msgpack
+from msgspec import DecodeError, msgpack
 
+from gleanery.errors import FormatError
 from gleanery.reading.options import ArchiveOptions
 from gleanery.reading.recipe import Recipe
 from gleanery.reading.summary import Parts, Reading, Summary, unpack
@@ -67,7 +68,12 @@ class Shelves:
 
     def summaries(self, source: Source) -> Iterator[Shelved]:
         summaries, parts = self.names(source)
-        index = msgpack.decode(self.store.read(summaries), type=list[tuple[Summary, _Bounds]])
+        try:
+            index = msgpack.decode(self.store.read(summaries), type=list[tuple[Summary, _Bounds]])
+        except DecodeError as error:
+            raise FormatError(
+                f"{summaries} is damaged. It is only a cache: delete `derived`, and try again."
+            ) from error
         for position, (summary, bounds) in enumerate(index):
             yield Shelved(summary, Place(parts, bounds), source, position)
 

@@ -3,14 +3,20 @@
 import sqlite3
 from pathlib import Path
 
-from gleanery.errors import FormatError
+from gleanery.errors import FormatError, GleaneryError
 
 
 def connect(path: Path, schema: str, version: int) -> sqlite3.Connection:
     """Create the tables if the file is new. Readers never wait for the writer, and a crash loses no commit."""
     path.parent.mkdir(parents=True, exist_ok=True)
     database = sqlite3.connect(path, timeout=30)
-    [found] = database.execute("pragma user_version").fetchone()
+    try:
+        [found] = database.execute("pragma user_version").fetchone()
+    except sqlite3.DatabaseError as error:
+        database.close()
+        is_damaged = not isinstance(error, sqlite3.OperationalError)
+        step = "Restore it, or delete it to start it anew" if is_damaged else "Check that its disk has room"
+        raise GleaneryError(f"Cannot open {path}: {error}. {step}.") from error
     if found == 0:
         database.executescript(
             f"pragma journal_mode = wal; begin immediate; {schema}; pragma user_version = {version}; commit"

@@ -72,8 +72,11 @@ class LocalStore(Store):
         link(self.root / name, path)
 
     def sizes(self, folder: str) -> dict[str, int]:
-        paths = sorted(path for path in (self.root / folder).rglob("*") if path.is_file())
-        return {path.relative_to(self.root).as_posix(): path.stat().st_size for path in paths}
+        sizes = {}
+        for path in sorted(path for path in (self.root / folder).rglob("*") if path.is_file()):
+            with suppress(FileNotFoundError):  # a crawl in another process has just sealed it
+                sizes[path.relative_to(self.root).as_posix()] = path.stat().st_size
+        return sizes
 
     def open(self, name: str) -> BinaryIO:
         return (self.root / name).open("rb")

@@ -1,0 +1,23 @@
+from gleanery.reading.history import History
+from gleanery.reading.shelf import Shelved
+from gleanery.reading.summary import Summary
+
+PAGE, FIRST, SECOND = (
+    Shelved(Summary("https://example.org/", at, outcome), None, None, 0)
+    for at, outcome in enumerate(["page", "missing", "missing"])
+)
+
+
+def folded(*items):
+    history = History()
+    for item in sorted(items, key=lambda item: item.summary.fetched_at):
+        history.add(item)
+    return history
+
+
+def test_one_404_that_is_stored_twice_removes_nothing():
+    assert folded(PAGE, FIRST, FIRST).page == PAGE
+
+
+def test_a_page_that_outlives_a_compaction_stays_removed():
+    assert folded(PAGE, *folded(PAGE, FIRST, SECOND).needed()).page is None
