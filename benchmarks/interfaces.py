@@ -30,11 +30,12 @@ import mcp
 import gleanery
 from benchmarks.harness import COMMAND, Project, free_port, server
 from benchmarks.replay import Replay, Reply
+from gleanery.queries import MAX_WINDOW
 
 COMMANDS, CALLS, CONSOLE_VIEWS = 3, 40, 3
 """How often each is repeated."""
 TOPICS = ("dates, times and time zones", "network connections, HTTP requests and security")
-FILTER, DEEP = ("lang", "en"), 9900
+FILTER = "lang:en"
 CONSOLE_PAGES = ("", "setup", "topic", "spam", "filters", "results", "sites", "links", "searches", "data")
 
 
@@ -63,7 +64,11 @@ class Timings:
         if row not in self.seconds:
             return ""
         seconds = self.seconds[row]
-        return f"{seconds * 1e3:,.{1 if seconds < 0.1 else 0}f} ({seconds / self.seconds[self.references[row]]:.1f}x)"
+        return f"{_rounded(seconds * 1e3)} ({_rounded(seconds / self.seconds[self.references[row]])}x)"
+
+
+def _rounded(number: float) -> str:
+    return f"{number:,.0f}" if number >= 10 else f"{number:.2g}"
 
 
 class Sample:
@@ -72,6 +77,7 @@ class Sample:
     def __init__(self, project: Project) -> None:
         self._dice = random.Random(7)
         self._pages = [(page["url"], re.findall(r"\b[a-z]{5,}\b", page["text"][:3000])) for page in project.export()]
+        self.last_offset = min(len(self._pages), MAX_WINDOW) - 10
         self._pages = [(url, words) for url, words in self._pages if len(words) > 1]
 
     def urls(self, count: int = CALLS) -> list[str]:
@@ -117,8 +123,8 @@ def pdfs(timings: Timings, folder: Path) -> None:
     timings.once("import and build PDFs", "gzip PDFs", lambda: (project.run("import", folder), project.run("build")))
 
 
-def topics(timings: Timings, project: Project) -> None:
-    for row, topic in zip(("build, first topic", "build, topic changed"), TOPICS, strict=True):
+def topic_changes(timings: Timings, project: Project, topics: list[str]) -> None:
+    for row, topic in zip(("build, first topic", "build, topic changed"), topics, strict=True):
         project.run("init", "--topic", topic)
         timings.once(row, "gzip", partial(project.run, "build"))
 
@@ -146,9 +152,9 @@ def visitors(timings: Timings, url: str, sample: Sample) -> None:
     for row, path, queries in [
         ("HTTP: first search", "/api/search", searches()[:1]),
         ("HTTP: search", "/api/search", searches()),
-        ("HTTP: filtered", "/api/search", searches(filter=":".join(FILTER))),
+        ("HTTP: filtered", "/api/search", searches(filter=FILTER)),
         ("HTTP: results 101-110", "/api/search", searches(offset=100)),
-        ("HTTP: deepest page of all", "/api/search", [{"offset": DEEP}] * CALLS),
+        ("HTTP: last page of all", "/api/search", [{"offset": sample.last_offset}] * CALLS),
         ("HTTP: newest first", "/api/search", searches(order="newest")),
         ("HTTP: more like this", "/api/search", [{"like": page} for page in sample.urls()]),
         ("HTTP: with a typo", "/api/search", [{"q": f"{text}q"} for text in sample.texts()]),
@@ -192,7 +198,7 @@ async def assistant(timings: Timings, project: Project, sample: Sample) -> None:
             timings.add(f"MCP: {tool}", "GET", median(times))
 
 
-def measure(site: Path) -> Timings:
+def measure(site: Path, topics: list[str]) -> Timings:
     timings, project = Timings(), Project()
     references(timings, site)
     bulk(timings, project, site)
@@ -205,7 +211,7 @@ def measure(site: Path) -> Timings:
         timings.add("serve: start", "python", time.perf_counter() - start)
         visitors(timings, origin.url, sample)
         edge(timings, origin.url, project, sample)
-        topics(timings, project)
+        topic_changes(timings, project, topics)
         console(timings, origin.url, project)
     return timings
 
@@ -214,8 +220,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sites", type=Path, nargs="+")
     parser.add_argument("--pdfs", type=Path, help="a folder of PDF files, timed in the first column")
+    parser.add_argument("--topics", nargs=2, default=TOPICS, help="two that every site has pages on")
     options = parser.parse_args()
-    columns = [measure(site) for site in options.sites]
+    columns = [measure(site, options.topics) for site in options.sites]
     if options.pdfs:
         pdfs(columns[0], options.pdfs)
     sizes = [f"{sum(1 for _ in site.rglob('*.html')):,} pages, ms" for site in options.sites]
