@@ -129,7 +129,8 @@ def test_a_stalled_host_holds_up_no_other(new_site, new_project):
 
 
 def test_broken_pages_do_not_cost_the_rest_of_their_host(site, new_project):
-    site.pages = small_site(30) | {f"/p{n}": Reply(status=500) for n in range(12)}
+    site.pages = small_site(30) | {f"/p{n}": Reply(status=500) for n in range(6)}
+    site.pages |= {f"/p{n}": Reply("plain", headers={"Content-Encoding": "gzip"}) for n in range(6, 12)}
     site.pages["/p12"] = html("Sign in", text="Please log in to continue.")
     progress = new_project(site.url).crawl()
     assert (progress.fetched, progress.troubles) == (18, ())

@@ -157,3 +157,10 @@ def test_retry_after(site, value, wait):
     value = formatdate(time.time() + 600, usegmt=True) if value == "date" else value
     site.pages["/"] = Reply(status=429, headers={"Retry-After": value})
     assert Failure.of_status(fetch(site, "/")).wait == (wait and pytest.approx(wait, abs=30))
+
+
+def test_connections_stay_open_to_a_bounded_number_of_hosts(new_site, monkeypatch):
+    monkeypatch.setattr("gleanery.net.fetch.MAX_KEPT_HOSTS", 2)
+    sites = [new_site({"/": PAGE}) for _ in range(4)]
+    fetch(sites[0], *(site.url + "/" for site in sites * 2), allow_private=tuple(site.host for site in sites))
+    assert [site.connections for site in sites] == [1, 1, 2, 2]

@@ -173,7 +173,8 @@ class Outcomes:
     def _back_off(self, candidate: Candidate, host: Host, failure: Failure, started_at: float) -> None:
         trouble = Rejection(failure.reason, failure.detail)
         # One broken page says little about its host, however often it fails.
-        about_the_page = not failure.of_host and host.has_answered and (candidate.tries or failure.reason == "HTTP 500")
+        is_broken = candidate.tries or failure.reason in ("HTTP 500", "broken body")
+        about_the_page = is_broken and host.has_answered and not failure.of_host
         if failure.wait:
             host.rest(failure.wait, Rejection(failure.reason, f"it asked us to wait {failure.wait:.0f} s"))
         if about_the_page:

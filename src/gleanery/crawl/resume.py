@@ -33,7 +33,8 @@ async def resume(plan: Plan, ledger: Ledger, intake: Intake, shelves: Shelves, h
         known = f"fetched_at or state in ({State.FETCHED}, {State.REDIRECTED}, {State.FAILED}, {State.DISALLOWED})"
     else:
         known = f"state = {State.FAILED} and due_at and fetched_at is null and tries < {_TRIES_ACROSS_CRAWLS}"
-    for candidate in ledger.scan(f"({known}) or due_at <= ?", time.time()):
+    # Pages that are nearly due come along, or a live engine would start a round for every one.
+    for candidate in ledger.scan(f"({known}) or due_at - interval / 10 <= ?", time.time()):
         requeue(candidate)
         ledger.save(candidate)
     for name, reason, detail, not_before in ledger.query("select * from hosts where not_before > ?", time.time()):

@@ -22,6 +22,9 @@ from gleanery.net.options import MIB, NetworkOptions
 from gleanery.records import Capture, kept_headers
 
 MAX_HEADER_BYTES = 64 << 10
+MAX_KEPT_HOSTS = 256
+"""Connections stay open to this many hosts. The client would keep one for every host, until no file could be opened."""
+_KEPT_SECONDS = 30  # the client closes an idle connection by then
 _ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
 _YEAR = 365 * 24 * 3600.0
 _MEDIA = re.compile(r"(audio|video|image|font|model)/|application/(zip|wasm|x-tar|x-7z|vnd\.(ms|openxml|oasis))")
@@ -65,6 +68,7 @@ class Fetcher:
         self._options = options
         self._guard = Guard([*options.allow_private, *map(urls.host, seeds)])
         self._credentials = _credentials(options.headers)
+        self._kept_until: dict[str, float] = {}
 
     async def __aenter__(self) -> Self:
         # Two pools, so that a connection to a trusted host is never lent to another name.
@@ -104,8 +108,10 @@ class Fetcher:
     async def _get(self, request: Request) -> Capture | Failure:
         url = URL(request.url, encoded=True)
         credentials = self._credentials.get(urls.origin(request.url), {})
-        session = await self._session_for(url, urls.host(request.url))
+        session = await self._session_for(url, host := urls.host(request.url))
         headers = {**(request.headers or {}), **credentials}
+        if not self._keeps_connection(host):
+            headers["Connection"] = "close"
         async with session.get(url, headers=headers, allow_redirects=False) as reply:
             if _MEDIA.match(reply.content_type) and reply.status == 200 and not request.any_type:
                 return Failure("not a page", reply.content_type)
@@ -119,6 +125,15 @@ class Fetcher:
             return Capture(
                 request.url, time.time(), reply.status, kept, body[:limit], via=request.via, private=bool(credentials)
             )
+
+    def _keeps_connection(self, host: str) -> bool:
+        kept, now = self._kept_until, time.monotonic()
+        if kept.pop(host, None) is None and len(kept) >= MAX_KEPT_HOSTS:
+            if kept[idlest := next(iter(kept))] > now:
+                return False
+            del kept[idlest]
+        kept[host] = now + _KEPT_SECONDS
+        return True
 
     async def _session_for(self, url: URL, host: str) -> aiohttp.ClientSession:
         if self._guard.trusts(host):
