@@ -1,6 +1,7 @@
 """A kill or a full disk at any moment loses no committed page, and the same command carries on."""
 
 import errno
+import gc
 import itertools
 import os
 import random
@@ -167,6 +168,18 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(site, new_project, tmp_pat
         harvest(project)
         assert list(project.pages()) == list(unbroken.pages()), writes
     assert writes > 30
+
+
+def test_a_write_that_fails_during_a_visit_logs_no_traceback(site, new_project, monkeypatch, caplog):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("gleanery.store.archive.ArchiveFile.append", fail)
+    site.pages = {"/": html("Home")}
+    with pytest.raises(GleaneryError, match="Make room"):
+        new_project(site.url).crawl()
+    gc.collect()
+    assert not caplog.text
 
 
 def test_writing_stops_before_the_disk_is_full(site, new_project):

@@ -260,7 +260,7 @@ class Crawler:
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
-        if not task.cancelled():
-            self._error = self._error or task.exception()
+        if not task.cancelled() and (error := task.exception()):
+            self._error = self._error or error
         if self._error or not self._tasks:
             self._quiet.set()
