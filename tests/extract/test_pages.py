@@ -419,7 +419,8 @@ def test_a_canonical_counts_only_if_there_is_one():
 def test_only_an_immediate_refresh_is_a_redirect():
     assert read("<meta http-equiv=Refresh content='0; URL=/t'>").refresh == "https://example.org/t"
     assert read("", headers=[("Refresh", "0;url=/t")]).refresh == "https://example.org/t"
-    assert not read("<meta http-equiv=refresh content='30; url=/t'>").refresh
+    later = read("<meta http-equiv=refresh content='30; url=/t'>")
+    assert (later.refresh, [link.url for link in later.links]) == ("", ["https://example.org/t"])
     assert not read("<meta http-equiv=refresh content=0>").refresh
     assert not read("<noscript><meta http-equiv=refresh content='0; url=/t'></noscript>").refresh
 

@@ -12,7 +12,7 @@ from gleanery import urls
 from gleanery.crawl.frontier import lag
 from gleanery.crawl.host import Host, Hosts
 from gleanery.crawl.intake import Intake
-from gleanery.crawl.leases import Lessor
+from gleanery.crawl.leases import TERM_SECONDS, Lessor
 from gleanery.crawl.ledger import Candidate, Ledger, Tier
 from gleanery.crawl.outcomes import Outcomes
 from gleanery.crawl.plan import Plan
@@ -192,7 +192,7 @@ class Crawler:
     async def _work(self, host: Host) -> None:
         try:
             while self._has_work(host):
-                await host.turn(self._window())
+                await host.turn(self._window(host))
                 await self._slots.acquire()
                 # The URL is chosen last, to have the benefit of every page that came in meanwhile.
                 if not self._has_work(host, fresh=True):
@@ -211,9 +211,12 @@ class Crawler:
         finally:
             self._working.discard(host.name)
 
-    def _window(self) -> int:
+    def _window(self, host: Host) -> int:
         """How far a host's fetching may run ahead of what the frontier has heard."""
-        return lag(self._outcomes.fetched) + (1 if self._plan.topics else self._plan.options.per_host + 1)
+        ahead = lag(self._outcomes.fetched)
+        if host.manners.delay:  # it must not hold slots for URLs whose turn is far off
+            ahead = min(ahead, int(TERM_SECONDS / host.manners.delay))
+        return ahead + (1 if self._plan.topics else self._plan.options.per_host + 1)
 
     async def _visit(self, host: Host, candidate: Candidate, is_budgeted: bool) -> None:
         started_at = time.monotonic()

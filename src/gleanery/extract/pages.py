@@ -19,7 +19,7 @@ from gleanery.extract.main_text import Flags, main_blocks
 from gleanery.extract.metadata import Head, one_line
 from gleanery.extract.outline import outline
 from gleanery.extract.visibility import veil
-from gleanery.records import Capture, Page, Rejection
+from gleanery.records import Capture, Link, Page, Rejection
 
 MAX_TAGS = 1_000_000
 """More would take over a gigabyte to read."""
@@ -103,6 +103,9 @@ def _from_html(capture: Capture, max_links: int) -> Page:
     links.add_head(head)
     links.add(survey.links)
     links.add_body(layout, _offsets(layout, keep))
+    refresh, at_once = _refresh(capture, document, head, resolve)
+    if refresh and not at_once:
+        links.add([Link(refresh)])
     canonicals = {resolve(href) for relations, _, href in head.links if "canonical" in relations}
     return Page(
         capture.url,
@@ -115,7 +118,7 @@ def _from_html(capture: Capture, max_links: int) -> Page:
         links=tuple(links.found.values()),
         broken_links=links.broken,
         canonical=(canonicals.pop() or "") if len(canonicals) == 1 else "",
-        refresh=_refresh(capture, document, head, resolve),
+        refresh=refresh if at_once else "",
         noindex="noindex" in directives,
         needs_script=head.has_scripts and _is_shell(text),
         hidden_text=concealed,
@@ -141,13 +144,14 @@ def _offsets(layout: Layout, keep: Flags) -> list[int]:
     return offsets
 
 
-def _refresh(capture: Capture, document: Document, head: Head, resolve: Resolver) -> str:
-    target = None
+def _refresh(capture: Capture, document: Document, head: Head, resolve: Resolver) -> tuple[str, bool]:
+    """Where the page sends its reader, if anywhere, and whether it does so at once."""
+    target, at_once = None, True
     if header := _REFRESH_HEADER.match(capture.header("refresh")):
         target = resolve(header[1])
-    elif "refresh" in head.meta and (refresh := document.meta_refresh(capture.url)) and refresh[0] <= _LONGEST_DELAY:
-        target = resolve(refresh[1])
-    return target if target and target != capture.url else ""
+    elif "refresh" in head.meta and (refresh := document.meta_refresh(capture.url)):
+        target, at_once = resolve(refresh[1]), refresh[0] <= _LONGEST_DELAY
+    return target if target and target != capture.url else "", at_once
 
 
 def _is_shell(text: str) -> bool:
