@@ -33,3 +33,8 @@ class ServeOptions(Struct, frozen=True, forbid_unknown_fields=True):
         tuple[str, ...],
         Meta(description='Sites whose scripts may call the API, such as "https://example.org", or "*" for all.'),
     ] = ()
+
+    @property
+    def has_proxy(self) -> bool:
+        """Names in allowed_hosts mean that a proxy brings other machines' requests to loopback."""
+        return bool(self.allowed_hosts)

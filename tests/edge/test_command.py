@@ -2,6 +2,7 @@ import json
 import os
 import re
 import subprocess
+from contextlib import suppress
 
 import httpx2
 import pytest
@@ -19,6 +20,7 @@ def test_the_command_follows_its_origin_and_its_folder_can_be_read(origin, tmp_p
     configure(origin.project, serve={"replica_token": True})
     folder, token = tmp_path / "edge", run("token", origin.project.folder.root).stdout
     command = [*COMMAND, "edge", folder, "--origin", origin.url, "--port", "0", "--interval", "0.05"]
+    command = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *command]  # as a script starts a background job
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, env=os.environ | {"GLEANERY_TOKEN": token}
     ) as edge:
@@ -32,12 +34,15 @@ def test_the_command_follows_its_origin_and_its_folder_can_be_read(origin, tmp_p
             assert "edge is writing" in run("edge", folder, "--port", 0).stderr
         finally:
             edge.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                edge.wait(30)
+            edge.kill()
     assert edge.returncode == 0
 
     assert json.loads(run("search", folder, "verbs", "--json").stdout) == origin.search()
     assert run("export", folder).stdout == run("export", origin.project.folder.root).stdout
     assert f"Copy of     {origin.url}" in run("status", folder).stdout
-    for words in (["crawl"], ["build"], ["facets"], ["why", "https://example.org/lessons/7"]):
+    for words in (["crawl"], ["build"], ["facets"], ["veto", "x"], ["why", "https://example.org/lessons/7"]):
         refused = run(words[0], folder, *words[1:])
         assert (refused.exit_code, "is an edge" in refused.stderr) == (2, True)
 

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from gleanery.demo import practice_web
 from gleanery.serve_options import PUBLIC_RATE_LIMIT
@@ -65,11 +66,27 @@ def test_a_set_limit_binds_on_loopback_and_spares_health_checks(copy, serve):
     assert client.get("/healthz").status_code == 200
 
 
+def test_an_emptied_token_file_lets_nobody_in(copy, serve):
+    client, old = serve(copy), copy.token("console")
+    (copy.folder.state / "console.token").write_text("\n")
+
+    assert client.get("/console/setup").status_code == 401
+    assert copy.token("console") not in ("", old)
+
+
+def test_a_proxy_that_the_settings_do_not_name_opens_no_downloads_and_can_sign_in(client, stocked):
+    assert client.get("/snapshots/manifest.json").status_code == 200
+    assert client.get("/snapshots/manifest.json", headers={"X-Forwarded-For": "192.0.2.1"}).status_code == 401
+    assert client.get("/", params={"q": "a", "token": stocked.token()}).headers["location"] == "/?q=a"
+
+
 def test_pages_fetched_with_credentials_need_the_token_on_every_route(new_project, serve):
     with practice_web() as web:
         project = new_project(web.seeds[0], network={"headers": {web.origins["lessons"]: {"Cookie": "member=dummy"}}})
         project.crawl(max_pages=3)
     project.build()
+    project.revise(replace(project.settings, network=replace(project.settings.network, headers={})))
+    assert project.is_private()
     client, token = serve(project), project.token()
     public = {"/healthz", "/embed", "/robots.txt", "/opensearch.xml"}
     paths = {route.path for module in (api, feeds, pages) for route in module.router.routes}

@@ -1,6 +1,6 @@
 import json
 
-from tests.projects import gleanery
+from tests.projects import configure, gleanery
 
 OFFER = "https://shop.example/offer?utm_source=search"
 
@@ -32,6 +32,7 @@ def test_sponsors_show_at_once_and_change_nothing_else(copy, serve):
 
 
 def test_a_click_goes_only_to_the_sponsor_and_leaves_no_address(copy, serve):
+    configure(copy, serve={"allowed_hosts": ["search.example.org"]})
     client = serve(copy)
     copy.sponsors.add("grammar", "Offer", OFFER, "0.50", 10)
     links = [search(client)["sponsored"][0]["click_url"] for _ in range(4)]
@@ -45,6 +46,16 @@ def test_a_click_goes_only_to_the_sponsor_and_leaves_no_address(copy, serve):
     stored = b"".join(path.read_bytes() for path in copy.folder.state.glob("sponsors*"))
     assert b"192.0.2" not in stored
     assert b"2001:db8" not in stored
+
+
+def test_neither_a_link_checker_nor_a_visitor_who_claims_other_addresses_is_billed(copy, serve):
+    client = serve(copy)
+    copy.sponsors.add("grammar", "Offer", OFFER, "0.50", 10)
+    client.head(search(client)["sponsored"][0]["click_url"])
+    assert copy.sponsors.report()[0].clicks == 0
+    for address in ("192.0.2.1", "192.0.2.2"):
+        client.get(search(client)["sponsored"][0]["click_url"], headers={"X-Forwarded-For": address})
+    assert copy.sponsors.report()[0].clicks == 1
 
 
 def test_the_commands_from_order_to_report(copy, serve):

@@ -61,6 +61,8 @@ class _Messages(logging.Handler):
 def main() -> None:
     # Our arrays are small, and a thread for each core costs more to start than it ever gives back.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A shell script starts its background jobs with SIGINT ignored, and then not even `kill` would stop us.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     logging.getLogger("gleanery").addHandler(_Messages())
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -42,7 +42,7 @@ def edge(folder: Path, token: str, host: str, port: int, **options: object) -> N
 
     with (
         suppress(KeyboardInterrupt),
-        open_edge(folder, token.strip(), **options) as replica,
+        open_edge(folder, token, **options) as replica,
         server.running(partial(create_edge_app, replica), host, port) as url,
     ):
 

@@ -117,7 +117,7 @@ def _keep_and_serve(project: "Project", keeper: "Keeper", host: str, port: int) 
 
 def _announce(project: "Project", url: str) -> None:
     tell(f"Search at {url}")
-    if project.settings.network.headers:
+    if project.is_private():
         tell(f"Pages fetched with credentials make search private. Use {url}?token={project.token()}")
     if not project.settings.edge.origin:
         try:

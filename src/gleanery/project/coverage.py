@@ -14,6 +14,7 @@ from gleanery.coverage.estimate import Coverage, Survey, compare
 from gleanery.coverage.index import Document, Index
 from gleanery.errors import UsageError
 from gleanery.project.project import Project
+from gleanery.project.tokens import given_token
 from gleanery.queries import MAX_TEXT, Query, Results
 
 log = logging.getLogger(__name__)
@@ -67,7 +68,7 @@ def _other(project: Project, against: str, token: str) -> AbstractContextManager
     if project.snapshot().private:
         log.warning("The addresses and rare words of private pages are sent to %s.", urls.host(url))
     root = address.removesuffix("/").removesuffix("/api/search") + "/"
-    return open_rival(root, token.strip() or linked_token, project.settings)
+    return open_rival(root, given_token(token) or given_token(linked_token), project.settings)
 
 
 class Local:

@@ -18,6 +18,7 @@ from gleanery.project.project import Project
 from gleanery.project.relay import Relay
 from gleanery.project.served import Served
 from gleanery.project.snapshot import Snapshot
+from gleanery.project.tokens import given_token
 from gleanery.queries import Query
 from gleanery.settings import file
 from gleanery.settings.schema import Settings, override
@@ -32,8 +33,8 @@ log = logging.getLogger(__name__)
 @contextmanager
 def open_edge(root: Path, token: str = "", **options: object) -> Iterator["Edge"]:
     """Make or reopen an edge, and be its only writer. `options` are saved in its [edge] table; the token is not."""
-    folder = Folder(root)
-    _check(folder, token, options)
+    folder, token = Folder(root), given_token(token)
+    _check(folder, options)
     root.mkdir(parents=True, exist_ok=True)
     with folder.writing():
         with file.edit(folder.settings) as document:
@@ -116,15 +117,13 @@ def _try_out(snapshot: Path) -> None:
         raise FormatError("This release cannot read the origin's snapshot. Run one release on both.") from error
 
 
-def _check(folder: Folder, token: str, given: Mapping[str, object]) -> None:
+def _check(folder: Folder, given: Mapping[str, object]) -> None:
     if folder.root.is_file():
         raise UsageError(f"{folder.root} is a file. Name a folder for the edge.")
     settings = file.load(folder.settings) if folder.settings.exists() else Settings()
     has_own_data = folder.snapshots.exists() or folder.derived.exists() or settings.seeds or settings.storage.url
     if folder.archive.exists() or (has_own_data and not settings.edge.origin):
         raise UsageError(f"{folder.root} holds a search engine of its own. Give the edge a new folder.")
-    if not (token.isascii() and token.isprintable()):
-        raise UsageError("That is not a token. Copy what `gleanery token DIR` prints at the origin.")
     try:
         override(EdgeOptions(), {"origin": given.get("origin")})
     except UsageError:

@@ -1,8 +1,8 @@
 """The public Python API."""
 
 import os
-import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Self, TypedDict, Unpack
@@ -11,16 +11,17 @@ from msgspec.structs import replace
 
 from gleanery.coverage import DEFAULT_SAMPLER, MAX_PAGES
 from gleanery.crawl.options import Reach
-from gleanery.errors import NoSnapshotError, UsageError
+from gleanery.errors import FormatError, NoSnapshotError, UsageError
 from gleanery.net.options import MIB
 from gleanery.project import export
 from gleanery.project.addresses import address
 from gleanery.project.following import CurrentSettings, CurrentSnapshot
+from gleanery.project.tokens import own_token
 from gleanery.queries import Query, Results
 from gleanery.settings import file
 from gleanery.settings.schema import Settings, override
 from gleanery.store.files import open_store
-from gleanery.store.folder import Folder, create_file
+from gleanery.store.folder import Folder
 from gleanery.store.snapshots import Manifest, Snapshots, read_manifest
 
 # The heavy parts are imported by the methods that use them, so that each command starts quickly.
@@ -250,6 +251,7 @@ class Project:
         """Mark pages, veto words, pin results, and rename or hide filters."""
         from gleanery.project.corrections import Corrections
 
+        self.settings.edge.refuse_on_edge()
         return Corrections(self)
 
     def traffic(self) -> "Traffic":
@@ -260,11 +262,14 @@ class Project:
 
     def token(self, purpose: str = "search") -> str:
         """A secret that is made when it is first asked for, and that only the folder's owner can read."""
-        path = self.folder.state / f"{purpose}.token"
-        if not path.exists():
-            self.folder.state.mkdir(exist_ok=True)
-            create_file(path, secrets.token_urlsafe(24).encode(), 0o600)
-        return path.read_text().strip()
+        return own_token(self.folder.state / f"{purpose}.token")
+
+    def is_private(self) -> bool:
+        """Whether search wants its token, or will once pages have been fetched with the credentials that are set."""
+        with suppress(FormatError, FileNotFoundError):
+            if (current := self._snapshots.current()) and read_manifest(current).private:
+                return True
+        return bool(self.settings.network.headers)
 
     def _open(self, snapshot: Path) -> "Snapshot":
         """Edges and shard fronts give the snapshot an engine of their own."""

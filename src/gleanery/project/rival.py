@@ -36,8 +36,6 @@ _MAX_REPLY_BYTES = 64 << 20
 
 @contextmanager
 def open_rival(url: str, token: str, settings: Settings) -> Iterator["Rival"]:
-    if not (token.isascii() and token.isprintable()):
-        raise UsageError("The token holds a line break or a strange character. Copy it again.")
     # The server chooses which pages a walk fetches, so our credentials for any site stay out of it.
     fetcher = Fetcher(replace(settings.network, headers={}), [url, *filter(None, map(urls.typed, settings.seeds))])
     with asyncio.Runner() as loop:

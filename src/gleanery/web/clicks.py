@@ -16,8 +16,8 @@ _NOT_STORED = {"Cache-Control": "no-store"}
 @router.get("/click/{token}")
 def click(request: Request, token: str) -> Response:
     """The destination comes from the ledger, never from the request."""
-    if "prefetch" in request.headers.get("sec-purpose", ""):
-        # The browser is only guessing. Once refused, it asks again if the visitor does click.
+    if request.method == "HEAD" or "prefetch" in request.headers.get("sec-purpose", ""):
+        # A link checker, or a browser that is only guessing and asks again if the visitor does click.
         raise HTTPException(HTTPStatus.FORBIDDEN, "A sponsored link is not fetched ahead of a click.", _NOT_STORED)
     url = project_of(request).sponsors.click(token, visitor_at(request.client.host if request.client else ""))
     if url is None:

@@ -5,10 +5,12 @@ from functools import lru_cache
 from http import HTTPStatus
 from math import ceil
 from time import monotonic
+from typing import Any, cast
 
 from fastapi import HTTPException, Request
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from gleanery.project import Project
 from gleanery.serve_options import PUBLIC_RATE_LIMIT, ServeOptions
@@ -39,17 +41,24 @@ class Gate:
         self._project = project
         self._loopback_host = loopback_host
         self._limiter = RateLimiter()
+        self._options = project.settings.serve
+        self._admit_proxied = cast(ASGIApp, ProxyHeadersMiddleware(cast(Any, self._admit), ["127.0.0.1", "::1"]))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        self._options = self._project.settings.serve
+        # With no proxy, X-Forwarded-For is the visitor's own claim, by which one could pass for many.
+        admit = self._admit_proxied if self._options.has_proxy else self._admit
+        return await admit(scope, receive, send)
 
+    async def _admit(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_secured(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], *_SECURITY_HEADERS]
             await send(message)
 
-        request, options = Request(scope), self._project.settings.serve
+        request, options = Request(scope), self._options
         refusal = self._foreign_host(request, options) or self._too_frequent(request, options)
         app = await explain(request, refusal) if refusal else self._app
         if options.cors_origins and scope["path"].startswith("/api/"):

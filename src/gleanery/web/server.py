@@ -83,6 +83,7 @@ def _bound(
             factory=True,
             workers=workers,
             ws="none",
+            proxy_headers=False,  # the gate reads them, if the settings tell of a proxy
             log_level="warning",
             access_log=False,
             server_header=False,

@@ -10,6 +10,7 @@ from gleanery.project.served import Served
 from gleanery.web.rendering import project_of
 
 _REMEMBERED_SECONDS = 30 * 24 * 3600
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
 def snapshot_for(request: Request) -> Served:
@@ -24,8 +25,9 @@ def snapshot_for(request: Request) -> Served:
 def admit_replica(request: Request, private: bool) -> None:
     """Let an edge or a front server at a snapshot's data, or refuse it."""
     options = project_of(request).settings.serve
-    # Names in allowed_hosts mean that a proxy brings other machines' requests to loopback.
-    is_reachable = request.app.state.loopback_host is None or bool(options.allowed_hosts)
+    # A proxy that rewrites the Host header works with no setting, but usually gives itself away.
+    is_proxied = options.has_proxy or any(name in request.headers for name in _PROXY_HEADERS)
+    is_reachable = request.app.state.loopback_host is None or is_proxied
     wants_token = is_reachable if options.replica_token is None else options.replica_token
     if (private or wants_token) and not holds_token(request, "snapshots"):
         message = "It wants the token that `gleanery token DIR` prints there."
@@ -45,7 +47,9 @@ def holds_token(request: Request, purpose: str) -> bool:
 
 def sign_in(request: Request, purpose: str, path: str = "/") -> Response:
     """Move a right token from the URL into a cookie, so that it is not bookmarked or shared with a link."""
-    response = RedirectResponse(request.url.remove_query_params("token"), HTTPStatus.SEE_OTHER)
+    # With no host, as a proxy may know us by another name than the visitor does.
+    onward = request.url.remove_query_params("token").replace(scheme="", netloc="")
+    response = RedirectResponse(onward, HTTPStatus.SEE_OTHER)
     if holds_token(request, purpose):
         response.set_cookie(
             _cookie_name(request, purpose),

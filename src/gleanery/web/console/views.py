@@ -36,7 +36,7 @@ def page(request: Request, name: str, form: Form | None = None, **values: object
         csrf=csrf_value(request),
         settings=project.settings,
         standing=keeper_of(request).standing(),
-        search_url=f"/?token={project.token()}" if project.settings.network.headers else "/",
+        search_url=f"/?token={project.token()}" if project.is_private() else "/",
         plainly=_plainly,
         **values,
     )
