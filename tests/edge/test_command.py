@@ -60,6 +60,7 @@ def test_a_folder_with_its_own_archive_is_refused_and_left_alone(origin):
     [
         ([], "needs a server to follow"),
         (["--origin", "search.example.org"], "Write --origin like"),
+        (["--origin", "http://127.0.0.1:99999"], "Write --origin like"),
         (["--origin", "file:///tmp"], "Write --origin like"),
         (["--origin", "s3://engines/test", "--cache", 5], "Storage cannot answer"),
         (["--origin", "http://127.0.0.1", "--token", "a\nb"], "not a token"),

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from gleanery import urls
 from gleanery.edge.options import EdgeOptions
 from gleanery.edge.origin import Server, open_origin
 from gleanery.edge.placement import Choice, PlacedEngine, Placer
@@ -124,12 +125,18 @@ def _check(folder: Folder, given: Mapping[str, object]) -> None:
     has_own_data = folder.snapshots.exists() or folder.derived.exists() or settings.seeds or settings.storage.url
     if folder.archive.exists() or (has_own_data and not settings.edge.origin):
         raise UsageError(f"{folder.root} holds a search engine of its own. Give the edge a new folder.")
-    try:
-        override(EdgeOptions(), {"origin": given.get("origin")})
-    except UsageError:
-        raise UsageError("Write --origin like https://search.example.org or s3://bucket/path.") from None
+    if not _is_origin(str(given.get("origin") or "")):
+        raise UsageError("Write --origin like https://search.example.org or s3://bucket/path.")
     options = override(settings.edge, given)
     if not options.origin:
         raise UsageError("An edge needs a server to follow. Give its address as --origin URL.")
     if options.cache and not options.origin.startswith("http"):
         raise UsageError("Storage cannot answer searches. Give a server as --origin, or keep a copy with --cache 0.")
+
+
+def _is_origin(text: str) -> bool:
+    try:
+        override(EdgeOptions(), {"origin": text})
+    except UsageError:
+        return False
+    return not text.startswith("http") or urls.normalise(text) is not None

@@ -54,7 +54,7 @@ class CurrentSnapshot:
             if self._held and self._held[0] == stamp:
                 return self._held[1]
             snapshot = self._open_current()
-            self._held = snapshot and (stamp, snapshot)
+            self._held = (stamp, snapshot) if snapshot else None
             return snapshot
 
     def _open_current(self) -> "Snapshot | None":
