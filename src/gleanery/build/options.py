@@ -13,7 +13,8 @@ class BuildOptions(Struct, frozen=True, forbid_unknown_fields=True):
     spam: Annotated[tuple[str, ...], Meta(description="URLs that are spam, whatever the rules say.")] = ()
     not_spam: Annotated[tuple[str, ...], Meta(description="URLs that are honest, whatever the rules say.")] = ()
     task_mib: Annotated[
-        float, Meta(description="About how much parsed data one task takes on. An index segment holds twice that.", gt=0)
+        float,
+        Meta(description="About how much parsed data one task takes on. An index segment holds twice that.", gt=0),
     ] = 24
     max_loss: Annotated[
         float, Meta(description="The share of searchable pages that may vanish in one build.", ge=0, le=1)

@@ -66,7 +66,8 @@ class StaticEmbedding:
 def unit(vectors: Vectors) -> Vectors:
     """A vector, or each row of a matrix, at length one. Zero stays zero."""
     lengths: Vectors = np.sqrt(np.vecdot(vectors, vectors))[..., None]
-    return vectors / np.maximum(lengths, 1e-9)
+    scaled: Vectors = vectors / np.maximum(lengths, 1e-9)
+    return scaled
 
 
 @cache

@@ -14,6 +14,7 @@ SIZE_BYTES = 8
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # we make many objects, and few cycles
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library that prints must not corrupt the replies
     threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
