@@ -66,8 +66,7 @@ class StaticEmbedding:
 def unit(vectors: Vectors) -> Vectors:
     """A vector, or each row of a matrix, at length one. Zero stays zero."""
     lengths: Vectors = np.sqrt(np.vecdot(vectors, vectors))[..., None]
-    scaled: Vectors = vectors / np.maximum(lengths, 1e-9)
-    return scaled
+    return (vectors / np.maximum(lengths, 1e-9)).astype(np.float32, copy=False)
 
 
 @cache

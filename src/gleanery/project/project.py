@@ -187,6 +187,7 @@ class Project:
         """Add and remove sponsored results, and report on their clicks."""
         from gleanery.sponsors.agency import Agency
 
+        self.settings.edge.refuse_on_edge()
         return Agency(self._ledger, key=lambda: self.token("sponsors"))
 
     def coverage(

@@ -37,13 +37,12 @@ class Pool:
         if len(tasks) <= 1:  # not worth a process
             return Inline().map(function, tasks)
         try:
-            results: list[Result] = self._loop.run(self._gather(function, tasks))
+            return self._loop.run(self._gather(function, tasks))
         except WorkerLost as error:
             raise GleaneryError("A worker process was killed, perhaps for lack of memory. Build again.") from error
-        return results
 
     async def _gather(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-        return await asyncio.gather(*(self._workers.run(partial(function, task)) for task in tasks))
+        return list(await asyncio.gather(*(self._workers.run(partial(function, task)) for task in tasks)))
 
 
 @contextmanager
