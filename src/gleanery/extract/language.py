@@ -28,7 +28,7 @@ _TWO_LETTERS = {
 def detect(text: str) -> str:
     """The two-letter code of the text's language, or an empty string if it is unclear."""
     sample = _sample(text)
-    return "en" if _plainly_english(sample) else _by_trigrams(sample, _LIKELY)
+    return "en" if _plainly_english(sample) or _plainly_english(text[: 30 * _SAMPLE]) else _by_trigrams(sample, _LIKELY)
 
 
 def identify(text: str, declared: str) -> str:
@@ -52,6 +52,8 @@ def identify(text: str, declared: str) -> str:
 def _sample(text: str) -> str:
     """The longest of the first lines, as they are the likeliest to be prose."""
     lines = sorted(text[: 10 * _SAMPLE].split("\n"), key=len, reverse=True)
+    if len(lines) <= 2 and len(text) > _SAMPLE:  # a text with no lines often opens with a table of names
+        lines = [text[start : start + _SAMPLE] for start in range(len(text) // 4, len(text), len(text) // 4)]
     return " ".join(line[: _SAMPLE // 3] for line in lines[:40])[:_SAMPLE] if len(lines) > 2 else text[:_SAMPLE]
 
 
