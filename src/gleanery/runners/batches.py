@@ -1,6 +1,7 @@
 """Cut work into tasks by the size of its data, never by the number of workers, so results are the same anywhere."""
 
 from collections.abc import Callable, Iterable, Iterator
+from math import ceil
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -21,6 +22,6 @@ def batches(items: Iterable[T], weight: Callable[[T], float], limit: float) -> I
 
 
 def even_batches(items: list[T], weight: Callable[[T], float], limit: float) -> list[list[T]]:
-    """As few batches as the limit asks for, of about one weight."""
+    """Batches of about one weight: one, or else an even number, as an odd one would be left to run alone."""
     total = sum(map(weight, items))
-    return list(batches(items, weight, total / max(-(-total // limit), 1)))
+    return list(batches(items, weight, total if total <= limit else total / (2 * ceil(total / limit / 2))))
