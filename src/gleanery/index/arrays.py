@@ -13,6 +13,8 @@ Integers = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
+_WORTH_PARTITIONING = 200
+
 NOTHING: Integers = np.zeros(0, np.int32)
 
 _Record = TypeVar("_Record", bound=msgspec.Struct)
@@ -74,7 +76,7 @@ def run_bounds(values: Integers) -> Integers:
 
 def best(scores: NDArray[Any], count: int) -> Integers:
     """The indexes of the highest scores, highest first. Ties go to the lower index, so that paging is stable."""
-    if not 0 < count < len(scores):
+    if not count or len(scores) < max(count + 1, _WORTH_PARTITIONING):
         return (-scores).argsort(kind="stable")[:count]
     contenders: Integers = (scores >= np.partition(scores, -count)[-count]).nonzero()[0]
     return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]

@@ -62,7 +62,8 @@ class Highlighter:
         if language not in self._stems:
             self._stems[language] = {stem(word, language) for word in self._words}
         stems, padded = self._stems[language], f" {blanked} "
-        candidates = {start - 1 for start, _ in odd_pieces(padded)}
+        is_plain = blanked.isascii() and not ("+" in blanked or "#" in blanked or "." in blanked)
+        candidates = set() if is_plain else {start - 1 for start, _ in odd_pieces(padded)}
         for wanted in stems:
             # The last letter of a stem need not be in the word: "try" gives "tri".
             lead = " " + wanted[: max(1, min(len(wanted) - 1, 3))]
