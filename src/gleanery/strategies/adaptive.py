@@ -21,7 +21,7 @@ from gleanery.topic.judge import Judge
 from gleanery.topic.model import Model
 from gleanery.topic.network import Network, logistic, shipped_networks
 
-_STRICTNESS = 8
+_STRICTNESS = 3
 _BALANCE = 1.0
 """How far a topic that has many pages gives way to one that has few."""
 _REVIEW_GROWTH = 0.12
