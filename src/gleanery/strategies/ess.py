@@ -17,10 +17,10 @@ from gleanery.topic.lexicon import Lexicon, units
 _SAMPLED_CHARACTERS = 5000
 _PAGES_KEPT = 100
 _MOST_WORDS = 200_000
-_FIRST_EXPANSION = 8
-_GROWTH = 1.12
+_FIRST_EXPANSION = 3
+_GROWTH = 1.08
 _ANCHOR_SAY, _CONTEXT_SAY = 0.25, 0.45
-_DOUBT = 0.25
+_DOUBT = 0.6
 """A URL's mean starts from so many sightings that were worth nothing."""
 
 
