@@ -1,17 +1,14 @@
 """A build's map and reduce steps. Each task's result is a file, so a build that failed resumes from them."""
 
-import io
 import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar, get_type_hints
 
-import numpy as np
-from msgspec import msgpack
 from xxhash import xxh3_128_hexdigest
 
-from gleanery import __version__
+from gleanery import __version__, packing
 from gleanery.runners.runner import Runner
 from gleanery.store.files import Store
 
@@ -31,7 +28,7 @@ class Partition(Generic[T]):
     shape: Any
 
     def load(self) -> T:
-        value: T = msgpack.decode(self.store.read(self.name), type=self.shape, dec_hook=_decode_array)
+        value: T = packing.decoder(self.shape).decode(self.store.read(self.name))
         return value
 
 
@@ -43,7 +40,7 @@ class Tasks:
         self._store = store
 
     def share(self, value: T) -> Partition[T]:
-        packed = _encode(value)
+        packed = packing.encode(value)
         partition: Partition[T] = Partition(self._store, f"{FOLDER}/{xxh3_128_hexdigest(packed)}", type(value))
         self._store.write(partition.name, packed)
         return partition
@@ -74,18 +71,4 @@ class Tasks:
 
 def _run_into_file(function: Callable[[Task], T], job: tuple[Task, Partition[T]]) -> None:
     task, result = job
-    result.store.write(result.name, _encode(function(task)))
-
-
-def _encode(value: object) -> bytes:
-    """Not pickle: reading a project's files must never run code."""
-    return msgpack.encode(value, enc_hook=_encode_array)
-
-
-def _encode_array(array: Any) -> bytes:
-    np.save(file := io.BytesIO(), array)
-    return file.getvalue()
-
-
-def _decode_array(shape: Any, packed: bytes) -> Any:
-    return np.load(io.BytesIO(packed))
+    result.store.write(result.name, packing.encode(function(task)))

@@ -6,14 +6,15 @@ from types import GenericAlias
 from typing import Any, get_type_hints
 
 import msgspec
-import numpy as np
+
+from gleanery import packing
 
 MEDIA_TYPE = "application/vnd.msgpack"
 
 
 def encode(value: object) -> bytes:
     """A function's arguments, as a tuple, or its reply."""
-    return msgspec.msgpack.encode(value, enc_hook=_encode_array)
+    return packing.encode(value)
 
 
 def decode_arguments(function: Callable[..., object], data: bytes) -> tuple[Any, ...]:
@@ -32,15 +33,4 @@ def _decoders(function: Callable[..., object]) -> tuple[msgspec.msgpack.Decoder[
     reply = hints.pop("return")
     hints.pop("shard", None)
     arguments = GenericAlias(tuple, tuple(hints.values()))
-    return msgspec.msgpack.Decoder(arguments, dec_hook=_decode_array), msgspec.msgpack.Decoder(
-        reply, dec_hook=_decode_array
-    )
-
-
-def _encode_array(array: np.ndarray) -> tuple[str, tuple[int, ...], bytes]:
-    return array.dtype.str, array.shape, array.tobytes()
-
-
-def _decode_array(_: type, parts: Any) -> np.ndarray:
-    dtype, shape, data = parts
-    return np.frombuffer(data, dtype).reshape(shape)
+    return packing.decoder(arguments), packing.decoder(reply)
