@@ -3,8 +3,9 @@ from random import Random
 import numpy as np
 import pytest
 
+from gleanery.graph.rank import time_weight
 from gleanery.strategies import e_otie, opic
-from gleanery.strategies.e_otie import day_of, time_weight
+from gleanery.strategies.e_otie import day_of
 from gleanery.strategies.otie import divide
 from tests.strategies.visits import NOW, TODAY, keys, link, priorities, ranked, start, url, visit
 

@@ -38,7 +38,7 @@ def link_rank_shares(urls: Sequence[str], sources: Numbers, targets: Numbers, ag
     numbers: dict[str, int] = {}
     hosts = np.fromiter((numbers.setdefault(host(url), len(numbers)) for url in urls), np.int32)
     locality = np.where(hosts[sources] == hosts[targets], SAME_HOST_WEIGHT, 1.0)
-    return _shares(len(urls), sources, locality, _time_weights(ages) * (1 - spam))
+    return _shares(len(urls), sources, locality, time_weight(ages) * (1 - spam))
 
 
 def inflow(rank: Scores, sources: Indexes, targets: Indexes, shares: Scores, count: int) -> Scores:
@@ -73,6 +73,7 @@ def _shares(count: int, sources: Numbers, weights: Scores | None, passed: Scores
     return shares if passed is None else shares * passed[sources]
 
 
-def _time_weights(ages: Scores) -> Scores:
+def time_weight(ages: Scores) -> Scores:
+    """Ages are in days. An unknown one is NaN, and weighs the same as a date in the future."""
     decayed = _OLDEST_WEIGHT + (1 - _OLDEST_WEIGHT) * np.exp2(-np.abs(ages) / _HALF_LIFE_DAYS)
     return np.where(ages >= 0, decayed, _UNDATED_WEIGHT)

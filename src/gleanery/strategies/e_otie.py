@@ -9,14 +9,12 @@ from datetime import date as Date
 import numpy as np
 from numpy.typing import NDArray
 
+from gleanery.graph.rank import time_weight
 from gleanery.strategies.opic import CAPACITY
 from gleanery.strategies.otie import Otie
 from gleanery.strategies.strategy import Keys, Priorities, Visit
 from gleanery.topic.judge import Judge
 
-HALF_LIFE_DAYS = 30
-LEAST_WEIGHT = 0.2
-UNDATED_WEIGHT = 0.6
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/](\d\d?)(?:[-/](\d\d?))?(?![\da-z])")
 _EPOCH = Date(1970, 1, 1)
 
@@ -56,12 +54,6 @@ class TimedOtie(Otie):
 
     def _weights(self, keys: Keys) -> Priorities:
         return time_weight(self._today - self.slots.look_up(keys, self._day))
-
-
-def time_weight(age_in_days: Priorities) -> Priorities:
-    """An unknown age is NaN. It weighs the same as a date in the future."""
-    halved = 0.5 ** (np.abs(age_in_days) / HALF_LIFE_DAYS)
-    return np.where(age_in_days >= 0, LEAST_WEIGHT + (1 - LEAST_WEIGHT) * halved, UNDATED_WEIGHT)
 
 
 def day_of(text: str) -> float:
