@@ -63,12 +63,10 @@ class _Messages(logging.Handler):
 def main() -> None:
     # Our arrays are small, and a thread for each core costs more to start than it ever gives back.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # we make many objects, and few cycles
+    atexit.register(gc.freeze)  # nor is there any point in collecting them on the way out
     # A shell script starts its background jobs with SIGINT ignored, and then not even `kill` would stop us.
-    gc.set_threshold(20_000)  # we make many objects, and few cycles
-    atexit.register(gc.freeze)  # nor is there any point in collecting them on the way out
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    gc.set_threshold(20_000)  # we make many objects, and few cycles
-    atexit.register(gc.freeze)  # nor is there any point in collecting them on the way out
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     logging.getLogger("gleanery").addHandler(_Messages())
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -2,12 +2,12 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from gleanery import __version__
 from gleanery.errors import GleaneryError
 from gleanery.project import Project
 from gleanery.queries import Query
@@ -32,7 +32,7 @@ def create_app(project: Project, loopback_host: str | None) -> FastAPI:
 
     app = FastAPI(
         title="Gleanery",
-        version=version("gleanery"),
+        version=__version__,
         lifespan=warm_up,
         # FastAPI's own documentation pages load their scripts from other sites.
         openapi_url=None,
