@@ -27,7 +27,7 @@ from benchmarks.replay import Replay, Site, page_path, read_files, static_site
 from benchmarks.simulated_crawl import SimulatedCrawl
 from gleanery.embedding import default_embedding
 from gleanery.strategies.focus import BUILT_IN, Focus
-from gleanery.topic.assess import Corpus, assess
+from gleanery.topic.assess import TopicCorpus, assess
 from gleanery.topic.definition import Topic
 from gleanery.topic.evidence import Neighbours
 
@@ -75,7 +75,9 @@ def simulate(task: Task, strategy: str) -> Run:
     fetched = list(islice(SimulatedCrawl(web, Focus(topics, strategy), task.seeds), COST_CAP * task.targets))
     pages, gists = [web.pages[number] for number in fetched], [web.gists[number] for number in fetched]
     sources, targets = Neighbours(web.sources, web.targets, len(web.pages)).among(np.array(fetched)).ends
-    corpus = Corpus([page.url for page in pages], gists, pages.__getitem__, sources, targets, range(len(task.seeds)))
+    corpus = TopicCorpus(
+        [page.url for page in pages], gists, pages.__getitem__, sources, targets, range(len(task.seeds))
+    )
     supports = assess(topics, corpus, default_embedding()).supports[:, 0]
     return scored(task, fetched, np.array(fetched)[supports].tolist())
 

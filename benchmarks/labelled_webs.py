@@ -21,7 +21,7 @@ from benchmarks.saved_pages import saved_pages
 from gleanery import urls
 from gleanery.embedding import default_embedding
 from gleanery.records import Page, Trait
-from gleanery.topic.gist import gists
+from gleanery.topic.features import gists
 
 HELD_OUT_TOPICS = Path(__file__).with_name("topics") / "held-out.jsonl"
 

@@ -8,11 +8,11 @@ import time
 
 import numpy as np
 
-from gleanery.repository.catalogue import LEVELS
-from gleanery.repository.discovery import Rpag, Rpat, as_forest
-from gleanery.repository.hert import Hert
-from gleanery.repository.ibag import Ibag
-from gleanery.repository.scores import FULL_SCORE, Numbers, Scores, score_table
+from gleanery.browse.discovery import Rpag, Rpat, as_forest
+from gleanery.browse.hert import Hert
+from gleanery.browse.ibag import Ibag
+from gleanery.browse.relevance_index import LEVELS
+from gleanery.browse.scores import FULL_SCORE, Numbers, Scores, score_table
 
 TOPICS = 3
 LIMIT = 0.3

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from benchmarks.labelled_webs import Web
-from gleanery.crawl.frontier import lag
-from gleanery.crawl.shortlist import NEXT_UP
+from gleanery.frontier.host_queue import NEXT_UP
+from gleanery.frontier.queues import lag
 from gleanery.strategies.focus import Focus, Visit
 
 IN_FLIGHT = 8

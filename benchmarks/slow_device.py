@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from gleanery.cli import main
-from gleanery.edge.trips import STAGES
+from gleanery.edge.staged_search import STAGES
 from gleanery.search.stages import Stages
 
 

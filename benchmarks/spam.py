@@ -22,7 +22,7 @@ from gleanery.spam.cloaking import cloaking
 from gleanery.spam.doorways import doorway
 from gleanery.spam.findings import REMOVAL_SCORE, spam_score
 from gleanery.spam.inspection import inspect
-from gleanery.spam.stand_ins import block_page, soft_404
+from gleanery.spam.soft_errors import block_page, soft_404
 from gleanery.spam.wording import vocabulary
 
 SAMPLE = 300

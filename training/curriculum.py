@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from benchmarks.labelled_webs import HELD_OUT_TOPICS, Task, Web, read_tasks
 from gleanery.embedding import default_embedding
-from gleanery.topic.gist import Gists
+from gleanery.topic.features import FeatureMatrix
 
 TRAINING_TOPICS = Path(__file__).with_name("topics") / "training.jsonl"
 
@@ -28,7 +28,7 @@ def teachable_tasks(webs: Path, spare: list[Path]) -> list[Task]:
 
 @cache
 def vectors(web: Web) -> NDArray[np.float32]:
-    return Gists.stack(web.gists).vectors
+    return FeatureMatrix.stack(web.gists).vectors
 
 
 def _training_tasks(webs: Path, spared: list[Task]) -> list[Task]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import json
 
-from gleanery.topic.gist import Floats
+from gleanery.topic.features import Floats
 from gleanery.topic.network import Weights, logistic
 
 BATCH = 512

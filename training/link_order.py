@@ -16,7 +16,7 @@ from benchmarks.simulated_crawl import SimulatedCrawl
 from gleanery.strategies.adaptive import Adaptive
 from gleanery.strategies.focus import Focus
 from gleanery.topic.definition import Topic
-from gleanery.topic.gist import Floats
+from gleanery.topic.features import Floats
 from gleanery.topic.network import Network, Weights
 from training import fitting
 from training.curriculum import argument_parser, teachable_tasks
@@ -46,7 +46,7 @@ def examples(task: Task, network: Network | None, random: np.random.Generator) -
             truth = np.array([key in web.by_key and task.on_topic[web.by_key[key]] for key in keys.tolist()])
             stands_for = max(1, (len(crawl.waiting) - BEST) / OTHERS)
             importance = np.where(np.arange(len(keys)) < BEST, 1, np.sqrt(stands_for))
-            yield strategy.scents[0].hear(None, strategy.prospects.slots.find(keys)), truth, importance
+            yield strategy.scents[0].hear(None, strategy.link_table.slots.find(keys)), truth, importance
 
 
 def gather(tasks: list[Task], network: Network | None, random: np.random.Generator) -> list[tuple[Floats, ...]]:

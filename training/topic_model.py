@@ -21,7 +21,7 @@ from benchmarks.saved_pages import saved_pages
 from gleanery.embedding import default_embedding
 from gleanery.topic.definition import Topic
 from gleanery.topic.evidence import Background, Neighbours
-from gleanery.topic.gist import Gist, Gists, gist
+from gleanery.topic.features import FeatureMatrix, TopicFeatures, gist
 from gleanery.topic.lexicon import content_words
 from gleanery.topic.model import Clues, Model
 from gleanery.topic.network import Network, Weights
@@ -52,7 +52,7 @@ Numbers = NDArray[np.intp]
 @dataclass(frozen=True)
 class Lesson:
     profile: Profile
-    gists: list[Gist]
+    gists: list[TopicFeatures]
     clues: Clues
     neighbours: Neighbours | None
     truth: NDArray[np.bool_]
@@ -157,7 +157,7 @@ def examples(tasks: list[Task], earlier: list[Weights]) -> list[NDArray[np.float
     """The inputs that the next round meets, the truth about each, and how much it matters."""
     random, networks, rows = np.random.default_rng(0), list(map(Network, earlier)), []
     for lesson in lessons(tasks):
-        background = Background(Gists.stack(lesson.gists))
+        background = Background(FeatureMatrix.stack(lesson.gists))
         inputs = Model(lesson.profile, background, lesson.clues, lesson.neighbours, networks).next_inputs()
         truth = lesson.truth
         chance = np.minimum(1, ROWS_PER_LESSON / np.where(truth, truth.sum(), (~truth).sum()))
@@ -189,7 +189,7 @@ def _spread(low: int, high: int, random: np.random.Generator) -> int:
 
 
 @cache
-def _short_gists(web: Web) -> list[Gist]:
+def _short_gists(web: Web) -> list[TopicFeatures]:
     return [gist(replace(page, text=page.text[:250]), default_embedding()) for page in web.pages]
 
 

@@ -117,5 +117,5 @@ def test_one_machine_never_imports_dask(site, new_project):
     loaded = subprocess.check_output(
         [sys.executable, "-c", script, new_project(site.url).folder.root], text=True
     ).split()
-    assert "gleanery.build.pipeline" in loaded
+    assert "gleanery.indexer.pipeline" in loaded
     assert not {"dask", "distributed", "fsspec"} & set(loaded)

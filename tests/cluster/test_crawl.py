@@ -2,7 +2,7 @@ import signal
 import threading
 from itertools import pairwise
 
-from gleanery.crawl import leases
+from gleanery.crawl import remote_fetcher
 from tests.cluster.stories import meanwhile
 from tests.loopback import Reply, html
 from tests.projects import harvest
@@ -51,7 +51,7 @@ def test_a_frozen_workers_urls_go_to_another_and_its_late_answer_is_ignored(site
 
     site.pages = pages(4) | {"/p1": freeze_the_reader}
     project = new_project(site.url, network={"fetch_timeout": 1}, archive={"parse_timeout": 1})
-    monkeypatch.setattr(leases, "TERM_SECONDS", 5)
+    monkeypatch.setattr(remote_fetcher, "TERM_SECONDS", 5)
 
     assert len(harvest(project, cluster=dask.address)) == 5
     assert replaced.is_set()

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from gleanery import urls
-from gleanery.crawl.ledger import Ledger
+from gleanery.frontier.crawldb import CrawlDb
 from tests.loopback import Reply, html, redirect
 from tests.projects import add_documents, harvest
 
@@ -31,7 +31,7 @@ def test_a_page_may_move_to_a_url_that_gave_nothing_before(site, new_project, ea
     project = new_project(site.url)
     project.crawl()
     site.pages |= {"/old": redirect("/new"), "/new": html("Page")}
-    ledger = Ledger(project.folder.state)
+    ledger = CrawlDb(project.folder.state)
     ledger.query("update urls set due_at = 1 where url like '%/old'")
     ledger.commit()
     ledger.database.close()

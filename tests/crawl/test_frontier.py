@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from gleanery import urls
-from gleanery.crawl import frontier as frontier_module
-from gleanery.crawl import ledger as ledger_module
-from gleanery.crawl import shortlist
-from gleanery.crawl.frontier import Frontier
-from gleanery.crawl.ledger import Ledger, State, Tier
+from gleanery.frontier import crawldb as crawldb_module
+from gleanery.frontier import host_queue, queues
+from gleanery.frontier.crawldb import CrawlDb, State, Tier
+from gleanery.frontier.queues import Frontier
 
 
 def priority(key):
@@ -16,14 +15,14 @@ def priority(key):
 
 
 def opened(folder):
-    ledger = Ledger(folder)
-    frontier = Frontier(ledger, lambda keys: np.array([priority(key) for key in keys.tolist()]))
+    crawldb = CrawlDb(folder)
+    frontier = Frontier(crawldb, lambda keys: np.array([priority(key) for key in keys.tolist()]))
     frontier.rotate(lambda host: False)
-    return ledger, frontier
+    return crawldb, frontier
 
 
-def queue(ledger, frontier, addresses):
-    frontier.add([ledger.new(urls.key(url), url, "", 1, 0, False) for url in addresses])
+def queue(crawldb, frontier, addresses):
+    frontier.add([crawldb.new(urls.key(url), url, "", 1, 0, False) for url in addresses])
 
 
 def fetch(frontier, host):
@@ -37,21 +36,21 @@ def fetch(frontier, host):
 
 @pytest.fixture
 def cramped(monkeypatch):
-    monkeypatch.setattr(frontier_module, "ROOM_PER_HOST", (7, 7))
-    monkeypatch.setattr(frontier_module, "ACTIVE_HOSTS", 8)
-    monkeypatch.setattr(ledger_module, "CACHED", 50)
-    monkeypatch.setattr(shortlist, "SPARE_SECONDS", -1)
+    monkeypatch.setattr(queues, "ROOM_PER_HOST", (7, 7))
+    monkeypatch.setattr(queues, "ACTIVE_HOSTS", 8)
+    monkeypatch.setattr(crawldb_module, "CACHED", 50)
+    monkeypatch.setattr(host_queue, "SPARE_SECONDS", -1)
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_every_url_comes_out_once_and_best_first_through_spills_and_restarts(tmp_path, cramped, seed):
     dice = random.Random(seed)
-    ledger, frontier = opened(tmp_path)
+    crawldb, frontier = opened(tmp_path)
     waiting, count = {}, 0
 
     def take_one():
         frontier.rotate(lambda host: False)
-        host = dice.choice(sorted(frontier.shortlists))
+        host = dice.choice(sorted(frontier.host_queues))
         url = fetch(frontier, host)
         best = max(waiting[host], key=lambda url: priority(urls.key(url)), default=None)
         assert url == best
@@ -62,44 +61,44 @@ def test_every_url_comes_out_once_and_best_first_through_spills_and_restarts(tmp
             host = f"host{dice.randrange(20)}.example.org"
             new = [f"http://{host}/{(count := count + 1)}" for _ in range(dice.randint(1, 25))]
             waiting.setdefault(host, []).extend(new)
-            queue(ledger, frontier, new)
+            queue(crawldb, frontier, new)
         elif dice.random() < 0.03:
             frontier.score_new()
-            ledger.commit()
-            ledger.database.close()
-            ledger, frontier = opened(tmp_path)
+            crawldb.commit()
+            crawldb.database.close()
+            crawldb, frontier = opened(tmp_path)
         else:
             take_one()
     while any(waiting.values()):
         take_one()
-    assert ledger.query("select count(*), sum(state) from urls").fetchone() == (count, count)
+    assert crawldb.query("select count(*), sum(state) from urls").fetchone() == (count, count)
 
 
 def test_memory_holds_a_bounded_part_of_a_large_frontier(tmp_path, cramped):
-    ledger, frontier = opened(tmp_path)
+    crawldb, frontier = opened(tmp_path)
     for host in range(200):
-        queue(ledger, frontier, [f"http://host{host}.example.org/{n}" for n in range(60)])
+        queue(crawldb, frontier, [f"http://host{host}.example.org/{n}" for n in range(60)])
         frontier.rotate(lambda host: False)
-        assert sum(len(shortlist.members) for shortlist in frontier.shortlists.values()) <= 8 * 14
-    assert len(ledger.find([])) < 400
+        assert sum(len(host_queue.members) for host_queue in frontier.host_queues.values()) <= 8 * 14
+    assert len(crawldb.find([])) < 400
 
 
 def test_a_url_in_flight_waits_again_after_a_crash(tmp_path):
-    ledger, frontier = opened(tmp_path)
-    queue(ledger, frontier, ["http://example.org/"])
+    crawldb, frontier = opened(tmp_path)
+    queue(crawldb, frontier, ["http://example.org/"])
     frontier.head("example.org")
     frontier.take("example.org")
-    ledger.commit()
+    crawldb.commit()
     assert frontier.head("example.org") is None
     assert fetch(opened(tmp_path)[1], "example.org") == "http://example.org/"
 
 
 def test_a_tier_outranks_any_priority(tmp_path):
-    ledger, frontier = opened(tmp_path)
+    crawldb, frontier = opened(tmp_path)
     addresses = sorted((f"http://example.org/{n}" for n in range(200)), key=lambda url: priority(urls.key(url)))
-    queue(ledger, frontier, addresses)
+    queue(crawldb, frontier, addresses)
     frontier.head("example.org")
-    worst = ledger.get(urls.key(addresses[0]))
+    worst = crawldb.get(urls.key(addresses[0]))
     worst.tier = Tier.FIRST
     frontier.add([worst])
     assert fetch(frontier, "example.org") == addresses[0]

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from gleanery.errors import GleaneryError
-from gleanery.net import robots
+from gleanery.fetch import robots
 from tests.loopback import Reply, html, redirect
 from tests.projects import harvest
 

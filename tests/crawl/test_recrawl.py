@@ -5,8 +5,8 @@ import time
 import pytest
 
 from gleanery import urls
-from gleanery.build.loss import LossError
 from gleanery.crawl.status import fate
+from gleanery.indexer.loss_guard import LossError
 from gleanery.store.folder import size
 from tests.loopback import Reply, html, prose, redirect
 from tests.projects import configure, harvest, paths

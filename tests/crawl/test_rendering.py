@@ -48,7 +48,7 @@ def test_cloaking_is_found_only_when_asked_for_and_can_be_overruled(site, new_pr
 
 
 def test_a_browser_that_does_not_start_costs_only_the_scripts(site, new_project, monkeypatch, caplog):
-    monkeypatch.setattr("gleanery.net.render.shutil.which", lambda name: "/bin/false")
+    monkeypatch.setattr("gleanery.fetch.render.shutil.which", lambda name: "/bin/false")
     shell = "<div id=app></div><script src=/app.js></script>"
     site.pages = {"/": html("Home", "/one", "/two", "/plain"), "/one": shell, "/two": shell, "/plain": html("Plain")}
     assert new_project(site.url).crawl().fetched == 4

@@ -7,8 +7,8 @@ import pytest
 from gleanery.edge import measurement, placement
 from gleanery.edge.origin import Server
 from gleanery.edge.placement import Choice
-from gleanery.edge.trips import STAGES
-from gleanery.offload.jobs import Job, Link, Power, Task
+from gleanery.edge.staged_search import STAGES
+from gleanery.offload.jobs import Job, NetworkLink, Power, Task
 
 SEARCHES = [
     {"words": "irregular verbs", "filter": "level:Beginner", "explain": True},
@@ -40,7 +40,7 @@ def delay_embedding(node, wait):
 
 def place(edge, sides, seconds=10):
     tasks = [Task(stage, seconds, seconds) for stage in STAGES]
-    edge.project._placer.choice = Choice(Job(tasks, Link(1, 1, 0), Power()), tuple(sides))
+    edge.project._placer.choice = Choice(Job(tasks, NetworkLink(1, 1, 0), Power()), tuple(sides))
 
 
 def ran(edge):

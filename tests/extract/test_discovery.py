@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from gleanery.extract.discovery import MAX_DECODED, Listed, listed
+from gleanery.extract.discovery import MAX_DECODED, ListedUrl, listed
 
 URL = "https://example.org/news/list.xml"
 PAGES = ["https://example.org/a?x=1&y=2", "https://example.org/b"]
@@ -44,7 +44,10 @@ def test_images_and_impossible_dates_are_left_out():
         b"<urlset><url><image:image><image:loc>/i.png</image:loc></image:image><loc>/a</loc>"
         b"<lastmod>2024-05-06T07:08:09Z</lastmod></url><url><loc>/b</loc><lastmod>2024-13-45</lastmod></url></urlset>"
     )
-    assert listed(body, URL).pages == (Listed("https://example.org/a", "2024-05-06"), Listed("https://example.org/b"))
+    assert listed(body, URL).pages == (
+        ListedUrl("https://example.org/a", "2024-05-06"),
+        ListedUrl("https://example.org/b"),
+    )
 
 
 @pytest.mark.parametrize(
@@ -73,15 +76,15 @@ def test_rss_links_and_permalinks():
         <item><guid>https://example.org/two</guid></item>
         <item><guid isPermaLink="false">https://example.org/id</guid></item></channel></rss>"""
     assert listed(body, URL).pages == (
-        Listed("https://example.org/news/one", "2024-05-06"),
-        Listed("https://example.org/two"),
+        ListedUrl("https://example.org/news/one", "2024-05-06"),
+        ListedUrl("https://example.org/two"),
     )
 
 
 def test_atom_honours_xml_base():
     body = b"""<feed xmlns="http://www.w3.org/2005/Atom" xml:base="https://example.org/blog/">
         <entry xml:base="2024/"><id>urn:x:1</id><link rel="edit" href="/edit"/><link href="three"/></entry></feed>"""
-    assert listed(body, URL).pages == (Listed("https://example.org/blog/2024/three"),)
+    assert listed(body, URL).pages == (ListedUrl("https://example.org/blog/2024/three"),)
 
 
 @pytest.mark.parametrize(

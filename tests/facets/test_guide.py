@@ -31,9 +31,9 @@ def test_thousands_of_tags_do_not_starve_their_items():
 
 
 def test_with_a_topic_only_the_lists_whose_items_prove_on_topic_go_first():
-    shelves = {tag: [f"/{tag}{number}" for number in range(20)] for tag in ("bees", "cars")}
-    files = {item: article(item) for items in shelves.values() for item in items}
-    for tag, items in shelves.items():
+    cache = {tag: [f"/{tag}{number}" for number in range(20)] for tag in ("bees", "cars")}
+    files = {item: article(item) for items in cache.values() for item in items}
+    for tag, items in cache.items():
         files[f"/tag/{tag}"] = document(
             tag, bullets((item, item) for item in items[:10]) + f'<a href="/{tag}-more">Next</a>'
         )
@@ -46,8 +46,8 @@ def test_with_a_topic_only_the_lists_whose_items_prove_on_topic_go_first():
         advice = guide.advise(page, page.title.startswith("/bees"))
         first = [urls.target(url) for url, advised in advice.items() if advised is Advice.FIRST]
         due += [each for each in first if each not in due]
-    assert set(shelves["bees"]) <= set(due)
-    assert len(set(shelves["cars"]) & set(due)) == 2
+    assert set(cache["bees"]) <= set(due)
+    assert len(set(cache["cars"]) & set(due)) == 2
 
 
 @pytest.mark.parametrize("heading", ["See also", "Languages", "Compilers by vendor", "Reason:"])

@@ -21,16 +21,16 @@ def list_page(heading, numbers, before="", after=""):
     return document(heading, f"<h1>{heading}</h1>{before}<main>{dishes(numbers)}</main>{after}")
 
 
-def cookbook(label="<h2>Courses</h2>", shelves=SHELVES, address="/x{}".format, after="", menu=None):
+def cookbook(label="<h2>Courses</h2>", cache=SHELVES, address="/x{}".format, after="", menu=None):
     """A home page with one menu, and a list for each of its values."""
-    links = [(address(index), value) for index, value in enumerate(shelves)]
-    lists = {url: list_page(value, shelves[value], after=after) for url, value in links}
+    links = [(address(index), value) for index, value in enumerate(cache)]
+    lists = {url: list_page(value, cache[value], after=after) for url, value in links}
     home = document("Kitchen", f"<h1>Kitchen</h1><aside>{label}{menu or bullets(links)}</aside>")
     return ITEMS | lists | {"/": home}
 
 
-def expected(name, shelves=SHELVES):
-    return {(f"/p{number}", name, value) for value, numbers in shelves.items() for number in numbers}
+def expected(name, cache=SHELVES):
+    return {(f"/p{number}", name, value) for value, numbers in cache.items() for number in numbers}
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -102,20 +102,20 @@ def test_the_name_comes_from_the_label_or_else_the_url(label, address, name):
 
 @pytest.mark.parametrize("values", [["Go", "C#", "C++"], ["Back pain", "R&D", "<b>x</b>"], ["1", "2", "3"]])
 def test_values_stay_as_the_site_wrote_them(values):
-    shelves = dict(zip(values, [[1, 2, 3], [3, 4], [5]], strict=True))
-    escaped = {value.replace("&", "&amp;").replace("<", "&lt;"): numbers for value, numbers in shelves.items()}
-    assert filters_of(cookbook(shelves=escaped)) == expected("course", shelves)
+    cache = dict(zip(values, [[1, 2, 3], [3, 4], [5]], strict=True))
+    escaped = {value.replace("&", "&amp;").replace("<", "&lt;"): numbers for value, numbers in cache.items()}
+    assert filters_of(cookbook(cache=escaped)) == expected("course", cache)
 
 
 def test_a_link_to_everything_is_no_value_in_any_language():
-    shelves = SHELVES | {"Wszystkie": range(1, 10)}
-    assert filters_of(cookbook(shelves=shelves)) == expected("course")
+    cache = SHELVES | {"Wszystkie": range(1, 10)}
+    assert filters_of(cookbook(cache=cache)) == expected("course")
 
 
 @pytest.mark.parametrize("values", [["2019", "2020", "2021"], ["May 2020", "June 2020", "2020年7月"], [*"ABCDEFGHI"]])
 def test_archives_and_alphabets_are_not_filters(values):
-    shelves = {value: [1 + index, 1 + (index + 1) % 9, 1 + (index + 2) % 9] for index, value in enumerate(values)}
-    assert filters_of(cookbook("<h2>Archives</h2>", shelves)) == set()
+    cache = {value: [1 + index, 1 + (index + 1) % 9, 1 + (index + 2) % 9] for index, value in enumerate(values)}
+    assert filters_of(cookbook("<h2>Archives</h2>", cache)) == set()
 
 
 @pytest.mark.parametrize(
@@ -195,23 +195,23 @@ def test_breadcrumbs_give_items_the_broader_value_but_chance_nesting_does_not():
     files = cookbook("<h2>Categories</h2>", {"Baking": [1, 2], "Bread": [4, 5, 6], "Rye": [4, 5], "Soup": [7, 8, 9]})
     trail = '<nav class="breadcrumb"><a href="/">Home</a> <a href="/x0">Baking</a> Bread</nav>'
     files["/x1"] = list_page("Bread", [4, 5, 6], trail)
-    shelves = {"Baking": [1, 2, 4, 5, 6], "Bread": [4, 5, 6], "Rye": [4, 5], "Soup": [7, 8, 9]}
-    assert filters_of(files) == expected("category", shelves)
+    cache = {"Baking": [1, 2, 4, 5, 6], "Bread": [4, 5, 6], "Rye": [4, 5], "Soup": [7, 8, 9]}
+    assert filters_of(files) == expected("category", cache)
 
 
-def test_a_department_that_shows_only_its_shelves_passes_its_value_down():
-    def department(heading, shelves):
+def test_a_department_that_shows_only_its_cache_passes_its_value_down():
+    def department(heading, cache):
         return document(
-            heading, f"<h1>{heading}</h1><div>{bullets((f'/category/{each}', each) for each in shelves)}</div>"
+            heading, f"<h1>{heading}</h1><div>{bullets((f'/category/{each}', each) for each in cache)}</div>"
         )
 
-    shelves = {"Soup": [1, 2, 3], "Stew": [4], "Roast": [5], "Cake": [6, 7], "Tart": [8], "Ice": [9]}
+    cache = {"Soup": [1, 2, 3], "Stew": [4], "Roast": [5], "Cake": [6, 7], "Tart": [8], "Ice": [9]}
     files = cookbook(menu=bullets([("/category/Savoury", "Savoury"), ("/category/Sweet", "Sweet")]), label="")
-    files |= {f"/category/{value}": list_page(value, numbers) for value, numbers in shelves.items()}
+    files |= {f"/category/{value}": list_page(value, numbers) for value, numbers in cache.items()}
     files["/category/Savoury"] = department("Savoury", ["Soup", "Stew", "Roast"])
     files["/category/Sweet"] = department("Sweet", ["Cake", "Tart", "Ice"])
     found = {triple for triple in filters_of(files) if triple[0] in ITEMS}
-    assert found == expected("category", shelves | {"Savoury": range(1, 6), "Sweet": range(6, 10)})
+    assert found == expected("category", cache | {"Savoury": range(1, 6), "Sweet": range(6, 10)})
 
 
 @pytest.mark.parametrize(("heading", "found"), [("Posts by Tag", expected("tag")), ("Further reading", set())])

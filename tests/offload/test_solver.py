@@ -3,7 +3,7 @@ from itertools import product
 
 import pytest
 
-from gleanery.offload.jobs import Input, Job, Link, Power, Task
+from gleanery.offload.jobs import Input, Job, NetworkLink, Power, Task
 from gleanery.offload.solver import solve
 
 
@@ -14,7 +14,7 @@ def diamond(round_trip=0):
         Task("3", 8, 2, (Input(0, 1),)),
         Task("4", 1, 0.25, (Input(1, 1), Input(2, 1)), pinned=True),
     ]
-    return Job(tasks, Link(1, 1, round_trip), Power(cpu=1, idle=0.1, send=0.4, receive=0.4))
+    return Job(tasks, NetworkLink(1, 1, round_trip), Power(cpu=1, idle=0.1, send=0.4, receive=0.4))
 
 
 def random_job(dice, size, amount):
@@ -28,7 +28,9 @@ def random_job(dice, size, amount):
         )
         for place in range(size)
     ]
-    return Job(tasks, Link(1 + amount(3), 1 + amount(3), amount(2)), Power(amount(3), amount(1), amount(2), amount(2)))
+    return Job(
+        tasks, NetworkLink(1 + amount(3), 1 + amount(3), amount(2)), Power(amount(3), amount(1), amount(2), amount(2))
+    )
 
 
 def test_the_cheapest_placement_is_passed_over_if_it_is_late():

@@ -1,15 +1,15 @@
-from gleanery.reading.history import History
-from gleanery.reading.shelf import Shelved
-from gleanery.reading.summary import Summary
+from gleanery.parse.cache import CachedParse
+from gleanery.parse.history import UrlHistory
+from gleanery.parse.summary import Summary
 
 PAGE, FIRST, SECOND = (
-    Shelved(Summary("https://example.org/", at, outcome), None, None, 0)
+    CachedParse(Summary("https://example.org/", at, outcome), None, None, 0)
     for at, outcome in enumerate(["page", "missing", "missing"])
 )
 
 
 def folded(*items):
-    history = History()
+    history = UrlHistory()
     for item in sorted(items, key=lambda item: item.summary.fetched_at):
         history.add(item)
     return history

@@ -9,7 +9,7 @@ from benchmarks.labelled_webs import Web
 from benchmarks.simulated_crawl import SimulatedCrawl
 from gleanery.errors import UsageError
 from gleanery.records import Link, Trait
-from gleanery.strategies import adaptive, prospects
+from gleanery.strategies import adaptive, link_table
 from gleanery.strategies.focus import BUILT_IN, Focus
 from gleanery.topic.definition import Mark, Topic
 from tests.strategies.visits import keys, link, priorities, ranked, start, url, visit
@@ -60,7 +60,7 @@ def test_noise_links_go_last():
 
 
 def test_sitemap_entries_are_judged_by_their_urls_even_when_there_are_too_many(monkeypatch):
-    monkeypatch.setattr(prospects, "CAPACITY", 200)
+    monkeypatch.setattr(link_table, "CAPACITY", 200)
     monkeypatch.setattr(adaptive, "CAPACITY", 200)
     focus = start("adaptive", "baking bread")
     visit(focus, "seed", BREAD, link("linked", "rye bread"))
@@ -71,7 +71,7 @@ def test_sitemap_entries_are_judged_by_their_urls_even_when_there_are_too_many(m
 
 
 def test_memory_is_bounded_and_new_links_are_always_scored(monkeypatch):
-    monkeypatch.setattr(prospects, "CAPACITY", 200)
+    monkeypatch.setattr(link_table, "CAPACITY", 200)
     monkeypatch.setattr(adaptive, "CAPACITY", 200)
     focus = start("adaptive", "baking bread")
     for number in range(100):

@@ -6,7 +6,7 @@ import pytest
 from gleanery.records import Link, Trait
 from gleanery.strategies import expansion, shark
 from gleanery.strategies.prejudgement import prejudge
-from gleanery.topic.lexicon import Lexicon
+from gleanery.topic.lexicon import TermMatcher
 from gleanery.topic.options import Term
 from tests.strategies.visits import link, priorities, ranked, start, url, visit
 
@@ -85,7 +85,7 @@ def test_expansion_adds_only_telling_words_beside_the_topics_own():
     texts = [f"grammar tense verb everywhere on{n}\napart" for n in range(10)] + [
         f"everywhere off{n}" for n in range(40)
     ]
-    pages = [expansion.sample(text, Lexicon(own)) for text in texts]
+    pages = [expansion.sample(text, TermMatcher(own)) for text in texts]
     holders = Counter(word for page in pages for word in page.words)
     assert expansion.expand(own, pages, holders, len(pages), veto={"verb"}) == [Term("tense", 0.5)]
 

@@ -5,7 +5,7 @@ from gleanery.embedding import default_embedding
 from gleanery.records import Link, Page
 from gleanery.strategies.focus import Focus, Visit
 from gleanery.topic.definition import Topic
-from gleanery.topic.gist import gist
+from gleanery.topic.features import gist
 
 NOW = 1_800_000_000.0
 TODAY = "2027-01-15"

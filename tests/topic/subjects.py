@@ -7,8 +7,8 @@ import numpy as np
 
 from gleanery.embedding import default_embedding
 from gleanery.records import Page
-from gleanery.topic.assess import Corpus, assess
-from gleanery.topic.gist import gist
+from gleanery.topic.assess import TopicCorpus, assess
+from gleanery.topic.features import gist
 
 SENTENCES = {
     "bread": """
@@ -71,7 +71,7 @@ def pages(**counts):
 def assessed(topics, collection, *, seeds=(), links=(), marks=()):
     sources, targets = np.array(links, np.int32).reshape(-1, 2).T
     gists = [gist(page, default_embedding()) for page in collection]
-    corpus = Corpus([page.url for page in collection], gists, collection.__getitem__, sources, targets, seeds)
+    corpus = TopicCorpus([page.url for page in collection], gists, collection.__getitem__, sources, targets, seeds)
     return assess(topics, corpus, default_embedding(), marks)
 
 

@@ -1,6 +1,6 @@
 """The command line: parse the words, call the project, print the answer, and choose the exit code.
 
-Commands are grouped by what they do to a project: `making` changes it, `asking` reads it, `serving` runs it.
+Commands are grouped by what they do to a project: `ingest` changes it, `query` reads it, `serving` runs it.
 """
 
 import atexit
@@ -14,7 +14,7 @@ import sys
 import click
 
 from gleanery import __version__
-from gleanery.cli import asking, coverage, making, replicas, serving, sponsors
+from gleanery.cli import coverage, ingest, query, replicas, serving, sponsors
 from gleanery.errors import GleaneryError, UsageError
 
 INTERRUPTED = 130
@@ -41,8 +41,8 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *serving.COMMANDS,
-        *making.COMMANDS,
-        *asking.COMMANDS,
+        *ingest.COMMANDS,
+        *query.COMMANDS,
         *replicas.COMMANDS,
         coverage.coverage,
         sponsors.sponsors,

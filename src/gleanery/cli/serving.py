@@ -14,7 +14,7 @@ from gleanery.errors import GleaneryError, UsageError
 
 if TYPE_CHECKING:
     from gleanery.project import Project
-    from gleanery.project.keeper import Keeper
+    from gleanery.project.daemon import Daemon
 
 _DESCRIPTION = ("topics", "ontologies", "examples", "seeds", "seeds_file", "scope")
 
@@ -91,26 +91,26 @@ def mcp(project: "Project") -> None:
     server.run(project.folder.root)
 
 
-def _keep_and_serve(project: "Project", keeper: "Keeper", host: str, port: int) -> None:
+def _keep_and_serve(project: "Project", daemon: "Daemon", host: str, port: int) -> None:
     from gleanery.web import server
 
     finished = threading.Event()
-    with progress_line() as update, server.in_background(project.folder.root, host, port, keeper) as url:
+    with progress_line() as update, server.in_background(project.folder.root, host, port, daemon) as url:
 
         def report() -> None:
             has_rested = False
             while not finished.wait(0.2):
-                searchable = f"{keeper.published.pages if keeper.published else 0:,} searchable"
-                if keeper.standing().phase == "resting" and not has_rested:
+                searchable = f"{daemon.published.pages if daemon.published else 0:,} searchable"
+                if daemon.standing().phase == "resting" and not has_rested:
                     has_rested = True
                     tell(f"Up to date: {searchable} at {url}. Pages are revisited until you press Ctrl-C.")
-                if keeper.progress:
-                    update(searchable if keeper.is_resting else f"{describe(keeper.progress)}; {searchable}")
+                if daemon.progress:
+                    update(searchable if daemon.is_resting else f"{describe(daemon.progress)}; {searchable}")
 
         _announce(project, url)
         threading.Thread(target=report, daemon=True).start()
         try:
-            keeper.keep()
+            daemon.keep()
         finally:
             finished.set()
 

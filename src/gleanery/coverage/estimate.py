@@ -30,7 +30,7 @@ Outcomes = Mapping[tuple[int, int], int]
 """How many draws there were with each number of pages found, and of pages drawn."""
 
 
-class Survey(Struct, frozen=True):
+class SamplingPlan(Struct, frozen=True):
     name: str
     sampler: Sampler
     max_pages: int
@@ -69,7 +69,7 @@ class Coverage(Struct, frozen=True):
     theirs: Recapture
 
 
-def compare(ours: Index, theirs: Index, survey: Survey, watch: Callable[[int], object]) -> Coverage:
+def compare(ours: Index, theirs: Index, survey: SamplingPlan, watch: Callable[[int], object]) -> Coverage:
     """`watch` hears how many pages have been examined. Raises `GleaneryError` if the samples show no overlap."""
     dice, bootstrap = Random(survey.seed), np.random.default_rng(survey.seed)
     pages, other_pages = count(ours), count(theirs)

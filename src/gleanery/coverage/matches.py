@@ -21,13 +21,13 @@ _PAGES_READ = 12
 _WORDS_TRIED = 6
 
 
-class Matches:
+class MatchSampler:
     """It remembers what it has asked, so later draws cost less."""
 
     def __init__(self, index: Index, text: str = "", filters: Filters = ()) -> None:
         self.total = count(index, text, filters)
         self._index, self._text, self._filters = index, text, filters
-        self._parts: list[Matches] | None = None
+        self._parts: list[MatchSampler] | None = None
         self._urls: dict[int, list[str]] = {}
 
     def draw(self, dice: Random) -> list[str]:
@@ -46,7 +46,7 @@ class Matches:
             self._urls[block] = [hit.url for hit in self._index.search(query).hits]
         return self._urls[block][place : place + 1]
 
-    def _split(self, dice: Random) -> list["Matches"]:
+    def _split(self, dice: Random) -> list["MatchSampler"]:
         """Those with some word, and those without. A word that halves them keeps the query short."""
         pages = (self._index.page(url) for _ in range(_PAGES_READ) for url in self._readable(dice))
         holders = Counter(word for page in pages if page for word in plain_words(page))
@@ -61,5 +61,5 @@ class Matches:
         log.warning("No word divides %d pages of %s, so some cannot be drawn.", self.total, self._index.name)
         return []
 
-    def _narrowed(self, condition: str) -> "Matches":
-        return Matches(self._index, f"{self._text} {condition}".strip(), self._filters)
+    def _narrowed(self, condition: str) -> "MatchSampler":
+        return MatchSampler(self._index, f"{self._text} {condition}".strip(), self._filters)

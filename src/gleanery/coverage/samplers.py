@@ -6,7 +6,7 @@ from itertools import accumulate
 from random import Random
 
 from gleanery.coverage.index import Index
-from gleanery.coverage.matches import Matches
+from gleanery.coverage.matches import MatchSampler
 from gleanery.errors import UsageError
 from gleanery.queries import Query
 
@@ -20,7 +20,7 @@ _LINKS_TRIED = 20
 
 def random_query(index: Index, dice: Random) -> Draw:
     """A result of a random query. Every page has the same chance."""
-    matches = Matches(index)
+    matches = MatchSampler(index)
     return lambda: matches.draw(dice)
 
 
@@ -61,9 +61,9 @@ def random_address(hosts: Sequence[str], index: Index, dice: Random) -> Draw:
     """A page of a listed host. It favours small sites. The pages come from the index, so no host is contacted."""
 
     @cache
-    def pages_of(host: str) -> Matches:
+    def pages_of(host: str) -> MatchSampler:
         bare = host.removeprefix("www.")
-        return Matches(index, filters=(("site", bare), ("site", f"www.{bare}")))
+        return MatchSampler(index, filters=(("site", bare), ("site", f"www.{bare}")))
 
     if not any(pages_of(host).total for host in hosts):
         raise UsageError(f"{index.name} has no page from a listed host. Add its hosts, with their ports, to the list.")

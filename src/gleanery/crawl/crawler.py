@@ -9,18 +9,18 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from gleanery import urls
-from gleanery.crawl.frontier import lag
-from gleanery.crawl.host import Host, Hosts
-from gleanery.crawl.intake import Intake
-from gleanery.crawl.leases import TERM_SECONDS, Lessor
-from gleanery.crawl.ledger import Candidate, Ledger, Tier
+from gleanery.crawl.config import CrawlConfig
+from gleanery.crawl.link_scheduler import LinkScheduler
 from gleanery.crawl.outcomes import Outcomes
-from gleanery.crawl.plan import Plan
+from gleanery.crawl.page_fetcher import FetchResult, open_page_fetcher
+from gleanery.crawl.politeness import Host, Hosts
+from gleanery.crawl.remote_fetcher import TERM_SECONDS, RemoteFetcher
 from gleanery.crawl.resume import requeue, resume
-from gleanery.crawl.visitor import Trip, open_visitor
-from gleanery.net.fetch import Failure
-from gleanery.reading.recorder import Recorder
-from gleanery.reading.shelf import Shelves
+from gleanery.fetch.fetcher import Failure
+from gleanery.frontier.crawldb import CrawlDb, Tier, UrlRecord
+from gleanery.frontier.queues import lag
+from gleanery.parse.cache import ParseCache
+from gleanery.parse.recorder import Recorder
 from gleanery.records import Rejection
 from gleanery.store.folder import Folder, size
 from gleanery.strategies.focus import Arrival
@@ -28,7 +28,7 @@ from gleanery.strategies.focus import Arrival
 if TYPE_CHECKING:
     from gleanery.runners.cluster import Cluster
 
-Visit = Callable[[Candidate], Awaitable[Trip | Failure]]
+Visit = Callable[[UrlRecord], Awaitable[FetchResult | Failure]]
 
 TICK_SECONDS = 0.2
 """The longest that finished work waits to be committed."""
@@ -56,31 +56,39 @@ class Progress:
 
 @asynccontextmanager
 async def open_crawler(
-    plan: Plan, folder: Folder, shelves: Shelves, *, refresh: bool = False, cluster: "Cluster | None" = None
+    plan: CrawlConfig, folder: Folder, cache: ParseCache, *, refresh: bool = False, cluster: "Cluster | None" = None
 ) -> AsyncIterator["Crawler"]:
     """The caller holds the project's lock."""
-    ledger = Ledger(folder.state)
-    with closing(ledger.database):
-        intake = Intake(plan, ledger)
-        async with open_visitor(plan, shelves.recipe) as visitor:
-            await resume(plan, ledger, intake, shelves, visitor.hosts, refresh=refresh)
-            visit = (Lessor(plan, shelves.recipe, visitor.hosts, cluster) if cluster else visitor).visit
-            recorder = Recorder(folder.archive, shelves, reserve=size(folder.snapshots))
-            yield Crawler(plan, ledger, intake, visitor.hosts, visit, recorder)
+    crawldb = CrawlDb(folder.state)
+    with closing(crawldb.database):
+        scheduler = LinkScheduler(plan, crawldb)
+        async with open_page_fetcher(plan, cache.parse_config) as page_fetcher:
+            await resume(plan, crawldb, scheduler, cache, page_fetcher.hosts, refresh=refresh)
+            visit = (
+                RemoteFetcher(plan, cache.parse_config, page_fetcher.hosts, cluster) if cluster else page_fetcher
+            ).visit
+            recorder = Recorder(folder.archive, cache, reserve=size(folder.snapshots))
+            yield Crawler(plan, crawldb, scheduler, page_fetcher.hosts, visit, recorder)
 
 
 class Crawler:
     def __init__(
-        self, plan: Plan, ledger: Ledger, intake: Intake, hosts: Hosts, visit: Visit, recorder: Recorder
+        self,
+        plan: CrawlConfig,
+        crawldb: CrawlDb,
+        scheduler: LinkScheduler,
+        hosts: Hosts,
+        visit: Visit,
+        recorder: Recorder,
     ) -> None:
         self._plan = plan
-        self._ledger = ledger
-        self._intake = intake
-        self._frontier = intake.frontier
+        self._crawldb = crawldb
+        self._scheduler = scheduler
+        self._frontier = scheduler.frontier
         self._hosts = hosts
         self._make_trip = visit
         self._recorder = recorder
-        self._outcomes = Outcomes(plan.options, ledger, intake, recorder)
+        self._outcomes = Outcomes(plan.options, crawldb, scheduler, recorder)
         self._slots = asyncio.Semaphore(plan.options.concurrency)
         self._tasks: set[asyncio.Task[None]] = set()
         self._working: set[str] = set()
@@ -138,26 +146,26 @@ class Crawler:
     def _commit(self) -> None:
         """A record is on the disk before its URL is marked as done."""
         self._frontier.score_new()
-        self._ledger.database.executemany("insert or replace into files values (?, ?)", self._recorder.sync())
-        self._ledger.commit()
+        self._crawldb.database.executemany("insert or replace into files values (?, ?)", self._recorder.sync())
+        self._crawldb.commit()
 
     def _do_chores(self) -> None:
         self._chores_at = time.monotonic()
         self._recorder.check_room()
-        due = self._ledger.select("due_at <= ? limit 10000", time.time())
+        due = self._crawldb.select("due_at <= ? limit 10000", time.time())
         due = [candidate for candidate in due if not self._frontier.is_taken(candidate)]
         for candidate in due:
             requeue(candidate)
         self._frontier.add(due)
         if self._hosts.reinstate():
             self._frontier.recall_hosts()
-        self._hosts.forget_idle(self._frontier.shortlists)
+        self._hosts.forget_idle(self._frontier.host_queues)
 
     def _log_progress(self) -> None:
         if self._logged != self._outcomes.fetched:
             self._logged = self._outcomes.fetched
             row = time.time(), self._outcomes.fetched, self._outcomes.on_topic
-            self._ledger.database.execute("insert into progress values (?, ?, ?)", row)
+            self._crawldb.database.execute("insert into progress values (?, ?, ?)", row)
 
     def _wake_all(self) -> bool:
         """Set to work every host that has some. False if the crawl is over."""
@@ -166,12 +174,12 @@ class Crawler:
         self._frontier.rotate(self._hosts.is_aside)
         if self._plan.topics and self._plan.options.scope == "web":
             # While the best hosts pause, the others must not spend the budget on links that promise nothing.
-            ready = (name for name in self._frontier.shortlists if self._hosts[name].pause < CHORE_SECONDS)
+            ready = (name for name in self._frontier.host_queues if self._hosts[name].pause < CHORE_SECONDS)
             self._bar = self._frontier.bar(ready, LOOKAHEAD + self._outcomes.fetched // 10)
-        self._wake(list(self._frontier.shortlists))
+        self._wake(list(self._frontier.host_queues))
         if not self._tasks and self._bar > -inf:
             self._bar = -inf
-            self._wake(list(self._frontier.shortlists))
+            self._wake(list(self._frontier.host_queues))
         return bool(self._tasks)
 
     def _wake(self, names: list[str]) -> None:
@@ -199,8 +207,8 @@ class Crawler:
                     self._slots.release()
                     return
                 candidate = self._frontier.take(host.name)
-                if refusal := self._intake.refusal(candidate):
-                    self._intake.skip(candidate, refusal)
+                if refusal := self._scheduler.refusal(candidate):
+                    self._scheduler.skip(candidate, refusal)
                     self._frontier.release(candidate)
                     self._slots.release()
                 else:
@@ -214,11 +222,11 @@ class Crawler:
     def _window(self, host: Host) -> int:
         """How far a host's fetching may run ahead of what the frontier has heard."""
         ahead = lag(self._outcomes.fetched)
-        if host.manners.delay:  # it must not hold slots for URLs whose turn is far off
-            ahead = min(ahead, int(TERM_SECONDS / host.manners.delay))
+        if host.politeness.delay:  # it must not hold slots for URLs whose turn is far off
+            ahead = min(ahead, int(TERM_SECONDS / host.politeness.delay))
         return ahead + (1 if self._plan.topics else self._plan.options.per_host + 1)
 
-    async def _visit(self, host: Host, candidate: Candidate, is_budgeted: bool) -> None:
+    async def _visit(self, host: Host, candidate: UrlRecord, is_budgeted: bool) -> None:
         started_at = time.monotonic()
         result = await self._make_trip(candidate)
         await self._announce(candidate, result)
@@ -236,24 +244,24 @@ class Crawler:
         host.settled()
         self._wake([host.name, *self._frontier.woken])
 
-    async def _announce(self, candidate: Candidate, result: Trip | Failure) -> None:
+    async def _announce(self, candidate: UrlRecord, result: FetchResult | Failure) -> None:
         """Pages that were parsed together are judged together, which costs little more than judging one."""
-        if isinstance(result, Trip) and result.page and self._plan.topics:
+        if isinstance(result, FetchResult) and result.page and self._plan.topics:
             summary = result.result.reading.summary
             if summary.facts and summary.outcome == "page":
                 self._arrivals.append(Arrival(candidate.key, result.page, summary.facts.gist, candidate.depth))
                 await asyncio.sleep(0)
                 if arrivals := self._arrivals:
                     self._arrivals = []
-                    self._intake.focus.expect(arrivals)
+                    self._scheduler.focus.expect(arrivals)
 
-    def _queue_sitemaps(self, host: Host, visited: Candidate) -> None:
+    def _queue_sitemaps(self, host: Host, visited: UrlRecord) -> None:
         """Only of the seeds' sites: a stranger's sitemap would swamp the frontier."""
         origin = urls.origin(visited.url)
-        named = host.manners.sitemaps.pop(origin, None)
-        if named is not None and self._plan.options.sitemaps and self._intake.scope.is_seed_site(visited.url):
+        named = host.politeness.sitemaps.pop(origin, None)
+        if named is not None and self._plan.options.sitemaps and self._scheduler.scope.is_seed_site(visited.url):
             resolved = (urls.resolve(origin, address) for address in named or ["/sitemap.xml"])
-            self._intake.add_sitemaps(filter(None, resolved))
+            self._scheduler.add_sitemaps(filter(None, resolved))
 
     def _spawn(self, work: Coroutine[None, None, None]) -> None:
         task = asyncio.create_task(work)

@@ -3,29 +3,29 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from gleanery.extract.discovery import Listing, listed
-from gleanery.reading.recipe import Recipe
-from gleanery.reading.summary import Reading
+from gleanery.extract.discovery import UrlList, listed
+from gleanery.parse.config import ParseConfig
+from gleanery.parse.summary import ParseResult
 from gleanery.records import Capture
 from gleanery.store import warc
 
 
-class Parsed(NamedTuple):
+class ParsedCapture(NamedTuple):
     record: bytes
-    reading: Reading
-    listing: Listing | None = None
+    reading: ParseResult
+    listing: UrlList | None = None
     """What the capture lists, if it is a sitemap or a feed."""
 
 
-def parser(recipe: Recipe) -> Callable[[Sequence[Capture]], list[Parsed]]:
-    read = recipe.reader()
+def parser(parse_config: ParseConfig) -> Callable[[Sequence[Capture]], list[ParsedCapture]]:
+    read = parse_config.reader()
 
-    def parse(captures: Sequence[Capture]) -> list[Parsed]:
+    def parse(captures: Sequence[Capture]) -> list[ParsedCapture]:
         readings = read(captures)
-        return list(map(Parsed, map(warc.encode, captures), readings, map(_listing, captures, readings)))
+        return list(map(ParsedCapture, map(warc.encode, captures), readings, map(_listing, captures, readings)))
 
     return parse
 
 
-def _listing(capture: Capture, reading: Reading) -> Listing | None:
+def _listing(capture: Capture, reading: ParseResult) -> UrlList | None:
     return listed(capture.body, capture.url) if reading.summary.outcome == "refused" else None

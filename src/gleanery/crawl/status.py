@@ -1,4 +1,4 @@
-"""Read the ledger, while a crawl may be writing it."""
+"""Read the crawl database, while a crawl may be writing it."""
 
 from contextlib import closing
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from gleanery import urls
-from gleanery.crawl.ledger import FILE, Candidate, State, connect, read_fact
 from gleanery.crawl.scope import OUT_OF_SCOPE
+from gleanery.frontier.crawldb import FILE, State, UrlRecord, connect, read_fact
 from gleanery.records import Rejection
 
 
@@ -21,7 +21,7 @@ class HostStatus(Struct):
     trouble: str = ""
 
 
-class Moment(Struct, frozen=True):
+class ProgressSample(Struct, frozen=True):
     at: float
     fetched: int
     on_topic: int
@@ -31,7 +31,7 @@ class CrawlStatus(Struct, frozen=True):
     hosts: dict[str, HostStatus] = {}
     unrecorded: dict[str, int] = {}
     """Links that lead nowhere that we could go, by reason."""
-    progress: tuple[Moment, ...] = ()
+    progress: tuple[ProgressSample, ...] = ()
 
 
 def crawl_status(state: Path) -> CrawlStatus:
@@ -56,12 +56,12 @@ def crawl_status(state: Path) -> CrawlStatus:
         for name, reason, detail, _ in database.execute("select * from hosts"):
             hosts.setdefault(name, HostStatus(name)).trouble = str(Rejection(reason, detail))
         unrecorded = dict(database.execute("select * from unrecorded"))
-        progress = tuple(Moment(*row) for row in database.execute("select * from progress"))
+        progress = tuple(ProgressSample(*row) for row in database.execute("select * from progress"))
     return CrawlStatus(hosts, unrecorded, progress)
 
 
-def fate(state: Path, url: str) -> tuple[Candidate | None, Rejection | None]:
-    """A URL's row in the ledger, and any trouble at its host."""
+def fate(state: Path, url: str) -> tuple[UrlRecord | None, Rejection | None]:
+    """A URL's row in the crawl database, and any trouble at its host."""
     if not (state / FILE).exists():
         return None, None
     with closing(connect(state)) as database:
@@ -69,10 +69,10 @@ def fate(state: Path, url: str) -> tuple[Candidate | None, Rejection | None]:
         trouble = database.execute("select reason, detail from hosts where host = ?", [urls.host(url)]).fetchone()
         reach = read_fact(database, "reach")
     if row is None and reach is not None and urls.host(url) not in reach:
-        outside = Candidate(urls.key(url), url, urls.host(url), order=0)
+        outside = UrlRecord(urls.key(url), url, urls.host(url), order=0)
         outside.settle(State.SKIPPED, OUT_OF_SCOPE.reason, OUT_OF_SCOPE.detail)
         return outside, None
-    return row and Candidate(*row), trouble and Rejection(*trouble)
+    return row and UrlRecord(*row), trouble and Rejection(*trouble)
 
 
 def next_due(state: Path) -> float | None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.duplicates.addresses import are_siblings, awkwardness
-from gleanery.duplicates.candidates import Candidates
+from gleanery.duplicates.lsh import LshIndex
 from gleanery.duplicates.shingles import Shingles, distinct, jaccard, shingles
 from gleanery.duplicates.siblings import has_own_passage, is_short_record, title_narrows, titles_conflict
 from gleanery.duplicates.sketches import Sketch
@@ -41,7 +41,7 @@ def group(
     Pages are taken from the most to the least natural, and each is compared directly with pages already kept.
     So likeness never chains, and the order of the input makes no difference. Only likely copies have their text read.
     """
-    candidates = Candidates(sketches)
+    candidates = LshIndex(sketches)
     named = {target for page, target in enumerate(canonicals) if target != page}
     groups = Groups(np.arange(len(urls), dtype=np.int32), np.ones(len(urls)))
 
@@ -49,8 +49,8 @@ def group(
         return 0 if spam is None else spam[page], page not in named, awkwardness(urls[page])
 
     @lru_cache(_PAGES_CACHED)
-    def document(page: int) -> _Document:
-        return _Document(urls[page], sketches[page], lambda: text(page))
+    def document(page: int) -> _LazyPage:
+        return _LazyPage(urls[page], sketches[page], lambda: text(page))
 
     for page in sorted(candidates.contested(), key=precedence):
         copy = document(page)
@@ -72,7 +72,7 @@ def group(
 
 
 @dataclass
-class _Document:
+class _LazyPage:
     """A page whose text is read and shingled only if a comparison gets that far."""
 
     url: str
@@ -92,17 +92,17 @@ class _Document:
         return distinct(self.in_order)
 
 
-def _similarity(copy: _Document, original: _Document) -> float:
+def _similarity(copy: _LazyPage, original: _LazyPage) -> float:
     if copy.text == original.text:
         return 1.0
     return jaccard(copy.as_set, original.as_set)
 
 
-def _named_apart(copy: _Document, original: _Document) -> bool:
+def _named_apart(copy: _LazyPage, original: _LazyPage) -> bool:
     return are_siblings(copy.url, original.url) and titles_conflict(copy.sketch.title, original.sketch.title)
 
 
-def _adds_something(copy: _Document, original: _Document) -> bool:
+def _adds_something(copy: _LazyPage, original: _LazyPage) -> bool:
     """Whether searchers would miss the page if the original stood for it."""
     if copy.sketch.fingerprint == original.sketch.fingerprint or not are_siblings(copy.url, original.url):
         return False

@@ -5,8 +5,8 @@ from statistics import median
 from typing import NamedTuple
 
 from gleanery.edge.origin import Server
-from gleanery.edge.trips import STAGES, Done, Stage, Trip, Work
-from gleanery.offload.jobs import Input, Job, Link, Power, Task
+from gleanery.edge.staged_search import STAGES, Done, Stage, StagedSearch, Work
+from gleanery.offload.jobs import Input, Job, NetworkLink, Power, Task
 from gleanery.queries import Query
 from gleanery.search import wire
 from gleanery.search.engine import Engine
@@ -27,8 +27,8 @@ class _Replay(NamedTuple):
 
 
 def send(origin: Server, snapshot: str, work: Work, stages: tuple[Stage, ...]) -> Done:
-    reply = origin.call(snapshot, Trip.advance.__name__, wire.encode((work, stages)))
-    done: Done = wire.decode_reply(Trip.advance, reply)
+    reply = origin.call(snapshot, StagedSearch.advance.__name__, wire.encode((work, stages)))
+    done: Done = wire.decode_reply(StagedSearch.advance, reply)
     return done
 
 
@@ -37,7 +37,7 @@ def measure(engine: Engine, origin: Server, queries: Sequence[Query], power: Pow
 
     In that usual case, no search leaves the edge even to be timed.
     """
-    replays = [_replay(Trip(engine.stages()), query) for query in queries]
+    replays = [_replay(StagedSearch(engine.stages()), query) for query in queries]
     here = _medians(replay.seconds for replay in replays)
     if sum(here) < _NOT_WORTH_SENDING_SECONDS:
         return None
@@ -56,10 +56,10 @@ def measure(engine: Engine, origin: Server, queries: Sequence[Query], power: Pow
         *(Task(stage, here[place], there[place] * _CAUTION, inputs[place]) for place, stage in enumerate(STAGES)),
         Task("reply", 0, 0, inputs[-1], pinned=True),
     ]
-    return Job(tasks, Link(up / _CAUTION, down / _CAUTION, round_trip * _CAUTION), power)
+    return Job(tasks, NetworkLink(up / _CAUTION, down / _CAUTION, round_trip * _CAUTION), power)
 
 
-def _replay(trip: Trip, query: Query) -> _Replay:
+def _replay(trip: StagedSearch, query: Query) -> _Replay:
     works, seconds = [trip.start(query)], []
     for stage in STAGES:
         done = trip.advance(works[-1], (stage,))

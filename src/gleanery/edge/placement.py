@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from gleanery.edge.measurement import measure, send
 from gleanery.edge.origin import Server
 from gleanery.edge.routes import OtherSnapshotError
-from gleanery.edge.trips import STAGES, Stage, Trip, Work
+from gleanery.edge.staged_search import STAGES, Stage, StagedSearch, Work
 from gleanery.errors import GleaneryError
 from gleanery.offload.jobs import Job, Placement, Power
 from gleanery.offload.solver import solve
@@ -117,7 +117,7 @@ class PlacedEngine(Engine):
 
     def _placed(self, query: Query, choice: Choice) -> tuple[Results, tuple[Stage, ...]]:
         """Neighbouring stages that are both remote make one trip. Also gives the stages that the origin did run."""
-        trip, remote = Trip(self.stages()), tuple[Stage, ...]()
+        trip, remote = StagedSearch(self.stages()), tuple[Stage, ...]()
         work = trip.start(query)
         for is_remote, group in groupby(STAGES, choice.remote.__contains__):
             stages = tuple(group)

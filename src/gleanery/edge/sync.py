@@ -16,7 +16,7 @@ _SPARE_BYTES = 1 << 23
 """Left free, so that the machine can still write its logs."""
 
 
-class Copy:
+class Replica:
     """Whatever fails, and wherever the process dies, the snapshot being served stays as it was."""
 
     def __init__(self, snapshots: Snapshots, origin: Origin, try_out: Callable[[Path], object]) -> None:

@@ -19,14 +19,14 @@ _URL_LINES = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:https?://[^\s<]++\s*+){1,5}+(
 _DEEPEST = 100
 
 
-class Listed(Struct, frozen=True, gc=False):
+class ListedUrl(Struct, frozen=True, gc=False):
     url: str
     date: str = ""
     """The day of the last change as YYYY-MM-DD, if it is given."""
 
 
-class Listing(Struct, frozen=True):
-    pages: tuple[Listed, ...] = ()
+class UrlList(Struct, frozen=True):
+    pages: tuple[ListedUrl, ...] = ()
     sitemaps: tuple[str, ...] = ()
     problem: str = ""
     """Why the file could not be read to its end. What came before the fault is listed."""
@@ -37,7 +37,7 @@ def is_listing(body: bytes) -> bool:
     return _root(body) in _SITEMAP_ROOTS + _FEED_ROOTS or bool(_URL_LINES.match(body, 0, 1 << 14))
 
 
-def listed(body: bytes, url: str) -> Listing | None:
+def listed(body: bytes, url: str) -> UrlList | None:
     """What the body lists, or None if it is not such a list. Names and declared types play no part."""
     # A gzipped file may be gzipped again for transfer, by a server that does not say so.
     for _ in range(2):
@@ -49,7 +49,7 @@ def listed(body: bytes, url: str) -> Listing | None:
     if not is_listing(body):
         return None
     if len(body) > MAX_DECODED:
-        return Listing(problem=f"it is over {MAX_DECODED >> 20} MiB when decoded")
+        return UrlList(problem=f"it is over {MAX_DECODED >> 20} MiB when decoded")
     root = _root(body)
     if not root:
         return _lines(body)
@@ -61,12 +61,12 @@ def _root(body: bytes) -> bytes:
     return first_tag(body).rpartition(b":")[2]
 
 
-def _lines(body: bytes) -> Listing:
+def _lines(body: bytes) -> UrlList:
     lines = body.decode("utf-8-sig", "replace").splitlines()
-    return Listing(tuple(Listed(url) for line in lines if (url := urls.normalise(line))))
+    return UrlList(tuple(ListedUrl(url) for line in lines if (url := urls.normalise(line))))
 
 
-def _feed(xml: bytes, url: str) -> Listing | None:
+def _feed(xml: bytes, url: str) -> UrlList | None:
     import feedparser
 
     try:
@@ -78,7 +78,7 @@ def _feed(xml: bytes, url: str) -> Listing | None:
             resolve_relative_uris=False,
         )
     except (ValueError, OverflowError, LookupError) as error:
-        return Listing(problem=f"the feed is malformed: {error}")
+        return UrlList(problem=f"the feed is malformed: {error}")
     if not feed.get("version") and not feed.entries:
         return None
     pages = []
@@ -86,8 +86,8 @@ def _feed(xml: bytes, url: str) -> Listing | None:
         if entry.get("link") and (target := urls.resolve(url, entry.link)):
             # An entry's own `get` warns when it stands one date in for another.
             moment = dict.get(entry, "updated_parsed") or entry.get("published_parsed")
-            pages.append(Listed(target, first_day(["{}-{:02}-{:02}".format(*moment)] if moment else [])))
-    return Listing(tuple(pages))
+            pages.append(ListedUrl(target, first_day(["{}-{:02}-{:02}".format(*moment)] if moment else [])))
+    return UrlList(tuple(pages))
 
 
 class _Sitemap:
@@ -95,14 +95,14 @@ class _Sitemap:
 
     def __init__(self, url: str) -> None:
         self._url = url
-        self._pages: list[Listed] = []
+        self._pages: list[ListedUrl] = []
         self._sitemaps: list[str] = []
         self._depth = 0
         self._text: list[str] = []
         self._fields: dict[str, str] = {}
         self._days: dict[str, str] = {}
 
-    def read(self, xml: bytes) -> Listing:
+    def read(self, xml: bytes) -> UrlList:
         parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler = self._open
@@ -113,7 +113,7 @@ class _Sitemap:
             parser.Parse(xml, True)
         except (expat.ExpatError, ValueError, LookupError) as error:
             problem = f"the XML is malformed: {error}"
-        return Listing(tuple(self._pages), tuple(self._sitemaps), problem)
+        return UrlList(tuple(self._pages), tuple(self._sitemaps), problem)
 
     def _open(self, name: str, attributes: dict[str, str]) -> None:
         self._depth += 1
@@ -136,4 +136,4 @@ class _Sitemap:
                 elif name == "url":
                     if changed not in self._days:
                         self._days[changed] = first_day([changed])
-                    self._pages.append(Listed(url, self._days[changed]))
+                    self._pages.append(ListedUrl(url, self._days[changed]))

@@ -54,7 +54,7 @@ class Box(Struct, gc=False):
     """The same for boxes whose innermost elements have the same tag and classes."""
 
 
-class Zone(Struct, gc=False):
+class AnchorScope(Struct, gc=False):
     """An element whose hints bear on the anchors in it."""
 
     hints: int
@@ -70,7 +70,7 @@ class Layout(Struct, frozen=True):
     boxes: list[Box]
     anchors: list[tuple[Element, int]]
     """Each element that may link somewhere, and the block in which it starts, or -1."""
-    zones: list[Zone]
+    zones: list[AnchorScope]
 
 
 def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
@@ -153,7 +153,7 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                     linked.append(0)
                 end = len(blocks)
                 if hints & _SAYS_OF_LINKS and len(anchors) > first_anchor and node not in wrappers:
-                    layout.zones.append(Zone(hints, slice(first_anchor, len(anchors))))
+                    layout.zones.append(AnchorScope(hints, slice(first_anchor, len(anchors))))
                 if boxes and (last := boxes[-1]).start == start and last.end == end:
                     last.hints |= hints
                 elif end > start:

@@ -49,7 +49,7 @@ class Resolver:
         return urls.resolve(self._base, href)
 
 
-class Links:
+class LinkCollector:
     """Gathers one link for each target, in page order."""
 
     def __init__(self, url: str, resolve: Resolver, limit: int) -> None:

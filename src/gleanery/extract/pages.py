@@ -14,7 +14,7 @@ from gleanery.extract.discovery import is_listing
 from gleanery.extract.formats import sniff
 from gleanery.extract.hints import Hint
 from gleanery.extract.layout import Layout, lay_out, tidy_lines
-from gleanery.extract.links import Links, Resolver
+from gleanery.extract.links import LinkCollector, Resolver
 from gleanery.extract.main_text import Flags, main_blocks
 from gleanery.extract.metadata import Head, one_line
 from gleanery.extract.outline import outline
@@ -99,7 +99,7 @@ def _from_html(capture: Capture, max_links: int) -> Page:
     opening = layout.blocks[headline_at : headline_at + 10]
 
     directives = metadata.directives(capture.headers, head.robots)
-    links = Links(capture.url, resolve, 0 if "nofollow" in directives else max_links)
+    links = LinkCollector(capture.url, resolve, 0 if "nofollow" in directives else max_links)
     links.add_head(head)
     links.add(survey.links)
     links.add_body(layout, _offsets(layout, keep))

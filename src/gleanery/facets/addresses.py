@@ -30,7 +30,7 @@ _AFFIXES = re.compile(
 )
 
 
-class Address(NamedTuple):
+class ListUrl(NamedTuple):
     path: str
     """The URL up to its query."""
     conditions: frozenset[Pair]
@@ -40,7 +40,7 @@ class Address(NamedTuple):
 
 
 @lru_cache(maxsize=16384)
-def address(url: str) -> Address:
+def address(url: str) -> ListUrl:
     path, _, query = url.partition("?")
     conditions: set[Pair] = set()
     presented = _EXPORT.search(path) is not None
@@ -52,7 +52,7 @@ def address(url: str) -> Address:
             if packed := _PACKED.fullmatch(value):
                 name, value = packed.groups()
             conditions.update((name, part) for part in re.split(r"\||,(?! )", value))
-    return Address(path, frozenset(conditions), presented)
+    return ListUrl(path, frozenset(conditions), presented)
 
 
 def is_home(url: str) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from gleanery import urls
 from gleanery.errors import UsageError
 from gleanery.imports.sources import captures
-from gleanery.reading.recorder import Recorder
+from gleanery.parse.recorder import Recorder
 from gleanery.records import Capture
 from gleanery.store import warc
 

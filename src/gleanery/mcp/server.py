@@ -32,7 +32,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Matches:
+class SearchReply:
     total: int
     hits: list[Match]
     facets: dict[str, dict[str, int]]
@@ -61,7 +61,7 @@ class Tools:
         ] = None,
         limit: Annotated[int, Field(ge=0, le=MAX_LIMIT)] = 10,
         offset: Annotated[int, Field(ge=0)] = 0,
-    ) -> Matches:
+    ) -> SearchReply:
         """Search the collection. The reply's facets are the filters that would narrow it, with their counts."""
         pairs = tuple((name, value) for name, values in (filters or {}).items() for value in values)
         with _told_to_the_assistant():
@@ -71,7 +71,7 @@ class Tools:
             name: {count.value: count.count for count in counts[:_VALUES_PER_FACET]}
             for name, counts in results.facets.items()
         }
-        return Matches(results.total, hits, facets, results.correction)
+        return SearchReply(results.total, hits, facets, results.correction)
 
     def read_page(self, url: str, start: Annotated[int, Field(ge=0)] = 0) -> Passage:
         """Read the stored text of a page that search found. If next_start is set, pass it as start to read on."""

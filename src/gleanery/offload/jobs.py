@@ -21,7 +21,7 @@ class Power(Struct, frozen=True, forbid_unknown_fields=True):
     receive: Amount = 1.5
 
 
-class Link(NamedTuple):
+class NetworkLink(NamedTuple):
     up: float
     """Bits a second, from the device."""
     down: float
@@ -69,7 +69,7 @@ class Outcome(Struct, frozen=True):
 class Job(NamedTuple):
     tasks: Sequence[Task]
     """Each comes after its inputs."""
-    link: Link
+    link: NetworkLink
     power: Power
 
     @property

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from gleanery.errors import UsageError
-from gleanery.offload.jobs import Amount, Input, Job, Link, Outcome, Power, Task
+from gleanery.offload.jobs import Amount, Input, Job, NetworkLink, Outcome, Power, Task
 from gleanery.offload.solver import solve
 
 Name = Annotated[str, Meta(min_length=1, max_length=40)]
@@ -82,7 +82,7 @@ def _job(components: list[Component], device: Device, station_speed: float) -> J
         )
         for component in components
     ]
-    return Job(tasks, Link(device.up, device.down, device.round_trip), device.power)
+    return Job(tasks, NetworkLink(device.up, device.down, device.round_trip), device.power)
 
 
 def _in_order(components: list[Component]) -> list[Component]:

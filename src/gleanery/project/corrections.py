@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Literal
 import tomlkit
 
 from gleanery import urls
-from gleanery.build.report import Report, Verdict
 from gleanery.errors import UsageError
 from gleanery.facets.spelling import fold
+from gleanery.indexer.report import Report, Verdict
 from gleanery.project.addresses import address, page_key
 from gleanery.settings import file
 from gleanery.topic.definition import load_topics

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs
 
 from gleanery import urls
 from gleanery.coverage import SAMPLERS, samplers
-from gleanery.coverage.estimate import Coverage, Survey, compare
+from gleanery.coverage.estimate import Coverage, SamplingPlan, compare
 from gleanery.coverage.index import Document, Index
 from gleanery.errors import UsageError
 from gleanery.project.project import Project
@@ -21,9 +21,9 @@ log = logging.getLogger(__name__)
 
 
 def measure(
-    project: Project, against: str, token: str, survey: Survey, watch: Callable[[int], object] | None
+    project: Project, against: str, token: str, survey: SamplingPlan, watch: Callable[[int], object] | None
 ) -> Coverage:
-    ours = Local(project)
+    ours = LocalIndex(project)
     with _other(project, against, token) as theirs:
         return compare(ours, theirs, survey, watch or (lambda _: None))
 
@@ -59,9 +59,9 @@ def _other(project: Project, against: str, token: str) -> AbstractContextManager
             raise UsageError(
                 f"There is no folder {against}. For a server, write its address like https://example.org/."
             )
-        return nullcontext(Local(Project(against)))
+        return nullcontext(LocalIndex(Project(against)))
 
-    from gleanery.project.rival import open_rival
+    from gleanery.project.remote_index import open_rival
 
     address, _, query = url.partition("?")
     [linked_token, *_] = parse_qs(query).get("token", [""])
@@ -71,7 +71,7 @@ def _other(project: Project, against: str, token: str) -> AbstractContextManager
     return open_rival(root, given_token(token) or given_token(linked_token), project.settings)
 
 
-class Local:
+class LocalIndex:
     """A project as an `Index`. It keeps to one snapshot."""
 
     def __init__(self, project: Project) -> None:
@@ -90,19 +90,19 @@ class Local:
 
     @cached_property
     def _links(self) -> Callable[[str], list[str]]:
-        from gleanery.build.corpus import NOWHERE, Corpus
         from gleanery.graph.links import NO_CREDIT
-        from gleanery.project.writing import shelves_of
-        from gleanery.reading.summary import link_table
+        from gleanery.indexer.corpus import NOWHERE, Corpus
+        from gleanery.parse.summary import link_table
+        from gleanery.project.writing import cache_of
 
-        corpus = Corpus(shelves_of(self._project.folder, self._project.settings))
+        corpus = Corpus(cache_of(self._project.folder, self._project.settings))
         if not len(corpus):
             raise UsageError(f"{self.name} has no stored links to walk. Build it again, or choose another sampler.")
 
         def links(url: str) -> list[str]:
             if (page := corpus.number(url)) == NOWHERE:
                 return []
-            table = link_table(corpus.shelves.links(corpus.places[page]))
+            table = link_table(corpus.cache.links(corpus.places[page]))
             keys = table["key"][table["traits"] & NO_CREDIT == 0].tolist()
             return [corpus.urls[corpus.by_key[key]] for key in keys if key in corpus.by_key]
 

@@ -13,7 +13,7 @@ from gleanery import urls
 from gleanery.edge.options import EdgeOptions
 from gleanery.edge.origin import Server, open_origin
 from gleanery.edge.placement import Choice, PlacedEngine, Placer
-from gleanery.edge.sync import Copy
+from gleanery.edge.sync import Replica
 from gleanery.errors import FormatError, GleaneryError, UsageError
 from gleanery.project.project import Project
 from gleanery.project.relay import Relay
@@ -50,14 +50,14 @@ class Edge(Project):
         options = self.settings.edge
         origin = open_origin(options, token)
         self._placer: Placer | None = None
-        self._source: Copy | Relay
+        self._source: Replica | Relay
         # Whatever the other kind of edge left would go stale, and keep pages that the origin has removed.
         if options.cache and isinstance(origin, Server):
             shutil.rmtree(self.folder.snapshots, ignore_errors=True)
             self._source = Relay(self.folder.derived, origin, options.cache)
         else:
             shutil.rmtree(self.folder.derived, ignore_errors=True)
-            self._source = Copy(self._snapshots, origin, _try_out)
+            self._source = Replica(self._snapshots, origin, _try_out)
             if options.offload and isinstance(origin, Server):
                 self._placer = Placer(origin, options.power)
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from gleanery.coverage import DEFAULT_SAMPLER, MAX_PAGES
 from gleanery.crawl.options import Reach
 from gleanery.errors import FormatError, NoSnapshotError, UsageError
-from gleanery.net.options import MIB
+from gleanery.fetch.options import MIB
 from gleanery.project import export
 from gleanery.project.addresses import address
 from gleanery.project.following import CurrentSettings, CurrentSnapshot
@@ -26,11 +26,11 @@ from gleanery.store.snapshots import Manifest, Snapshots, read_manifest
 
 # The heavy parts are imported by the methods that use them, so that each command starts quickly.
 if TYPE_CHECKING:
-    from gleanery.build.report import Lessons
     from gleanery.coverage.estimate import Coverage
     from gleanery.crawl.crawler import Progress
+    from gleanery.indexer.report import Learnt
     from gleanery.project.corrections import Corrections
-    from gleanery.project.keeper import Keeper
+    from gleanery.project.daemon import Daemon
     from gleanery.project.served import Served
     from gleanery.project.snapshot import Snapshot
     from gleanery.project.status import Status
@@ -116,21 +116,21 @@ class Project:
         settings = _overridden(file.load(self.folder.settings), overrides)
         return writing.off_the_loop(lambda: writing.crawl(self.folder, settings, refresh, cluster, watch))
 
-    def keeper(self, *, refresh: bool = False, **overrides: Unpack[CrawlOverrides]) -> "Keeper":
+    def keeper(self, *, refresh: bool = False, **overrides: Unpack[CrawlOverrides]) -> "Daemon":
         """Something whose `keep` method crawls, builds and revisits until it is stopped."""
-        from gleanery.project.keeper import Keeper
+        from gleanery.project.daemon import Daemon
 
-        return Keeper(self.folder, lambda: _overridden(self.settings, overrides), refresh)
+        return Daemon(self.folder, lambda: _overridden(self.settings, overrides), refresh)
 
     def add(self, paths: Iterable[str | os.PathLike[str]], base_url: str | None = None) -> int:
         """Import WARC files, JSON Lines, or HTML and PDF files and their folders. Gives the number of pages."""
         from gleanery.imports.importer import import_paths
+        from gleanery.parse.recorder import Recorder
         from gleanery.project import writing
-        from gleanery.reading.recorder import Recorder
 
         settings = file.load(self.folder.settings)
-        with writing.writing(self.folder, settings) as shelves:
-            recorder = Recorder(self.folder.archive, shelves)
+        with writing.writing(self.folder, settings) as cache:
+            recorder = Recorder(self.folder.archive, cache)
             return import_paths(recorder, [*map(Path, paths)], base_url, int(settings.network.max_page_mib * MIB))
 
     def build(self, *, model: str | None = None, force: bool = False, cluster: str | None = None) -> Manifest:
@@ -139,8 +139,8 @@ class Project:
 
         settings = file.load(self.folder.settings)
         settings = replace(settings, build=override(settings.build, {"model": model}))
-        with writing.writing(self.folder, settings) as shelves:
-            return writing.off_the_loop(lambda: writing.build(self.folder, settings, shelves, force, cluster))
+        with writing.writing(self.folder, settings) as cache:
+            return writing.off_the_loop(lambda: writing.build(self.folder, settings, cache, force, cluster))
 
     def roll_back(self) -> Manifest:
         """Serve the snapshot before the current one again."""
@@ -206,10 +206,10 @@ class Project:
 
         random-search draws from `queries`, or else from the search log, and random-address from `hosts`.
         """
-        from gleanery.coverage.estimate import Survey
+        from gleanery.coverage.estimate import SamplingPlan
         from gleanery.project import coverage, writing
 
-        survey = Survey(sampler, coverage.choose_sampler(self, sampler, queries, hosts), max_pages, random_seed)
+        survey = SamplingPlan(sampler, coverage.choose_sampler(self, sampler, queries, hosts), max_pages, random_seed)
         return writing.off_the_loop(lambda: coverage.measure(self, os.fspath(against), token, survey, watch))
 
     def browse(self, topic: str | None = None, low: float = 0.0, high: float = 1.0, limit: int = 10) -> Results:
@@ -233,9 +233,9 @@ class Project:
         self.settings.edge.refuse_on_edge()
         return why(self.folder, self._snapshot.get(), address(url))
 
-    def lessons(self) -> "Lessons":
+    def lessons(self) -> "Learnt":
         """What the last build learnt: each topic's expanded terms, and each site's filters."""
-        from gleanery.build.report import Report
+        from gleanery.indexer.report import Report
 
         self.settings.edge.refuse_on_edge()
         with Report(self.snapshot().folder) as report:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import msgspec
 from msgspec.structs import replace
 
+from gleanery.browse.relevance_index import Band
 from gleanery.edge.cache import ReplyCache
 from gleanery.edge.origin import Server
 from gleanery.edge.routes import OtherSnapshotError
@@ -16,7 +17,6 @@ from gleanery.errors import FormatError, NoSnapshotError, OriginError
 from gleanery.project.served import Searcher, Served
 from gleanery.queries import Count, Query, Results
 from gleanery.records import Entry
-from gleanery.repository.catalogue import Band
 from gleanery.search import wire
 from gleanery.store.folder import replace_file
 from gleanery.store.snapshots import MANIFEST, Manifest, read_manifest

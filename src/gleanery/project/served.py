@@ -2,9 +2,9 @@
 
 from typing import Protocol
 
+from gleanery.browse.relevance_index import Band
 from gleanery.queries import Count, Query, Results
 from gleanery.records import Entry
-from gleanery.repository.catalogue import Band
 from gleanery.store.snapshots import Manifest
 
 

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from gleanery.browse.relevance_index import Band, RelevanceIndex
 from gleanery.errors import QueryError
 from gleanery.queries import Results
-from gleanery.repository.catalogue import Band, Catalogue
 from gleanery.search.engine import Engine
 from gleanery.search.options import SearchOptions
 from gleanery.store.snapshots import CATALOG, REPOSITORY, SEARCH_OPTIONS, read_manifest
@@ -26,14 +26,14 @@ class Snapshot:
         options = msgspec.json.decode((folder / SEARCH_OPTIONS).read_bytes(), type=SearchOptions)
         self.engine = open_engine(folder / CATALOG, self.id, options)
         arrays = {path.stem: np.load(path, mmap_mode="r") for path in (folder / REPOSITORY).iterdir()}
-        self.catalogue = Catalogue.from_arrays(arrays)
+        self.relevance_index = RelevanceIndex.from_arrays(arrays)
         self._entries = arrays["entries"]
 
     def browse(
         self, topic: str | None = None, low: float = 0.0, high: float = 1.0, limit: int = 10, offset: int = 0
     ) -> Results:
         """The pages in a band of relevance, best first."""
-        listing = self.catalogue.browse(self._column(topic), low, high, limit, offset)
+        listing = self.relevance_index.browse(self._column(topic), low, high, limit, offset)
         hits = self.engine.hits(self._entries[listing.pages])
         scored = [
             replace(hit, score=score, relevance=score) for hit, score in zip(hits, listing.relevances, strict=True)
@@ -41,7 +41,7 @@ class Snapshot:
         return Results(listing.total, scored, {}, self.id)
 
     def bands(self, topic: str | None = None) -> list[Band]:
-        return self.catalogue.bands(self._column(topic))
+        return self.relevance_index.bands(self._column(topic))
 
     def _column(self, topic: str | None) -> int | None:
         if topic is None:

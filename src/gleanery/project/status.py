@@ -1,11 +1,11 @@
-"""The state of a project, from its ledger and its snapshot."""
+"""The state of a project, from its crawl database and its snapshot."""
 
 from collections import Counter
 
 from msgspec import Struct
 
-from gleanery.build.report import Report
-from gleanery.crawl.status import HostStatus, Moment, crawl_status
+from gleanery.crawl.status import HostStatus, ProgressSample, crawl_status
+from gleanery.indexer.report import Report
 from gleanery.store import archive
 from gleanery.store.files import Store
 from gleanery.store.folder import Folder
@@ -28,7 +28,7 @@ class Status(Struct, frozen=True):
     snapshot: str | None
     built_at: float | None
     archive_bytes: int
-    progress: tuple[Moment, ...]
+    progress: tuple[ProgressSample, ...]
     checked_at: float | None
     """When an edge last found that it serves what its origin does."""
 

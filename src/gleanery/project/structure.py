@@ -8,14 +8,14 @@ import numpy as np
 from msgspec import Struct
 
 from gleanery import urls
-from gleanery.build.report import Report
 from gleanery.graph.shape import Shape, shape
+from gleanery.indexer.report import Report
 
 SITES_KEPT = 1000
 _LEAST_SEARCHABLE_SHARE = 0.5
 
 
-class Site(Struct, frozen=True):
+class SiteLinks(Struct, frozen=True):
     host: str
     pages: int
     searchable: int
@@ -29,10 +29,10 @@ class Site(Struct, frozen=True):
 
 class Structure(Struct, frozen=True):
     shape: Shape
-    sites: tuple[Site, ...]
+    sites: tuple[SiteLinks, ...]
     """Those with searchable pages, the best linked first."""
 
-    def suggested_seeds(self, seeds: Iterable[str]) -> list[Site]:
+    def suggested_seeds(self, seeds: Iterable[str]) -> list[SiteLinks]:
         """Sites that others link to, that have largely proved on topic, and that hold no seed."""
         seeded = {urls.host(url).removeprefix("www.") for url in map(urls.typed, seeds) if url}
         return [
@@ -62,7 +62,7 @@ def structure(snapshot: Path) -> Structure:
         doors = best_first[np.unique(host_of[best_first], return_index=True)[1]]
         ranked = [host for host in np.lexsort((-searchable, -linking)).tolist() if searchable[host]][:SITES_KEPT]
         sites = tuple(
-            Site(hosts[host], int(pages[host]), int(searchable[host]), int(linking[host]), door.url, door.title)
+            SiteLinks(hosts[host], int(pages[host]), int(searchable[host]), int(linking[host]), door.url, door.title)
             for host, door in zip(ranked, map(report.page, doors[ranked].tolist()), strict=True)
         )
     return Structure(shape(len(host_of), sources, targets), sites)

@@ -5,13 +5,13 @@ import asyncio
 from msgspec import Struct
 
 from gleanery import urls
-from gleanery.crawl.ledger import Candidate
-from gleanery.crawl.plan import Plan
-from gleanery.crawl.visitor import Visitor, open_visitor
+from gleanery.crawl.config import CrawlConfig
+from gleanery.crawl.page_fetcher import PageFetcher, open_page_fetcher
 from gleanery.errors import GleaneryError
-from gleanery.net.fetch import Failure
+from gleanery.fetch.fetcher import Failure
+from gleanery.frontier.crawldb import UrlRecord
+from gleanery.parse.config import ParseConfig
 from gleanery.project import writing
-from gleanery.reading.recipe import Recipe
 from gleanery.records import Rejection
 from gleanery.runners.runner import run
 from gleanery.settings.schema import Settings
@@ -38,12 +38,13 @@ def try_url(folder: Folder, settings: Settings, url: str) -> Trial:
     return writing.off_the_loop(lambda: run(_try(writing.crawl_plan(folder, settings, needs_seeds=False), url)))
 
 
-async def _try(plan: Plan, url: str) -> Trial:
+async def _try(plan: CrawlConfig, url: str) -> Trial:
     """The judge reads a few seeds first, as it would in a crawl."""
     seeds = [seed for seed in plan.seeds if urls.key(seed) != urls.key(url)][:_SEEDS_READ] if plan.topics else []
-    async with open_visitor(plan, Recipe(max_links=0, for_topics=True)) as visitor:
+    async with open_page_fetcher(plan, ParseConfig(max_links=0, for_topics=True)) as page_fetcher:
         tried, *guides = await asyncio.gather(
-            _read(visitor, plan, url, is_seed=False), *(_read(visitor, plan, seed, is_seed=True) for seed in seeds)
+            _read(page_fetcher, plan, url, is_seed=False),
+            *(_read(page_fetcher, plan, seed, is_seed=True) for seed in seeds),
         )
     if isinstance(tried, Rejection):
         raise GleaneryError(f"That page could not be read ({tried}).")
@@ -55,12 +56,12 @@ async def _try(plan: Plan, url: str) -> Trial:
     return Trial(page.url, page.title, page.text[:_OPENING_CHARACTERS], relevance, on_topic)
 
 
-async def _read(visitor: Visitor, plan: Plan, url: str, is_seed: bool) -> Arrival | Rejection:
+async def _read(page_fetcher: PageFetcher, plan: CrawlConfig, url: str, is_seed: bool) -> Arrival | Rejection:
     key = urls.key(url)
     try:
         async with asyncio.timeout(_SEED_SECONDS if is_seed else _PAGE_SECONDS):
             for _ in range(plan.options.max_redirects + 1):
-                trip = await visitor.visit(Candidate(urls.key(url), url, urls.host(url), order=0))
+                trip = await page_fetcher.visit(UrlRecord(urls.key(url), url, urls.host(url), order=0))
                 if isinstance(trip, Failure):
                     return Rejection(trip.reason, trip.detail)
                 summary = trip.result.reading.summary

@@ -3,10 +3,10 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gleanery.build.report import Report
-from gleanery.crawl.ledger import Candidate, State
 from gleanery.crawl.status import fate
 from gleanery.facets.findings import Label
+from gleanery.frontier.crawldb import State, UrlRecord
+from gleanery.indexer.report import Report
 from gleanery.project.snapshot import Snapshot
 from gleanery.records import Rejection
 from gleanery.store.folder import Folder
@@ -55,7 +55,7 @@ def why(folder: Folder, snapshot: Snapshot | None, url: str) -> Explanation:
             dict(zip(snapshot.topics, verdict.relevance, strict=False)),
             verdict.suspicion,
             str(Rejection(row.reason, row.detail)) if row and has_failed else in_crawl.trouble,
-            tuple(report.page(step).url for step in snapshot.catalogue.path(verdict.number)),
+            tuple(report.page(step).url for step in snapshot.relevance_index.path(verdict.number)),
             verdict.labels,
         )
 
@@ -74,7 +74,7 @@ def follow_redirects(folder: Folder, url: str) -> str:
     return story + (ending.trouble or str(Rejection(ending.reason, ending.detail)))
 
 
-def _in_crawl(url: str, row: Candidate | None, host_trouble: Rejection | None) -> Explanation:
+def _in_crawl(url: str, row: UrlRecord | None, host_trouble: Rejection | None) -> Explanation:
     if row is None:
         rejection = Rejection("never seen", "no seed, fetched page or sitemap names it")
     elif row.state == State.WAITING:

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from gleanery import urls
 from gleanery.errors import GleaneryError, UsageError
-from gleanery.reading.compaction import compact
-from gleanery.reading.recipe import Recipe
-from gleanery.reading.shelf import Shelves
+from gleanery.parse.cache import ParseCache
+from gleanery.parse.compaction import compact
+from gleanery.parse.config import ParseConfig
 from gleanery.runners.runner import open_cluster, open_runner, run
 from gleanery.settings.schema import Settings
 from gleanery.settings.seeds import check_seeds
@@ -26,22 +26,22 @@ from gleanery.store.snapshots import Manifest, Snapshots
 from gleanery.topic.definition import Mark, Topic, load_topics
 
 if TYPE_CHECKING:
+    from gleanery.crawl.config import CrawlConfig
     from gleanery.crawl.crawler import Progress
-    from gleanery.crawl.plan import Plan
 
 T = TypeVar("T")
 
 
 @contextmanager
-def writing(folder: Folder, settings: Settings) -> Iterator[Shelves]:
+def writing(folder: Folder, settings: Settings) -> Iterator[ParseCache]:
     """Take the lock, and mend what a crash left."""
     settings.edge.refuse_on_edge()
     with disk_errors(folder), folder.writing():
-        shelves = shelves_of(folder, settings)
+        cache = cache_of(folder, settings)
         shutil.rmtree(folder.root / DRAFTS, ignore_errors=True)
-        archive.recover(folder.archive, shelves.store)
-        shelves.tidy()
-        yield shelves
+        archive.recover(folder.archive, cache.store)
+        cache.tidy()
+        yield cache
 
 
 @contextmanager
@@ -57,13 +57,13 @@ def disk_errors(folder: Folder) -> Iterator[None]:
         ) from error
 
 
-def shelves_of(folder: Folder, settings: Settings) -> Shelves:
-    recipe = Recipe(settings.archive.max_links, for_topics=bool(settings.topics))
-    return Shelves(open_store(folder.root, settings.storage), recipe, settings.archive)
+def cache_of(folder: Folder, settings: Settings) -> ParseCache:
+    parse_config = ParseConfig(settings.archive.max_links, for_topics=bool(settings.topics))
+    return ParseCache(open_store(folder.root, settings.storage), parse_config, settings.archive)
 
 
-def crawl_plan(folder: Folder, settings: Settings, needs_seeds: bool = True) -> "Plan":
-    from gleanery.crawl.plan import Plan
+def crawl_plan(folder: Folder, settings: Settings, needs_seeds: bool = True) -> "CrawlConfig":
+    from gleanery.crawl.config import CrawlConfig
 
     settings.edge.refuse_on_edge()
     topics, marks = _topics(folder, settings)
@@ -71,7 +71,7 @@ def crawl_plan(folder: Folder, settings: Settings, needs_seeds: bool = True) -> 
     if needs_seeds and not seeds:
         raise UsageError(f"There is nowhere to start. Add a seed with `gleanery init {folder.root} --seed URL`.")
     options = replace(settings.crawl, scope=settings.crawl.scope or ("web" if topics else "site"))
-    return Plan(tuple(seeds), topics, marks, options, settings.network, settings.archive)
+    return CrawlConfig(tuple(seeds), topics, marks, options, settings.network, settings.archive)
 
 
 def crawl(
@@ -80,14 +80,14 @@ def crawl(
     from gleanery.crawl.crawler import open_crawler
 
     async def work() -> "Progress":
-        async with open_crawler(plan, folder, shelves, refresh=refresh, cluster=workers) as crawler:
+        async with open_crawler(plan, folder, cache, refresh=refresh, cluster=workers) as crawler:
             await crawler.run(watch)
         return crawler.progress
 
     plan = crawl_plan(folder, settings)
-    with writing(folder, settings) as shelves, open_cluster(cluster) if cluster else nullcontext() as workers:
+    with writing(folder, settings) as cache, open_cluster(cluster) if cluster else nullcontext() as workers:
         progress = run(work())
-        compact(folder.archive, shelves)
+        compact(folder.archive, cache)
     check_seeds_gave_pages(folder, settings, progress)
     return progress
 
@@ -103,13 +103,13 @@ def check_seeds_gave_pages(folder: Folder, settings: Settings, progress: "Progre
 
 
 def build(
-    folder: Folder, settings: Settings, shelves: Shelves, force: bool = False, cluster: str | None = None
+    folder: Folder, settings: Settings, cache: ParseCache, force: bool = False, cluster: str | None = None
 ) -> Manifest:
-    from gleanery.build import pipeline
-    from gleanery.build.plan import Plan
+    from gleanery.indexer import pipeline
+    from gleanery.indexer.config import BuildConfig
 
     topics, marks = _topics(folder, settings)
-    plan = Plan(
+    plan = BuildConfig(
         settings.seeds,
         topics,
         marks,
@@ -120,7 +120,7 @@ def build(
         settings.search,
     )
     with open_runner(cluster) as runner:
-        manifest = pipeline.build(shelves, Snapshots(folder.snapshots), plan, runner, force=force)
+        manifest = pipeline.build(cache, Snapshots(folder.snapshots), plan, runner, force=force)
     share_snapshot(folder, settings)
     return manifest
 

@@ -9,7 +9,7 @@ from gleanery.index.catalog import Catalog
 from gleanery.index.directory import Directory
 from gleanery.queries import Count, Hit, Query, Results
 from gleanery.records import Entry
-from gleanery.search.counting import count_values
+from gleanery.search.facets import count_values
 from gleanery.search.limits import check
 from gleanery.search.options import SearchOptions
 from gleanery.search.planner import Planner

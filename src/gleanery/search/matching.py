@@ -6,11 +6,11 @@ from msgspec import Struct
 from gleanery.index.arrays import Floats, Integers, Mask, best
 from gleanery.index.table import Table
 from gleanery.queries import Order, Query
-from gleanery.search.meaning import Near
-from gleanery.search.narrowing import filter_masks, permitted
-from gleanery.search.plan import Plan
+from gleanery.search.filters import filter_masks, permitted
+from gleanery.search.plan import QueryPlan
 from gleanery.search.scoring import intent_factor
 from gleanery.search.shard import Shard
+from gleanery.search.vectors import Near
 
 _EVERY_WORD = 1.3
 
@@ -27,7 +27,7 @@ class Matches(Struct, frozen=True):
     factors: Floats
 
 
-def match(shard: Shard, query: Query, plan: Plan, near: Near, depth: int) -> Matches:
+def match(shard: Shard, query: Query, plan: QueryPlan, near: Near, depth: int) -> Matches:
     """The candidates are the first `depth` matches, and any that are near or must come first."""
     catalog = shard.catalog
     scores, matching = _score_words(shard, plan)
@@ -54,7 +54,7 @@ def sort_keys(table: Table, pages: Integers, scores: Floats, order: Order) -> Fl
     return table.changed_at[pages] if order == "changed" else scores
 
 
-def _score_words(shard: Shard, plan: Plan) -> tuple[Floats, Mask]:
+def _score_words(shard: Shard, plan: QueryPlan) -> tuple[Floats, Mask]:
     """Each page's score, and whether it holds a word or a synonym."""
     size = len(shard.catalog)
     if plan.condition.any_of is None:

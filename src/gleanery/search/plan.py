@@ -14,7 +14,7 @@ class Clause(NamedTuple):
     """With the pattern's rarity in the whole collection, so that every shard scores alike."""
 
 
-class Condition(Struct, frozen=True):
+class TextQuery(Struct, frozen=True):
     """What one text asks of a page."""
 
     any_of: list[Pattern] | None
@@ -25,17 +25,17 @@ class Condition(Struct, frozen=True):
     excluded_sites: list[str] = []
 
 
-class Plan(Struct, frozen=True):
+class QueryPlan(Struct, frozen=True):
     prose: str
     """What to embed."""
-    condition: Condition
+    condition: TextQuery
     words: list[Clause]
     """The telling words that some page holds."""
     variants: list[Clause] = []
     """Synonyms and exact spellings."""
     sequence: Pattern = ()
     """All the words in order, stop words too."""
-    within: list[Condition] = []
+    within: list[TextQuery] = []
     is_broad: bool = False
     """Many pages hold one of the words."""
     like: int | None = None

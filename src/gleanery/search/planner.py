@@ -1,4 +1,4 @@
-"""Turn a query into a `Plan`."""
+"""Turn a query into a `QueryPlan`."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -14,11 +14,11 @@ from gleanery.index.lexicon import Lexicon, Thesaurus, heading
 from gleanery.queries import Query
 from gleanery.search.intent import intent_of, site_named
 from gleanery.search.options import SearchOptions
-from gleanery.search.plan import Clause, Condition, Plan
+from gleanery.search.plan import Clause, QueryPlan, TextQuery
 from gleanery.search.scoring import rarity
 from gleanery.search.shard import Collection
 from gleanery.search.spelling import likely_meant
-from gleanery.search.syntax import Parsed, Word, parse
+from gleanery.search.syntax import ParsedQuery, Word, parse
 from gleanery.words import STOP_WORDS, grams, tokens
 
 _VARIANT_WEIGHT = 0.5
@@ -40,14 +40,14 @@ class Planner:
         self._thesauri = [thesaurus for thesaurus in thesauri if thesaurus.synonyms or thesaurus.related]
         self._pinned = {pattern_of(text): self._pages(pinned) for text, pinned in options.pinned.items()}
 
-    def plan(self, collection: Collection, query: Query) -> Plan:
+    def plan(self, collection: Collection, query: Query) -> QueryPlan:
         within = [self._plan_text(collection, text).condition for text in query.within]
         plan = self._plan_text(collection, query.text)
         if query.like:
             return self._plan_like(collection, query.like, [plan.condition, *within])
         return replace(plan, within=within) if within else plan
 
-    def _plan_text(self, collection: Collection, text: str) -> Plan:
+    def _plan_text(self, collection: Collection, text: str) -> QueryPlan:
         typed = parse(text, self._directory.own_words)
         corrections, corrected = self._corrections(collection, typed)
         correction = _respelt(text, corrections) if corrections else None
@@ -59,9 +59,9 @@ class Planner:
         synonyms = [pattern for pattern in self._synonyms(terms) if pattern not in repeats]
         exact = [(unit,) for word in telling if (unit := exact_unit(word.lowered, word.folded))]
         any_of = [*repeats, *synonyms] if parsed.prose.strip() else None
-        return Plan(
+        return QueryPlan(
             prose=" ".join(parsed.prose.encode(errors="replace").decode().split()),
-            condition=Condition(any_of, parsed.phrases, parsed.excluded, parsed.sites, parsed.excluded_sites),
+            condition=TextQuery(any_of, parsed.phrases, parsed.excluded, parsed.sites, parsed.excluded_sites),
             words=_clauses(collection, {pattern: sqrt(count) for pattern, count in repeats.items()}),
             variants=_clauses(collection, dict.fromkeys([*synonyms, *exact], _VARIANT_WEIGHT)),
             sequence=sequence,
@@ -73,7 +73,7 @@ class Planner:
             related=self._related(collection, terms),
         )
 
-    def _plan_like(self, collection: Collection, url: str, within: list[Condition]) -> Plan:
+    def _plan_like(self, collection: Collection, url: str, within: list[TextQuery]) -> QueryPlan:
         """Search for the most telling of the words that a page shares with others."""
         if not (pages := self._pages([url])):
             raise QueryError(f"No searchable page is at {url[:200]}. Give the address of a result.")
@@ -81,9 +81,9 @@ class Planner:
         common = Counter(units(word) for word in tokens(text) if word not in STOP_WORDS).most_common(4 * _LIKE_WORDS)
         shared = _clauses(collection, {pattern: sqrt(count) for pattern, count in common}, least_pages=2)
         words = sorted(shared, key=lambda word: -word.weight)[:_LIKE_WORDS]
-        return Plan("", Condition([word.pattern for word in words]), words, within=within, like=pages[0])
+        return QueryPlan("", TextQuery([word.pattern for word in words]), words, within=within, like=pages[0])
 
-    def _corrections(self, collection: Collection, parsed: Parsed) -> tuple[dict[Word, str], bool]:
+    def _corrections(self, collection: Collection, parsed: ParsedQuery) -> tuple[dict[Word, str], bool]:
         """Corrections, and whether to search for them at once or only offer them."""
         terms = self._terms(_sequence(parsed.words))
         known = {unit for run, term in terms.items() if self._synonyms([term]) for unit in run}
@@ -117,7 +117,7 @@ class Planner:
         names = {pattern: name for name in related[: 4 * _MAX_RELATED] if (pattern := pattern_of(name))}
         return [names[held.pattern] for held in _clauses(collection, dict.fromkeys(names, 1))][:_MAX_RELATED]
 
-    def _named_pages(self, parsed: Parsed) -> list[int]:
+    def _named_pages(self, parsed: ParsedQuery) -> list[int]:
         pages = list(self._pinned.get(_sequence(parsed.words), ()))
         if parsed.prose.lstrip().startswith(("http://", "https://")):
             pages += self._pages([parsed.prose.strip()])

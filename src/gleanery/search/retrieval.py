@@ -14,11 +14,11 @@ from gleanery.index.arrays import NOTHING, Floats, Integers, best
 from gleanery.index.directory import Directory
 from gleanery.queries import Query
 from gleanery.search.matching import Matches, match, sort_keys
-from gleanery.search.meaning import Near, nearest, trust
-from gleanery.search.plan import Plan
+from gleanery.search.plan import QueryPlan
 from gleanery.search.scoring import intent_factor, prior_factors
 from gleanery.search.shard import Collection
 from gleanery.search.signals import feedback, gather
+from gleanery.search.vectors import Near, nearest, trust
 
 _SHORTLIST_PER_WORD = 30
 """With more words there are more pages that hold them all, but far apart."""
@@ -38,7 +38,7 @@ class Retrieved(Struct, frozen=True):
     """Each shard's `Matches.bits`."""
 
 
-def retrieve(collection: Collection, query: Query, plan: Plan, meaning: Floats | None) -> Retrieved:
+def retrieve(collection: Collection, query: Query, plan: QueryPlan, meaning: Floats | None) -> Retrieved:
     near, end = nearest(collection, plan, meaning), query.offset + query.limit
     depth = max(end, _shortlist_length(plan))
     found = collection.ask_each(lambda _, shard: shard.run(match, query, plan, near, depth))
@@ -58,7 +58,7 @@ def retrieve(collection: Collection, query: Query, plan: Plan, meaning: Floats |
     return Retrieved(total, ranked, {place: each.bits for place, each in found.items()})
 
 
-def _shortlist_length(plan: Plan) -> int:
+def _shortlist_length(plan: QueryPlan) -> int:
     return min(_SHORTLIST_PER_WORD * max(len(plan.words), 1), _LONGEST_SHORTLIST)
 
 
@@ -80,7 +80,7 @@ class _Ranking:
         self._examined = NOTHING
         self._signals: dict[str, Floats] = {}
 
-    def add_signals(self, collection: Collection, plan: Plan, meaning: Floats | None, near: Near) -> None:
+    def add_signals(self, collection: Collection, plan: QueryPlan, meaning: Floats | None, near: Near) -> None:
         chosen = (self.pages[:, None] == near.pages).any(axis=1)
         chosen[best(self.unscaled, _shortlist_length(plan))] = True
         if evidence := gather(collection, plan, meaning, self.pages[chosen]):
@@ -94,7 +94,7 @@ class _Ranking:
         for page in reversed(pages):
             self.scores[self.pages == page] = self.scores.max() + 1
 
-    def explain(self, directory: Directory, plan: Plan, places: Integers) -> Iterable[dict[str, float] | None]:
+    def explain(self, directory: Directory, plan: QueryPlan, places: Integers) -> Iterable[dict[str, float] | None]:
         pages = self.pages[places]
         factors = prior_factors(directory, pages) | {"intent": intent_factor(directory.table, pages, plan.intent)}
         for rank, place in enumerate(places):

@@ -7,10 +7,10 @@ from gleanery.index.analysis import Pattern, name_key
 from gleanery.index.arrays import Floats, Integers, best
 from gleanery.index.segment import KEYWORD_IDS, Zone
 from gleanery.index.shortlist import Shortlist
-from gleanery.search.meaning import trust
 from gleanery.search.passages import weigh_windows
-from gleanery.search.plan import Clause, Plan
+from gleanery.search.plan import Clause, QueryPlan
 from gleanery.search.shard import Collection, Shard
+from gleanery.search.vectors import trust
 
 _CLOSENESS = 0.9
 _IN_ORDER = 0.1
@@ -32,7 +32,7 @@ class Evidence(Struct, frozen=True):
     keyword_weights: Floats
 
 
-def gather(collection: Collection, plan: Plan, meaning: Floats | None, pages: Integers) -> Evidence | None:
+def gather(collection: Collection, plan: QueryPlan, meaning: Floats | None, pages: Integers) -> Evidence | None:
     """The evidence on some pages, in order of number. It lacks those whose shard has just failed."""
     parts = [part for part in collection.ask(examine, plan, meaning, pages) if part]
     if len(parts) < 2:
@@ -46,7 +46,7 @@ def gather(collection: Collection, plan: Plan, meaning: Floats | None, pages: In
     )
 
 
-def examine(shard: Shard, plan: Plan, meaning: Floats | None, pages: Integers) -> Evidence | None:
+def examine(shard: Shard, plan: QueryPlan, meaning: Floats | None, pages: Integers) -> Evidence | None:
     catalog = shard.catalog
     if not len(own := catalog.own(pages)):
         return None

@@ -2,10 +2,10 @@
 
 from gleanery.index.arrays import Floats
 from gleanery.queries import Count, Filters, Hit, Query, Results
-from gleanery.search import meaning, retrieval
-from gleanery.search.counting import count_facets
+from gleanery.search import retrieval, vectors
+from gleanery.search.facets import count_facets
 from gleanery.search.limits import check
-from gleanery.search.plan import Clause, Plan
+from gleanery.search.plan import Clause, QueryPlan
 from gleanery.search.planner import Planner
 from gleanery.search.retrieval import Ranked, Retrieved
 from gleanery.search.shard import Collection
@@ -17,15 +17,15 @@ class Stages:
         self.collection = collection
         self._planner, self._snapshot, self._facet_values = planner, snapshot, facet_values
 
-    def plan(self, query: Query) -> Plan:
+    def plan(self, query: Query) -> QueryPlan:
         """Raises `QueryError` if the query is past a limit."""
         check(query)
         return self._planner.plan(self.collection, query)
 
-    def embed(self, plan: Plan) -> Floats | None:
-        return meaning.embed(self.collection, plan)
+    def embed(self, plan: QueryPlan) -> Floats | None:
+        return vectors.embed(self.collection, plan)
 
-    def retrieve(self, query: Query, plan: Plan, vector: Floats | None) -> Retrieved:
+    def retrieve(self, query: Query, plan: QueryPlan, vector: Floats | None) -> Retrieved:
         return retrieval.retrieve(self.collection, query, plan, vector)
 
     def facets(self, found: Retrieved, filters: Filters) -> dict[str, list[Count]]:
@@ -35,7 +35,7 @@ class Stages:
         hits = {page: hit for here in self.collection.ask(make_hits, ranked, marks) for page, hit in here.items()}
         return [hits[each.page] for each in ranked if each.page in hits]
 
-    def results(self, plan: Plan, found: Retrieved, hits: list[Hit], facets: dict[str, list[Count]]) -> Results:
+    def results(self, plan: QueryPlan, found: Retrieved, hits: list[Hit], facets: dict[str, list[Count]]) -> Results:
         return Results(
             total=found.total,
             hits=hits,

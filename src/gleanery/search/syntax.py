@@ -26,7 +26,7 @@ class Word(Struct, frozen=True):
     """Holding this word is enough to match."""
 
 
-class Parsed(Struct, frozen=True):
+class ParsedQuery(Struct, frozen=True):
     prose: str
     """The text with its operators blanked out, but for the words of its phrases."""
     words: list[Word]
@@ -36,7 +36,7 @@ class Parsed(Struct, frozen=True):
     excluded_sites: list[str]
 
 
-def parse(text: str, own_words: frozenset[str]) -> Parsed:
+def parse(text: str, own_words: frozenset[str]) -> ParsedQuery:
     phrases: list[Pattern] = []
     excluded: list[Pattern] = []
     sites: list[str] = []
@@ -55,7 +55,7 @@ def parse(text: str, own_words: frozenset[str]) -> Parsed:
         return " " * len(operator[0])
 
     prose = _OPERATOR.sub(take, text)
-    return Parsed(prose, _words(prose, own_words), phrases, excluded, sites, excluded_sites)
+    return ParsedQuery(prose, _words(prose, own_words), phrases, excluded, sites, excluded_sites)
 
 
 def _words(prose: str, own_words: frozenset[str]) -> list[Word]:

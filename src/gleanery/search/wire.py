@@ -7,14 +7,14 @@ from typing import Any, get_type_hints
 
 import msgspec
 
-from gleanery import packing
+from gleanery import serialization
 
 MEDIA_TYPE = "application/vnd.msgpack"
 
 
 def encode(value: object) -> bytes:
     """A function's arguments, as a tuple, or its reply."""
-    return packing.encode(value)
+    return serialization.encode(value)
 
 
 def decode_arguments(function: Callable[..., object], data: bytes) -> tuple[Any, ...]:
@@ -33,4 +33,4 @@ def _decoders(function: Callable[..., object]) -> tuple[msgspec.msgpack.Decoder[
     reply = hints.pop("return")
     hints.pop("shard", None)
     arguments = GenericAlias(tuple, tuple(hints.values()))
-    return packing.decoder(arguments), packing.decoder(reply)
+    return serialization.decoder(arguments), serialization.decoder(reply)

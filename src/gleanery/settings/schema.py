@@ -6,14 +6,14 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from gleanery.build.options import BuildOptions
 from gleanery.crawl.options import CrawlOptions
 from gleanery.edge.options import EdgeOptions
 from gleanery.errors import UsageError
 from gleanery.facets.options import FacetOptions
+from gleanery.fetch.options import NetworkOptions
 from gleanery.index.options import IndexOptions
-from gleanery.net.options import NetworkOptions
-from gleanery.reading.options import ArchiveOptions
+from gleanery.indexer.options import BuildOptions
+from gleanery.parse.options import ArchiveOptions
 from gleanery.search.options import SearchOptions
 from gleanery.serve_options import ServeOptions
 from gleanery.store.options import StorageOptions

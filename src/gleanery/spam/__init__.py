@@ -2,5 +2,5 @@
 
 Read `findings` for how evidence adds up, and `inspection.inspect` for the rules that need only the page.
 `farms` and `doorways` compare pages with one another, and `cloaking` compares fetches of one page.
-`stand_ins` knows the error and block pages that servers send in place of the page that was asked for.
+`soft_errors` knows the error and block pages that servers send in place of the page that was asked for.
 """

@@ -11,12 +11,12 @@ from functools import cache
 import numpy as np
 
 from gleanery.strategies import meanings
+from gleanery.strategies.inlinks import InlinkEvidence, LinkBatch, Step
+from gleanery.strategies.link_table import CAPACITY, LinkTable
 from gleanery.strategies.meanings import Yardstick
-from gleanery.strategies.prospects import CAPACITY, Prospects
 from gleanery.strategies.slots import Rows
 from gleanery.strategies.strategy import Keys, Priorities, Strategy, Visit
-from gleanery.strategies.trail import Links, Pool, Step
-from gleanery.topic.gist import Floats
+from gleanery.topic.features import Floats
 from gleanery.topic.judge import Judge
 from gleanery.topic.model import Model
 from gleanery.topic.network import Network, logistic, shipped_networks
@@ -28,31 +28,31 @@ _REVIEW_GROWTH = 0.12
 _LINKS_REVIEWED_PER_PAGE = 400
 
 
-class Scent:
+class LinkFeatures:
     """The evidence for one topic, as it is weighed from one review to the next."""
 
-    def __init__(self, prospects: Prospects, model: Model, relevance: Floats) -> None:
-        self._prospects, self._model, self._relevance = prospects, model, relevance
-        fetched = np.flatnonzero(prospects.fetched)
-        self._by_name = Yardstick(prospects.names, model, fetched, relevance[fetched])
-        self._by_context = Yardstick(prospects.contexts, model, fetched, relevance[fetched])
-        self._pool = Pool(CAPACITY)
+    def __init__(self, link_table: LinkTable, model: Model, relevance: Floats) -> None:
+        self._link_table, self._model, self._relevance = link_table, model, relevance
+        fetched = np.flatnonzero(link_table.fetched)
+        self._by_name = Yardstick(link_table.names, model, fetched, relevance[fetched])
+        self._by_context = Yardstick(link_table.contexts, model, fetched, relevance[fetched])
+        self._pool = InlinkEvidence(CAPACITY)
         self._likeness = np.zeros(CAPACITY, np.float32)
         self._likeness[fetched] = self._by_name.measure(fetched)[meanings.LIKENESS]
 
-    def hear(self, links: Links | None, rows: Rows) -> Floats:
+    def hear(self, links: LinkBatch | None, rows: Rows) -> Floats:
         """Add these links to the evidence, and give the network's inputs for these URLs."""
-        prospects = self._prospects
+        link_table = self._link_table
         by_name = self._by_name.measure(rows)
         self._likeness[rows] = by_name[meanings.LIKENESS]
         if links:
-            self._pool.add(links, prospects.fetched, self._relevance, self._likeness)
-        setting = [[np.log(min(len(prospects.steps), 1000) + 1)], [self._model.peers.share]]
+            self._pool.add(links, link_table.fetched, self._relevance, self._likeness)
+        setting = [[np.log(min(len(link_table.steps), 1000) + 1)], [self._model.peers.share]]
         measures = [
             by_name,
             self._by_context.measure(rows),
-            prospects.contexts.counts[None, rows] > 0,
-            prospects.name_words.measure(rows, self._model),
+            link_table.contexts.counts[None, rows] > 0,
+            link_table.name_words.measure(rows, self._model),
             self._pool.measure(rows),
             np.repeat(setting, len(rows), axis=1),
         ]
@@ -63,8 +63,8 @@ class Adaptive(Strategy):
     def __init__(self, judge: Judge) -> None:
         super().__init__(judge)
         self.network = _network()
-        self.prospects = Prospects(judge.topics, judge.embedding)
-        self.scents: list[Scent] = []
+        self.link_table = LinkTable(judge.topics, judge.embedding)
+        self.scents: list[LinkFeatures] = []
         self._unheard: list[Step] = []
         self._found = np.zeros(len(judge.topics), np.float32)
         self._models: list[Model] = []
@@ -73,33 +73,33 @@ class Adaptive(Strategy):
     def visit(self, visit: Visit, relevance: Floats) -> None:
         relevance = _strict(relevance)
         self._learn(visit.key, max(relevance.tolist()))
-        step = self.prospects.add_page(visit)
-        self.prospects.relevance[:, step.row] = relevance
+        step = self.link_table.add_page(visit)
+        self.link_table.relevance[:, step.row] = relevance
         self._found += relevance
         self._pages_to_review -= 1
         if self._pages_to_review > 0:
             self._unheard.append(step)
 
     def hint(self, key: int, url: str, date: str = "", *, seed: bool = False) -> None:
-        if not self.prospects.slots.room:
+        if not self.link_table.slots.room:
             self._catch_up()  # so that it is the best of a huge sitemap that is remembered
-        self.prospects.add_url(key, url)
+        self.link_table.add_url(key, url)
 
     def drop(self, key: int) -> None:
         self._learn(key, 0)
 
     def priorities(self, keys: Keys) -> Priorities:
         self._catch_up()
-        rows = self.prospects.slots.find(keys)
-        priorities = self.prospects.chance[rows] * self.prospects.prejudged[rows]
+        rows = self.link_table.slots.find(keys)
+        priorities = self.link_table.chance[rows] * self.link_table.prejudged[rows]
         return np.where(rows >= 0, priorities, np.nan).astype(np.float64)
 
     def _catch_up(self) -> None:
         """Work is put off until an answer is wanted, so that a resumed crawl hears its pages all at once."""
         if not self.judge.models:
             return
-        changed = self.prospects.take_changed()
-        is_stale = self._models is not self.judge.models or self._generation != self.prospects.generation
+        changed = self.link_table.take_changed()
+        is_stale = self._models is not self.judge.models or self._generation != self.link_table.generation
         if is_stale or self._pages_to_review <= 0:
             self._review()
         elif len(changed):
@@ -107,28 +107,30 @@ class Adaptive(Strategy):
         self._unheard.clear()
 
     def _learn(self, key: int, relevance: float) -> None:
-        prospects = self.prospects
-        if (row := prospects.slots.row(key)) is not None and prospects.chance[row] and not prospects.fetched[row]:
-            prospects.habits.learn(row, relevance - prospects.chance[row])
+        link_table = self.link_table
+        if (row := link_table.slots.row(key)) is not None and link_table.chance[row] and not link_table.fetched[row]:
+            link_table.habits.learn(row, relevance - link_table.chance[row])
 
     def _review(self) -> None:
-        prospects = self.prospects
+        link_table = self.link_table
         if self._models is not self.judge.models:
             self._models = self.judge.models
-            rows = prospects.slots.find(np.array(self.judge.fitted_keys))
-            remembered = (rows >= 0) & prospects.fetched[rows]
-            prospects.relevance[:, rows[remembered]] = [_strict(model.beliefs[remembered]) for model in self._models]
-        self.scents = [Scent(prospects, *topic) for topic in zip(self._models, prospects.relevance, strict=True)]
-        self._score(prospects.steps, np.flatnonzero((prospects.names.counts > 0) & ~prospects.fetched))
-        self._generation = prospects.generation
-        wait = max(len(prospects.steps) * _REVIEW_GROWTH, prospects.links / _LINKS_REVIEWED_PER_PAGE)
+            rows = link_table.slots.find(np.array(self.judge.fitted_keys))
+            remembered = (rows >= 0) & link_table.fetched[rows]
+            link_table.relevance[:, rows[remembered]] = [_strict(model.beliefs[remembered]) for model in self._models]
+        self.scents = [
+            LinkFeatures(link_table, *topic) for topic in zip(self._models, link_table.relevance, strict=True)
+        ]
+        self._score(link_table.steps, np.flatnonzero((link_table.names.counts > 0) & ~link_table.fetched))
+        self._generation = link_table.generation
+        wait = max(len(link_table.steps) * _REVIEW_GROWTH, link_table.links / _LINKS_REVIEWED_PER_PAGE)
         self._pages_to_review = 1 + int(wait)
 
     def _score(self, steps: list[Step], rows: Rows) -> None:
-        links = Links(steps) if steps else None
+        links = LinkBatch(steps) if steps else None
         modesty = _BALANCE * np.log((self._found.min() + 10) / (self._found + 10))
         by_topic = [self.network.log_odds(scent.hear(links, rows)) for scent in self.scents] + modesty[:, None]
-        self.prospects.chance[rows] = logistic(by_topic.max(axis=0) + self.prospects.habits.log_odds(rows))
+        self.link_table.chance[rows] = logistic(by_topic.max(axis=0) + self.link_table.habits.log_odds(rows))
 
 
 def _strict(relevance: Floats) -> Floats:

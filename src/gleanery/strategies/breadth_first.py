@@ -3,7 +3,7 @@
 import numpy as np
 
 from gleanery.strategies.strategy import Keys, Priorities, Strategy, Visit
-from gleanery.topic.gist import Floats
+from gleanery.topic.features import Floats
 
 
 class BreadthFirst(Strategy):

@@ -12,7 +12,7 @@ from gleanery.strategies.prejudgement import prejudge
 from gleanery.strategies.shark import Shark
 from gleanery.strategies.strategy import Priorities, Visit
 from gleanery.topic.judge import Judge
-from gleanery.topic.lexicon import Lexicon, units
+from gleanery.topic.lexicon import TermMatcher, units
 
 _SAMPLED_CHARACTERS = 5000
 _PAGES_KEPT = 100
@@ -29,7 +29,7 @@ class EnhancedShark(Shark):
 
     def __init__(self, judge: Judge) -> None:
         super().__init__(judge)
-        self._own = list(map(Lexicon, self.similarity.terms))
+        self._own = list(map(TermMatcher, self.similarity.terms))
         self._best: list[list[tuple[float, expansion.Sample]]] = [[] for _ in judge.topics]
         self._holders: Counter[str] = Counter()
         self._pages = 0

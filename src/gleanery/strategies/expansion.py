@@ -6,7 +6,7 @@ from collections.abc import Collection
 from heapq import nlargest
 from typing import NamedTuple
 
-from gleanery.topic.lexicon import Lexicon, content_words, singular, units
+from gleanery.topic.lexicon import TermMatcher, content_words, singular, units
 from gleanery.topic.options import Term
 
 BEST_PAGES = 40
@@ -25,7 +25,7 @@ class Sample(NamedTuple):
     """The words that share a block of text with one of the topic's own terms."""
 
 
-def sample(text: str, own: Lexicon) -> Sample:
+def sample(text: str, own: TermMatcher) -> Sample:
     blocks = [(units(block), {singular(word) for word in content_words(block)}) for block in text.splitlines()]
     return Sample(
         [unit for block, _ in blocks for unit in block],
@@ -44,7 +44,7 @@ def expand(own: list[Term], pages: Collection[Sample], holders: Counter[str], to
     distinct = list({page.words: page for page in pages}.values())
     added: dict[str, float] = {}
     for round_number in range(1, ROUNDS + 1):
-        lexicon = Lexicon([*own, *(Term(word, weight) for word, weight in added.items())])
+        lexicon = TermMatcher([*own, *(Term(word, weight) for word, weight in added.items())])
         best = nlargest(min(BEST_PAGES, total // 3), distinct, key=lambda page: lexicon.similarity(page.units))
         scores = _telling_words(best, holders, total)
         added = {word: weight for word, weight in added.items() if word in scores}

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from gleanery.errors import UsageError
 from gleanery.strategies.strategy import Strategy, Visit
 from gleanery.topic.definition import Mark, Topic
-from gleanery.topic.gist import Floats
+from gleanery.topic.features import Floats
 from gleanery.topic.judge import Arrival, Judge
 
-__all__ = ["BUILT_IN", "Arrival", "Focus", "Verdict", "Visit", "find_strategy"]
+__all__ = ["BUILT_IN", "Arrival", "Focus", "Judgment", "Visit", "find_strategy"]
 
 ENTRY_POINT_GROUP = "gleanery.strategies"
 BUILT_IN = {
@@ -25,7 +25,7 @@ BUILT_IN = {
 }
 
 
-class Verdict(NamedTuple):
+class Judgment(NamedTuple):
     relevance: float
     """To the topic that fits best."""
     on_topic: bool
@@ -46,14 +46,14 @@ class Focus:
         """Judge some pages together, ahead of their visits. This only saves time."""
         self._judged = dict(zip((page.key for page in arrivals), self._judge.relevance(arrivals), strict=True))
 
-    def visit(self, visit: Visit) -> Verdict:
+    def visit(self, visit: Visit) -> Judgment:
         if (relevance := self._judged.pop(visit.key, None)) is None:
             [relevance] = self._judge.relevance([Arrival(visit.key, visit.page, visit.gist, visit.depth)])
         self.strategy.visit(visit, relevance)
         if not self._limits:
-            return Verdict(1.0, True)
+            return Judgment(1.0, True)
         by_topic = relevance.tolist()
-        return Verdict(max(by_topic), any(map(ge, by_topic, self._limits)))
+        return Judgment(max(by_topic), any(map(ge, by_topic, self._limits)))
 
 
 def find_strategy(name: str) -> type[Strategy]:

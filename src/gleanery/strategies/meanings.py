@@ -5,7 +5,7 @@ import numpy as np
 from gleanery.embedding import Embedding
 from gleanery.embedding.static import DIMENSIONS
 from gleanery.strategies.slots import Rows
-from gleanery.topic.gist import Floats
+from gleanery.topic.features import Floats
 from gleanery.topic.model import Model
 
 LIKENESS = 0

@@ -9,7 +9,7 @@ import numpy as np
 from gleanery.records import Link
 from gleanery.strategies.slots import Rows
 from gleanery.topic.definition import Topic
-from gleanery.topic.gist import Floats, word_ids
+from gleanery.topic.features import Floats, word_ids
 from gleanery.topic.model import Model
 
 _WORDS = 6

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gleanery.strategies.slots import Rows, Slots, highest
 from gleanery.strategies.strategy import Keys, Priorities, Strategy, Visit
-from gleanery.topic.gist import Floats
+from gleanery.topic.features import Floats
 from gleanery.topic.judge import Judge
 
 CAPACITY = 100_000

@@ -11,7 +11,7 @@ import numpy as np
 from gleanery.strategies.similarity import RELEVANT, Similarity, page_units
 from gleanery.strategies.slots import Rows, Slots, highest
 from gleanery.strategies.strategy import Keys, Priorities, Strategy, Visit
-from gleanery.topic.gist import Floats
+from gleanery.topic.features import Floats
 from gleanery.topic.judge import Judge
 
 DECAY = 0.5

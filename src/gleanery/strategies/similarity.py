@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from gleanery.records import Link, Page
 from gleanery.topic.definition import Topic
-from gleanery.topic.lexicon import Lexicon, content_words, units
+from gleanery.topic.lexicon import TermMatcher, content_words, units
 from gleanery.topic.options import Term
 
 RELEVANT = 0.1
@@ -19,7 +19,7 @@ class Similarity:
 
     def __init__(self, topics: Sequence[Topic]) -> None:
         self.terms = [[*topic.terms, *map(Term, content_words(topic.description))] for topic in topics]
-        self._lexicons = list(map(Lexicon, self.terms))
+        self._lexicons = list(map(TermMatcher, self.terms))
         self._wordless = [not terms for terms in self.terms]
 
     def take_words_from_seed(self, page: Page) -> None:
@@ -31,7 +31,7 @@ class Similarity:
 
     def expand(self, topic: int, additions: Iterable[Term]) -> None:
         """Use these terms beside a topic's own, in place of any earlier additions."""
-        self._lexicons[topic] = Lexicon([*self.terms[topic], *additions])
+        self._lexicons[topic] = TermMatcher([*self.terms[topic], *additions])
 
     def of(self, text: list[str]) -> float:
         """With no topic, everything is relevant."""

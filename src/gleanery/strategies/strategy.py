@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.records import Link, Page
-from gleanery.topic.gist import Floats, Gist
+from gleanery.topic.features import Floats, TopicFeatures
 from gleanery.topic.judge import Judge
 
 Keys = NDArray[np.int64]
@@ -22,7 +22,7 @@ class Visit(NamedTuple):
     key: int
     """That of the URL which was asked for."""
     page: Page
-    gist: Gist
+    gist: TopicFeatures
     depth: int
     """Zero for a seed or an example."""
     fetched_at: float

@@ -13,7 +13,7 @@ from gleanery.records import Page
 from gleanery.topic.definition import Mark, Topic, rulings
 from gleanery.topic.devoted_sites import DEVOTION, MIN_PAGES, with_benefit_of_doubt
 from gleanery.topic.evidence import Background, Neighbours
-from gleanery.topic.gist import OPENING_CHARACTERS, Floats, Gist, Gists, word_id
+from gleanery.topic.features import OPENING_CHARACTERS, FeatureMatrix, Floats, TopicFeatures, word_id
 from gleanery.topic.lexicon import content_words
 from gleanery.topic.model import Clues, Model
 from gleanery.topic.profile import Profile
@@ -27,19 +27,19 @@ Numbers = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
-class Corpus:
+class TopicCorpus:
     """A collection's pages, known by their numbers."""
 
     urls: Sequence[str]
-    gists: Sequence[Gist]
+    gists: Sequence[TopicFeatures]
     page: Callable[[int], Page]
     """Called for a few pages, or for all if a topic has terms or exclusions."""
     sources: NDArray[np.int32]
     targets: NDArray[np.int32]
     seeds: Collection[int] = ()
 
-    def stack(self, numbers: Numbers) -> Gists:
-        return Gists.stack([self.gists[number] for number in numbers.tolist()])
+    def stack(self, numbers: Numbers) -> FeatureMatrix:
+        return FeatureMatrix.stack([self.gists[number] for number in numbers.tolist()])
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,9 @@ class Assessment:
     """For each topic, the words that it learned from its pages, best first."""
 
 
-def assess(topics: Sequence[Topic], corpus: Corpus, embedding: Embedding, marks: Sequence[Mark] = ()) -> Assessment:
+def assess(
+    topics: Sequence[Topic], corpus: TopicCorpus, embedding: Embedding, marks: Sequence[Mark] = ()
+) -> Assessment:
     """The result depends on which pages there are, and not on their order."""
     relevance = np.zeros((len(corpus.urls), len(topics)), np.float32)
     if not relevance.size:
@@ -93,7 +95,7 @@ def assess(topics: Sequence[Topic], corpus: Corpus, embedding: Embedding, marks:
     return Assessment(relevance, (relevance >= limits) & ~barred, expanded)
 
 
-def _favour_devoted_sites(relevance: Floats, corpus: Corpus, by_key: Numbers) -> None:
+def _favour_devoted_sites(relevance: Floats, corpus: TopicCorpus, by_key: Numbers) -> None:
     sites = defaultdict(list)
     for number in by_key.tolist():
         sites[urls.host(corpus.urls[number])].append(number)
@@ -103,7 +105,7 @@ def _favour_devoted_sites(relevance: Floats, corpus: Corpus, by_key: Numbers) ->
                 relevance[batch, topic] = with_benefit_of_doubt(relevance[batch, topic], corpus.stack(batch).vectors)
 
 
-def _clues(profiles: list[Profile], corpus: Corpus, keys: NDArray[np.int64], marks: Sequence[Mark]) -> list[Clues]:
+def _clues(profiles: list[Profile], corpus: TopicCorpus, keys: NDArray[np.int64], marks: Sequence[Mark]) -> list[Clues]:
     seed = np.zeros(len(keys), bool)
     seed[list(corpus.seeds)] = True
     found = np.zeros((len(keys), len(profiles), 2), np.float32)
@@ -124,7 +126,7 @@ def _batches(numbers: Numbers) -> Iterator[Numbers]:
     return (numbers[start : start + SAMPLE] for start in range(0, len(numbers), SAMPLE))
 
 
-def _learned_words(model: Model, background: Background, corpus: Corpus, sample: Numbers) -> tuple[str, ...]:
+def _learned_words(model: Model, background: Background, corpus: TopicCorpus, sample: Numbers) -> tuple[str, ...]:
     """The words that most favour a topic beyond its own, as its best pages spell them."""
     profile, believers, believed = model.profile, model.peers.believers, model.beliefs.sum()
     inside = believers / (believed + 1)

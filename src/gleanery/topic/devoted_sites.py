@@ -6,7 +6,7 @@ say "grammar", for want of anything that is really off topic to compare them wit
 
 import numpy as np
 
-from gleanery.topic.gist import Floats
+from gleanery.topic.features import Floats
 
 MIN_PAGES = 10
 DEVOTION = (0.4, 0.55)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gleanery.embedding import Vectors
 from gleanery.embedding.static import DIMENSIONS, unit
-from gleanery.topic.gist import VOCABULARY, Floats, Gists
+from gleanery.topic.features import VOCABULARY, FeatureMatrix, Floats
 from gleanery.topic.profile import Profile
 
 _IMAGINED_PAGES = 2
@@ -24,7 +24,7 @@ _NEUTRAL_LINKS = 0.3
 class Contrast:
     """Pages as they differ from their collection."""
 
-    gists: Gists
+    gists: FeatureMatrix
     inside: int
     """1 if these pages are the collection, 0 if they are new to it."""
     vectors: Vectors
@@ -38,7 +38,7 @@ class Contrast:
 class Background:
     """What is usual in a collection, whatever the topic."""
 
-    def __init__(self, gists: Gists) -> None:
+    def __init__(self, gists: FeatureMatrix) -> None:
         self.size = len(gists)
         self._centre = gists.vectors.sum(axis=0) / (self.size + _IMAGINED_PAGES)
         self.holders = tally(gists.words, gists.weights > 0)
@@ -47,7 +47,7 @@ class Background:
         self.whitening = whitening(self.pages.vectors)
         self.leverage: Floats = np.vecdot(self.pages.vectors @ self.whitening, self.pages.vectors)
 
-    def contrast(self, gists: Gists, inside: int = 0) -> Contrast:
+    def contrast(self, gists: FeatureMatrix, inside: int = 0) -> Contrast:
         others = np.maximum(self.holders.take(gists.words) - inside, 0)
         weights = unit(gists.weights * self.rarity(others))
         return Contrast(gists, inside, unit(gists.vectors - self._centre), others, weights)

@@ -11,7 +11,7 @@ from gleanery.embedding import Embedding, default_embedding
 from gleanery.records import Page
 from gleanery.topic.definition import Mark, Topic, rulings
 from gleanery.topic.evidence import Background
-from gleanery.topic.gist import Floats, Gist, Gists
+from gleanery.topic.features import FeatureMatrix, Floats, TopicFeatures
 from gleanery.topic.model import Clues, Model
 from gleanery.topic.profile import Profile
 
@@ -26,14 +26,14 @@ class Arrival(NamedTuple):
     key: int
     """That of the URL which was asked for, and may have redirected."""
     page: Page
-    gist: Gist
+    gist: TopicFeatures
     depth: int
     """Zero for a seed or an example."""
 
 
 class _Seen(NamedTuple):
     key: int
-    gist: Gist
+    gist: TopicFeatures
     facts: list[tuple[float, bool, float, bool]]
     """For each topic, the fields of `Clues`."""
 
@@ -68,7 +68,7 @@ class Judge:
             self._fit([*self._guides, *self._recent, *seen])
             relevance = [model.beliefs[-len(seen) :] for model in self.models]
         else:
-            pages = self.models[0].background.contrast(Gists.stack([page.gist for page in seen]))
+            pages = self.models[0].background.contrast(FeatureMatrix.stack([page.gist for page in seen]))
             relevance = [model.judge(pages, _clues(seen, topic)) for topic, model in enumerate(self.models)]
         for page in seen:
             is_guide = any(seed or mark >= 0 for _, _, mark, seed in page.facts)
@@ -84,7 +84,7 @@ class Judge:
         return _Seen(arrival.key, arrival.gist, facts)
 
     def _fit(self, seen: list[_Seen]) -> None:
-        background = Background(Gists.stack([page.gist for page in seen]))
+        background = Background(FeatureMatrix.stack([page.gist for page in seen]))
         self.models = [Model(profile, background, _clues(seen, topic)) for topic, profile in enumerate(self.profiles)]
         self.fitted_keys = [page.key for page in seen]
         self._next_fitting = self._count + min(int(self._count * _GROWTH), _LONGEST_WAIT)

@@ -41,7 +41,7 @@ def units(text: str) -> list[str]:
     return [unit for word in words.tokens(text) for unit in (word if words.is_unspaced(word) else (singular(word),))]
 
 
-class Lexicon:
+class TermMatcher:
     """Weighted terms, matched longest first. The cost of a match does not depend on how many there are."""
 
     def __init__(self, terms: Iterable[Term]) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.topic.evidence import Background, Contrast, Neighbours, Peers, Wording
-from gleanery.topic.gist import Floats
+from gleanery.topic.features import Floats
 from gleanery.topic.network import Network, logistic, shipped_networks
 from gleanery.topic.profile import Profile
 

@@ -5,7 +5,7 @@ from importlib.resources import files
 import numpy as np
 from msgspec import Struct, json
 
-from gleanery.topic.gist import Floats
+from gleanery.topic.features import Floats
 
 
 class Weights(Struct, frozen=True):

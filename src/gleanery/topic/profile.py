@@ -9,8 +9,8 @@ from gleanery.embedding import Embedding
 from gleanery.embedding.static import unit
 from gleanery.records import Page
 from gleanery.topic.definition import Topic
-from gleanery.topic.gist import VOCABULARY, Floats, Gists, word_ids
-from gleanery.topic.lexicon import Lexicon, units
+from gleanery.topic.features import VOCABULARY, FeatureMatrix, Floats, word_ids
+from gleanery.topic.lexicon import TermMatcher, units
 from gleanery.topic.options import Term
 
 _PART_BREAK = re.compile(r"[:,;]|\b(?:and|or)\b")
@@ -23,8 +23,8 @@ _SEARCHED_CHARACTERS = 5000
 class Profile:
     def __init__(self, topic: Topic, embedding: Embedding) -> None:
         self.topic = topic
-        self._terms = Lexicon(topic.terms)
-        self._excluded = Lexicon(map(Term, topic.exclude))
+        self._terms = TermMatcher(topic.terms)
+        self._excluded = TermMatcher(map(Term, topic.exclude))
 
         by_weight = sorted((term for term in topic.terms if _is_latin(term.term)), key=lambda term: -term.weight)
         embedded = by_weight[:: 1 + len(by_weight) // _MOST_EMBEDDED_TERMS]
@@ -65,7 +65,7 @@ class Profile:
         text = units(f"{page.title}\n{page.title}\n{page.text[:_SEARCHED_CHARACTERS]}")
         return self._terms.damped_relevance(text), bool(self._excluded.count(text))
 
-    def mentions(self, gists: Gists, term_use: Floats) -> Floats:
+    def mentions(self, gists: FeatureMatrix, term_use: Floats) -> Floats:
         """From 0 to 1, how much each page uses the topic's own words, however common they are in the collection."""
         word_use = np.vecdot(self.words.take(gists.words), gists.weights)
         saturated: Floats = np.tanh(np.maximum(word_use, term_use) / (3 * self._expected_mentions))

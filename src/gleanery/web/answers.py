@@ -10,7 +10,7 @@ from gleanery.project.served import Served
 from gleanery.queries import Count, Query, Results
 from gleanery.records import Facets
 from gleanery.web.dispatch import Dispatcher
-from gleanery.web.parameters import Address, Browse, Search, Values
+from gleanery.web.parameters import Browse, PageAddress, Search, Values
 from gleanery.web.rendering import project_of
 
 
@@ -44,7 +44,7 @@ async def browse(snapshot: Served, band: Browse) -> Results:
     return await run_in_threadpool(snapshot.browse, band.topic or None, band.min, band.max, band.limit, band.offset)
 
 
-def page(snapshot: Served, address: Address) -> StoredPage:
+def page(snapshot: Served, address: PageAddress) -> StoredPage:
     if (stored := snapshot.engine.page(address.url)) is None:
         raise HTTPException(HTTPStatus.NOT_FOUND, f"{address.url} is not among the searchable pages.")
     entry, text = stored

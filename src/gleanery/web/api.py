@@ -8,7 +8,7 @@ from msgspec import Struct
 from gleanery.queries import Count, Results
 from gleanery.web import answers
 from gleanery.web.openapi import operation
-from gleanery.web.parameters import Address, Browse, Search, Typing, Values, parse
+from gleanery.web.parameters import Browse, PageAddress, Search, Typing, Values, parse
 from gleanery.web.rendering import as_json, project_of
 from gleanery.web.tokens import snapshot_for
 
@@ -49,10 +49,10 @@ async def browse(request: Request) -> Response:
     return as_json(await answers.browse(snapshot_for(request), parse(request, Browse)))
 
 
-@router.get("/api/page", openapi_extra=operation(answers.StoredPage, Address))
+@router.get("/api/page", openapi_extra=operation(answers.StoredPage, PageAddress))
 def page(request: Request) -> Response:
     """Read the stored text of one page."""
-    return as_json(answers.page(snapshot_for(request), parse(request, Address)))
+    return as_json(answers.page(snapshot_for(request), parse(request, PageAddress)))
 
 
 @router.get("/healthz", openapi_extra=operation(Health))

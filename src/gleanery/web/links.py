@@ -11,12 +11,12 @@ from gleanery.web.parameters import Browse, Search
 _PAGES_EITHER_SIDE = 2
 
 
-class Link(NamedTuple):
+class Href(NamedTuple):
     label: str
     href: str
 
 
-class Pager(NamedTuple):
+class PageLinks(NamedTuple):
     current: int
     pages: dict[int, str]
     """The nearby pages' links, by number."""
@@ -36,13 +36,13 @@ def toggled(search: Search, name: str, value: str) -> str:
     return changed(search, filter=others if written in search.filter else (*others, written))
 
 
-def narrowings(search: Search) -> list[Link]:
+def narrowings(search: Search) -> list[Href]:
     """Everything that narrows a search besides its words, each with the link that removes it."""
-    links = [Link(f"{facet_label(name)}: {value}", toggled(search, name, value)) for name, value in search.filters()]
-    links += [Link(f"Within: {text}", changed(search, within=_without(search.within, text))) for text in search.within]
+    links = [Href(f"{facet_label(name)}: {value}", toggled(search, name, value)) for name, value in search.filters()]
+    links += [Href(f"Within: {text}", changed(search, within=_without(search.within, text))) for text in search.within]
     for name in ("since", "until", "like"):
         if value := getattr(search, name):
-            links.append(Link(f"{name.capitalize()}: {value}", changed(search, **{name: ""})))
+            links.append(Href(f"{name.capitalize()}: {value}", changed(search, **{name: ""})))
     return links
 
 
@@ -56,12 +56,12 @@ def carried(search: Search, *dropped: str) -> list[tuple[str, str]]:
     ]
 
 
-def pager(asked: Search | Browse, total: int) -> Pager:
+def pager(asked: Search | Browse, total: int) -> PageLinks:
     size = asked.limit or 1
     current = asked.offset // size + 1
     last = min(total + size - 1, MAX_WINDOW) // size
     nearby = range(max(current - _PAGES_EITHER_SIDE, 1), min(current + _PAGES_EITHER_SIDE, last) + 1)
-    return Pager(current, {number: changed(asked, offset=(number - 1) * size) for number in nearby})
+    return PageLinks(current, {number: changed(asked, offset=(number - 1) * size) for number in nearby})
 
 
 def facet_label(name: str) -> str:

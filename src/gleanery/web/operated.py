@@ -13,7 +13,7 @@ from typing import cast
 from fastapi import FastAPI
 
 from gleanery.project import Project
-from gleanery.project.keeper import Keeper
+from gleanery.project.daemon import Daemon
 from gleanery.web import monitor
 from gleanery.web.app import OpenApp
 from gleanery.web.console import app as console
@@ -22,36 +22,36 @@ from gleanery.web.json_log import json_log
 
 @contextmanager
 def operated(
-    open_search: OpenApp, project: Project, host: str, workers: int, keeper: Keeper | None
+    open_search: OpenApp, project: Project, host: str, workers: int, daemon: Daemon | None
 ) -> Iterator[OpenApp]:
-    """With no `keeper`, a paused one awaits the console's orders."""
+    """With no `daemon`, a paused one awaits the console's orders."""
     with suppress(OSError):  # the folder may be read-only
         project.token("metrics")
     with ExitStack() as stack:
         stack.enter_context(json_log(project))
-        if keeper is None:
-            keeper = project.keeper()
-            keeper.pause()
-            stack.enter_context(keeper.in_background())
-        yield partial(_open_app, open_search, keeper if workers == 1 else _shared(keeper), host)
+        if daemon is None:
+            daemon = project.keeper()
+            daemon.pause()
+            stack.enter_context(daemon.in_background())
+        yield partial(_open_app, open_search, daemon if workers == 1 else _shared(daemon), host)
 
 
-def _open_app(open_search: OpenApp, keeper: Keeper, host: str, loopback_host: str | None) -> FastAPI:
+def _open_app(open_search: OpenApp, daemon: Daemon, host: str, loopback_host: str | None) -> FastAPI:
     app = open_search(loopback_host)
-    console.attach(app, keeper, host)
+    console.attach(app, daemon, host)
     monitor.attach(app)
     return app
 
 
-def _shared(keeper: Keeper) -> Keeper:
-    """A stand-in that worker processes can be given. Its calls reach the one keeper, in this process."""
+def _shared(daemon: Daemon) -> Daemon:
+    """A stand-in that worker processes can be given. Its calls reach the one daemon, in this process."""
 
     class Manager(BaseManager):
         pass
 
-    Manager.register("keeper", lambda: keeper, exposed=["standing", "pause", "resume", "publish"])
+    Manager.register("daemon", lambda: daemon, exposed=["standing", "pause", "resume", "publish"])
     server = Manager().get_server()
     threading.Thread(target=server.serve_forever, daemon=True).start()
     client = Manager(server.address)
     client.connect()
-    return cast(Keeper, client.keeper())  # type: ignore[attr-defined]
+    return cast(Daemon, client.daemon())  # type: ignore[attr-defined]

@@ -5,7 +5,7 @@ from starlette.concurrency import run_in_threadpool
 
 from gleanery.queries import Count, Results
 from gleanery.web import answers
-from gleanery.web.parameters import Address, Browse, Search, Values, parse
+from gleanery.web.parameters import Browse, PageAddress, Search, Values, parse
 from gleanery.web.rendering import render
 from gleanery.web.tokens import sign_in, snapshot_for
 
@@ -51,7 +51,7 @@ async def browse_page(request: Request) -> Response:
 
 @router.get("/cached")
 def cached_page(request: Request) -> Response:
-    return render(request, "cached.html", page=answers.page(snapshot_for(request), parse(request, Address)))
+    return render(request, "cached.html", page=answers.page(snapshot_for(request), parse(request, PageAddress)))
 
 
 @router.get("/embed")

@@ -78,7 +78,7 @@ class Browse(Parameters, frozen=True):
     offset: Offset = 0
 
 
-class Address(Parameters, frozen=True):
+class PageAddress(Parameters, frozen=True):
     url: Annotated[str, Meta(description="The page's URL, as a hit gives it.")]
 
 

@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 
 from gleanery import __version__
 from gleanery.edge.routes import CALL, ECHO, FILE, MANIFEST, MAX_CALL_BYTES, RELEASE_HEADER, OtherSnapshotError
-from gleanery.edge.trips import Trip
+from gleanery.edge.staged_search import StagedSearch
 from gleanery.project.served import Searcher, Served
 from gleanery.search import wire
 from gleanery.search.engine import Engine
@@ -92,7 +92,7 @@ def _callable(request: Request, served: Served, name: str) -> tuple[Callable[...
         # Work that is half done makes sense only to the same code, on an index that is in one piece.
         case "advance" if request.headers.get(RELEASE_HEADER) == __version__:
             if isinstance(served.engine, Engine) and not project_of(request).settings.serve.shards:
-                return Trip.advance, Trip(served.engine.stages()).advance
+                return StagedSearch.advance, StagedSearch(served.engine.stages()).advance
     raise HTTPException(HTTPStatus.NOT_FOUND, f"This server, of release {__version__}, does not take that call.")
 
 

@@ -16,7 +16,7 @@ from uvicorn.supervisors import Multiprocess
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.index.layout import Share
 from gleanery.project import Project
-from gleanery.project.keeper import Keeper
+from gleanery.project.daemon import Daemon
 from gleanery.web.app import OpenApp, create_app
 from gleanery.web.operated import operated
 from gleanery.web.shards import Front, create_shard_app
@@ -51,10 +51,10 @@ def serve(
 
 @contextmanager
 def in_background(
-    folder: Path, host: str = "127.0.0.1", port: int = 8000, keeper: Keeper | None = None
+    folder: Path, host: str = "127.0.0.1", port: int = 8000, daemon: Daemon | None = None
 ) -> Iterator[str]:
-    """The console steers `keeper`, which the caller runs, or else a paused one of its own."""
-    with _opener(folder, host, keeper=keeper) as open_app, running(open_app, host, port) as url:
+    """The console steers `daemon`, which the caller runs, or else a paused one of its own."""
+    with _opener(folder, host, daemon=daemon) as open_app, running(open_app, host, port) as url:
         yield url
 
 
@@ -93,7 +93,7 @@ def _bound(
 
 
 def _opener(
-    folder: Path, host: str, workers: int = 1, keeper: Keeper | None = None, share: Share | None = None
+    folder: Path, host: str, workers: int = 1, daemon: Daemon | None = None, share: Share | None = None
 ) -> AbstractContextManager[OpenApp]:
     # A wrong folder or setting should stop us here, with its message, and not each worker with a traceback.
     project = Project(folder)
@@ -101,7 +101,7 @@ def _opener(
         return nullcontext(partial(create_shard_app, folder, share))
     if project.settings.edge.origin:
         return nullcontext(partial(_open_app, folder))
-    return operated(partial(_open_app, folder), project, host, workers, keeper)
+    return operated(partial(_open_app, folder), project, host, workers, daemon)
 
 
 def _open_app(folder: Path, loopback_host: str | None) -> FastAPI:

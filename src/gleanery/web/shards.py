@@ -14,7 +14,7 @@ from gleanery.index.catalog import Catalog
 from gleanery.index.layout import Share
 from gleanery.project import Project
 from gleanery.project.snapshot import Snapshot
-from gleanery.search import counting, matching, meaning, shard, signals, snippets, spelling, suggestions, wire
+from gleanery.search import facets, matching, shard, signals, snippets, spelling, suggestions, vectors, wire
 from gleanery.search.engine import Engine
 from gleanery.search.remote import ROUTE, remote_shards
 from gleanery.store.snapshots import CATALOG, Snapshots, read_manifest
@@ -24,10 +24,10 @@ from gleanery.web.rendering import as_json
 from gleanery.web.tokens import admit_replica
 
 _STEPS: tuple[Callable[..., object], ...] = (
-    counting.tally,
+    facets.tally,
     matching.match,
-    meaning.neighbours,
-    meaning.vectors,
+    vectors.neighbours,
+    vectors.vectors,
     shard.frequencies,
     shard.texts,
     signals.examine,

@@ -5,14 +5,14 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from gleanery.errors import GleaneryError
-from gleanery.project.keeper import Keeper
+from gleanery.project.daemon import Daemon
 from gleanery.web.console import insight, overview, setup, teaching
 from gleanery.web.console.forms import MAX_BODY_BYTES, read_form
-from gleanery.web.console.guard import Guard
+from gleanery.web.console.guard import ConsoleGuard
 from gleanery.web.console.views import PREFIX, explain
 
 
-def attach(app: FastAPI, keeper: Keeper, host: str) -> None:
+def attach(app: FastAPI, daemon: Daemon, host: str) -> None:
     """`host` is the name that the server is bound to."""
     console = FastAPI(
         openapi_url=None,
@@ -21,9 +21,9 @@ def attach(app: FastAPI, keeper: Keeper, host: str) -> None:
         exception_handlers={HTTPException: explain, GleaneryError: explain},
     )
     console.state.project = app.state.project
-    console.state.keeper = keeper
+    console.state.daemon = daemon
     console.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
-    console.add_middleware(Guard, bound_host=host)
+    console.add_middleware(ConsoleGuard, bound_host=host)
     for module in (overview, setup, teaching, insight):
         console.include_router(module.router)
     app.mount(PREFIX, console)

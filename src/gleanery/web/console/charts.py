@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from gleanery.crawl.status import Moment
+from gleanery.crawl.status import ProgressSample
 from gleanery.graph.shape import TAIL_STARTS_AT, Shape
 
 WIDTH, HEIGHT = 290, 130
@@ -25,12 +25,12 @@ class Chart(NamedTuple):
     dots: list[Point]
 
 
-def harvest(moments: Sequence[Moment]) -> Chart | None:
+def harvest(moments: Sequence[ProgressSample]) -> Chart | None:
     """The share on topic so far, by pages fetched."""
     return _line([(now.fetched, 100 * now.on_topic / now.fetched) for now in moments if now.fetched], "%", top=100)
 
 
-def pace(moments: Sequence[Moment]) -> Chart | None:
+def pace(moments: Sequence[ProgressSample]) -> Chart | None:
     """Pages a second, by pages fetched. A pause shows as a dip."""
     steps = pairwise(moments[:: len(moments) // _MOST_STEPS + 1])
     return _line([(b.fetched, max(b.fetched - a.fetched, 0) / (b.at - a.at)) for a, b in steps if b.at > a.at], "")

@@ -12,7 +12,7 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 
 from gleanery.errors import GleaneryError, UsageError
-from gleanery.net.options import MIB
+from gleanery.fetch.options import MIB
 from gleanery.project.events import record
 from gleanery.project.uploads import Upload
 from gleanery.web.rendering import project_of

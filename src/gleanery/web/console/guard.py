@@ -19,7 +19,7 @@ from gleanery.web.tokens import holds_token, sign_in
 REFUSALS_A_MINUTE = 60
 
 
-class Guard:
+class ConsoleGuard:
     """ASGI middleware. It stands before the routing, so a stranger cannot even learn which pages there are."""
 
     def __init__(self, app: ASGIApp, bound_host: str) -> None:

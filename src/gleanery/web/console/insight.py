@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from gleanery.coverage import DEFAULT_SAMPLER, SAMPLERS
 from gleanery.errors import GleaneryError, UsageError
-from gleanery.net.options import MIB
+from gleanery.fetch.options import MIB
 from gleanery.project.export import Format
 from gleanery.web.console import charts
 from gleanery.web.console.forms import Form, Sent
-from gleanery.web.console.views import back, correcting, keeper_of, page
+from gleanery.web.console.views import back, correcting, daemon_of, page
 from gleanery.web.rendering import project_of
 
 _ROWS = 25
@@ -89,11 +89,11 @@ def export(request: Request, form: Sent) -> Response:
 @router.post("/data/roll-back")
 def roll_back(request: Request) -> Response:
     """It leaves the crawl paused, as the next round would publish again."""
-    keeper = keeper_of(request)
-    if keeper.standing().phase in ("crawling", "publishing"):
+    daemon = daemon_of(request)
+    if daemon.standing().phase in ("crawling", "publishing"):
         raise GleaneryError("A new snapshot is on its way. Pause the crawl, wait until it says Paused, and try again.")
     project_of(request).roll_back()
-    keeper.pause()
+    daemon.pause()
     return back("data")
 
 

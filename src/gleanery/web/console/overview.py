@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from gleanery.web.console import charts
-from gleanery.web.console.views import back, keeper_of, page
+from gleanery.web.console.views import back, daemon_of, page
 from gleanery.web.rendering import project_of
 
 router = APIRouter()
@@ -27,23 +27,23 @@ def standing(request: Request) -> Response:
 
 @router.post("/start")
 def start(request: Request) -> Response:
-    keeper_of(request).resume()
+    daemon_of(request).resume()
     return back("")
 
 
 @router.post("/pause")
 def pause(request: Request) -> Response:
-    keeper_of(request).pause()
+    daemon_of(request).pause()
     return back("")
 
 
 @router.post("/publish")
 def publish(request: Request) -> Response:
-    keeper_of(request).publish()
+    daemon_of(request).publish()
     return back("")
 
 
 @router.post("/publish-anyway")
 def publish_anyway(request: Request) -> Response:
-    keeper_of(request).publish(force=True)
+    daemon_of(request).publish(force=True)
     return back("")

@@ -12,7 +12,7 @@ from gleanery.settings.schema import Settings
 from gleanery.topic.options import TopicOptions
 from gleanery.web.console import setup_form
 from gleanery.web.console.forms import Form, Sent
-from gleanery.web.console.views import back, correcting, keeper_of, page
+from gleanery.web.console.views import back, correcting, daemon_of, page
 from gleanery.web.rendering import project_of
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def save(request: Request, form: Sent) -> Response:
         project.revise(settings)
     if not wants_start:
         return back("setup", saved="yes")
-    keeper_of(request).resume()
+    daemon_of(request).resume()
     return back("")
 
 

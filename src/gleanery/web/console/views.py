@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 
 from gleanery.errors import NoSnapshotError
 from gleanery.project import Project
-from gleanery.project.keeper import Keeper
+from gleanery.project.daemon import Daemon
 from gleanery.web.console.forms import Form, csrf_value
 from gleanery.web.rendering import project_of, render
 
@@ -22,9 +22,9 @@ PREFIX = "/console"
 _ADVICE_FOR_A_TERMINAL = re.compile(r"(?<=\.) [^.`]*`gleanery [^`]*`[^.]*\.")
 
 
-def keeper_of(request: Request) -> Keeper:
-    keeper: Keeper = request.app.state.keeper
-    return keeper
+def daemon_of(request: Request) -> Daemon:
+    daemon: Daemon = request.app.state.daemon
+    return daemon
 
 
 def page(request: Request, name: str, form: Form | None = None, **values: object) -> Response:
@@ -35,7 +35,7 @@ def page(request: Request, name: str, form: Form | None = None, **values: object
         form=form,
         csrf=csrf_value(request),
         settings=project.settings,
-        standing=keeper_of(request).standing(),
+        standing=daemon_of(request).standing(),
         search_url=f"/?token={project.token()}" if project.is_private() else "/",
         plainly=_plainly,
         **values,
@@ -58,7 +58,7 @@ def correcting(request: Request, publish: bool = True) -> Iterator[Project]:
     with FileLock(project.folder.state / "console.lock"):
         yield project
         if publish:
-            keeper_of(request).publish()
+            daemon_of(request).publish()
 
 
 async def explain(request: Request, error: Exception) -> Response:

@@ -1,0 +1,5 @@
+"""How do we get bytes from the web without harming anyone, ourselves included?
+
+Start with `fetcher.Fetcher`, which makes one bounded request. `address_guard` decides which addresses it may dial,
+`robots` reads a site's rules, and `render` runs a page's scripts. Pace and retries belong to the crawl.
+"""

@@ -1,0 +1,22 @@
+"""All that a build is told."""
+
+from dataclasses import dataclass
+
+from gleanery.facets.options import FacetOptions
+from gleanery.index.options import IndexOptions
+from gleanery.indexer.options import BuildOptions
+from gleanery.search.options import SearchOptions
+from gleanery.topic.definition import Mark, Topic
+
+
+@dataclass(frozen=True, slots=True)
+class BuildConfig:
+    seeds: tuple[str, ...]
+    topics: tuple[Topic, ...]
+    marks: tuple[Mark, ...]
+    exclude: tuple[str, ...]
+    options: BuildOptions
+    facets: FacetOptions
+    index: IndexOptions
+    search: SearchOptions
+    """Stored in the snapshot, so that a replica answers as its origin does."""

@@ -1,0 +1,147 @@
+"""A build's reasons, for the operator: what it decided about each URL, and what it learnt about each site."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from msgspec import Struct, msgpack
+from numpy.typing import NDArray
+
+from gleanery import urls
+from gleanery.errors import FormatError, GleaneryError
+from gleanery.facets.findings import DrillDown, Label
+from gleanery.graph.links import Numbers
+from gleanery.records import Rejection
+from gleanery.store.snapshots import REPORT
+
+_FILE = f"{REPORT}/verdicts.sqlite"
+_LINKS = f"{REPORT}/links.npz"
+_SCHEMA = """
+    pragma journal_mode = off;
+    pragma synchronous = off;
+    create table verdicts (
+        key integer, number integer, host text, reason text, relevance real, is_suspect integer, verdict blob
+    );
+    create table lessons (lessons blob);
+"""
+
+
+class Verdict(Struct, frozen=True, array_like=True):
+    url: str
+    rejection: Rejection | None
+    """None if the page is searchable."""
+    number: int = -1
+    """In the relevance repository, for a page that the archive holds."""
+    title: str = ""
+    relevance: tuple[float, ...] = ()
+    """For each topic."""
+    suspicion: str = ""
+    """The spam rules that it breaks, even if they only demote it."""
+    labels: tuple[Label, ...] = ()
+
+
+class SiteFilters(Struct, frozen=True):
+    values: dict[str, dict[str, int]]
+    """Searchable pages for each name and value."""
+    graph: tuple[DrillDown, ...]
+
+
+class Learnt(Struct, frozen=True):
+    expanded: dict[str, tuple[str, ...]]
+    """The words that each topic learnt from its pages."""
+    filters: dict[str, SiteFilters]
+    """By host."""
+
+
+def write_report(
+    snapshot: Path, verdicts: Iterable[Verdict], lessons: Learnt, sources: Numbers, targets: Numbers
+) -> None:
+    """The links come in the order of their sources."""
+    (snapshot / REPORT).mkdir()
+    np.savez(snapshot / _LINKS, out_degrees=np.bincount(sources), targets=targets)
+    rows = (
+        (
+            urls.key(verdict.url),
+            verdict.number,
+            urls.host(verdict.url),
+            verdict.rejection.reason if verdict.rejection else "",
+            max(verdict.relevance, default=None),
+            bool(verdict.suspicion),
+            msgpack.encode(verdict),
+        )
+        for verdict in verdicts
+    )
+    with closing(sqlite3.connect(snapshot / _FILE)) as database, database:
+        database.executescript(_SCHEMA)
+        database.executemany("insert into verdicts values (?, ?, ?, ?, ?, ?, ?)", rows)
+        database.execute("insert into lessons values (?)", [msgpack.encode(lessons)])
+        database.execute("create index by_key on verdicts (key)")
+        database.execute("create index by_number on verdicts (number)")
+
+
+class Report:
+    def __init__(self, snapshot: Path) -> None:
+        if not self.exists(snapshot):
+            raise GleaneryError(f"The snapshot {snapshot} is a copy, without its report. Ask where it was built.")
+        self._snapshot = snapshot
+        self._database = sqlite3.connect(f"{(snapshot / _FILE).resolve().as_uri()}?immutable=1", uri=True)
+        try:
+            self._database.execute("select 1 from lessons")
+        except sqlite3.DatabaseError as error:
+            self._database.close()
+            raise FormatError(f"{snapshot / _FILE} is damaged ({error}). Run `gleanery build`.") from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._database.close()
+
+    @staticmethod
+    def exists(snapshot: Path) -> bool:
+        """A replica's snapshot has none."""
+        return (snapshot / _FILE).exists()
+
+    def verdict(self, url: str) -> Verdict | None:
+        return next(self._where("key = ?", urls.key(url)), None)
+
+    def page(self, number: int) -> Verdict:
+        return next(self._where("number = ?", number))
+
+    def searchable(self) -> Iterator[Verdict]:
+        return self._where("reason = ''")
+
+    def nearest(self, relevance: float, limit: int) -> Iterator[Verdict]:
+        """Of the pages that only their relevance keeps in or out."""
+        condition = "number >= 0 and reason in ('', 'off topic') order by abs(relevance - ?), number limit ?"
+        return self._where(condition, relevance, limit)
+
+    def suspects(self, limit: int) -> Iterator[Verdict]:
+        return self._where("is_suspect order by relevance desc, number limit ?", limit)
+
+    def hosts(self) -> tuple[list[str], NDArray[np.bool_]]:
+        """By page number: each page's host, and whether it is searchable."""
+        query = "select host, reason = '' from verdicts where number >= 0 order by number"
+        rows = self._database.execute(query).fetchall()
+        return [host for host, _ in rows], np.array([is_searchable for _, is_searchable in rows], bool)
+
+    def links(self) -> tuple[Numbers, Numbers]:
+        """Sources and targets, by page number."""
+        with np.load(self._snapshot / _LINKS) as stored:
+            degrees = stored["out_degrees"]
+            return np.arange(len(degrees), dtype=np.int32).repeat(degrees), stored["targets"]
+
+    def left_out(self) -> list[tuple[str, str, int]]:
+        """Host, reason and count, of the pages that the archive holds."""
+        query = "select host, reason, count(*) from verdicts where reason != '' and number >= 0 group by 1, 2"
+        return self._database.execute(query).fetchall()
+
+    def lessons(self) -> Learnt:
+        return msgpack.decode(self._database.execute("select * from lessons").fetchone()[0], type=Learnt)
+
+    def _where(self, condition: str, *values: object) -> Iterator[Verdict]:
+        rows = self._database.execute(f"select verdict from verdicts where {condition}", values)
+        return (msgpack.decode(packed, type=Verdict) for [packed] in rows)

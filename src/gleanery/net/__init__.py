@@ -1,5 +1,0 @@
-"""How do we get bytes from the web without harming anyone, ourselves included?
-
-Start with `fetch.Fetcher`, which makes one bounded request. `guard` decides which addresses it may dial,
-`robots` reads a site's rules, and `render` runs a page's scripts. Pace and retries belong to the crawl.
-"""

@@ -1,0 +1,118 @@
+"""What is kept of a parsed record: a summary that a build holds in memory, and parts that it loads on demand."""
+
+import sys
+from typing import Literal, NamedTuple, TypeVar
+
+import numpy as np
+from msgspec import Struct, msgpack
+from numpy.typing import NDArray
+
+from gleanery import urls
+from gleanery.duplicates.sketches import Sketch
+from gleanery.records import REDIRECTS, Capture, Facets, Note, Rejection
+from gleanery.spam.findings import Finding
+from gleanery.topic.features import TopicFeatures
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+T = TypeVar("T")
+
+Outcome = Literal[
+    "page",
+    "refused",  # it is there, and is nothing to index
+    "moved",
+    "diverted",  # by a temporary redirect
+    "missing",
+    "gone",
+    "blocked",
+    "unchanged",
+    "failed",
+    "host down",
+    "disallowed",
+    "cloaked",
+]
+
+LINK = np.dtype([("key", "<i8"), ("anchor", "<u4"), ("traits", "<u2")])
+"""A page's links as numbers, so that a build can join millions of them without touching a string."""
+
+_COMPRESSOR = zstd.ZstdCompressor(level=-1)  # making one costs more than using it
+
+
+class Facts(Struct, frozen=True, array_like=True, gc=False):
+    """What a build needs to know of every page at once."""
+
+    title: str
+    lang: str
+    date: str
+    filetype: str
+    facets: Facets
+    canonical: str
+    has_outline: bool
+    digest: int
+    """Of the words that are indexed."""
+    sketch: Sketch
+    gist: TopicFeatures
+    findings: tuple[Finding, ...]
+
+
+class Summary(Struct, frozen=True, array_like=True, gc=False):
+    url: str
+    fetched_at: float
+    outcome: Outcome
+    rejection: Rejection | None = None
+    """Why it is not to be indexed. A page that has one may still be a source of links and filters."""
+    target: str = ""
+    """Where it redirects."""
+    via: str = ""
+    private: bool = False
+    facts: Facts | None = None
+
+
+class Parts(NamedTuple):
+    links: bytes = b""
+    anchors: bytes = b""
+    page: bytes = b""
+
+
+class ParseResult(NamedTuple):
+    summary: Summary
+    parts: Parts = Parts()
+
+
+def without_parsing(record: Capture | Note) -> ParseResult | None:
+    """The reading of a record that has no page in it."""
+    url, at = record.url, record.fetched_at
+    if isinstance(record, Note):
+        return ParseResult(Summary(url, at, record.event, Rejection(record.event, record.detail)))
+    if record.status in (200, 203):
+        return None
+    if record.status in REDIRECTS and (target := redirect_target(record)):
+        outcome: Outcome = "moved" if record.status in (301, 308) else "diverted"
+        return ParseResult(Summary(url, at, outcome, Rejection("redirected", f"to {target}"), target, record.via))
+    by_status: dict[int, Outcome] = {304: "unchanged", 404: "missing", 410: "gone"}
+    rejection = Rejection(f"HTTP {record.status}")
+    return ParseResult(Summary(url, at, by_status.get(record.status, "failed"), rejection, via=record.via))
+
+
+def unreadable(record: Capture | Note, cause: object) -> ParseResult:
+    return ParseResult(Summary(record.url, record.fetched_at, "failed", Rejection("unreadable", str(cause))))
+
+
+def redirect_target(capture: Capture) -> str | None:
+    location = capture.header("location")
+    return urls.resolve(capture.url, location) if location.strip() else None
+
+
+def pack(value: object) -> bytes:
+    return _COMPRESSOR.compress(msgpack.encode(value), zstd.ZstdCompressor.FLUSH_FRAME)
+
+
+def unpack(packed: bytes, shape: type[T]) -> T:
+    return msgpack.decode(zstd.decompress(packed), type=shape)
+
+
+def link_table(packed: bytes) -> NDArray[np.void]:
+    return np.frombuffer(packed, LINK)

@@ -1,0 +1,77 @@
+"""What the links of the latest fetched pages say of the URLs that wait."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gleanery.strategies.slots import Rows
+from gleanery.topic.features import Floats
+
+_REACH = 3
+"""So many links on either side of a link are its neighbours."""
+_SUMS = 10
+
+
+class Step(NamedTuple):
+    """The row of a fetched page, and those of its links in page order."""
+
+    row: int
+    targets: Rows
+
+
+class LinkBatch:
+    """The links of some steps, end to end. `starts` and `ends` bound the page that each is on."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        sizes = np.array([len(step.targets) for step in steps])
+        self.targets = np.concatenate([step.targets for step in steps])
+        self.sources = np.array([step.row for step in steps]).repeat(sizes)
+        self.ends = sizes.cumsum().repeat(sizes)
+        self.starts = self.ends - sizes.repeat(sizes)
+
+
+class InlinkEvidence:
+    """For one topic, the evidence of all the known links to each URL."""
+
+    def __init__(self, capacity: int) -> None:
+        self._sums = np.zeros((capacity, _SUMS), np.float32)
+
+    def add(self, links: LinkBatch, fetched: NDArray[np.bool_], relevance: Floats, likeness: Floats) -> None:
+        """Hear some links. The arrays are by row; `likeness` is how well each URL's name fits the topic."""
+        is_fetched = fetched.take(links.targets)
+        running = np.zeros((3, len(is_fetched) + 1))
+        np.cumsum([is_fetched, relevance[links.targets], likeness[links.targets]], axis=1, out=running[:, 1:])
+
+        places = np.flatnonzero(~is_fetched)
+        targets, starts, ends = links.targets[places], links.starts[places], links.ends[places]
+        parent, siblings, own_likeness = relevance[links.sources[places]], ends - starts, likeness[targets]
+        tried, paid, alike = running.take(ends, 1) - running.take(starts, 1)
+        # A parent's payoff is how its other links turned out. Until some are tried, it is guessed from the parent.
+        payoff = (paid + parent / 2) / (tried + 1.5)
+        first, last = np.maximum(places - _REACH, starts), np.minimum(places + _REACH + 1, ends)
+        tried_near, paid_near, alike_near = running.take(last, 1) - running.take(first, 1)
+        earliness = 1 / np.sqrt(1 + places - starts)
+        evidence = [
+            np.ones(len(places)),
+            parent,
+            parent / siblings,
+            payoff,
+            (paid_near + payoff) / (tried_near + 1),
+            (alike - own_likeness) / siblings,
+            (alike_near - own_likeness) / (last - first),
+            earliness,
+            parent * earliness,
+            1 / np.sqrt(siblings),
+        ]
+        # `at` is many times faster on a flat array.
+        cells = np.arange(_SUMS)[:, None] + targets * _SUMS
+        np.add.at(self._sums.ravel(), cells.ravel(), np.array(evidence, np.float32).ravel())
+
+    def measure(self, rows: Rows) -> Floats:
+        """How many parents there are, on topic and off, and how much they pass on; then the mean of each sum."""
+        sums = self._sums[rows].T
+        parents, on_topic, cash = sums[:3]
+        counts = np.log1p([parents, on_topic, parents - on_topic, 10 * cash])
+        return np.concatenate([counts, sums[1:] / (parents + 0.01)])
