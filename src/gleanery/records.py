@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from gleanery.structure import Structure
+
 Facets = dict[str, tuple[str, ...]]
 """Attribute name to values."""
 
@@ -66,6 +68,8 @@ class Trait(IntFlag):
     FRAME = auto()
     FEED = auto()
     NEXT = auto()  # the next page of the same list
+    TRANSLATION = auto()  # this page in another language
+    ACTION = auto()  # following it would change something, such as a cart
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):
@@ -83,7 +87,7 @@ class Page(Struct, frozen=True):
     url: str
     title: str = ""
     text: str = ""
-    """The main text, one block a line."""
+    """The main text. Each block begins a line, code keeps its indentation, and tabs part a table row's cells."""
     headings: str = ""
     description: str = ""
     """What the page says of itself outside its text: meta description and keywords, alt text."""
@@ -105,6 +109,9 @@ class Page(Struct, frozen=True):
     """Attributes that the page declares, or that were imported with it."""
     outline: bytes = b""
     """The page's lists and menus, packed for facet mining."""
+    structure: Structure = Structure()
+    translations: tuple[tuple[str, str], ...] = ()
+    """The language tag, in lower case, and the URL of each version that `hreflang` names. It may name this page."""
 
     def context(self, link: Link, reach: int = 120) -> str:
         """The words on either side of a link, within its block."""
@@ -159,3 +166,4 @@ class Content(Struct, frozen=True):
     description: str = ""
     anchors: str = ""
     """The anchors of incoming links, one a line."""
+    structure: Structure = Structure()
