@@ -156,6 +156,8 @@ class Entry(Struct, frozen=True):
     """The last attempt to fetch it again failed."""
     copies: tuple[str, ...] = ()
     """The duplicates that this page stands for."""
+    derived: Facets = {}
+    """The filters that the engine works out itself, as the operator has corrected them: site, language, price..."""
 
 
 class Content(Struct, frozen=True):
