@@ -57,7 +57,9 @@ class CatalogPlan:
         self._keys = np.array([_key(entry) for entry in entries], np.int64)
         self._earlier = _reusable_segments(previous, self.recipe)
         self._earlier_homes, self._earlier_rows = _locate(self._earlier, self._keys)
-        self._kept = _worth_keeping(self._earlier, self._earlier_homes)
+        # Snapshots are copied to edges, so nothing may be left of a page that has gone, in any of its editions.
+        least_live = 1 if previous and self._earlier and _has_lost_pages(previous, entries) else _LEAST_LIVE_SHARE
+        self._kept = _worth_keeping(self._earlier, self._earlier_homes, least_live)
         self.pending: list[int] = (_locate(self._kept, self._keys)[0] == _NOWHERE).nonzero()[0].tolist()
         """The numbers of the entries that need a `draft`."""
 
@@ -99,14 +101,19 @@ def _reusable_segments(previous: Path | None, recipe: Recipe) -> list[Segment]:
     return [Segment(previous / SEGMENTS_FOLDER / name) for name in header.segments]
 
 
-def _worth_keeping(segments: list[Segment], homes: Integers) -> list[Segment]:
+def _has_lost_pages(previous: Path, entries: Sequence[Entry]) -> bool:
+    table, urls = arrays.load(previous / TABLE_FILE, Table), {entry.url for entry in entries}
+    return any(table.entry(page).url not in urls for page in range(len(table.rows)))
+
+
+def _worth_keeping(segments: list[Segment], homes: Integers, least_live: float) -> list[Segment]:
     """The segments to link. The live pages of the others are written anew, which is all the merging that we do.
 
     One goes when too much of it is dead, or when it is small beside what must be written anyway. Sizes then grow
     geometrically, so segments stay few and a page is rewritten only a logarithmic number of times.
     """
     live = dict(zip(segments, np.bincount(homes[homes != _NOWHERE], minlength=len(segments)).tolist(), strict=True))
-    kept = [segment for segment in segments if live[segment] >= _LEAST_LIVE_SHARE * len(segment.rows.keys)]
+    kept = [segment for segment in segments if live[segment] >= least_live * len(segment.rows.keys)]
     pending = len(homes) - sum(live[segment] for segment in kept)
     for segment in sorted(kept, key=live.__getitem__):
         if live[segment] <= _GROWTH * pending and segment.rows.slot_bounds[-1] < MAX_POSITIONS / _GROWTH:
