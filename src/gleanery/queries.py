@@ -1,4 +1,4 @@
-"""A search and its answer, in the shape that the JSON API gives them."""
+"""These records are a search and its answer, in the shape that the JSON API gives them."""
 
 from typing import Literal
 
@@ -23,7 +23,11 @@ MAX_FILTERS = 100
 class Query(Struct, frozen=True):
     text: str = ""
     filters: Filters = ()
-    """Name and value. Filters on one name are ORed, and different names are ANDed."""
+    """Name and value. Filters on one name are ORed, and different names are ANDed.
+
+    A name may be in any case, and `-NAME` asks for all but the value. A numeric attribute also takes `LOW..HIGH`,
+    which includes both ends and may leave out either.
+    """
     limit: int = 10
     offset: int = 0
     within: tuple[str, ...] = ()
@@ -37,6 +41,14 @@ class Query(Struct, frozen=True):
     explain: bool = False
     where: bool = False
     """Ask an edge for `Results.ran`."""
+    sort: str = ""
+    """An attribute, `title` or `date`: rising, or falling after a `-`. Pages without it come last."""
+    as_typed: bool = False
+    """Offer a correction, but do not search for it."""
+    typing: bool = False
+    """The last word may be unfinished, even though some page holds it as it stands."""
+    languages: tuple[str, ...] = ()
+    """The searcher's language tags, best first. They choose among a page's translations."""
 
 
 class Hit(Struct, frozen=True, omit_defaults=True):
@@ -56,11 +68,22 @@ class Hit(Struct, frozen=True, omit_defaults=True):
     stale: bool = False
     copies: tuple[str, ...] = ()
     explain: dict[str, float] | None = None
+    link: str = ""
+    """Where a click goes: `url`, with a fragment that leads to the passage shown."""
+    section: tuple[str, ...] = ()
+    """The headings above the passage shown, outermost first."""
 
 
 class Count(Struct, frozen=True, gc=False):
     value: str
     count: int
+
+
+class Range(Struct, frozen=True, gc=False):
+    """The least and the greatest value of a numeric attribute."""
+
+    low: float
+    high: float
 
 
 class Sponsored(Struct, frozen=True):
@@ -87,3 +110,7 @@ class Results(Struct, frozen=True):
     """Apart from the hits, on whose order they have no bearing."""
     ran: dict[str, Literal["edge", "origin", "cache"]] | UnsetType = UNSET
     """Where each stage ran, if an edge was asked."""
+    excluded: list[str] = []
+    """The words and phrases whose pages were left out, as they were typed after a `-`."""
+    ranges: dict[str, Range] = {}
+    """The span of each numeric attribute among the matches, which its own filter does not narrow."""

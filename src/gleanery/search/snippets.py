@@ -49,6 +49,7 @@ def make_hits(shard: Shard, ranked: list[Ranked], marks: list[Clause]) -> dict[i
             stale=entry.stale,
             copies=entry.copies,
             explain=each.parts,
+            link=entry.url,
         )
     return hits
 
