@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -9,6 +10,10 @@ from gleanery import urls
 from gleanery.crawl.scope import OUT_OF_SCOPE
 from gleanery.frontier.crawldb import FILE, State, UrlRecord, connect, read_fact
 from gleanery.records import Rejection
+
+if TYPE_CHECKING:
+    from gleanery.crawl.config import CrawlConfig
+    from gleanery.frontier.scope import Scope
 
 
 class HostStatus(Struct):
@@ -80,3 +85,14 @@ def next_due(state: Path) -> float | None:
     with closing(connect(state)) as database:
         due_at: float | None = database.execute("select min(due_at) from urls where due_at is not null").fetchone()[0]
     return due_at
+
+
+def scope_of(state: Path, config: "CrawlConfig") -> "Scope":
+    """The scope that a build applies to crawled pages. It counts a `--scope web` given to the last crawl alone."""
+    from gleanery.frontier.scope import Scope
+
+    whole_web = config.options.scope == "web"
+    if not whole_web and (state / FILE).exists():
+        with closing(connect(state)) as database:
+            whole_web = read_fact(database, "reach") is None and read_fact(database, "rules") is not None
+    return Scope(config.seeds, whole_web, config.options.include, config.options.exclude)
