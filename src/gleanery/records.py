@@ -112,6 +112,8 @@ class Page(Struct, frozen=True):
     structure: Structure = Structure()
     translations: tuple[tuple[str, str], ...] = ()
     """The language tag, in lower case, and the URL of each version that `hreflang` names. It may name this page."""
+    is_record: bool = False
+    """The operator gave it as a record of fields, so it is neither a copy nor spam."""
 
     def context(self, link: Link, reach: int = 120) -> str:
         """The words on either side of a link, within its block."""
@@ -158,6 +160,8 @@ class Entry(Struct, frozen=True):
     """The duplicates that this page stands for."""
     derived: Facets = {}
     """The filters that the engine works out itself, as the operator has corrected them: site, language, price..."""
+    translation_of: str = ""
+    """The first, in order of URL, of this page and its translations. Empty if it has none."""
 
 
 class Content(Struct, frozen=True):

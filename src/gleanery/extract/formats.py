@@ -7,6 +7,17 @@ from gleanery.records import Rejection
 
 Format = Literal["html", "pdf", "txt"]
 
+MEDIA_TYPES = {
+    ".html": "text/html",
+    ".htm": "text/html",
+    ".xhtml": "application/xhtml+xml",
+    ".pdf": "application/pdf",
+    ".txt": "text/plain",
+    ".md": "text/markdown",
+    ".markdown": "text/markdown",
+}
+"""The media type of each kind of file that can be read, by its suffix in lower case."""
+
 _SNIFFED = 1445  # bytes, as in the WHATWG MIME Sniffing standard
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _BINARY_BYTES = bytes([*range(0x09), 0x0B, *range(0x0E, 0x1B), *range(0x1C, 0x20)])
