@@ -1,4 +1,5 @@
 from gleanery.project.edge import open_edge
+from gleanery.queries import Query
 from tests.loopback import prose
 from tests.projects import add_documents
 from tests.services import Seaweed
@@ -11,5 +12,5 @@ def test_an_edge_follows_the_snapshots_in_shared_storage(processes, new_project,
         for number in (1, 2):
             add_documents(project, [{"url": f"https://example.org/{number}", "title": "Verbs", "text": prose(number)}])
             assert project.build() == edge.update()
-            assert edge.search("verbs") == project.search("verbs")
-            assert edge.search("verbs").total == number
+            assert edge.searcher.search(Query("verbs")) == project.search("verbs")
+            assert edge.searcher.search(Query("verbs")).total == number

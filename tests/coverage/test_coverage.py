@@ -9,7 +9,7 @@ from gleanery.coverage import matches
 from gleanery.coverage.index import Document
 from gleanery.coverage.probing import Prober
 from gleanery.errors import GleaneryError, UsageError
-from gleanery.project.coverage import LocalIndex
+from gleanery.project.coverage import local_index
 from gleanery.queries import Results
 from gleanery.web.server import in_background
 from tests.loopback import Reply, Site, html, prose
@@ -55,7 +55,7 @@ def test_pages_are_matched_by_content(ours, theirs):
 
 
 def test_a_changed_page_at_the_same_address_counts_and_a_namesake_does_not(ours):
-    prober = Prober(LocalIndex(ours), background=[])
+    prober = Prober(local_index(ours.searcher), background=[])
     assert prober.finds(Document("https://a.example/3", "Rewritten", prose("new")))
     assert not prober.finds(Document("https://c.example/3", "Note 3", prose(3, words=30) + prose("other")))
 
@@ -67,7 +67,7 @@ def test_a_server_gives_the_same_estimate_as_its_folder(ours, theirs):
 
 def test_pages_past_the_window_are_drawn_as_often_as_the_rest(theirs, monkeypatch):
     monkeypatch.setattr(matches, "MAX_WINDOW", 20)
-    everything, dice = matches.MatchSampler(LocalIndex(theirs)), Random(0)
+    everything, dice = matches.MatchSampler(local_index(theirs.searcher)), Random(0)
     drawn = Counter(url for _ in range(90 * 200) for url in everything.draw(dice))
     assert len(drawn) == 90
     assert 140 < min(drawn.values()) <= max(drawn.values()) < 260

@@ -23,6 +23,10 @@ def lesson(number):
     }
 
 
+def create_origin_app(project, loopback_host):
+    return create_app(project.searcher, loopback_host)
+
+
 class Node(ExitStack):
     """A project or an edge, served on loopback until it is closed."""
 
@@ -54,7 +58,7 @@ def built(tmp_path_factory):
 @pytest.fixture
 def new_origin():
     with ExitStack() as stack:
-        yield lambda project, make_app=create_app: stack.enter_context(Node()).serve(project, make_app)
+        yield lambda project, make_app=create_origin_app: stack.enter_context(Node()).serve(project, make_app)
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ def statuses(origin, token=""):
 
 
 def as_if_public(project, _):
-    return create_app(project, loopback_host=None)
+    return create_app(project.searcher, loopback_host=None)
 
 
 def make_private(project):
@@ -62,7 +62,7 @@ def test_a_private_snapshot_stays_private(origin, new_edge, cache):
     token = origin.project.token("snapshots")
     edge = new_edge(origin.url, cache=cache, token=token)
     edge.update()
-    assert edge.search(token=edge.project.token())["hits"]
+    assert edge.search(token=edge.project.searcher.token())["hits"]
     for target in ("/", "/api/search?q=verbs", "/api/edge", "/snapshots/manifest.json"):
         assert edge.get(target).status_code == 401
     assert token not in edge.project.folder.settings.read_text()

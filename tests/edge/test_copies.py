@@ -9,6 +9,7 @@ import pytest
 
 from gleanery.edge import sync
 from gleanery.errors import FormatError, GleaneryError, OriginError
+from gleanery.project import Project
 from gleanery.store.snapshots import Snapshots, checksum
 from tests.loopback import Reply, html, redirect
 from tests.projects import harvest, paths
@@ -94,7 +95,7 @@ def test_only_search_data_travels(origin, new_edge):
     edge = new_edge(origin.url)
     edge.update()
     assert {path.name for path in edge.project.folder.root.iterdir()} == {"gleanery.toml", "snapshots", "state"}
-    assert not (edge.project.snapshot().folder / "report").exists()
+    assert not (edge.project.searcher.snapshot().folder / "report").exists()
     for secret in (origin.project.folder.settings, *(origin.project.snapshot().folder / "report").iterdir()):
         assert origin.get(f"/snapshots/files/{checksum(secret).sha256}").status_code == 404
 
@@ -178,7 +179,11 @@ def test_it_restarts_and_shows_its_age_with_the_origin_gone(origin, new_edge):
     with pytest.raises(OriginError, match=origin.url.rstrip("/")):
         edge.update()
     assert edge.search() == expected
-    assert edge.get("/api/edge").json()["checked_at"] == edge.project.status().checked_at == checked_at
+    assert (
+        edge.get("/api/edge").json()["checked_at"]
+        == Project(edge.project.folder.root).status().checked_at
+        == checked_at
+    )
     assert edge.get("/healthz").json()["age"] > 0
     assert "A local copy, last checked" in edge.get("/").text
 
@@ -186,7 +191,7 @@ def test_it_restarts_and_shows_its_age_with_the_origin_gone(origin, new_edge):
 def test_a_damaged_copy_is_mended_at_the_next_start(origin, new_edge):
     edge = new_edge(origin.url)
     edge.update()
-    labels = edge.project.snapshot().folder / "catalog/labels"
+    labels = edge.project.searcher.snapshot().folder / "catalog/labels"
     edge.close()
     labels.write_bytes(b"\xc1" * labels.stat().st_size)
     edge = new_edge(None)

@@ -28,7 +28,7 @@ def edge(origin, new_edge, monkeypatch):
 
 
 def delay_embedding(node, wait):
-    engine = node.project.snapshot().engine
+    engine = node.project.searcher.snapshot().engine
 
     def stages():
         made = type(engine).stages(engine)

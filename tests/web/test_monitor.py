@@ -4,9 +4,9 @@ import httpx2
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from gleanery import traffic
 from gleanery.errors import UsageError
-from gleanery.project import traffic
-from gleanery.project.traffic import LoggedSearch
+from gleanery.traffic import LoggedSearch
 from gleanery.web.server import in_background
 from tests.consoles import Console, words
 from tests.projects import configure

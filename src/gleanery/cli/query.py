@@ -11,8 +11,8 @@ from gleanery.cli import parameters
 from gleanery.cli.output import counted, plain, show, show_json, tell
 
 if TYPE_CHECKING:
+    from gleanery.export.formats import Format
     from gleanery.project import Project
-    from gleanery.project.export import Format
     from gleanery.queries import Order, Results
 
 VALUES_SHOWN = 8

@@ -54,11 +54,11 @@ def edge(folder: Path, token: str, host: str, port: int, **options: object) -> N
         @cache
         def announce_privacy(is_private: bool) -> None:
             if is_private:
-                tell(f"Search is private. Use {url}?token={replica.token()}")
+                tell(f"Search is private. Use {url}?token={replica.searcher.token()}")
 
         tell(f"Search at {url}")
         with suppress(GleaneryError):
-            announce_privacy(replica.served().private)
+            announce_privacy(replica.searcher.served().private)
         replica.follow(threading.Event(), announce)
 
 

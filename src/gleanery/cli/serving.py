@@ -14,7 +14,7 @@ from gleanery.errors import GleaneryError, UsageError
 
 if TYPE_CHECKING:
     from gleanery.project import Project
-    from gleanery.project.daemon import Daemon
+    from gleanery.project.daemon.daemon import Daemon
 
 _DESCRIPTION = ("topics", "ontologies", "examples", "seeds", "seeds_file", "scope")
 

@@ -6,14 +6,12 @@ from http import HTTPStatus
 from time import perf_counter
 from typing import Protocol
 
-import msgspec
-from urllib3 import BaseHTTPResponse, PoolManager, Retry, Timeout
-from urllib3.exceptions import HTTPError
+from urllib3 import BaseHTTPResponse
 
-from gleanery import __version__
+from gleanery.client import MAX_REPLY_BYTES, Peer, PeerError, Refusal
 from gleanery.edge.manifests import MAX_MANIFEST_BYTES, vetted
 from gleanery.edge.options import EdgeOptions
-from gleanery.edge.routes import CALL, ECHO, FILE, MANIFEST, RELEASE_HEADER, OtherSnapshotError
+from gleanery.edge.routes import CALL, ECHO, FILE, MANIFEST, OtherSnapshotError
 from gleanery.errors import OriginError, QueryError
 from gleanery.search import wire
 from gleanery.store import mirror
@@ -21,11 +19,6 @@ from gleanery.store.options import StorageOptions
 from gleanery.store.snapshots import File, Manifest
 
 _CHUNK_BYTES = 1 << 16
-_MAX_REPLY_BYTES = 1 << 26
-_MAX_PROBLEM_BYTES = 1000
-_TIMEOUT = Timeout(connect=5, read=15)
-# No call changes anything, so one can be sent again when a kept connection turns out to be closed.
-_RETRY = Retry(total=1, allowed_methods=None, respect_retry_after_header=False)
 
 
 class Origin(Protocol):
@@ -69,26 +62,24 @@ class Storage:
 
 
 class Server:
-    """A Gleanery server, or any web server that shows the storage's files. Safe to use from many threads."""
+    """A Gleanery server, or any web server that shows the storage's files. It is safe to use from many threads."""
 
     def __init__(self, url: str, token: str) -> None:
-        self._url = url.rstrip("/")
-        self._headers = {RELEASE_HEADER: __version__} | ({"Authorization": f"Bearer {token}"} if token else {})
-        self._connections = PoolManager(maxsize=32, timeout=_TIMEOUT, retries=_RETRY)
+        self._peer = Peer(url, token)
         self._known: tuple[str, Manifest] | None = None
 
     def manifest(self) -> Manifest:
         known = self._known
-        with self._request("GET", MANIFEST, {"If-None-Match": known[0]} if known else {}) as reply:
+        with self._request(MANIFEST, {"If-None-Match": known[0]} if known else {}) as reply:
             if known and reply.status == HTTPStatus.NOT_MODIFIED:
                 return known[1]
-            manifest = vetted(reply.read(MAX_MANIFEST_BYTES + 1), self._url + MANIFEST)
+            manifest = vetted(reply.read(MAX_MANIFEST_BYTES + 1), self._peer.url + MANIFEST)
             self._known = (tag, manifest) if (tag := reply.headers.get("ETag")) else None
         return manifest
 
     def chunks(self, file: File, start: int) -> Iterator[bytes]:
         wanted = {"Range": f"bytes={start}-"} if start else {}
-        with self._request("GET", FILE.format(sha256=file.sha256), wanted) as reply:
+        with self._request(FILE.format(sha256=file.sha256), wanted) as reply:
             unwanted = 0 if reply.status == HTTPStatus.PARTIAL_CONTENT else start
             while chunk := reply.read1(_CHUNK_BYTES):
                 yield chunk[unwanted:]
@@ -97,46 +88,32 @@ class Server:
     def call(self, snapshot: str, name: str, arguments: bytes, *, compressed: bool = False) -> bytes:
         """Raises `OtherSnapshotError` unless the origin serves that snapshot."""
         headers = {"Content-Type": wire.MEDIA_TYPE, "Accept-Encoding": "gzip" if compressed else "identity"}
-        with self._request("POST", CALL.format(snapshot=snapshot, name=name), headers, arguments) as reply:
-            return reply.read(_MAX_REPLY_BYTES)
+        with self._request(CALL.format(snapshot=snapshot, name=name), headers, arguments) as reply:
+            return reply.read(MAX_REPLY_BYTES)
 
     def echo(self, up: int = 0, down: int = 0) -> float:
         """The seconds that it takes to send so many bytes, and get so many back."""
         start = perf_counter()
-        with self._request("POST", ECHO.format(size=down), {}, bytes(up)) as reply:
+        with self._request(ECHO.format(size=down), {}, bytes(up)) as reply:
             reply.read(down + 1)
         return perf_counter() - start
 
     @contextmanager
-    def _request(
-        self, method: str, path: str, headers: dict[str, str], body: bytes | None = None
-    ) -> Iterator[BaseHTTPResponse]:
-        """Redirects are not followed, so the token goes to no other address."""
+    def _request(self, path: str, headers: dict[str, str], body: bytes | None = None) -> Iterator[BaseHTTPResponse]:
         try:
-            reply = self._connections.request(
-                method, self._url + path, body, headers=self._headers | headers, preload_content=False, redirect=False
-            )
-            try:
-                if reply.status not in (HTTPStatus.OK, HTTPStatus.PARTIAL_CONTENT, HTTPStatus.NOT_MODIFIED):
-                    raise self._refusal(reply, is_call=method == "POST")
+            with self._peer.open(path, body, headers) as reply:
                 yield reply
-                reply.read(1)  # a connection is used again only if its reply was read to the end
-            finally:
-                reply.close()
-                reply.release_conn()
-        except HTTPError as error:
-            cause = getattr(error, "reason", None) or error
-            raise OriginError(f"The line to {self._url} failed ({cause}). Check it, and --origin.") from error
+        except Refusal as refusal:
+            raise self._explained(refusal, is_call=body is not None) from refusal
+        except PeerError as error:
+            raise OriginError(f"The line to {self._peer.url} failed ({error}). Check it, and --origin.") from error
 
-    def _refusal(self, reply: BaseHTTPResponse, is_call: bool) -> Exception:
-        try:
-            detail = msgspec.json.decode(reply.read(_MAX_PROBLEM_BYTES), type=dict[str, str])["detail"]
-        except (msgspec.DecodeError, KeyError, UnicodeError):
-            detail = "Is it a Gleanery server? Give --origin the address of its search page."
-        if is_call and reply.status == HTTPStatus.CONFLICT:
+    def _explained(self, refusal: Refusal, is_call: bool) -> Exception:
+        detail = refusal.detail or "Is it a Gleanery server? Give --origin the address of its search page."
+        if is_call and refusal.status == HTTPStatus.CONFLICT:
             return OtherSnapshotError()
-        if is_call and reply.status == HTTPStatus.BAD_REQUEST:
+        if is_call and refusal.status == HTTPStatus.BAD_REQUEST:
             return QueryError(detail)
-        if location := reply.get_redirect_location():
-            detail = f"It redirects to {location[:200]}. If you trust that server, give its address as --origin."
-        return OriginError(f"{self._url} answered {reply.status}. {detail}")
+        if refusal.location:
+            detail = f"It redirects to {refusal.location}. If you trust that server, give its address as --origin."
+        return OriginError(f"{self._peer.url} answered {refusal.status}. {detail}")

@@ -7,7 +7,6 @@ FILE = f"/{mirror.FILES}/{{sha256}}"
 CALL = "/snapshots/calls/{snapshot}/{name}"
 """Each call names the snapshot that it is for, so a reply is never from another. Its form is `search.wire`."""
 ECHO = "/snapshots/echo/{size}"
-RELEASE_HEADER = "Gleanery-Release"
 MAX_CALL_BYTES = 1 << 22
 
 

@@ -3,20 +3,18 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from statistics import fmean
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import tomlkit
 
 from gleanery import urls
 from gleanery.errors import UsageError
 from gleanery.facets.spelling import fold
-from gleanery.indexer.report import Report, Verdict
+from gleanery.indexer.report import Verdict
 from gleanery.project.addresses import address, page_key
+from gleanery.project.searcher import Searcher
 from gleanery.settings import file
 from gleanery.topic.definition import load_topics
-
-if TYPE_CHECKING:
-    from gleanery.project.project import Project
 
 Judgment = Literal["on-topic", "off-topic", "spam", "not-spam", "removed", "none"]
 
@@ -28,26 +26,27 @@ _WITHDRAWS = {"spam": ["not_spam"], "not-spam": ["spam"], "none": list(_LISTS.va
 class Corrections:
     """Each is saved in gleanery.toml at once, and holds from the next build. A blank `topic` means every topic."""
 
-    def __init__(self, project: "Project") -> None:
-        self._project = project
-        self._path = project.folder.settings
+    def __init__(self, searcher: Searcher) -> None:
+        searcher.settings.edge.refuse_on_edge()
+        self._searcher = searcher
+        self._path = searcher.folder.settings
 
     def unsure(self, limit: int = 10) -> list[Verdict]:
         """The unmarked pages nearest the relevance limit, whose marks would teach most (uncertainty sampling)."""
-        snapshot, settings = self._project.snapshot(), self._project.settings
+        snapshot, settings = self._searcher.snapshot(), self._searcher.settings
         if not (snapshot.topics and settings.topics):
             return []
         examples = [url for topic in settings.topics for url in topic.examples]
         settled = [*(mark.url for mark in settings.marks), *examples, *settings.build.remove, *settings.build.spam]
-        with Report(snapshot.folder) as report:
+        with self._searcher.report() as report:
             nearest = report.nearest(fmean(topic.relevance_limit for topic in settings.topics), limit + len(settled))
             return _unsettled(nearest, settled, limit)
 
     def suspects(self, limit: int = 50) -> list[Verdict]:
         """The pages that break a spam rule, on which the operator has not ruled. The most relevant come first."""
-        rulings = self._project.settings.build
+        rulings = self._searcher.settings.build
         settled = [*rulings.spam, *rulings.not_spam, *rulings.remove]
-        with Report(self._project.snapshot().folder) as report:
+        with self._searcher.report() as report:
             return _unsettled(report.suspects(limit + len(settled)), settled, limit)
 
     def mark(self, url: str, judgment: Judgment, topic: str = "") -> None:
@@ -119,8 +118,8 @@ class Corrections:
                 file.remove(document.get("facets", {}), "hide", lambda old: old == name)
 
     def _topic_numbers(self, name: str) -> list[int]:
-        root = self._project.folder.root
-        names = [topic.name for topic in load_topics(self._project.settings.topics, root)]
+        root = self._searcher.folder.root
+        names = [topic.name for topic in load_topics(self._searcher.settings.topics, root)]
         if not names:
             raise UsageError(f"This project has no topic. Give it one with `gleanery init {root} --topic TEXT`.")
         if name and name not in names:

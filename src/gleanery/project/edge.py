@@ -1,4 +1,4 @@
-"""A project that crawls nothing, and serves what its origin publishes."""
+"""An edge node, which crawls nothing and serves what its origin publishes."""
 
 import errno
 import logging
@@ -13,18 +13,17 @@ from gleanery import urls
 from gleanery.edge.options import EdgeOptions
 from gleanery.edge.origin import Server, open_origin
 from gleanery.edge.placement import Choice, PlacedEngine, Placer
+from gleanery.edge.relay import Relay
 from gleanery.edge.sync import Replica
 from gleanery.errors import FormatError, GleaneryError, UsageError
-from gleanery.project.project import Project
-from gleanery.project.relay import Relay
-from gleanery.project.served import Served
-from gleanery.project.snapshot import Snapshot
+from gleanery.project.searcher import Searcher
 from gleanery.project.tokens import given_token
 from gleanery.queries import Query
+from gleanery.search.snapshot import Snapshot
 from gleanery.settings import file
 from gleanery.settings.schema import Settings, override
 from gleanery.store.folder import Folder
-from gleanery.store.snapshots import Manifest
+from gleanery.store.snapshots import Manifest, Snapshots
 
 _FIRST_RETRY_SECONDS = 0.5
 
@@ -41,33 +40,34 @@ def open_edge(root: Path, token: str = "", **options: object) -> Iterator["Edge"
         with file.edit(folder.settings) as document:
             given = {name: value for name, value in options.items() if value is not None}
             document.setdefault("edge", {}).update(given)
-        yield Edge(root, token)
+        yield Edge(folder, token)
 
 
-class Edge(Project):
-    def __init__(self, folder: Path, token: str) -> None:
-        super().__init__(folder)
-        options = self.settings.edge
+class Edge:
+    """Keeps a `searcher` supplied with what an origin publishes, as a copy or through a cache of replies."""
+
+    def __init__(self, folder: Folder, token: str) -> None:
+        self.folder = folder
+        options = file.load(folder.settings).edge
         origin = open_origin(options, token)
         self._placer: Placer | None = None
         self._source: Replica | Relay
         # Whatever the other kind of edge left would go stale, and keep pages that the origin has removed.
         if options.cache and isinstance(origin, Server):
-            shutil.rmtree(self.folder.snapshots, ignore_errors=True)
-            self._source = Relay(self.folder.derived, origin, options.cache)
+            shutil.rmtree(folder.snapshots, ignore_errors=True)
+            self._source = Relay(folder.derived, origin, options.cache)
+            self.searcher = Searcher(folder, served=self._source.served)
         else:
-            shutil.rmtree(self.folder.derived, ignore_errors=True)
-            self._source = Replica(self._snapshots, origin, _try_out)
+            shutil.rmtree(folder.derived, ignore_errors=True)
+            self._source = Replica(Snapshots(folder.snapshots), origin, _try_out)
             if options.offload and isinstance(origin, Server):
                 self._placer = Placer(origin, options.power)
+            self.searcher = Searcher(folder, self._open)
 
     @property
     def choice(self) -> Choice | None:
         """The planner's present choice, if the stages are slow enough here for there to be one."""
         return self._placer.choice if self._placer else None
-
-    def served(self) -> Served:
-        return self._source.served() if isinstance(self._source, Relay) else self.snapshot()
 
     def update(self) -> Manifest:
         """Catch up with the origin, and plan again where the stages run."""
@@ -77,9 +77,9 @@ class Edge(Project):
         except OSError as error:
             step = "Make room" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Put that right"
             raise GleaneryError(f"Cannot write in {self.folder.root}: {error.strerror}. {step}.") from error
-        self.served()  # open it now, so that no visitor has to
+        self.searcher.served()  # open it now, so that no visitor has to
         if self._placer:
-            self._placer.replan(self.snapshot().engine)
+            self._placer.replan(self.searcher.snapshot().engine)
         return manifest
 
     def follow(self, stop: threading.Event, tell: Callable[[Manifest], object]) -> None:
@@ -87,7 +87,7 @@ class Edge(Project):
         last_news: Manifest | str | None = None
         retry = _FIRST_RETRY_SECONDS
         while not stop.is_set():
-            pause = self.settings.edge.interval
+            pause = self.searcher.settings.edge.interval
             try:
                 manifest = self.update()
             except Exception as error:  # even after a bug, the snapshot that we have is worth serving
@@ -106,7 +106,7 @@ class Edge(Project):
 
     def _meanwhile(self) -> str:
         with suppress(GleaneryError):
-            return f"Snapshot {self.served().id} is served meanwhile."
+            return f"Snapshot {self.searcher.served().id} is served meanwhile."
         return "There is nothing to serve yet; the edge goes on trying."
 
 

@@ -15,7 +15,7 @@ from gleanery.settings.schema import Settings
 from gleanery.store.snapshots import Snapshots
 
 if TYPE_CHECKING:
-    from gleanery.project.snapshot import Snapshot
+    from gleanery.search.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 

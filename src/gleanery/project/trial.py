@@ -11,8 +11,9 @@ from gleanery.errors import GleaneryError
 from gleanery.fetch.fetcher import Failure
 from gleanery.frontier.crawldb import UrlRecord
 from gleanery.parse.config import ParseConfig
-from gleanery.project import writing
+from gleanery.project.crawling import crawl_config
 from gleanery.records import Rejection
+from gleanery.runners.blocking import off_the_loop
 from gleanery.runners.runner import run
 from gleanery.settings.schema import Settings
 from gleanery.store.folder import Folder
@@ -35,7 +36,8 @@ class Trial(Struct, frozen=True):
 
 def try_url(folder: Folder, settings: Settings, url: str) -> Trial:
     """The address guard and robots.txt apply, so only the seeds' hosts may be private."""
-    return writing.off_the_loop(lambda: run(_try(writing.crawl_plan(folder, settings, needs_seeds=False), url)))
+    settings.edge.refuse_on_edge()
+    return off_the_loop(lambda: run(_try(crawl_config(folder, settings, needs_seeds=False), url)))
 
 
 async def _try(plan: CrawlConfig, url: str) -> Trial:

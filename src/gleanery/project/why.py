@@ -7,7 +7,7 @@ from gleanery.crawl.status import fate
 from gleanery.facets.findings import Label
 from gleanery.frontier.crawldb import State, UrlRecord
 from gleanery.indexer.report import Report
-from gleanery.project.snapshot import Snapshot
+from gleanery.project.searcher import Searcher
 from gleanery.records import Rejection
 from gleanery.store.folder import Folder
 
@@ -31,10 +31,11 @@ class Explanation(Struct, frozen=True):
     """Its mined filter values, each with the list page that is its evidence."""
 
 
-def why(folder: Folder, snapshot: Snapshot | None, url: str) -> Explanation:
-    row, host_trouble = fate(folder.state, url)
+def why(searcher: Searcher, url: str) -> Explanation:
+    searcher.settings.edge.refuse_on_edge()
+    row, host_trouble = fate(searcher.folder.state, url)
     in_crawl = _in_crawl(url, row, host_trouble)
-    if snapshot is None or not Report.exists(snapshot.folder):
+    if searcher.snapshots.current() is None or not Report.exists((snapshot := searcher.snapshot()).folder):
         return in_crawl
     with Report(snapshot.folder) as report:
         verdict = report.verdict(url)

@@ -3,14 +3,13 @@
 import logging
 import random
 from collections.abc import Callable, Sequence
-from http import HTTPStatus
+from functools import cache
 from time import monotonic
 from typing import Concatenate, cast
 
 from msgspec import DecodeError
-from urllib3 import PoolManager, Retry
-from urllib3.exceptions import HTTPError
 
+from gleanery.client import Peer, PeerError
 from gleanery.index.layout import Share
 from gleanery.search import wire
 from gleanery.search.shard import Arguments, Reply, Shard, ShardError
@@ -21,10 +20,9 @@ ROUTE = "/api/shard/{snapshot}/{number}/{of}/{step}"
 _TIMEOUT_SECONDS = 2.5
 _LEAST_REST_SECONDS = 1.0
 _REST_FACTOR = 5
+_HEADERS = {"Content-Type": wire.MEDIA_TYPE}
 
 _log = logging.getLogger(__name__)
-# Steps change nothing, so one can be sent again when a kept connection turns out to be closed.
-_connections = PoolManager(num_pools=1024, maxsize=64, retries=Retry(total=1, allowed_methods=None, redirect=False))
 
 
 def remote_shards(replicas: Sequence[Sequence[str]], snapshot: str, token: str) -> list["RemoteShard"]:
@@ -36,8 +34,7 @@ def remote_shards(replicas: Sequence[Sequence[str]], snapshot: str, token: str) 
 class RemoteShard:
     def __init__(self, servers: Sequence[str], share: Share, snapshot: str, token: str) -> None:
         self._share, self._snapshot = share, snapshot
-        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": wire.MEDIA_TYPE}
-        self._resting_until = {server.rstrip("/"): 0.0 for server in servers}
+        self._resting_until = {_peer(server, token): 0.0 for server in servers}
 
     def run(
         self, step: Callable[Concatenate[Shard, Arguments], Reply], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -49,15 +46,16 @@ class RemoteShard:
             if (start := monotonic()) < self._resting_until[server]:
                 continue
             try:
-                return cast(Reply, wire.decode_reply(step, self._post(server + path, body)))
-            except (HTTPError, DecodeError) as error:
-                _log.warning("Shard %s at %s failed: %s", self._share, server, error)
+                return cast(Reply, wire.decode_reply(step, server.fetch(path, body, _HEADERS)))
+            except (PeerError, DecodeError) as error:
+                _log.warning("Shard %s at %s failed: %s", self._share, server.url, error)
                 rest = max(_LEAST_REST_SECONDS, _REST_FACTOR * (monotonic() - start))
                 self._resting_until[server] = monotonic() + rest
-        raise ShardError(f"No server of shard {self._share} answers. Check {', '.join(self._resting_until)}.")
+        servers = ", ".join(server.url for server in self._resting_until)
+        raise ShardError(f"No server of shard {self._share} answers. Check {servers}.")
 
-    def _post(self, url: str, body: bytes) -> bytes:
-        reply = _connections.request("POST", url, body, headers=self._headers, timeout=_TIMEOUT_SECONDS, redirect=False)
-        if reply.status != HTTPStatus.OK:
-            raise HTTPError(f"{reply.status} {reply.data[:300].decode(errors='replace')}")
-        return reply.data
+
+@cache
+def _peer(server: str, token: str) -> Peer:
+    """Connections outlive the snapshot for which they were opened."""
+    return Peer(server, token, timeout=_TIMEOUT_SECONDS)

@@ -6,12 +6,12 @@ from fastapi import HTTPException, Request
 from msgspec import Struct
 from starlette.concurrency import run_in_threadpool
 
-from gleanery.project.served import Served
 from gleanery.queries import Count, Query, Results
 from gleanery.records import Facets
+from gleanery.search.served import Served
 from gleanery.web.dispatch import Dispatcher
 from gleanery.web.parameters import Browse, PageAddress, Search, Values
-from gleanery.web.rendering import project_of
+from gleanery.web.rendering import searcher_of
 
 
 class StoredPage(Struct, frozen=True):
@@ -28,7 +28,7 @@ async def search(request: Request, snapshot: Served, query: Query) -> Results:
     dispatcher: Dispatcher = request.app.state.dispatcher
     results = await dispatcher.search(snapshot.engine, query)
     request.state.searched = query, results.total  # for `monitor`
-    return project_of(request).with_sponsors(query, results)
+    return searcher_of(request).with_sponsors(query, results)
 
 
 async def suggest(snapshot: Served, typed: str) -> list[str]:

@@ -9,7 +9,7 @@ from gleanery.queries import Count, Results
 from gleanery.web import answers
 from gleanery.web.openapi import operation
 from gleanery.web.parameters import Browse, PageAddress, Search, Typing, Values, parse
-from gleanery.web.rendering import as_json, project_of
+from gleanery.web.rendering import as_json, searcher_of
 from gleanery.web.tokens import snapshot_for
 
 router = APIRouter()
@@ -58,5 +58,5 @@ def page(request: Request) -> Response:
 @router.get("/healthz", openapi_extra=operation(Health))
 async def health(request: Request) -> Response:
     """Answer 200 once a snapshot is loaded, and 503 before. It needs no token."""
-    snapshot = project_of(request).served()
+    snapshot = searcher_of(request).served()
     return as_json(Health(snapshot.id, snapshot.built_at, time() - snapshot.built_at))

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from gleanery import __version__
 from gleanery.errors import GleaneryError
-from gleanery.project import Project
+from gleanery.project.searcher import Searcher
 from gleanery.queries import Query
 from gleanery.web import api, clicks, feeds, openapi, pages, replicas
 from gleanery.web.dispatch import Dispatcher
@@ -20,14 +20,14 @@ OpenApp = Callable[[str | None], FastAPI]
 """Makes an application, given the name that the server is bound to, or None if other machines can reach it."""
 
 
-def create_app(project: Project, loopback_host: str | None) -> FastAPI:
+def create_app(searcher: Searcher, loopback_host: str | None) -> FastAPI:
     """`loopback_host` is the name that the server is bound to, or None if other machines can reach it."""
 
     @asynccontextmanager
     async def warm_up(_: FastAPI) -> AsyncIterator[None]:
         # Load the snapshot and its model now, so that the first visitor does not wait. There may be none yet.
         with suppress(GleaneryError):
-            project.snapshot().engine.search(Query("search"))
+            searcher.snapshot().engine.search(Query("search"))
         yield
 
     app = FastAPI(
@@ -38,10 +38,10 @@ def create_app(project: Project, loopback_host: str | None) -> FastAPI:
         openapi_url=None,
         exception_handlers={HTTPException: explain, GleaneryError: explain},
     )
-    app.state.project = project
+    app.state.searcher = searcher
     app.state.loopback_host = loopback_host
     app.state.dispatcher = Dispatcher()
-    app.add_middleware(Gate, project=project, loopback_host=loopback_host)
+    app.add_middleware(Gate, searcher=searcher, loopback_host=loopback_host)
     # The busiest route also gets a plain entry, which is matched first and skips FastAPI's unused dependency solving.
     app.add_route("/api/search", api.search)
     app.include_router(api.router)

@@ -4,8 +4,8 @@ from time import monotonic
 
 from starlette.concurrency import run_in_threadpool
 
-from gleanery.project.served import Searcher
 from gleanery.queries import Query, Results
+from gleanery.search.served import QueryEngine
 
 _LIGHT_CHARACTERS = 100
 _LIGHT_DEPTH = 50
@@ -24,7 +24,7 @@ class Dispatcher:
     def __init__(self) -> None:
         self._cautious_until = 0.0
 
-    async def search(self, engine: Searcher, query: Query) -> Results:
+    async def search(self, engine: QueryEngine, query: Query) -> Results:
         start = monotonic()
         if engine.is_remote or start < self._cautious_until or not _is_light(query):
             return await run_in_threadpool(engine.search, query)

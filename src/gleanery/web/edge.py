@@ -33,7 +33,7 @@ def create_edge_app(edge: Edge, loopback_host: str | None) -> FastAPI:
         placements = _placements(choice) if choice else {}
         return as_json(EdgeState(served.id, time() - served.built_at, edge.folder.checked_at(), placements))
 
-    app = create_app(edge, loopback_host)
+    app = create_app(edge.searcher, loopback_host)
     app.add_route("/api/edge", state)
     app.add_middleware(_StartAgain)
     return app

@@ -12,7 +12,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from gleanery.project import Project
+from gleanery.project.searcher import Searcher
 from gleanery.serve_options import PUBLIC_RATE_LIMIT, ServeOptions
 from gleanery.web.problems import explain
 from gleanery.web.rate_limit import RateLimiter
@@ -36,18 +36,18 @@ _PORT = re.compile(r":\d*$")
 class Gate:
     """ASGI middleware. It follows changes to the settings."""
 
-    def __init__(self, app: ASGIApp, project: Project, loopback_host: str | None) -> None:
+    def __init__(self, app: ASGIApp, searcher: Searcher, loopback_host: str | None) -> None:
         self._app = app
-        self._project = project
+        self._searcher = searcher
         self._loopback_host = loopback_host
         self._limiter = RateLimiter()
-        self._options = project.settings.serve
+        self._options = searcher.settings.serve
         self._admit_proxied = cast(ASGIApp, ProxyHeadersMiddleware(cast(Any, self._admit), ["127.0.0.1", "::1"]))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        self._options = self._project.settings.serve
+        self._options = self._searcher.settings.serve
         # With no proxy, X-Forwarded-For is the visitor's own claim, by which one could pass for many.
         admit = self._admit_proxied if self._options.has_proxy else self._admit
         return await admit(scope, receive, send)

@@ -9,8 +9,9 @@ from logging.handlers import WatchedFileHandler
 
 from msgspec import json
 
+from gleanery import events
 from gleanery.errors import UsageError
-from gleanery.project import Project, events
+from gleanery.project import Project
 
 _NAME = "json log"
 

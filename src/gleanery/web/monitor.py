@@ -17,10 +17,10 @@ from fastapi import APIRouter, FastAPI
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gleanery.errors import GleaneryError
+from gleanery.events import record
 from gleanery.project import Project
-from gleanery.project.events import record
-from gleanery.project.traffic import Requests
 from gleanery.queries import Query
+from gleanery.traffic import Requests
 from gleanery.web import metrics
 from gleanery.web.json_log import json_log
 

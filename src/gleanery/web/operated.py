@@ -13,7 +13,7 @@ from typing import cast
 from fastapi import FastAPI
 
 from gleanery.project import Project
-from gleanery.project.daemon import Daemon
+from gleanery.project.daemon.daemon import Daemon
 from gleanery.web import monitor
 from gleanery.web.app import OpenApp
 from gleanery.web.console import app as console
@@ -38,6 +38,8 @@ def operated(
 
 def _open_app(open_search: OpenApp, daemon: Daemon, host: str, loopback_host: str | None) -> FastAPI:
     app = open_search(loopback_host)
+    searcher = app.state.searcher
+    app.state.project = Project(searcher.folder.root, searcher)
     console.attach(app, daemon, host)
     monitor.attach(app)
     return app

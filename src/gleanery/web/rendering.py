@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec import json
 
 from gleanery.project import Project
+from gleanery.project.searcher import Searcher
 from gleanery.web import links
 
 _MEDIA_TYPES = {
@@ -19,7 +20,13 @@ _MEDIA_TYPES = {
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
+def searcher_of(request: Request) -> Searcher:
+    searcher: Searcher = request.app.state.searcher
+    return searcher
+
+
 def project_of(request: Request) -> Project:
+    """Only a server with an operator has a project: an edge or a shard has just the searcher."""
     project: Project = request.app.state.project
     return project
 
@@ -30,7 +37,7 @@ def as_json(answer: object) -> Response:
 
 def render(request: Request, template: str, **values: object) -> Response:
     """Every value is escaped, unless the template marks it safe."""
-    title = project_of(request).settings.serve.title
+    title = searcher_of(request).settings.serve.title
     text = _templates.get_template(template).render(values, request=request, title=title)
     return Response(_NOT_XML.sub(" ", text), media_type=_MEDIA_TYPES.get(template, "text/html"))
 

@@ -12,13 +12,14 @@ from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
 from gleanery import __version__
-from gleanery.edge.routes import CALL, ECHO, FILE, MANIFEST, MAX_CALL_BYTES, RELEASE_HEADER, OtherSnapshotError
+from gleanery.client import RELEASE_HEADER
+from gleanery.edge.routes import CALL, ECHO, FILE, MANIFEST, MAX_CALL_BYTES, OtherSnapshotError
 from gleanery.edge.staged_search import StagedSearch
-from gleanery.project.served import Searcher, Served
 from gleanery.search import wire
 from gleanery.search.engine import Engine
+from gleanery.search.served import QueryEngine, Served
 from gleanery.store.snapshots import KEPT, Snapshots, read_manifest
-from gleanery.web.rendering import as_json, project_of
+from gleanery.web.rendering import as_json, searcher_of
 from gleanery.web.tokens import admit_replica
 
 _OTHER_SNAPSHOT = "This server serves another snapshot."
@@ -40,7 +41,7 @@ def manifest(request: Request) -> Response:
 def file(request: Request, sha256: str) -> Response:
     """From any snapshot that is kept, so that a download can end although a build came out meanwhile."""
     admit_replica(request, private=False)
-    for snapshot in reversed(Snapshots(project_of(request).folder.snapshots).published()):
+    for snapshot in reversed(Snapshots(searcher_of(request).folder.snapshots).published()):
         names, private = _names_by_checksum(snapshot)
         if sha256 in names:
             admit_replica(request, private)
@@ -77,7 +78,7 @@ async def echo(request: Request, size: int) -> Response:
 
 
 def _served(request: Request) -> Served:
-    served = project_of(request).served()
+    served = searcher_of(request).served()
     admit_replica(request, served.private)
     return served
 
@@ -86,12 +87,12 @@ def _callable(request: Request, served: Served, name: str) -> tuple[Callable[...
     """The function whose annotations give a call's form, and the one that answers it."""
     match name:
         case "search" | "facet_values" | "suggest" | "page":
-            return getattr(Searcher, name), getattr(served.engine, name)
+            return getattr(QueryEngine, name), getattr(served.engine, name)
         case "browse" | "bands":
             return getattr(Served, name), getattr(served, name)
         # Work that is half done makes sense only to the same code, on an index that is in one piece.
         case "advance" if request.headers.get(RELEASE_HEADER) == __version__:
-            if isinstance(served.engine, Engine) and not project_of(request).settings.serve.shards:
+            if isinstance(served.engine, Engine) and not searcher_of(request).settings.serve.shards:
                 return StagedSearch.advance, StagedSearch(served.engine.stages()).advance
     raise HTTPException(HTTPStatus.NOT_FOUND, f"This server, of release {__version__}, does not take that call.")
 

@@ -16,10 +16,11 @@ from uvicorn.supervisors import Multiprocess
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.index.layout import Share
 from gleanery.project import Project
-from gleanery.project.daemon import Daemon
+from gleanery.project.daemon.daemon import Daemon
+from gleanery.store.folder import Folder
 from gleanery.web.app import OpenApp, create_app
 from gleanery.web.operated import operated
-from gleanery.web.shards import Front, create_shard_app
+from gleanery.web.shards import create_shard_app, open_front
 
 _GRACE_SECONDS = 3
 
@@ -105,7 +106,7 @@ def _opener(
 
 
 def _open_app(folder: Path, loopback_host: str | None) -> FastAPI:
-    return create_app(Front(folder), loopback_host)
+    return create_app(open_front(Folder(folder)), loopback_host)
 
 
 def _is_loopback(address: str) -> bool:

@@ -12,11 +12,12 @@ from starlette.exceptions import HTTPException as AnyHTTPException
 from gleanery.errors import GleaneryError, NoSnapshotError
 from gleanery.index.catalog import Catalog
 from gleanery.index.layout import Share
-from gleanery.project import Project
-from gleanery.project.snapshot import Snapshot
+from gleanery.project.searcher import Searcher
 from gleanery.search import facets, matching, shard, signals, snippets, spelling, suggestions, vectors, wire
 from gleanery.search.engine import Engine
 from gleanery.search.remote import ROUTE, remote_shards
+from gleanery.search.snapshot import Snapshot
+from gleanery.store.folder import Folder
 from gleanery.store.snapshots import CATALOG, Snapshots, read_manifest
 from gleanery.web.gate import Gate
 from gleanery.web.problems import explain
@@ -39,22 +40,25 @@ _OPEN_SNAPSHOTS = 2
 """While a build is published, some searches still hold the snapshot before it."""
 
 
-class Front(Project):
-    """A project that searches through shard servers, if its settings list any."""
+def open_front(folder: Folder) -> Searcher:
+    """Make a searcher that asks shard servers, if the settings list any."""
 
-    def _open(self, snapshot: Path) -> Snapshot:
-        if not (replicas := self.settings.serve.shards):
-            return super()._open(snapshot)
-        shards = remote_shards(replicas, snapshot.name, self.token("snapshots"))
+    def open_snapshot(snapshot: Path) -> Snapshot:
+        if not (replicas := searcher.settings.serve.shards):
+            return Snapshot(snapshot)
+        shards = remote_shards(replicas, snapshot.name, searcher.token("snapshots"))
         return Snapshot(snapshot, partial(Engine, shards=shards))
+
+    searcher = Searcher(folder, open_snapshot)
+    return searcher
 
 
 def create_shard_app(folder: Path, share: Share, loopback_host: str | None) -> FastAPI:
-    project = Project(folder)
-    server = _ShardServer(Snapshots(project.folder.snapshots), share)
+    searcher = Searcher(Folder(folder))
+    server = _ShardServer(searcher.snapshots, share)
     app = FastAPI(openapi_url=None, exception_handlers={AnyHTTPException: explain, GleaneryError: explain})
-    app.state.project, app.state.loopback_host = project, loopback_host
-    app.add_middleware(Gate, project=project, loopback_host=loopback_host)
+    app.state.searcher, app.state.loopback_host = searcher, loopback_host
+    app.add_middleware(Gate, searcher=searcher, loopback_host=loopback_host)
     app.add_route(ROUTE, server.run_step, methods=["POST"])
     app.add_route("/healthz", server.health)
     return app

@@ -6,8 +6,8 @@ from secrets import compare_digest
 from fastapi import HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from gleanery.project.served import Served
-from gleanery.web.rendering import project_of
+from gleanery.search.served import Served
+from gleanery.web.rendering import searcher_of
 
 _REMEMBERED_SECONDS = 30 * 24 * 3600
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
@@ -15,7 +15,7 @@ _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 def snapshot_for(request: Request) -> Served:
     """The snapshot that answers this request from start to end, if the visitor may see it."""
-    snapshot = project_of(request).served()
+    snapshot = searcher_of(request).served()
     if snapshot.private and not holds_token(request, "search"):
         message = "This search engine holds private pages, and needs the token that it printed when it started."
         raise HTTPException(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": "Bearer"})
@@ -24,7 +24,7 @@ def snapshot_for(request: Request) -> Served:
 
 def admit_replica(request: Request, private: bool) -> None:
     """Let an edge or a front server at a snapshot's data, or refuse it."""
-    options = project_of(request).settings.serve
+    options = searcher_of(request).settings.serve
     # A proxy that rewrites the Host header works with no setting, but usually gives itself away.
     is_proxied = options.has_proxy or any(name in request.headers for name in _PROXY_HEADERS)
     is_reachable = request.app.state.loopback_host is None or is_proxied
@@ -42,7 +42,7 @@ def holds_token(request: Request, purpose: str) -> bool:
         or (bearer if scheme.lower() == "bearer" else "")
         or request.cookies.get(_cookie_name(request, purpose), "")
     )
-    return compare_digest(offered.strip().encode(), project_of(request).token(purpose).encode())
+    return compare_digest(offered.strip().encode(), searcher_of(request).token(purpose).encode())
 
 
 def sign_in(request: Request, purpose: str, path: str = "/") -> Response:
@@ -53,7 +53,7 @@ def sign_in(request: Request, purpose: str, path: str = "/") -> Response:
     if holds_token(request, purpose):
         response.set_cookie(
             _cookie_name(request, purpose),
-            project_of(request).token(purpose),
+            searcher_of(request).token(purpose),
             max_age=_REMEMBERED_SECONDS,
             path=path,
             httponly=True,

@@ -5,7 +5,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from gleanery.errors import GleaneryError
-from gleanery.project.daemon import Daemon
+from gleanery.project.daemon.daemon import Daemon
 from gleanery.web.console import insight, overview, setup, teaching
 from gleanery.web.console.forms import MAX_BODY_BYTES, read_form
 from gleanery.web.console.guard import ConsoleGuard
@@ -20,7 +20,7 @@ def attach(app: FastAPI, daemon: Daemon, host: str) -> None:
         dependencies=[Depends(read_form)],
         exception_handlers={HTTPException: explain, GleaneryError: explain},
     )
-    console.state.project = app.state.project
+    console.state.project, console.state.searcher = app.state.project, app.state.searcher
     console.state.daemon = daemon
     console.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
     console.add_middleware(ConsoleGuard, bound_host=host)

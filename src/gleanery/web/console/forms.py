@@ -12,9 +12,9 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 
 from gleanery.errors import GleaneryError, UsageError
+from gleanery.events import record
 from gleanery.fetch.options import MIB
-from gleanery.project.events import record
-from gleanery.project.uploads import Upload
+from gleanery.settings.uploads import Upload
 from gleanery.web.rendering import project_of
 
 MAX_UPLOAD_BYTES = 10 * MIB

@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gleanery.project.events import record
+from gleanery.events import record
 from gleanery.web.console.views import PREFIX
 from gleanery.web.gate import host_name, is_known_host
 from gleanery.web.rate_limit import RateLimiter

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from gleanery.coverage import DEFAULT_SAMPLER, SAMPLERS
 from gleanery.errors import GleaneryError, UsageError
+from gleanery.export.formats import Format
 from gleanery.fetch.options import MIB
-from gleanery.project.export import Format
 from gleanery.web.console import charts
 from gleanery.web.console.forms import Form, Sent
 from gleanery.web.console.views import back, correcting, daemon_of, page

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec import json
 from msgspec.structs import replace
 
-from gleanery.project import uploads
+from gleanery.settings import uploads
 from gleanery.settings.schema import Settings
 from gleanery.topic.options import TopicOptions
 from gleanery.web.console import setup_form

@@ -6,7 +6,7 @@ from itertools import count, takewhile
 from msgspec.structs import replace
 
 from gleanery.errors import UsageError
-from gleanery.project import uploads
+from gleanery.settings import uploads
 from gleanery.settings.schema import Settings, override
 from gleanery.settings.seeds import check_seeds
 from gleanery.store.folder import Folder

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 
 from gleanery.errors import NoSnapshotError
 from gleanery.project import Project
-from gleanery.project.daemon import Daemon
+from gleanery.project.daemon.daemon import Daemon
 from gleanery.web.console.forms import Form, csrf_value
 from gleanery.web.rendering import project_of, render
 

@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from http import HTTPStatus
+from itertools import count
 from typing import TypeVar
 from urllib.parse import urlencode
 
@@ -13,16 +14,18 @@ import msgspec
 from msgspec.structs import replace
 
 from gleanery import urls
+from gleanery.client import Peer, PeerError, Refusal
 from gleanery.coverage.index import Document
+from gleanery.crawl.options import CrawlOptions
 from gleanery.crawl.politeness import Hosts
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.extract.pages import extract
 from gleanery.fetch.fetcher import Failure, Fetcher, Request
+from gleanery.fetch.options import NetworkOptions
 from gleanery.graph.links import NO_CREDIT
 from gleanery.queries import Query, Results
-from gleanery.records import REDIRECTS, Capture, Page
+from gleanery.records import Capture, Page
 from gleanery.serve_options import PUBLIC_RATE_LIMIT
-from gleanery.settings.schema import Settings
 
 log = logging.getLogger(__name__)
 
@@ -31,25 +34,29 @@ T = TypeVar("T")
 _TRIES = 4
 _RETRY_SECONDS = 0.25
 _LONGEST_WAIT = 120
-_MAX_REPLY_BYTES = 64 << 20
 
 
 @contextmanager
-def open_rival(url: str, token: str, settings: Settings) -> Iterator["RemoteIndex"]:
+def open_remote(
+    url: str, token: str, seeds: Iterable[str], crawl: CrawlOptions, network: NetworkOptions
+) -> Iterator["RemoteIndex"]:
     # The server chooses which pages a walk fetches, so our credentials for any site stay out of it.
-    fetcher = Fetcher(replace(settings.network, headers={}), [url, *filter(None, map(urls.typed, settings.seeds))])
+    fetcher = Fetcher(replace(network, headers={}), [url, *filter(None, map(urls.typed, seeds))])
+    peer = Peer(url, token, timeout=network.read_timeout, proxy=network.proxy)
     with asyncio.Runner() as loop:
         loop.run(fetcher.__aenter__())
         try:
-            yield RemoteIndex(url, token, loop, Hosts(settings.crawl, fetcher))
+            yield RemoteIndex(peer, bool(token), loop, Hosts(crawl, fetcher))
         finally:
             loop.run(fetcher.__aexit__())
 
 
 class RemoteIndex:
-    def __init__(self, url: str, token: str, loop: asyncio.Runner, hosts: Hosts) -> None:
-        self.name = url
-        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
+    """An `Index` that another server holds."""
+
+    def __init__(self, peer: Peer, has_token: bool, loop: asyncio.Runner, hosts: Hosts) -> None:
+        self.name = f"{peer.url}/"
+        self._peer, self._has_token = peer, has_token
         self._loop, self._hosts = loop, hosts
         self._pause = 0.0
         self._snapshot = ""
@@ -68,7 +75,7 @@ class RemoteIndex:
 
     def page(self, url: str) -> Document | None:
         reply = self._get("page", url=url)
-        return None if reply.status == HTTPStatus.NOT_FOUND else self._decode(reply, Document)
+        return None if reply is None else self._decode(reply, Document)
 
     def links(self, url: str) -> list[str]:
         """The API gives none, so the page is fetched from its own site, by the rules of a crawl."""
@@ -85,46 +92,52 @@ class RemoteIndex:
         page = extract(reply)
         return [link.url for link in page.links if not link.traits & NO_CREDIT] if isinstance(page, Page) else []
 
-    def _get(self, route: str, **parameters: object) -> Capture:
-        url = f"{self.name}api/{route}?{urlencode(parameters, doseq=True)}"
-        for tried in range(1, _TRIES + 1):
+    def _get(self, route: str, **parameters: object) -> bytes | None:
+        """Give the reply, or None for a 404. A passing failure is tried again, and a rate limit slows us down."""
+        for tried in count(1):
             time.sleep(self._pause)
-            reply = self._loop.run(self._hosts.fetcher.get(Request(url, self._headers, _MAX_REPLY_BYTES)))
-            failure = reply if isinstance(reply, Failure) else Failure.of_status(reply)
-            if isinstance(reply, Capture) and not failure.passing:
-                return reply
-            wait = failure.wait or _RETRY_SECONDS * tried
-            if not failure.passing or wait > _LONGEST_WAIT or tried == _TRIES:
-                break
-            if isinstance(reply, Capture) and reply.status == HTTPStatus.TOO_MANY_REQUESTS:
-                self._warn_once(f"{self.name} limits the rate of requests, so this will take longer.")
-                self._pause = max(1.5 * self._pause, 60 / PUBLIC_RATE_LIMIT)
-            time.sleep(wait)
-        trouble = _complaint(reply) if isinstance(reply, Capture) else f"{failure.reason} {failure.detail}".strip()
-        raise GleaneryError(f"Cannot search {self.name} ({trouble}). Check the address, or try again later.")
+            try:
+                return self._peer.fetch(f"/api/{route}?{urlencode(parameters, doseq=True)}")
+            except PeerError as error:
+                wait = _RETRY_SECONDS * tried
+                if isinstance(error, Refusal):
+                    if error.status == HTTPStatus.NOT_FOUND:
+                        break
+                    self._heed(error)
+                    wait = error.retry_after or wait
+                if wait > _LONGEST_WAIT or tried == _TRIES:
+                    raise GleaneryError(
+                        f"Cannot search {self.name} ({error}). Check the address, or try again later."
+                    ) from error
+                time.sleep(wait)
+        return None
 
-    def _decode(self, reply: Capture, shape: type[T]) -> T:
-        if reply.status == HTTPStatus.UNAUTHORIZED:
-            problem = "refuses this token" if self._headers else "wants a token"
+    def _heed(self, refusal: Refusal) -> None:
+        """Raise an error, unless trying again may help."""
+        if refusal.status == HTTPStatus.UNAUTHORIZED:
+            problem = "refuses this token" if self._has_token else "wants a token"
             raise UsageError(f"{self.name} {problem}. Give the one that it printed when it started, with --token.")
-        if reply.status in REDIRECTS:
-            moved = reply.header("location").partition("api/")[0][:200]
+        if refusal.location:
+            moved = refusal.location.partition("api/")[0]
             raise UsageError(f"{self.name} redirects to {moved!r}. If that is the engine, give that address.")
+        if refusal.status == HTTPStatus.TOO_MANY_REQUESTS:
+            self._warn_once(f"{self.name} limits the rate of requests, so this will take longer.")
+            self._pause = max(1.5 * self._pause, 60 / PUBLIC_RATE_LIMIT)
+        elif refusal.status != HTTPStatus.REQUEST_TIMEOUT and refusal.status < HTTPStatus.INTERNAL_SERVER_ERROR:
+            raise self._not_an_engine(refusal)
+
+    def _decode(self, reply: bytes | None, shape: type[T]) -> T:
         try:
-            return msgspec.json.decode(reply.body, type=shape)
+            return msgspec.json.decode(reply or b"", type=shape)
         except msgspec.DecodeError:
-            raise GleaneryError(
-                f"{self.name} does not answer as a Gleanery server ({_complaint(reply)}). "
-                "Give the address of its search page."
-            ) from None
+            raise self._not_an_engine("its reply is not the API's") from None
+
+    def _not_an_engine(self, sign: object) -> GleaneryError:
+        return GleaneryError(
+            f"{self.name} does not answer as a Gleanery server ({sign}). Give the address of its search page."
+        )
 
     def _warn_once(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
             log.warning("%s", message)
-
-
-def _complaint(reply: Capture) -> str:
-    with suppress(msgspec.DecodeError, KeyError):
-        return f"HTTP {reply.status}: {msgspec.json.decode(reply.body, type=dict[str, str])['detail'][:200]!r}"
-    return f"HTTP {reply.status}"

@@ -14,10 +14,10 @@ from gleanery.edge.cache import ReplyCache
 from gleanery.edge.origin import Server
 from gleanery.edge.routes import OtherSnapshotError
 from gleanery.errors import FormatError, NoSnapshotError, OriginError
-from gleanery.project.served import Searcher, Served
 from gleanery.queries import Count, Query, Results
 from gleanery.records import Entry
 from gleanery.search import wire
+from gleanery.search.served import QueryEngine, Served
 from gleanery.store.folder import replace_file
 from gleanery.store.snapshots import MANIFEST, Manifest, read_manifest
 
@@ -78,7 +78,7 @@ class Relay:
 
 
 class _Relayed:
-    """It is both the `Served` and its `Searcher`."""
+    """It is both the `Served` and its `QueryEngine`."""
 
     is_remote = True
 
@@ -88,17 +88,17 @@ class _Relayed:
         self.topics, self.private = manifest.topics, manifest.private
 
     def search(self, query: Query) -> Results:
-        results, was_kept = self._relay.ask(self.id, Searcher.search, (replace(query, where=False),))
+        results, was_kept = self._relay.ask(self.id, QueryEngine.search, (replace(query, where=False),))
         return replace(results, ran={"search": "cache" if was_kept else "origin"}) if query.where else results
 
     def facet_values(self, query: Query, name: str, containing: str) -> list[Count]:
-        return self._ask(Searcher.facet_values, query, name, containing)
+        return self._ask(QueryEngine.facet_values, query, name, containing)
 
     def suggest(self, prefix: str) -> list[str]:
-        return self._ask(Searcher.suggest, prefix)
+        return self._ask(QueryEngine.suggest, prefix)
 
     def page(self, url: str) -> tuple[Entry, str] | None:
-        return self._ask(Searcher.page, url)
+        return self._ask(QueryEngine.page, url)
 
     def browse(self, topic: str | None, low: float, high: float, limit: int, offset: int) -> Results:
         return self._ask(Served.browse, topic, low, high, limit, offset)

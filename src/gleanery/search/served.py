@@ -8,7 +8,7 @@ from gleanery.records import Entry
 from gleanery.store.snapshots import Manifest
 
 
-class Searcher(Protocol):
+class QueryEngine(Protocol):
     @property
     def is_remote(self) -> bool:
         """A call may wait for another machine, and so must stay off an event loop."""
@@ -30,7 +30,7 @@ class Served(Protocol):
     private: bool
 
     @property
-    def engine(self) -> Searcher: ...
+    def engine(self) -> QueryEngine: ...
 
     def browse(self, topic: str | None, low: float, high: float, limit: int, offset: int) -> Results: ...
 

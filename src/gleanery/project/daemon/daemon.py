@@ -12,14 +12,14 @@ from msgspec import Struct
 
 from gleanery.crawl.options import CrawlOptions
 from gleanery.errors import GleaneryError
-from gleanery.project.control import POLL_SECONDS, Command, Control
+from gleanery.project.daemon.control import POLL_SECONDS, Command, Control
 from gleanery.settings.schema import Settings
 from gleanery.store.folder import Folder
 from gleanery.store.snapshots import Manifest, Snapshots
 
 if TYPE_CHECKING:
     from gleanery.crawl.crawler import Progress
-    from gleanery.project.rounds import Rounds
+    from gleanery.project.daemon.rounds import Rounds
 
 log = logging.getLogger(__name__)
 
@@ -125,7 +125,7 @@ class Daemon:
     @cached_property
     def _rounds(self) -> "Rounds":
         """A server that is never told to crawl does not load the crawler."""
-        from gleanery.project.rounds import Rounds
+        from gleanery.project.daemon.rounds import Rounds
 
         return Rounds(self._folder, self._control, self._refresh)
 

@@ -8,12 +8,13 @@ from functools import partial
 from gleanery.crawl.crawler import Crawler, Progress, open_crawler
 from gleanery.crawl.status import next_due
 from gleanery.errors import GleaneryError, NothingToIndexError
+from gleanery.events import record
 from gleanery.indexer.loss_guard import LossError
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.compaction import compact
-from gleanery.project import writing
-from gleanery.project.control import POLL_SECONDS, Command, Control
-from gleanery.project.events import record
+from gleanery.project.crawling import check_seeds_gave_pages, crawl_config
+from gleanery.project.daemon.control import POLL_SECONDS, Command, Control
+from gleanery.project.indexer import Indexer
 from gleanery.runners.runner import caller, run
 from gleanery.runners.workers import WorkerLost, Workers
 from gleanery.store import archive
@@ -31,22 +32,22 @@ class Rounds:
 
     def work(self, command: Command) -> float | None:
         """Gives the time at which a page is next due for a visit."""
-        with writing.writing(self._folder, command.settings) as cache:
+        with Indexer(self._folder, command.settings).locked() as cache:
             run(self._round(command, cache))
         return next_due(self._folder.state)
 
     async def _round(self, command: Command, cache: ParseCache) -> None:
         settings = command.settings
         if command.crawl and settings.has_seeds:
-            plan = writing.crawl_plan(self._folder, settings)
+            config = crawl_config(self._folder, settings)
             refresh, self._refresh = self._refresh, False
-            async with open_crawler(plan, self._folder, cache, refresh=refresh) as crawler:
+            async with open_crawler(config, self._folder, cache, refresh=refresh) as crawler:
                 await self._crawl_and_publish(crawler, command, cache)
             compact(self._folder.archive, cache)
             record("crawled", fetched=crawler.progress.new_pages, seconds=round(crawler.progress.seconds, 1))
             if not self._control.stands(command):
                 return
-            writing.check_seeds_gave_pages(self._folder, settings, crawler.progress)
+            check_seeds_gave_pages(self._folder, config, crawler.progress)
         if command.crawl or archive.sources(cache.store):
             await self._publish(command, cache)
         self._control.answer(command)
@@ -81,7 +82,7 @@ class Rounds:
         inputs = command.settings, command.request, archive.sources(cache.store)
         if inputs == self._built_from:
             return
-        build = partial(writing.build, self._folder, command.settings, cache, self._control.is_forced(command))
+        build = partial(Indexer(self._folder, command.settings).publish, cache, self._control.is_forced(command))
         async with Workers(caller, size=1) as builder:
             building = asyncio.create_task(builder.run(build))
             while not (await asyncio.wait([building], timeout=POLL_SECONDS))[0]:

@@ -1,0 +1,47 @@
+"""A search engine on this machine, as a coverage estimate sees it."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from gleanery.coverage.index import Document
+from gleanery.errors import UsageError
+from gleanery.parse.cache import ParseCache
+from gleanery.queries import Query, Results
+from gleanery.search.served import QueryEngine
+
+
+class LocalIndex:
+    """An `Index` over one snapshot. Links come from the parse cache, which is opened only for a walk."""
+
+    def __init__(self, name: str, engine: QueryEngine, open_cache: Callable[[], ParseCache]) -> None:
+        self.name = name
+        self._engine, self._open_cache = engine, open_cache
+
+    def search(self, query: Query) -> Results:
+        return self._engine.search(query)
+
+    def page(self, url: str) -> Document | None:
+        stored = self._engine.page(url)
+        return stored and Document(url, stored[0].title, stored[1])
+
+    def links(self, url: str) -> list[str]:
+        return self._links(url)
+
+    @cached_property
+    def _links(self) -> Callable[[str], list[str]]:
+        from gleanery.graph.links import NO_CREDIT
+        from gleanery.indexer.corpus import NOWHERE, Corpus
+        from gleanery.parse.summary import link_table
+
+        corpus = Corpus(self._open_cache())
+        if not len(corpus):
+            raise UsageError(f"{self.name} has no stored links to walk. Build it again, or choose another sampler.")
+
+        def links(url: str) -> list[str]:
+            if (page := corpus.number(url)) == NOWHERE:
+                return []
+            table = link_table(corpus.cache.links(corpus.places[page]))
+            keys = table["key"][table["traits"] & NO_CREDIT == 0].tolist()
+            return [corpus.urls[corpus.by_key[key]] for key in keys if key in corpus.by_key]
+
+        return links

@@ -1,0 +1,1 @@
+"""How do the searchable pages leave for other programs? See `formats`."""
