@@ -1,7 +1,4 @@
-"""The command line: parse the words, call the project, print the answer, and choose the exit code.
-
-Commands are grouped by what they do to a project: `ingest` changes it, `query` reads it, `serving` runs it.
-"""
+"""The command line: parse the words, call the project, print the answer, and choose the exit code."""
 
 import atexit
 import gc
@@ -14,7 +11,19 @@ import sys
 import click
 
 from gleanery import __version__
-from gleanery.cli import coverage, ingest, query, replicas, serving, sponsors
+from gleanery.cli import (
+    building,
+    coverage,
+    crawling,
+    exporting,
+    facets,
+    importing,
+    replicas,
+    searching,
+    serving,
+    sponsors,
+    verdicts,
+)
 from gleanery.errors import GleaneryError, UsageError
 
 INTERRUPTED = 130
@@ -41,8 +50,13 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *serving.COMMANDS,
-        *ingest.COMMANDS,
-        *query.COMMANDS,
+        *crawling.COMMANDS,
+        *importing.COMMANDS,
+        *building.COMMANDS,
+        *searching.COMMANDS,
+        *verdicts.COMMANDS,
+        *facets.COMMANDS,
+        *exporting.COMMANDS,
         *replicas.COMMANDS,
         coverage.coverage,
         sponsors.sponsors,

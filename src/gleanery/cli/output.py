@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 LOG_SECONDS = 10
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
+VALUES_SHOWN = 8
+
 
 def plain(text: str) -> str:
     """A page's words must not steer the terminal."""
@@ -63,3 +65,13 @@ def progress_line() -> Iterator[Callable[[str], None]]:
             tell(line)
 
     yield update
+
+
+def facet_line(name: str, counts: dict[str, int]) -> str:
+    shown = ", ".join(f"{value} ({count})" for value, count in list(counts.items())[:VALUES_SHOWN])
+    return f"{name}: {shown}" + f", and {len(counts) - VALUES_SHOWN} more" * (len(counts) > VALUES_SHOWN)
+
+
+def show_section(heading: str, lines: list[str]) -> None:
+    if any(lines):
+        show(f"\n{heading}\n" + "\n".join(f"  {line}" for line in lines))

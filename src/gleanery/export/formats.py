@@ -9,6 +9,7 @@ from typing import BinaryIO, Literal
 import msgspec
 
 from gleanery import urls
+from gleanery.errors import GleaneryError
 from gleanery.records import Entry, Facets
 
 Format = Literal["jsonl", "csv", "parquet"]
@@ -72,8 +73,11 @@ def _cell(value: object) -> object:
 
 
 def _write_parquet(pages: Iterator[Exported], output: BinaryIO) -> None:
-    import pyarrow
-    from pyarrow.parquet import ParquetWriter
+    try:
+        import pyarrow
+        from pyarrow.parquet import ParquetWriter
+    except ModuleNotFoundError as error:
+        raise GleaneryError('Parquet needs the `parquet` extra: pip install ".[parquet]"') from error
 
     text = pyarrow.string()
     types = {

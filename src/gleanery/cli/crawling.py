@@ -1,0 +1,73 @@
+"""The commands that set up a project, crawl it and report on it."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gleanery.cli import parameters
+from gleanery.cli.output import describe, progress_line, show, show_json, show_section, tell
+
+if TYPE_CHECKING:
+    from gleanery.project import Project
+
+HOSTS_SHOWN = 15
+
+
+@click.command()
+@parameters.folder
+@parameters.description
+@parameters.scope
+def init(folder: Path, **description: Any) -> None:
+    """Write a project's settings.
+
+    On an existing project, seeds are added to its seeds and topics replace its topics.
+    """
+    from gleanery.project import Project
+
+    project = Project.init(folder, **description)
+    step = f"crawl {folder}" if project.settings.seeds or description["examples"] else f"import {folder} PATH"
+    tell(f"The settings are in {project.folder.settings}. Next: gleanery {step}")
+
+
+@click.command()
+@parameters.project
+@parameters.scope
+@parameters.crawling
+@parameters.cluster
+def crawl(project: "Project", **options: Any) -> None:
+    """Crawl, or carry on where the last crawl stopped."""
+    with progress_line() as update:
+        progress = project.crawl(watch=lambda progress: update(describe(progress)), **options)
+    tell(f"{describe(progress)}.")
+    for host, trouble in progress.troubles[:5]:
+        tell(f"{host} is in trouble ({trouble}). Its pages stay queued for the next crawl.")
+    tell(f"Next: gleanery build {project.folder.root}")
+
+
+@click.command()
+@parameters.project
+@parameters.as_json
+def status(project: "Project", as_json: bool) -> None:
+    """Show counts, hosts in trouble, and what was skipped and why."""
+    state = project.status()
+    if as_json:
+        show_json(state)
+        return
+    harvest = "" if state.harvest_rate is None else f", {state.harvest_rate:.0%} on topic"
+    built = f"built {datetime.fromtimestamp(state.built_at):%Y-%m-%d %H:%M}" if state.built_at else "not built yet"
+    show(f"Fetched     {state.fetched:,}{harvest}\nWaiting     {state.waiting:,}")
+    show(f"Searchable  {state.searchable:,}, {built}\nArchive     {state.archive_bytes / 1e6:,.1f} MB")
+    if state.checked_at:
+        show(f"Copy of     {project.settings.edge.origin}, checked {datetime.fromtimestamp(state.checked_at):%F %H:%M}")
+    show_section("Skipped", [f"{count:>9,}  {reason}" for reason, count in state.skipped.items()])
+    show_section("Hosts in trouble", [f"{host.host}: {host.trouble}" for host in state.hosts if host.trouble])
+    lines = []
+    for host in [host for host in state.hosts if host.fetched or host.waiting][:HOSTS_SHOWN]:
+        counts = {"fetched": host.fetched, "waiting": host.waiting} | host.skipped
+        lines.append(f"{host.host}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items() if count))
+    show_section("Hosts", lines)
+
+
+COMMANDS = [init, crawl, status]

@@ -1,0 +1,36 @@
+"""The command that shows the filters that were learnt."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from gleanery.cli import parameters
+from gleanery.cli.output import facet_line, show, show_json, show_section, tell
+
+if TYPE_CHECKING:
+    from gleanery.project import Project
+
+
+@click.command()
+@parameters.project
+@click.option("--graph", metavar="SITE", help="Print this site's drill-down graph, in Graphviz's DOT language.")
+@parameters.as_json
+def facets(project: "Project", graph: str | None, as_json: bool) -> None:
+    """Show the filters that were found on each site."""
+    sites = project.lessons().filters
+    if graph is not None:
+        from gleanery.facets.drawing import draw
+
+        if graph not in sites:
+            raise click.BadParameter(f"no filters were found on {graph}. Sites with some: {', '.join(sites) or 'none'}")
+        show(draw(graph, sites[graph].graph))
+    elif as_json:
+        show_json(sites)
+    else:
+        for host, site in sites.items():
+            show_section(host, [facet_line(name, counts) for name, counts in site.values.items()])
+        if not sites:
+            tell("No filters were found.")
+
+
+COMMANDS = [facets]
