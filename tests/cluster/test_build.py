@@ -77,7 +77,7 @@ def test_shared_storage_outlives_a_volume_server_and_a_restart(crawled, dask, pr
     configure(project, storage=storage.settings)
     store = SharedStore(project.settings.storage)
 
-    with meanwhile(lambda: store.sizes("derived/readings"), lambda: kill(storage.volumes[0])):
+    with meanwhile(lambda: store.sizes("derived/parsed"), lambda: kill(storage.volumes[0])):
         project.build(cluster=dask.address)
     assert answers(project) == expected
     assert not any(project.folder.archive.iterdir())

@@ -1,6 +1,7 @@
 import gzip
 import io
 import random
+from datetime import datetime
 
 import pytest
 from fastwarc.warc import ArchiveIterator as FastIterator
@@ -35,7 +36,7 @@ def written(folder, records):
 
 
 def read(path):
-    return list(archive.records(path.open("rb"), path))
+    return [record for member in warc.members(path.read_bytes()) for record in warc.read(member)]
 
 
 def test_records_come_back_as_they_went_in(tmp_path):
@@ -45,7 +46,8 @@ def test_records_come_back_as_they_went_in(tmp_path):
         capture("file", kind="resource"),
         capture("rendered", kind="conversion"),
         Capture("http://example.org/old", 1.7e9, 301, (("Location", "/größe"),), b""),
-        Note("http://example.org/a", 1.7e9 + 0.25, "failed", "timed out"),
+        Note("http://example.org/a", 1.7e9 + 0.25, "failed", "timed out\r\nafter 100% of 5 s"),
+        Note("http://example.org/a", 1.7e9 + 1, "unchanged", repr(1.7e9)),
     ]
     assert read(written(tmp_path, records)[0]) == records
 
@@ -72,7 +74,7 @@ def test_another_tools_codings_are_undone(tmp_path):
         writer = WARCWriter(file, gzip=False)
         for url in ("dns:example.org", "<http://example.org/a>"):
             writer.write_record(writer.create_warc_record(url, "response", io.BytesIO(body), http_headers=headers))
-    [record] = read(tmp_path / "other.warc")
+    [record] = archive.records((tmp_path / "other.warc").open("rb"), "other")
     assert (record.url, record.body, record.headers) == ("http://example.org/a", b"<p>hello</p>", ())
 
 
@@ -83,14 +85,24 @@ def test_cookies_are_never_stored(tmp_path):
     assert b"dummy" not in public + private
 
 
-def test_a_torn_file_gives_its_whole_records_and_is_reported(tmp_path, caplog):
-    path, ends = written(tmp_path, [capture(name) for name in "abc"])
+def test_a_flipped_bit_anywhere_costs_at_most_its_own_record(tmp_path):
+    records = [capture(name) for name in "abc"]
+    path, ends = written(tmp_path, records)
     data = path.read_bytes()
-    for cut in range(ends[1] + 1, ends[2]):
-        path.write_bytes(data[:cut])
-        caplog.clear()
-        assert read(path) in ([capture(name) for name in names] for names in ("ab", "abc"))
-        assert "cut short" in caplog.text
+    for place in range(ends[0], ends[1]):
+        members = list(warc.members(data[:place] + bytes([data[place] ^ 1 << place % 8]) + data[place + 1 :]))
+        found = [record for member in members for record in warc.read(member)]
+        damage = [(member.start, member.end) for member in members if not member.content]
+        assert (found, damage) in ((records, []), (records[::2], [(ends[0], ends[1])]))
+
+
+def test_replay_tools_are_sent_from_an_unchanged_page_to_its_capture(tmp_path):
+    notes = [Note("http://example.org/a", 1.8e9, *event) for event in [("unchanged", repr(1.7e9)), ("failed", "why")]]
+    with written(tmp_path, [capture("a"), *notes])[0].open("rb") as file:
+        _, page, revisit, failure = (record.rec_headers for record in ArchiveIterator(file))
+    assert (revisit["WARC-Type"], revisit["WARC-Refers-To-Target-URI"]) == ("revisit", page["WARC-Target-URI"])
+    assert datetime.fromisoformat(revisit["WARC-Refers-To-Date"]) == datetime.fromisoformat(page["WARC-Date"])
+    assert failure["Content-Type"] == "application/warc-fields"
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
@@ -113,6 +125,6 @@ def test_recovery_keeps_exactly_the_whole_records(tmp_path_factory, sizes, share
 
 def test_a_later_format_is_refused(tmp_path):
     later = gzip.decompress(warc.file_header()).replace(b"Gleanery-Format: 1", b"Gleanery-Format: 2")
-    (tmp_path / "later.warc").write_bytes(later)
+    (tmp_path / "later.warc").write_bytes(gzip.compress(later))
     with pytest.raises(FormatError, match="Upgrade"):
         read(tmp_path / "later.warc")

@@ -1,9 +1,10 @@
 from gleanery.parse.cache import CachedParse
 from gleanery.parse.history import UrlHistory
 from gleanery.parse.summary import Summary
+from gleanery.store.archive import Source
 
 PAGE, FIRST, SECOND = (
-    CachedParse(Summary("https://example.org/", at, outcome), None, None, 0)
+    CachedParse(Summary("https://example.org/", at, outcome), None, Source("a.warc.gz", 0), (0, 0))
     for at, outcome in enumerate(["page", "missing", "missing"])
 )
 

@@ -99,6 +99,8 @@ def _similarity(copy: _LazyPage, original: _LazyPage) -> float:
 
 
 def _named_apart(copy: _LazyPage, original: _LazyPage) -> bool:
+    if len({copy.sketch.attributes, original.sketch.attributes} - {0}) > 1:
+        return True
     return are_siblings(copy.url, original.url) and titles_conflict(copy.sketch.title, original.sketch.title)
 
 

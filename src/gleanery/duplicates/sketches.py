@@ -5,6 +5,7 @@ from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
 from gleanery.duplicates.shingles import Shingles, odd_numbers, shingles
+from gleanery.duplicates.siblings import is_short_record
 from gleanery.records import Page
 
 # Two texts with a Jaccard similarity of 0.8 agree in at least one whole band 99.8% of the time.
@@ -22,11 +23,15 @@ _PERMUTATIONS = odd_numbers("permutations", SIGNATURE_SIZE).astype(np.uint32)[:,
 
 
 class Sketch(Struct, frozen=True, array_like=True, gc=False):
+    """What is kept of a page for finding its copies."""
+
     fingerprint: int = 0
     """64 bits of title, text and description, or 0 for a page with nothing to compare."""
     signature: bytes = b""
     """One byte of each MinHash value (b-bit minwise hashing, Li and König 2010), or none."""
     title: str = ""
+    attributes: int = 0
+    """A digest of an imported record's fields, if it has any."""
 
 
 def sketch(page: Page) -> Sketch:
@@ -34,10 +39,14 @@ def sketch(page: Page) -> Sketch:
     if page.needs_script or not page.text.strip():
         return Sketch()
     hashes = shingles(page.text if len(page.text) <= MAX_CHARACTERS else "")
+    if page.is_record and is_short_record(hashes) and len(page.text) <= MAX_CHARACTERS:
+        return Sketch()  # a museum has many works called "Study", and each has an address of its own
+    fields = sorted(page.facets.items()) if page.is_record else None
+    attributes = xxh3_64_intdigest(repr(fields).encode(errors="replace")) if fields else 0
     signature = _min_hash(hashes) if len(hashes) >= MIN_SHINGLES else b""
     # Pages of a gallery share their few words, and differ only in the alt text that the description holds.
     identity = "\0".join((page.title, page.text, page.description))
-    return Sketch(xxh3_64_intdigest(identity.encode(errors="replace")), signature, page.title[:_MAX_TITLE])
+    return Sketch(xxh3_64_intdigest(identity.encode(errors="replace")), signature, page.title[:_MAX_TITLE], attributes)
 
 
 def _min_hash(hashes: Shingles) -> bytes:

@@ -6,9 +6,10 @@ from msgspec import Struct
 
 from gleanery import urls
 from gleanery.parse.cache import ParseCache
+from gleanery.parse.facts import Facts
 from gleanery.parse.history import UrlHistories
-from gleanery.parse.summary import Facts
 from gleanery.records import Page
+from gleanery.structure import Structure
 
 NOWHERE = -1
 
@@ -21,6 +22,7 @@ class IndexedText(Struct, frozen=True):
     text: str = ""
     headings: str = ""
     description: str = ""
+    structure: Structure = Structure()
 
 
 class Corpus:

@@ -62,6 +62,7 @@ def entries(
             spam=selection.spam[page],
             is_list=url in filters.lists,
             stale=corpus.histories.is_stale(history),
+            translation_of=facts.translation_of,
             copies=tuple(corpus.urls[copy] for copy in selection.copies.get(page, ())),
         )
 

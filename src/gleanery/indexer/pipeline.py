@@ -1,5 +1,6 @@
 """From the archive to a published snapshot."""
 
+import time
 from collections import Counter
 from contextlib import suppress
 from functools import partial
@@ -29,7 +30,16 @@ from gleanery.parse.cache import ParseCache
 from gleanery.runners.runner import Runner, run
 from gleanery.runners.workers import cores
 from gleanery.store.archive import Source
-from gleanery.store.snapshots import CATALOG, REPOSITORY, SEARCH_OPTIONS, Manifest, Snapshots, is_whole
+from gleanery.store.snapshots import (
+    CATALOG,
+    FORMAT,
+    REPOSITORY,
+    SEARCH_OPTIONS,
+    Manifest,
+    Snapshots,
+    list_files,
+    verify,
+)
 
 
 def build(
@@ -65,7 +75,9 @@ def build(
         learnt = lessons(topics, selection, filters)
         write_report(draft, verdicts(corpus, selection, filters), learnt, links.sources, links.targets)
         private = any(summary.private for summary in corpus.summaries)
-        manifest = snapshots.describe(draft, previous, len(selection.searchable), topics, private)
+        files = list_files(draft, previous)
+        manifest = Manifest(FORMAT, snapshots.next_id(), time.time(), len(selection.searchable), topics, private, files)
+        snapshots.release()
         snapshots.publish(draft, manifest)
     tasks.forget()
     return manifest
@@ -84,7 +96,7 @@ def _read_source(cache: ParseCache, source_count: int, source: Source) -> None:
 def _usable(snapshot: Path | None) -> Path | None:
     """A snapshot that is damaged or in another format is only no help: the archive has all that it had."""
     with suppress(GleaneryError, FileNotFoundError):
-        if snapshot and is_whole(snapshot):
+        if snapshot and verify(snapshot, thorough=True):
             with Report(snapshot):
                 return snapshot
     return None

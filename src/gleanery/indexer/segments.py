@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import asdict
 
 from gleanery.index.inversion import Draft, write_segments
 from gleanery.index.layout import SEGMENTS_FOLDER, Recipe
@@ -67,7 +68,7 @@ def lexicon(topics: tuple[Topic, ...]) -> Lexicon:
 def _write_segments(batch: _Batch) -> list[str]:
     def filled(draft: Draft, place: CacheLocation) -> Draft:
         words = batch.cache.fields(place, IndexedText)
-        return draft._replace(content=Content(words.text, words.headings, words.description, draft.content.anchors))
+        return draft._replace(content=Content(**asdict(words), anchors=draft.content.anchors))
 
     store = batch.cache.store
     write_segments(scratch := store.draft(), map(filled, batch.drafts, batch.places), batch.recipe)

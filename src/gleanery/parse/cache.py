@@ -1,15 +1,25 @@
-"""The readings of each archive file, cached as two files: summaries to load at once, and parts to seek in."""
+"""The parse cache keeps the results for each archive file in two files of its own.
 
-from collections.abc import Iterable, Iterator
+The `.parts` file holds each page's links, anchors and text, and is named for the first stage's version. The
+`.summaries` file is named for both stages' versions. It opens with a table, so that the records of a few URLs or hosts
+can be read without the rest. Every piece ends in a checksum, and a file that fails one is deleted, to be made again.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
 
-from msgspec import DecodeError, msgpack
+import numpy as np
+from msgspec import Raw, msgpack
+from numpy.typing import NDArray
+from xxhash import xxh32_digest
 
-from gleanery.errors import FormatError
+from gleanery import urls
+from gleanery.errors import GleaneryError
 from gleanery.parse.config import ParseConfig
 from gleanery.parse.options import ArchiveOptions
-from gleanery.parse.summary import ParseResult, Parts, Summary, unpack
+from gleanery.parse.summary import ParseResult, Parts, Summary, host_key, unpack
 from gleanery.records import Page
 from gleanery.store import archive
 from gleanery.store.archive import Source
@@ -17,13 +27,26 @@ from gleanery.store.files import Store
 
 T = TypeVar("T")
 
-FOLDER = "derived/readings"
+FOLDER = "derived/parsed"
 
+Span = tuple[int, int]
+"""Where a record starts and ends in its archive file."""
 _Bounds = tuple[int, int, int, int]
+
+_ROW = np.dtype([("key", "<i8"), ("host", "<i8"), ("end", "<i8")])
+_CHECK_BYTES = 4
+_COUNT_BYTES = 8
+_FEW_RECORDS = 50
+_RELEASED_FOLDER = "derived/readings"
+_SUMMARY = msgpack.Decoder(tuple[Summary, _Bounds, Span])
+
+
+class DamagedCacheError(GleaneryError):
+    """A cached file failed its checksum and was deleted. The work can be begun again."""
 
 
 class CacheLocation(NamedTuple):
-    """Where a reading's parts are. It is small, to be handed to tasks."""
+    """Where a page's parts are. It is small, to be handed to tasks."""
 
     file: str
     bounds: _Bounds
@@ -34,53 +57,109 @@ class CacheLocation(NamedTuple):
 
 
 class CachedParse(NamedTuple):
+    """One record's summary, with the places of its parts and of the record itself."""
+
     summary: Summary
     place: CacheLocation
     source: Source
-    position: int
-    """Among the source's records."""
+    span: Span
 
 
 @dataclass(frozen=True, slots=True)
 class ParseCache:
+    """The parsed form of a project's archive."""
+
     store: Store
     parse_config: ParseConfig
     options: ArchiveOptions
 
     def ready(self) -> list[Source]:
-        """The archive files that have been read."""
-        shelved = self.store.sizes(FOLDER)
-        return [source for source in archive.sources(self.store) if self.names(source)[0] in shelved]
+        """The archive files that have been parsed, oldest first."""
+        return [source for source, is_ready in self._readiness().items() if is_ready]
 
     def unread(self) -> list[Source]:
-        ready = set(self.ready())
-        return [source for source in archive.sources(self.store) if source not in ready]
+        return [source for source, is_ready in self._readiness().items() if not is_ready]
+
+    def damaged(self) -> dict[Source, int]:
+        """The archive files in which damage has been found, with the number of places."""
+        cached = self.store.sizes(FOLDER)
+        notes = {source: f"{self.stem(source)}.damaged" for source in archive.sources(self.store)}
+        return {source: int(cached[name]) for source, name in notes.items() if name in cached}
+
+    def note_damage(self, source: Source, places: int) -> None:
+        """The note's length is the count, so a listing tells it."""
+        self.store.write(f"{self.stem(source)}.damaged", b"!" * places)
 
     def tidy(self) -> None:
-        """Remove what other recipes made, and the cache of files that are gone."""
-        wanted = {name for source in self.ready() for name in self.names(source)}
-        self.store.delete([name for name in self.store.sizes(FOLDER) if name not in wanted])
+        """Remove what other versions made, and the cache of files that are gone."""
+        readiness = {self.stem(source): (source, is_ready) for source, is_ready in self._readiness().items()}
+
+        def is_wanted(name: str) -> bool:
+            if (found := readiness.get(name.partition("+")[0].removesuffix(".parts").removesuffix(".damaged"))) is None:
+                return False
+            source, is_ready = found
+            return not (is_ready and "+" in name) or name == self.names(source)[0]
+
+        unwanted = [name for name in self.store.sizes(FOLDER) if not is_wanted(name)]
+        self.store.delete([*unwanted, *self.store.sizes(_RELEASED_FOLDER)])
+
+    def forget(self, source: Source) -> None:
+        self._forget(self.stem(source))
+
+    def stem(self, source: Source) -> str:
+        """It holds the file's size, so that a file that was cut short is parsed again."""
+        return f"{FOLDER}/{self.parse_config.extraction_version}/{source.name.rpartition('/')[2]}.{source.size}"
 
     def names(self, source: Source) -> tuple[str, str]:
-        """Of its summaries and its parts. They hold its size, so that a file that was cut short is read again."""
-        stem = f"{FOLDER}/{self.parse_config.name}/{source.name.rpartition('/')[2]}.{source.size}"
-        return f"{stem}.summaries", f"{stem}.parts"
+        """Of its summaries and its parts."""
+        stem = self.stem(source)
+        return f"{stem}+{self.parse_config.analysis_version}.summaries", f"{stem}.parts"
 
-    def summaries(self, source: Source) -> Iterator[CachedParse]:
-        summaries, parts = self.names(source)
-        try:
-            index = msgpack.decode(self.store.read(summaries), type=list[tuple[Summary, _Bounds]])
-        except DecodeError as error:
-            raise FormatError(
-                f"{summaries} is damaged. It is only a cache: delete `derived`, and try again."
-            ) from error
-        for position, (summary, bounds) in enumerate(index):
-            yield CachedParse(summary, CacheLocation(parts, bounds), source, position)
+    def summaries(
+        self, source: Source, keys: Collection[int] | None = None, hosts: Collection[int] = ()
+    ) -> Iterator[CachedParse]:
+        """Of all a file's records, or only of those with one of these URL keys or host keys."""
+        name, parts = self.names(source)
 
-    def reading(self, item: CachedParse) -> ParseResult:
-        return ParseResult(
-            item.summary, Parts(*(self._part(item.place, number) for number in range(len(Parts._fields))))
-        )
+        def choose(table: NDArray[np.void]) -> NDArray[np.bool_]:
+            return np.isin(table["key"], list(keys or ())) | np.isin(table["host"], list(hosts))
+
+        for packed in self._packed_summaries(name, None if keys is None else choose):
+            summary, bounds, span = _SUMMARY.decode(packed)
+            yield CachedParse(summary, CacheLocation(parts, bounds), source, span)
+
+    def keys(self, source: Source) -> NDArray[np.int64]:
+        """The URL key of each of a file's records."""
+        return self._table(self.names(source)[0])[0]["key"]
+
+    def extracted(self, source: Source) -> list[CachedParse] | None:
+        """A file's summaries without their facts, if only the second stage is out of date."""
+        cached, parts = self.store.sizes(FOLDER), self.names(source)[1]
+        name = next((name for name in cached if name.startswith(f"{self.stem(source)}+")), None)
+        if name is None or parts not in cached:
+            return None
+        items = []
+        for packed in self._packed_summaries(name, None):
+            fields, bounds, span = msgpack.decode(packed, type=tuple[list[Raw], _Bounds, Span])
+            summary = msgpack.decode(msgpack.encode(fields[:-1]), type=Summary)
+            items.append(CachedParse(summary, CacheLocation(parts, bounds), source, span))
+        return items
+
+    def write_summaries(self, source: Source, items: Iterable[tuple[Summary, _Bounds, Span]]) -> None:
+        rows, pieces, end = [], [], 0
+        for item in items:
+            pieces.append(_with_checksum(msgpack.encode(item)))
+            end += len(pieces[-1])
+            rows.append((urls.key(item[0].url), host_key(item[0].url), end))
+        table = _with_checksum(np.array(rows, _ROW).tobytes())
+        count = _with_checksum(len(table).to_bytes(_COUNT_BYTES))
+        self.store.write(self.names(source)[0], b"".join([count, table, *pieces]))
+
+    def result(self, item: CachedParse) -> ParseResult:
+        parts = (self._part(item.place, number) for number in range(len(Parts._fields)))
+        return ParseResult(item.summary, Parts(*parts))
+
+    reading = result
 
     def links(self, place: CacheLocation) -> bytes:
         return self._part(place, 0)
@@ -95,29 +174,69 @@ class ParseCache:
         """Only the fields of the page that `shape` has, which is faster than all of them."""
         return unpack(self._part(place, 2), shape)
 
+    def _readiness(self) -> dict[Source, bool]:
+        cached = self.store.sizes(FOLDER)
+        return {source: all(name in cached for name in self.names(source)) for source in archive.sources(self.store)}
+
+    def _table(self, name: str) -> tuple[NDArray[np.void], int]:
+        """And where the summaries begin."""
+        start = _COUNT_BYTES + _CHECK_BYTES
+        end = start + int.from_bytes(self._read(name, 0, start))
+        return np.frombuffer(self._read(name, start, end), _ROW), end
+
+    def _packed_summaries(self, name: str, choose: Callable[[Any], NDArray[np.bool_]] | None) -> Iterator[bytes]:
+        table, first = self._table(name)
+        spans = list(pairwise([first, *(first + table["end"]).tolist()])) if choose is None else []
+        if choose:
+            ends = first + np.append(0, table["end"])
+            spans = [(ends.item(row), ends.item(row + 1)) for row in np.flatnonzero(choose(table)).tolist()]
+        if len(spans) <= _FEW_RECORDS:
+            return (self._read(name, start, end) for start, end in spans)
+        whole = self.store.read(name)
+        return (self._checked(name, whole[start:end]) for start, end in spans)
+
     def _part(self, place: CacheLocation, number: int) -> bytes:
         start, end = place.bounds[number : number + 2]
-        return self.store.read_range(place.file, start, end) if end > start else b""
+        return self._read(place.file, start, end) if end > start else b""
+
+    def _read(self, name: str, start: int, end: int) -> bytes:
+        try:
+            return self._checked(name, self.store.read_range(name, start, end))
+        except FileNotFoundError:  # another task has just found it damaged
+            return self._checked(name, b"")
+
+    def _checked(self, name: str, piece: bytes) -> bytes:
+        content = piece[:-_CHECK_BYTES]
+        if xxh32_digest(content) != piece[-_CHECK_BYTES:]:
+            self._forget(name.partition("+")[0].removesuffix(".parts"))
+            raise DamagedCacheError(f"{name} was damaged. It is only a cache: run the same command again.")
+        return content
+
+    def _forget(self, stem: str) -> None:
+        self.store.delete([name for name in self.store.sizes(FOLDER) if name.startswith((f"{stem}.", f"{stem}+"))])
 
 
 class ParseCacheWriter:
+    """Gathers the results for one archive file, and stores them when the file is complete."""
+
     def __init__(self, cache: ParseCache) -> None:
         self._cache = cache
         self._draft = cache.store.draft()
         self._parts = self._draft.open("wb")
         self._end = 0
-        self._index: list[tuple[Summary, _Bounds]] = []
+        self._items: list[tuple[Summary, _Bounds, Span]] = []
 
-    def extend(self, readings: Iterable[ParseResult]) -> None:
-        for summary, parts in readings:
-            anchors = self._end + len(parts.links)
-            page = anchors + len(parts.anchors)
-            self._index.append((summary, (self._end, anchors, page, page + len(parts.page))))
-            self._end += self._parts.write(b"".join(parts))
+    def add(self, result: ParseResult, span: Span) -> None:
+        links, anchors, page = (_with_checksum(part) if part else b"" for part in result.parts)
+        start, self._end = self._end, self._end + self._parts.write(links + anchors + page)
+        self._items.append((result.summary, (start, start + len(links), self._end - len(page), self._end), span))
 
     def finish(self, source: Source) -> None:
-        """The summaries are written last, so their presence shows that the shelf is whole."""
-        summaries, parts = self._cache.names(source)
+        """The summaries are written last, so their presence shows that the parts are whole."""
         self._parts.close()
-        self._cache.store.keep(self._draft, parts)
-        self._cache.store.write(summaries, msgpack.encode(self._index))
+        self._cache.store.keep(self._draft, self._cache.names(source)[1])
+        self._cache.write_summaries(source, self._items)
+
+
+def _with_checksum(content: bytes) -> bytes:
+    return content + xxh32_digest(content)

@@ -1,13 +1,20 @@
-"""Keep the archive within its budget, by dropping only the records that later ones have superseded."""
+"""Rewrite archive files without some of their records: superseded ones to make room, or a URL's to erase it."""
 
 import logging
+import shutil
 from collections import defaultdict
+from collections.abc import Callable, Collection
+from itertools import groupby
 from pathlib import Path
 
+import numpy as np
+
+from gleanery import urls
 from gleanery.fetch.options import MIB
-from gleanery.parse.cache import CachedParse, ParseCache
+from gleanery.parse.backlog import report_damage
+from gleanery.parse.cache import FOLDER, CachedParse, DamagedCacheError, ParseCache, ParseCacheWriter, Span
 from gleanery.parse.history import UrlHistories
-from gleanery.parse.recorder import Recorder
+from gleanery.runners.batches import batches
 from gleanery.store import archive, warc
 from gleanery.store.archive import Source
 
@@ -17,38 +24,95 @@ SMALL_FILES = 100
 """A live engine seals a file at every build. Past this many small ones, they are joined."""
 
 
-def compact(spool: Path, cache: ParseCache) -> None:
-    """New files are sealed before the old ones go, so a crash leaves at worst a record twice."""
-    options = cache.options
-    sources = archive.sources(cache.store)
-    excess = sum(source.size for source in sources) - options.budget_mib * MIB
-    small = {source for source in sources if source.size < options.file_mib * MIB / 10}
-    joins_small = len(small) > SMALL_FILES
-    if excess <= 0 and not joins_small:
+def compact(spool: Path, cache: ParseCache, reserve: int = 0) -> None:
+    """Keep the archive and its parsed form within their budget, and `reserve` bytes free for the next snapshot."""
+    try:
+        _drop_superseded(spool, cache, reserve)
+        _join_small_files(cache)
+    except DamagedCacheError:  # the next build parses that file again, and the next compaction goes on from here
         return
 
-    needed: defaultdict[Source, set[int]] = defaultdict(set)
+
+def erase(cache: ParseCache, keys: Collection[int]) -> None:
+    """Cut out every record of these URLs, from the files that have been parsed."""
+    for source in cache.ready() if keys else ():
+        if np.isin(cache.keys(source), list(keys)).any():
+            _rewrite(cache, [source], lambda item: urls.key(item.summary.url) not in keys)
+
+
+def _drop_superseded(spool: Path, cache: ParseCache, reserve: int) -> None:
+    """The oldest first, and a file at a time, so that it works on a disk that is nearly full."""
+
+    def over_budget() -> float:
+        used = sum(size for folder in (archive.FOLDER, FOLDER) for size in cache.store.sizes(folder).values())
+        return used - cache.options.budget_mib * MIB
+
+    def is_short_of_room() -> bool:
+        return over_budget() > 0 or shutil.disk_usage(spool.parent).free < cache.options.min_free_mib * MIB + reserve
+
+    if not is_short_of_room():
+        return
+    needed: defaultdict[Source, set[Span]] = defaultdict(set)
     for item in UrlHistories(cache).needed():
-        needed[item.source].add(item.position)
-    recorder = Recorder(spool, cache)
-    rewritten = []
+        needed[item.source].add(item.span)
     for source in cache.ready():
-        items = list(cache.summaries(source))
-        kept = {item.position: item for item in items if excess <= 0 or item.position in needed[source]}
-        if len(kept) < len(items) or (joins_small and source in small):
-            excess -= source.size - _copy(source, kept, cache, recorder)
-            rewritten.append(source.name)
-    recorder.seal()
-    cache.store.delete(rewritten)
-    cache.tidy()
-    if excess > 0:
+        if len(needed[source]) < len(cache.keys(source)) and _is_whole(cache, source):
+            _rewrite(cache, [source], lambda item: item.span in needed[item.source])
+            if not is_short_of_room():
+                return
+    if (excess := over_budget()) > 0:
         log.warning("The archive is %.1f MiB over archive.budget_mib, and holds only current pages.", excess / MIB)
 
 
-def _copy(source: Source, kept: dict[int, CachedParse], cache: ParseCache, recorder: Recorder) -> int:
-    size = 0
-    for position, record in enumerate(archive.records(cache.store.open(source.name), source.name)):
-        if item := kept.get(position):
-            recorder.add(encoded := warc.encode(record), cache.reading(item))
-            size += len(encoded)
-    return size
+def _join_small_files(cache: ParseCache) -> None:
+    def kind(source: Source) -> tuple[int, bool, bool]:
+        return source.era, source.is_crawled, source.is_imported
+
+    limit = cache.options.file_mib * MIB
+    small = [source for source in cache.ready() if source.size < limit / 10]
+    if len(small) > SMALL_FILES:
+        for _, alike in groupby(sorted((source for source in small if _is_whole(cache, source)), key=kind), kind):
+            for batch in batches(alike, lambda source: source.size, limit):
+                if len(batch) > 1:
+                    _rewrite(cache, batch, lambda _: True)
+
+
+def _is_whole(cache: ParseCache, source: Source) -> bool:
+    """A damaged file is left as it is, for whoever wants to mend it, and so is what was parsed before the damage."""
+    if source in cache.damaged():
+        return False
+    if places := sum(not member.content for member in warc.members(cache.store.read(source.name))):
+        report_damage(cache, source, places)
+    return not places
+
+
+def _rewrite(cache: ParseCache, sources: list[Source], is_kept: Callable[[CachedParse], bool]) -> None:
+    """Put one file in the place of some. It is sealed before they go, so a crash leaves at worst a record twice.
+
+    Only the unwanted records are cut out. All other bytes are copied as they are, even damaged ones.
+    """
+    content, writer, kept = bytearray(), ParseCacheWriter(cache), 0
+    damaged_places = sum(places for source, places in cache.damaged().items() if source in sources)
+    for source in sources:
+        data = cache.store.read(source.name)
+        copied_to = next(warc.members(data)).end if content else 0  # one header is enough
+        for item in cache.summaries(source):
+            start, end = item.span
+            content += data[copied_to:start]
+            if is_kept(item):
+                writer.add(cache.result(item), (len(content), len(content) + end - start))
+                content += data[start:end]
+                kept += 1
+            copied_to = end
+        content += data[copied_to:]
+    successor = Source(sources[-1].successor(), len(content))
+    writer.finish(successor)
+    if kept or damaged_places:
+        cache.store.write(successor.name, bytes(content))
+    else:
+        cache.forget(successor)
+    if damaged_places:
+        cache.note_damage(successor, damaged_places)
+    cache.store.delete([source.name for source in sources])
+    for source in sources:
+        cache.forget(source)

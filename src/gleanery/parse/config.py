@@ -1,28 +1,38 @@
-"""All that a reading depends on besides its record."""
+"""All that the result of parsing depends on, besides the record."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 
-from gleanery import __version__
+from gleanery.parse.versions import code_version
 
 if TYPE_CHECKING:
     from gleanery.parse.parser import Parser
 
-FORMAT = 1
+_LATER_STAGES = ("parse.facts", "parse.config", "parse.parser")
 
 
 @dataclass(frozen=True, slots=True)
 class ParseConfig:
+    """The settings and code versions of the two stages. The versions travel with it, so a cluster agrees on them."""
+
     max_links: int
     for_topics: bool
+    extraction_code: str = field(default_factory=partial(code_version, "parse.extraction", _LATER_STAGES))
+    analysis_code: str = field(default_factory=partial(code_version, "parse.analysis"))
 
     @property
-    def name(self) -> str:
-        """Results of another configuration, or another release, are never used."""
-        return f"{FORMAT}-{__version__}-{self.max_links}{'-topics' * self.for_topics}"
+    def extraction_version(self) -> str:
+        return f"{self.extraction_code}-{self.max_links}"
 
-    def reader(self) -> "Parser":
+    @property
+    def analysis_version(self) -> str:
+        return f"{self.analysis_code}{'-topics' * self.for_topics}"
+
+    def parser(self) -> "Parser":
         """Only worker processes pay for importing the parsers."""
         from gleanery.parse.parser import Parser
 
         return Parser(self.max_links, self.for_topics)
+
+    reader = parser

@@ -4,12 +4,15 @@ Failing to fetch a page is never evidence that it is gone. Only the site's own w
 """
 
 from collections import Counter
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from gleanery import urls
 from gleanery.parse.cache import CachedParse, ParseCache
 from gleanery.parse.summary import Summary
+from gleanery.records import Capture
+from gleanery.store import warc
 
 _DOUBTS = ("failed", "blocked", "missing", "diverted")
 
@@ -28,7 +31,19 @@ class UrlHistory(Struct, gc=False):
     """The last attempt, if it failed."""
 
     def add(self, item: CachedParse) -> None:
-        """Records must come in order of time."""
+        """Records may come in any order. Superseded ones are let go at once, so memory stays flat under revisits."""
+        held = self.needed()
+        if all(_order(other) <= _order(item) for other in held):
+            self._append(item)
+            return
+        page, changed_at = self.page, self.changed_at
+        self.page = self.confirmed = self.cloaked = self.ended = self.doubt = None
+        for each in sorted([*held, item], key=_order):
+            self._append(each)
+        if page and self.page and _digest(page.summary) == _digest(self.page.summary):
+            self.changed_at = min(self.changed_at, changed_at)
+
+    def _append(self, item: CachedParse) -> None:
         outcome = item.summary.outcome
         if outcome == "page":
             if self.page is None or self.ended or _digest(self.page.summary) != _digest(item.summary):
@@ -40,7 +55,7 @@ class UrlHistory(Struct, gc=False):
             self.cloaked = item
         elif outcome == "missing" and self.doubt and self.doubt.summary.outcome == "missing":
             # It takes two, and one record stored twice is one. Both stay needed, or compaction could revive the page.
-            if item.summary.fetched_at > self.doubt.summary.fetched_at:
+            if _order(item) > _order(self.doubt):
                 self.page, self.confirmed, self.cloaked, self.ended = None, None, None, item
         elif outcome in _DOUBTS:
             self.doubt = item
@@ -58,15 +73,21 @@ class UrlHistory(Struct, gc=False):
 
 
 class UrlHistories:
+    """The history of each URL in the archive, by its key."""
+
     def __init__(self, cache: ParseCache) -> None:
         self.by_url: dict[int, UrlHistory] = {}
-        """By URL key."""
         self.outages: dict[str, CachedParse] = {}
         """The last time that each host was found to be down."""
-        items = (item for source in cache.ready() for item in cache.summaries(source))
+        self.sources = cache.ready()
+        for source in self.sources:
+            self.add(cache.summaries(source))
+
+    def add(self, items: Iterable[CachedParse]) -> None:
         for item in sorted(items, key=lambda item: item.summary.fetched_at):
             if item.summary.outcome == "host down":
-                self.outages[urls.host(item.summary.url)] = item
+                host = urls.host(item.summary.url)
+                self.outages[host] = max(item, self.outages.get(host, item), key=_order)
             else:
                 self.by_url.setdefault(urls.key(item.summary.url), UrlHistory()).add(item)
 
@@ -90,8 +111,27 @@ class UrlHistories:
 
     def is_stale(self, history: UrlHistory) -> bool:
         outage = history.page and self.outages and self.outages.get(urls.host(history.page.summary.url))
-        return bool(history.doubt or (outage and outage.summary.fetched_at > history.checked_at))
+        latest = history.confirmed or history.page
+        return bool(history.doubt or (outage and latest and _order(outage) > _order(latest)))
 
 
-def _digest(summary: Summary) -> tuple[str, int] | None:
-    return (summary.facts.title, summary.facts.digest) if summary.facts else None
+def latest_capture(cache: ParseCache, url: str) -> Capture | None:
+    """The capture behind the page that is held at a URL. It needs no lock, and reads little."""
+    history, key = UrlHistory(), urls.key(url)
+    for source in cache.ready():
+        for item in cache.summaries(source, [key]):
+            history.add(item)
+    if history.page is None:
+        return None
+    members = warc.members(cache.store.read_range(history.page.source.name, *history.page.span))
+    return next((found for member in members for found in warc.read(member) if isinstance(found, Capture)), None)
+
+
+def _order(item: CachedParse) -> tuple[int, float]:
+    return item.source.era, item.summary.fetched_at
+
+
+def _digest(summary: Summary) -> object:
+    """What must differ for a page to count as changed."""
+    facts = summary.facts
+    return facts and (facts.title, facts.digest, (facts.facets, facts.date) if summary.kind == "record" else None)

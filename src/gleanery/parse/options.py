@@ -7,7 +7,11 @@ from msgspec import Meta, Struct
 
 class ArchiveOptions(Struct, frozen=True, forbid_unknown_fields=True):
     budget_mib: Annotated[
-        float, Meta(description="Past this size, superseded captures are dropped. Current ones never are.", gt=0)
+        float,
+        Meta(
+            description="Past this size, counting parsed pages, superseded captures go. Current ones never do.",
+            gt=0,
+        ),
     ] = 10_240
     file_mib: Annotated[float, Meta(description="The size at which a WARC file is sealed.", gt=0)] = 32
     min_free_mib: Annotated[

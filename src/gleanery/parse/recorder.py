@@ -1,6 +1,7 @@
-"""Append records to the archive, and their readings to its cache."""
+"""Append records to the archive, and their parsed results to its cache."""
 
 import shutil
+import time
 from pathlib import Path
 
 from gleanery.errors import GleaneryError
@@ -9,27 +10,36 @@ from gleanery.parse.cache import ParseCache, ParseCacheWriter
 from gleanery.parse.summary import ParseResult
 from gleanery.store.archive import ArchiveFile, Source
 
+_CLOCK_JUMP_SECONDS = 60
+
 
 class Recorder:
+    """The crawl's writer of the archive, which begins a new file whenever one is full."""
+
     def __init__(self, spool: Path, cache: ParseCache, reserve: int = 0) -> None:
         """The open file lies in `spool`. `reserve` is the bytes to leave free for the next snapshot."""
         self._spool = spool
         self._cache = cache
         self._min_free = cache.options.min_free_mib * MIB + reserve
         self._file: ArchiveFile | None = None
-        self._shelf: ParseCacheWriter | None = None
+        self._results: ParseCacheWriter | None = None
         self._sealed: list[Source] = []
         self._synced: Source | None = None
+        self._clock_offset = _clock_offset()
 
-    def add(self, record: bytes, reading: ParseResult | None) -> None:
-        """Either every record comes with its reading, or none does and a build parses them."""
+    def add(self, record: bytes, result: ParseResult | None) -> None:
+        """Either every record comes with its result, or none does and a build parses them."""
+        if abs(_clock_offset() - self._clock_offset) > _CLOCK_JUMP_SECONDS:
+            self.seal()  # the next file's name records the jump
         if self._file is None:
             self.check_room()
-            self._file = ArchiveFile(self._spool, self._cache.store)
+            self._file = ArchiveFile(self._spool, self._cache.store, "crawl" if result else "import")
+            self._clock_offset = _clock_offset()
+        start = self._file.size
         self._file.append(record)
-        if reading:
-            self._shelf = self._shelf or ParseCacheWriter(self._cache)
-            self._shelf.extend([reading])
+        if result:
+            self._results = self._results or ParseCacheWriter(self._cache)
+            self._results.add(result, (start, self._file.size))
         if self._file.size >= self._cache.options.file_mib * MIB:
             self.seal()
 
@@ -45,12 +55,12 @@ class Recorder:
     def seal(self) -> None:
         """Let builds see what has been recorded."""
         if self._file:
-            # The shelf goes first, so that a build that is running never finds the file unread.
-            if self._shelf:
-                self._shelf.finish(self._file.source)
+            # The cache goes first, so that a build that is running never has to parse the file.
+            if self._results:
+                self._results.finish(self._file.source)
             self._file.seal()
             self._sealed.append(self._file.source)
-            self._file = self._shelf = None
+            self._file = self._results = None
 
     def discard(self) -> None:
         """Drop all that was recorded since the last `sync`."""
@@ -64,3 +74,7 @@ class Recorder:
                 f"The disk of {self._spool.parent} has only {free / MIB:.0f} MiB free. Nothing is lost: "
                 "make room, or lower archive.min_free_mib, and run the same command again."
             )
+
+
+def _clock_offset() -> float:
+    return time.time() - time.monotonic()

@@ -8,10 +8,8 @@ from msgspec import Struct, msgpack
 from numpy.typing import NDArray
 
 from gleanery import urls
-from gleanery.duplicates.sketches import Sketch
-from gleanery.records import REDIRECTS, Capture, Facets, Note, Rejection
-from gleanery.spam.findings import Finding
-from gleanery.topic.features import TopicFeatures
+from gleanery.parse.facts import Facts
+from gleanery.records import REDIRECTS, Capture, Note, Rejection
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -33,6 +31,8 @@ Outcome = Literal[
     "host down",
     "disallowed",
     "cloaked",
+    "noindex",  # said by a reply with no body
+    "deleted",  # by the project's owner
 ]
 
 LINK = np.dtype([("key", "<i8"), ("anchor", "<u4"), ("traits", "<u2")])
@@ -41,24 +41,9 @@ LINK = np.dtype([("key", "<i8"), ("anchor", "<u4"), ("traits", "<u2")])
 _COMPRESSOR = zstd.ZstdCompressor(level=-1)  # making one costs more than using it
 
 
-class Facts(Struct, frozen=True, array_like=True, gc=False):
-    """What a build needs to know of every page at once."""
-
-    title: str
-    lang: str
-    date: str
-    filetype: str
-    facets: Facets
-    canonical: str
-    has_outline: bool
-    digest: int
-    """Of the words that are indexed."""
-    sketch: Sketch
-    gist: TopicFeatures
-    findings: tuple[Finding, ...]
-
-
 class Summary(Struct, frozen=True, array_like=True, gc=False):
+    """What one record of the archive says of its URL."""
+
     url: str
     fetched_at: float
     outcome: Outcome
@@ -68,10 +53,15 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
     """Where it redirects."""
     via: str = ""
     private: bool = False
+    kind: Literal["reply", "file", "record"] = "reply"
+    """A reply from the web, an imported file, or an imported row of fields."""
     facts: Facts | None = None
+    """It stays last, so that the rest can be read when its form has changed."""
 
 
 class Parts(NamedTuple):
+    """A page in packed pieces, each of which can be read alone."""
+
     links: bytes = b""
     anchors: bytes = b""
     page: bytes = b""
@@ -83,7 +73,7 @@ class ParseResult(NamedTuple):
 
 
 def without_parsing(record: Capture | Note) -> ParseResult | None:
-    """The reading of a record that has no page in it."""
+    """The result for a record that has no page in it."""
     url, at = record.url, record.fetched_at
     if isinstance(record, Note):
         return ParseResult(Summary(url, at, record.event, Rejection(record.event, record.detail)))
@@ -112,6 +102,10 @@ def pack(value: object) -> bytes:
 
 def unpack(packed: bytes, shape: type[T]) -> T:
     return msgpack.decode(zstd.decompress(packed), type=shape)
+
+
+def host_key(url: str) -> int:
+    return urls.key(urls.host(url))
 
 
 def link_table(packed: bytes) -> NDArray[np.void]:

@@ -6,8 +6,6 @@ import secrets
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from distributed import Client, KilledWorker, secede
@@ -25,6 +23,8 @@ CONNECT_SECONDS = 5
 
 
 class Cluster:
+    """A `Runner` on a Dask scheduler's workers."""
+
     def __init__(self, client: Any) -> None:
         self._client = client
 
@@ -102,16 +102,16 @@ def connect(address: str) -> Iterator[Cluster]:
 
 
 def _check_releases(client: Any) -> None:
-    def releases() -> dict[str, str | None]:
-        """A local function is sent by value, so that it runs even where Gleanery is missing."""
-        return {
-            name: import_module(name).__version__ if find_spec(name) else None for name in ("gleanery", "distributed")
-        }
+    """Dask's own report is used, since a function of ours might not load on the very machine that differs."""
+    found = client.get_versions(packages=["gleanery"])
 
-    ours = releases()
-    workers = client.run(releases)
-    for machine, theirs in ({"the scheduler": client.run_on_scheduler(releases)} | workers).items():
-        for name, release in theirs.items():
+    def releases(report: dict[str, Any]) -> dict[str, str | None]:
+        python = ".".join(report["host"]["python"].split(".")[:2])
+        return {"Python": python} | {name: report["packages"].get(name) for name in ("gleanery", "distributed")}
+
+    ours, workers = releases(found["client"]), found["workers"]
+    for machine, report in ({"the scheduler": found["scheduler"]} | workers).items():
+        for name, release in releases(report).items():
             if release != ours[name]:
                 has = f"{name} {release}" if release else f"no {name}"
                 raise GleaneryError(

@@ -41,8 +41,13 @@ def main() -> None:
 
 def _end_with(parent: int) -> None:
     """A killed parent's lock is free at once, so its workers must stop writing too."""
-    while os.getppid() == parent:
-        time.sleep(0.1)
+    if sys.platform == "win32":  # where an orphan keeps its parent's id
+        import _winapi
+
+        _winapi.WaitForSingleObject(_winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent), _winapi.INFINITE)
+    else:
+        while os.getppid() == parent:
+            time.sleep(0.1)
     os._exit(1)
 
 

@@ -1,50 +1,70 @@
-"""The archive: WARC files that are appended to once on the local disk, sealed into the store, and never edited."""
+"""The archive is WARC files that are appended to once on the local disk, sealed into the store, and never edited.
 
-import logging
+A file's name tells when it was begun, who wrote it, and its era. A new era begins whenever the clock is found to have
+gone back, so records are put in order by era first and by their own times only within it.
+"""
+
 import os
+import re
+import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, Literal, NamedTuple
 
 from gleanery.store import warc
 from gleanery.store.files import LocalStore, Store
-from gleanery.store.folder import sync, unique_name
-
-log = logging.getLogger(__name__)
+from gleanery.store.folder import sync, time_of, unique_name
 
 FOLDER = "archive"
 SEALED = ".warc.gz"
 OPEN = ".open"
 
+Origin = Literal["crawl", "import"]
+
+_ERA = re.compile(r"\.era(\d+)\.")
+
 
 class Source(NamedTuple):
-    """A sealed file."""
+    """A sealed file of the archive. Those of release 0.1.0 do not say whether they were crawled or imported."""
 
     name: str
     size: int
 
+    @property
+    def era(self) -> int:
+        return int(found[1]) if (found := _ERA.search(self.name)) else 0
+
+    @property
+    def is_crawled(self) -> bool:
+        return ".crawl." in self.name
+
+    @property
+    def is_imported(self) -> bool:
+        return ".import." in self.name
+
+    def successor(self) -> str:
+        """A name for a rewritten copy, which keeps this file's place in the order."""
+        stem, _, tags = self.name.partition(".")
+        return f"{stem.rpartition('-')[0] or stem}-{secrets.token_hex(4)}.{tags}"
+
 
 def sources(store: Store) -> list[Source]:
     """Oldest first."""
-    return [Source(name, size) for name, size in store.sizes(FOLDER).items() if name.endswith(SEALED)]
+    found = (Source(name, size) for name, size in store.sizes(FOLDER).items() if name.endswith(SEALED))
+    return sorted(found, key=lambda source: (source.era, source.name))
 
 
 def records(file: BinaryIO, name: object, max_body: int = 1 << 30) -> Iterator[warc.Record]:
-    """The whole records of a file, which is then closed. Damage is reported, and costs only what follows it."""
+    """The whole records of another tool's file, which is then closed."""
     with file:
-        try:
-            yield from warc.read(file, max_body)
-        except warc.TornFile as error:
-            log.warning("%s is damaged or cut short (%s). The records before that place were read.", name, error)
+        yield from warc.read_foreign(file, name, max_body)
 
 
 def recover(spool: Path, store: Store) -> None:
     """Seal what a crashed writer left open, up to its last whole record."""
     for path in spool.glob(f"*{SEALED}{OPEN}"):
-        with path.open("rb") as file:
-            length = warc.whole_length(file)
-        if length:
+        if length := max((member.end for member in warc.members(path.read_bytes()) if member.content), default=0):
             os.truncate(path, length)
             store.keep(path, f"{FOLDER}/{path.stem}")
         else:
@@ -55,12 +75,12 @@ def recover(spool: Path, store: Store) -> None:
 
 
 class ArchiveFile:
-    """A file being written. Readers see it once it is sealed."""
+    """A file of the archive that is being written in `spool`. Readers see it once it is sealed."""
 
-    def __init__(self, spool: Path, store: Store) -> None:
+    def __init__(self, spool: Path, store: Store, origin: Origin = "import") -> None:
         spool.mkdir(exist_ok=True)
         self._store = store
-        self._path = spool / f"{unique_name()}{SEALED}{OPEN}"
+        self._path = spool / f"{new_name(store, origin)}{OPEN}"
         self._file = self._path.open("xb")
         self.size = 0
         sync(spool)
@@ -76,7 +96,7 @@ class ArchiveFile:
 
     def sync(self) -> None:
         self._file.flush()
-        os.fsync(self._file.fileno())
+        sync(self._path)
 
     def seal(self) -> None:
         self._file.close()
@@ -86,3 +106,12 @@ class ArchiveFile:
         with suppress(OSError):
             self._file.close()
         self._path.unlink(missing_ok=True)
+
+
+def new_name(store: Store, origin: Origin) -> str:
+    """For a file that is begun now, without its folder."""
+    begun = [(source.era, time) for source in sources(store) if (time := time_of(Path(source.name).name))]
+    stem = unique_name()
+    era, latest = max(begun, default=(0, ""))
+    era += latest > stem
+    return f"{stem}{f'.era{era}' * bool(era)}.{origin}{SEALED}"

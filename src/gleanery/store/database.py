@@ -1,5 +1,6 @@
 """Open a SQLite file of a known format."""
 
+import os
 import sqlite3
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from gleanery.errors import FormatError, GleaneryError
 def connect(path: Path, schema: str, version: int) -> sqlite3.Connection:
     """Create the tables if the file is new. Readers never wait for the writer, and a crash loses no commit."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    database = sqlite3.connect(path, timeout=30)
+    database = _open(path)
     try:
         [found] = database.execute("pragma user_version").fetchone()
     except sqlite3.DatabaseError as error:
@@ -26,3 +27,13 @@ def connect(path: Path, schema: str, version: int) -> sqlite3.Connection:
         raise FormatError(f"{path} has format {found}, and this release reads {version}. Upgrade Gleanery.")
     database.execute("pragma synchronous = normal")
     return database
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    if os.access(path.parent, os.W_OK):
+        return sqlite3.connect(path, timeout=30)
+    if not path.exists():
+        return sqlite3.connect(":memory:")
+    # Even a reader makes a write-ahead log, unless it is told that nobody writes.
+    how = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    return sqlite3.connect(f"{path.resolve().as_uri()}?{how}", uri=True, timeout=30)

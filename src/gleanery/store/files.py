@@ -1,60 +1,24 @@
-"""Whole files by name, such as `archive/a.warc.gz`, wherever the project keeps them."""
+"""A store holds whole files by name, such as `archive/a.warc.gz`, wherever the project keeps them."""
 
-import os
 import secrets
-from abc import ABC, abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from gleanery.store.folder import link, sync
+from gleanery.store.folder import OWNER_ONLY, is_private, link, sync
+from gleanery.store.interface import Store
 from gleanery.store.options import StorageOptions
+
+__all__ = ["DRAFTS", "LocalStore", "Store", "open_store"]
 
 DRAFTS = "derived/drafts"
 
 
-class Store(ABC):
-    """A file appears whole or not at all. A store can be pickled, and used by a task on another machine."""
-
-    @abstractmethod
-    def draft(self) -> Path:
-        """An unused local path, for writing something to `keep`."""
-
-    @abstractmethod
-    def keep(self, path: Path, name: str) -> None:
-        """Move a local file in, durably."""
-
-    @abstractmethod
-    def fetch(self, name: str, path: Path) -> None:
-        """Make a local copy, which must not be changed."""
-
-    @abstractmethod
-    def sizes(self, folder: str) -> dict[str, int]:
-        """The files anywhere under a folder, by full name, in order."""
-
-    @abstractmethod
-    def open(self, name: str) -> BinaryIO: ...
-
-    @abstractmethod
-    def read_range(self, name: str, start: int, end: int) -> bytes:
-        """Part of a file whose content never changes."""
-
-    @abstractmethod
-    def delete(self, names: list[str]) -> None: ...
-
-    def read(self, name: str) -> bytes:
-        with self.open(name) as file:
-            return file.read()
-
-    def write(self, name: str, content: bytes) -> None:
-        draft = self.draft()
-        draft.write_bytes(content)
-        self.keep(draft, name)
-
-
 @dataclass(frozen=True)
 class LocalStore(Store):
+    """The store in the project's own folder."""
+
     root: Path
 
     def draft(self) -> Path:
@@ -64,6 +28,8 @@ class LocalStore(Store):
     def keep(self, path: Path, name: str) -> None:
         target = self.root / name
         target.parent.mkdir(parents=True, exist_ok=True)
+        if is_private(self.root / name.partition("/")[0]):
+            path.chmod(OWNER_ONLY)
         sync(path)
         path.replace(target)
         sync(target.parent)
@@ -89,9 +55,10 @@ class LocalStore(Store):
     def delete(self, names: list[str]) -> None:
         for name in names:
             (self.root / name).unlink(missing_ok=True)
-        for folder in {(self.root / name).parent for name in names}:
+        # The top folders stay, with their permissions.
+        for folder in sorted({folder for name in names for folder in Path(name).parents[:-2]}, reverse=True):
             with suppress(OSError):
-                os.removedirs(folder)
+                (self.root / folder).rmdir()
 
 
 def open_store(root: Path, options: StorageOptions) -> Store:

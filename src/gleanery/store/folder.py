@@ -1,19 +1,27 @@
 """The layout of a project's folder, and the writes that must be all or nothing."""
 
 import os
+import re
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from gleanery.errors import GleaneryError
 
+OWNER_ONLY = 0o600
+_TIME_FORMAT = "%Y%m%d-%H%M%S-%f"
+_TIME = re.compile(r"\d{8}-\d{6}-\d{6}")
+
 
 @dataclass(frozen=True, slots=True)
 class Folder:
+    """The paths of a project's parts."""
+
     root: Path
 
     @property
@@ -48,6 +56,15 @@ class Folder:
     def checked_at(self) -> float | None:
         return self.checked.stat().st_mtime if self.checked.exists() else None
 
+    def make_private(self) -> None:
+        """Close the settings, and all that holds pages, to everyone but the owner. Later files follow their folder."""
+        for folder in (self.archive, self.derived, self.state, self.snapshots):
+            folder.mkdir(exist_ok=True)
+            if not is_private(folder):
+                for path in [*folder.rglob("*"), folder]:
+                    path.chmod(0o700 if path.is_dir() else OWNER_ONLY)
+        self.settings.chmod(OWNER_ONLY)
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Be the project's only writer. The system frees the lock when its holder dies."""
@@ -66,32 +83,54 @@ class Folder:
 
 def unique_name() -> str:
     """A file name that sorts by time, and that no other process will choose."""
-    return f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}"
+    return f"{datetime.now(UTC):{_TIME_FORMAT}}-{secrets.token_hex(2)}"
+
+
+def time_of(name: str) -> str:
+    """The part of a `unique_name` that tells the time, or nothing for any other name."""
+    return found[0] if (found := _TIME.match(name)) else ""
+
+
+def name_after(latest: str) -> str:
+    """A `unique_name` that sorts after another, even if the clock has gone back since."""
+    name, then = unique_name(), time_of(latest)
+    if time_of(name) > then:
+        return name
+    later = datetime.strptime(then, _TIME_FORMAT).replace(tzinfo=UTC) + timedelta(microseconds=1)
+    return f"{later:{_TIME_FORMAT}}{name[len(then) :]}"
+
+
+def is_private(path: Path) -> bool:
+    return not path.stat().st_mode & 0o077
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait until no other process is changing a file."""
+    from filelock import FileLock
+
+    with FileLock(path.with_name(f".{path.name}.lock")):
+        yield
 
 
 def replace_file(path: Path, content: bytes, mode: int = 0o666) -> None:
     """After a crash the file holds either the old content or the new."""
-    with _draft_of(path, content, mode) as draft:
-        draft.replace(path)
-
-
-def create_file(path: Path, content: bytes, mode: int = 0o666) -> None:
-    """Like `replace_file`, but if several processes try at once, the first one wins."""
-    with _draft_of(path, content, mode) as draft, suppress(FileExistsError):
-        path.hardlink_to(draft)
-
-
-@contextmanager
-def _draft_of(path: Path, content: bytes, mode: int) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")  # a rename cannot cross file systems
     try:
         draft.touch(mode)
         draft.write_bytes(content)
         sync(draft)
-        yield draft
+        draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     sync(path.parent)
+
+
+def create_file(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """Like `replace_file`, but if several processes try at once, the first one wins."""
+    with locked(path):
+        if not path.exists():
+            replace_file(path, content, mode)
 
 
 def sync(path: Path) -> None:
@@ -101,6 +140,11 @@ def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":  # where fsync leaves the data in the drive's cache
+            import fcntl
+
+            with suppress(OSError):  # network volumes lack it
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)
 

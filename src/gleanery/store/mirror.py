@@ -24,5 +24,5 @@ def mirror(snapshots: Snapshots, store: "SharedStore") -> None:
         if present.get(f"{FILES}/{file.sha256}") != file.size:
             store.upload(current / name, f"{FILES}/{file.sha256}")
     store.write(CURRENT, msgspec.json.encode(manifest))
-    kept = {f"{FILES}/{file.sha256}" for each in snapshots.published() for file in read_manifest(each).files.values()}
+    kept = {f"{FILES}/{file.sha256}" for each in snapshots.manifests().values() for file in each.files.values()}
     store.delete([name for name in present if name not in kept])

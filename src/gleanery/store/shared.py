@@ -4,7 +4,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, Self, cast
 import fsspec
 
 from gleanery.errors import GleaneryError
-from gleanery.store.files import Store
+from gleanery.store.interface import Store
 from gleanery.store.options import StorageOptions
 
 BLOCK = 1 << 18
@@ -24,7 +24,7 @@ _HASTY = {"connect_timeout": 3, "read_timeout": 5, "retries": {"max_attempts": 1
 
 @dataclass(frozen=True)
 class SharedStore(Store):
-    """Credentials never travel with it: each machine takes its own from its environment."""
+    """A store on S3 or HDFS. Credentials never travel with it: each machine takes its own from its environment."""
 
     options: StorageOptions
 
@@ -32,7 +32,11 @@ class SharedStore(Store):
         """Fail now, and quickly, if the store cannot be used."""
         with self._errors():
             files, root = _connect(self.options, patient=False)
-            files.ls(root.partition("/")[0] or "/")
+            if self.options.url.startswith("s3:"):  # a key may be limited to its prefix
+                bucket, _, prefix = f"{root}/".partition("/")
+                files.call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, MaxKeys=1)
+            else:
+                files.ls("/")
         return self
 
     def draft(self) -> Path:
@@ -80,9 +84,11 @@ class SharedStore(Store):
         return blocks[start - first * BLOCK : end - first * BLOCK]
 
     def delete(self, names: list[str]) -> None:
-        if names:
-            with self._at("") as (files, root):
-                files.rm([root + name for name in names])
+        """One by one, since s3fs does not report the failures of a bulk delete."""
+        for name in names:
+            with suppress(FileNotFoundError), self._at(name) as (files, path):
+                files.rm_file(path)
+        _block.cache_clear()  # a damaged file is made again under the same name
 
     @contextmanager
     def _at(self, name: str) -> Iterator[tuple[Any, str]]:

@@ -1,16 +1,15 @@
-"""Immutable builds, and the one pointer that says which of them is served."""
+"""Snapshots are immutable builds, and one pointer says which of them is served."""
 
 import hashlib
 import shutil
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
 from gleanery.errors import FormatError, GleaneryError
-from gleanery.store.folder import replace_file, sync, unique_name
+from gleanery.store.folder import locked, name_after, replace_file, sync, unique_name
 
 FORMAT = 1
 KEPT = 3
@@ -21,6 +20,18 @@ SEARCH_OPTIONS = "search.json"
 REPORT = "report"
 """The operator's part of a snapshot. The manifest leaves it out, so it never travels to a replica."""
 
+_CHECKSUMS = f"{REPORT}/checksums.json"
+"""Of the files that the manifest does not list: the report's, and the manifest itself."""
+_SMALL_BYTES = 4 << 20
+
+
+class UnusableSnapshotError(FormatError):
+    """A snapshot is damaged or in an older format. The archive has all that it had."""
+
+
+class HeldError(GleaneryError):
+    """A rollback holds, so nothing new is served."""
+
 
 class File(msgspec.Struct, frozen=True):
     size: int
@@ -28,6 +39,8 @@ class File(msgspec.Struct, frozen=True):
 
 
 class Manifest(msgspec.Struct, frozen=True):
+    """What a snapshot is, and which files a replica needs to serve it."""
+
     format: int
     id: str
     built_at: float
@@ -36,29 +49,53 @@ class Manifest(msgspec.Struct, frozen=True):
     private: bool
     """Some page was fetched with credentials."""
     files: dict[str, File]
+    shortfall: tuple[tuple[float, int], ...] = ()
+    """The recent losses of pages that nobody chose and no new pages have made up for: when, and how many."""
+    erasures: str = ""
+    """A digest of the list of erased pages."""
 
 
 class _Versioned(msgspec.Struct):
     format: int
 
 
-def decode_manifest(data: bytes, source: object) -> Manifest:
+def decode_manifest(data: bytes, source: object, oldest_format: int = FORMAT) -> Manifest:
     try:
-        if (found := msgspec.json.decode(data, type=_Versioned).format) != FORMAT:
-            step = "Upgrade Gleanery" if found > FORMAT else "Run `gleanery build` to make a new one"
-            raise FormatError(f"{source} has snapshot format {found}, and this release reads {FORMAT}. {step}.")
-        return msgspec.json.decode(data, type=Manifest)
-    except msgspec.DecodeError as error:
-        raise FormatError(f"{source} is not a snapshot's manifest ({error}).") from error
+        found = msgspec.json.decode(data, type=_Versioned).format
+        if oldest_format <= found <= FORMAT:
+            return msgspec.json.decode(data, type=Manifest)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise UnusableSnapshotError(f"{source} has no readable manifest ({error}).") from error
+    problem = f"{source} has snapshot format {found}, and this release reads {FORMAT}."
+    if found > FORMAT:
+        raise FormatError(f"{problem} Upgrade Gleanery.")
+    raise UnusableSnapshotError(f"{problem} Run `gleanery build` to make a new one.")
 
 
 def read_manifest(snapshot: Path) -> Manifest:
-    return decode_manifest((snapshot / MANIFEST).read_bytes(), snapshot)
+    """Of any format that was released, whether or not the snapshot can still be served."""
+    return decode_manifest((snapshot / MANIFEST).read_bytes(), snapshot, oldest_format=1)
 
 
-def is_whole(snapshot: Path) -> bool:
-    """By the sizes of its files, which is quick."""
-    return all((snapshot / name).stat().st_size == file.size for name, file in read_manifest(snapshot).files.items())
+def verify(snapshot: Path, *, thorough: bool = False) -> Manifest:
+    """Check a snapshot's files. Unless `thorough`, a large one is read only if it was written to after the build."""
+    try:
+        built = (snapshot / MANIFEST).stat().st_mtime_ns
+
+        def check(files: dict[str, File]) -> None:
+            for name, file in files.items():
+                status = (snapshot / name).stat()
+                is_read = thorough or file.size <= _SMALL_BYTES or status.st_mtime_ns > built
+                if status.st_size != file.size or (is_read and checksum(snapshot / name) != file):
+                    raise ValueError(f"{name} fails its checksum")
+
+        if (snapshot / _CHECKSUMS).exists():
+            check(msgspec.json.decode((snapshot / _CHECKSUMS).read_bytes(), type=dict[str, File]))
+        manifest = decode_manifest((snapshot / MANIFEST).read_bytes(), snapshot)
+        check(manifest.files)
+    except (FileNotFoundError, NotADirectoryError, ValueError, msgspec.DecodeError) as error:
+        raise UnusableSnapshotError(f"The snapshot {snapshot} is damaged ({error}).") from error
+    return manifest
 
 
 def checksum(path: Path) -> File:
@@ -66,26 +103,58 @@ def checksum(path: Path) -> File:
         return File(path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
 
 
+def list_files(draft: Path, previous: Path | None) -> dict[str, File]:
+    """For a draft's manifest. A file that is hard-linked to the previous snapshot is not read again."""
+    known = read_manifest(previous).files if previous else {}
+    files = {}
+    for path in sorted(draft.rglob("*")):
+        name = path.relative_to(draft).as_posix()
+        if path.is_file() and not name.startswith(f"{REPORT}/"):
+            linked = previous and name in known and (previous / name).exists() and path.samefile(previous / name)
+            files[name] = known[name] if linked else checksum(path)
+    return files
+
+
 class Snapshots:
+    """The folder of a project's snapshots. One process publishes; any may read, or roll back."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.pointer = folder / "CURRENT"
+        self._hold = folder / "HELD"
 
     def current(self) -> Path | None:
+        """The snapshot being served. If the pointer is damaged, that is the newest."""
         try:
-            return self.folder / self.pointer.read_text().strip()
+            name = self.pointer.read_bytes().decode(errors="replace").strip()
         except FileNotFoundError:
             return None
+        if name.replace("-", "").isalnum() and (self.folder / name).is_dir():
+            return self.folder / name
+        return next(reversed(self.published()), None)
 
     def published(self) -> list[Path]:
         """Oldest first."""
         return sorted(path.parent for path in self.folder.glob(f"[!.]*/{MANIFEST}"))
 
+    def manifests(self) -> dict[Path, Manifest]:
+        """Of the published snapshots, oldest first. One that cannot be read is left out."""
+        found = {}
+        for snapshot in self.published():
+            with suppress(FormatError, FileNotFoundError):
+                found[snapshot] = read_manifest(snapshot)
+        return found
+
+    def next_id(self) -> str:
+        """It sorts after every published one, whatever the clock says."""
+        return name_after(max((snapshot.name for snapshot in self.published()), default=""))
+
     @contextmanager
     def draft(self) -> Iterator[Path]:
         """An empty folder to build in. It is removed unless it was published."""
-        for abandoned in self.folder.glob(".draft-*"):
-            shutil.rmtree(abandoned)
+        for abandoned in self.folder.glob("*/"):
+            if abandoned.name.startswith(".draft-") or (abandoned.name[0] != "." and not _is_published(abandoned)):
+                shutil.rmtree(abandoned, ignore_errors=True)
         draft = self.folder / f".draft-{unique_name()}"
         draft.mkdir(parents=True)
         try:
@@ -93,43 +162,78 @@ class Snapshots:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
-    def describe(
-        self, draft: Path, previous: Path | None, pages: int, topics: tuple[str, ...], private: bool
-    ) -> Manifest:
-        """A file that is hard-linked to the previous snapshot is not read again."""
-        known = read_manifest(previous).files if previous else {}
-        files = {}
-        for path in sorted(draft.rglob("*")):
-            name = path.relative_to(draft).as_posix()
-            if path.is_file() and not name.startswith(f"{REPORT}/"):
-                linked = previous and name in known and (previous / name).exists() and path.samefile(previous / name)
-                files[name] = known[name] if linked else checksum(path)
-        return Manifest(FORMAT, unique_name(), time.time(), pages, topics, private, files)
-
-    def publish(self, draft: Path, manifest: Manifest) -> None:
+    def publish(self, draft: Path, manifest: Manifest, *, despite_hold: bool = False) -> None:
         """Write, sync, then replace the pointer. Until that last step, the old snapshot is the one served."""
         (draft / MANIFEST).write_bytes(msgspec.json.encode(manifest))
+        if (draft / REPORT).is_dir():
+            unlisted = (MANIFEST, *(f"{REPORT}/{path.name}" for path in (draft / REPORT).iterdir()))
+            (draft / _CHECKSUMS).write_bytes(msgspec.json.encode({name: checksum(draft / name) for name in unlisted}))
+        (draft / MANIFEST).touch()
         for path in [*draft.rglob("*"), draft]:
             sync(path)
-        previous = self.current()
-        snapshot = draft.rename(self.folder / manifest.id)
-        self._point_at(snapshot)
-        # Readers map their files, so one that still holds a removed snapshot is unharmed.
-        for old in self.published()[:-KEPT]:
-            if old not in (snapshot, previous):
-                self.discard(old)
+        with locked(self.pointer):
+            if not despite_hold:
+                self.refuse_if_held()
+            previous = self.current()
+            snapshot = draft.rename(self.folder / manifest.id)
+            self._point_at(snapshot)
+            self._prune(snapshot, previous)
 
     def discard(self, snapshot: Path) -> None:
-        shutil.rmtree(snapshot.rename(self.folder / f".draft-{snapshot.name}"), ignore_errors=True)
+        """Readers map their files, so one that still holds the snapshot is unharmed.
 
-    def roll_back(self) -> Path:
-        current = self.current()
-        earlier = [snapshot for snapshot in self.published() if current and snapshot < current]
-        if not earlier:
+        Windows will not delete a mapped file. What it leaves has no manifest, and goes with the next draft.
+        """
+        (snapshot / MANIFEST).unlink(missing_ok=True)
+        shutil.rmtree(snapshot, ignore_errors=True)
+
+    @property
+    def is_held(self) -> bool:
+        return self._hold.exists()
+
+    def refuse_if_held(self) -> None:
+        if self.is_held:
+            raise HeldError("A rollback holds, so nothing new is published. `gleanery build` ends it.")
+
+    def roll_back(self, to: str | None = None) -> Path:
+        """Serve the snapshot with this id, or else the one before the current one, until `release`."""
+        published = self.published()
+        if not published:
             raise GleaneryError(f"There is no earlier snapshot in {self.folder} to go back to.")
-        self._point_at(earlier[-1])
-        return earlier[-1]
+        with locked(self.pointer):
+            current = self.current() or published[-1]
+            fitting = [each for each in published if (each.name == to if to else each < current)]
+            if not fitting:
+                wanted = f"snapshot {to[:80]!r}" if to else "earlier snapshot"
+                kept = ", ".join(each.name for each in published)
+                raise GleaneryError(f"There is no {wanted} in {self.folder} to go back to. It keeps {kept}.")
+            if (target := fitting[-1]) != current:
+                verify(target, thorough=True)
+                replace_file(self._hold, b"")
+                self._point_at(target)
+            return target
+
+    def release(self) -> None:
+        """End a rollback, and serve the newest snapshot."""
+        if self.is_held:
+            with locked(self.pointer):
+                for newest in self.published()[-1:]:
+                    self._point_at(newest)
+                self._hold.unlink(missing_ok=True)
 
     def _point_at(self, snapshot: Path) -> None:
         sync(self.folder)
         replace_file(self.pointer, snapshot.name.encode())
+
+    def _prune(self, current: Path, previous: Path | None) -> None:
+        """Besides the latest few, the last one from before a run of losses is kept, to go back to."""
+        manifests = self.manifests()
+        before_losses = [snapshot for snapshot, manifest in manifests.items() if not manifest.shortfall][-1:]
+        kept = {current, previous, *before_losses, *self.published()[-KEPT:]}
+        for snapshot in self.published():
+            if snapshot not in kept:
+                self.discard(snapshot)
+
+
+def _is_published(snapshot: Path) -> bool:
+    return (snapshot / MANIFEST).exists()

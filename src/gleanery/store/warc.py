@@ -1,19 +1,22 @@
-"""Captures and notes as WARC 1.1 records, one gzip member each."""
+"""Captures and notes are stored as WARC 1.1 records, one gzip member each."""
 
 import io
-import zlib
+import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from http.client import responses
-from typing import BinaryIO, get_args, get_type_hints
+from typing import BinaryIO, NamedTuple, get_args, get_type_hints
+from urllib.parse import quote, unquote
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
-from isal import igzip
+from isal import igzip, isal_zlib
 
 from gleanery import __version__, urls
 from gleanery.errors import FormatError
 from gleanery.records import Capture, Note, kept_headers
+
+log = logging.getLogger(__name__)
 
 Record = Capture | Note
 
@@ -21,7 +24,10 @@ FORMAT = 1
 """The version of our own fields, whose names start with Gleanery-."""
 
 _MAX_HEADERS_BYTES = 16 << 20
-_GZIP_MAGIC, _GZIP_WINDOW = b"\x1f\x8b", 31
+_GZIP_MAGIC, _GZIP_WINDOW = b"\x1f\x8b\x08", 31
+_CHUNK_BYTES = 1 << 15
+_FIELDS_TYPE = "application/warc-fields"
+_NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 _SECRET_HEADERS = frozenset({"set-cookie", "set-cookie2", "cookie", "authorization", "authentication-info"})
 # Behind a login any header might echo a credential, so only these are stored.
 _NEEDED_HEADERS = frozenset(
@@ -34,10 +40,19 @@ class TornFile(Exception):
     """The file ends in, or is damaged at, a record that is not whole."""
 
 
+class Member(NamedTuple):
+    """A stretch of one of our files: one record, or damage."""
+
+    start: int
+    end: int
+    content: bytes
+    """Decompressed, or empty for damage."""
+
+
 def file_header() -> bytes:
     record = WarcRecord()
     record.init_headers(WarcRecordType.warcinfo)
-    record.headers["Content-Type"] = "application/warc-fields"
+    record.headers["Content-Type"] = _FIELDS_TYPE
     record.headers["Gleanery-Format"] = str(FORMAT)
     record.set_bytes_content(f"software: gleanery/{__version__}\r\nformat: WARC File Format 1.1\r\n".encode())
     return _member(record)
@@ -45,66 +60,93 @@ def file_header() -> bytes:
 
 def encode(item: Record) -> bytes:
     record = WarcRecord()
-    record.init_headers(WarcRecordType.metadata if isinstance(item, Note) else getattr(WarcRecordType, item.kind))
+    fields = _fill_note(record, item) if isinstance(item, Note) else _fill_capture(record, item)
     record.record_date = datetime.fromtimestamp(item.fetched_at, UTC)
-    fields = {"WARC-Target-URI": item.url}
-    if isinstance(item, Note):
-        fields |= {"Content-Type": "text/plain; charset=utf-8", "Gleanery-Event": item.event}
-        record.set_bytes_content(item.detail.encode())
-    else:
-        fields |= {"Gleanery-Via": item.via, "Gleanery-Private": "true" * item.private}
-        if item.kind == "response":
-            record.is_http = True
-            record.set_bytes_content(_http_head(item) + item.body)
-            record.parse_http("none", _MAX_HEADERS_BYTES)
-        else:
-            fields |= {"Content-Type": item.header("content-type"), "Gleanery-Robots": item.header("x-robots-tag")}
-            record.set_bytes_content(item.body)
-    for name, value in fields.items():
+    for name, value in ({"WARC-Target-URI": item.url} | fields).items():
         if value:
             record.headers[name] = value
     return _member(record)
 
 
-def read(file: BinaryIO, max_body: int = 1 << 30) -> Iterator[Record]:
-    """Every whole record about a web address, ours or another tool's. Bodies over the limit are passed over."""
-    is_ours, last = False, 0
+def members(data: bytes) -> Iterator[Member]:
+    """Cut one of our files into its gzip members. After damage, reading resumes at the next whole one."""
+    start = search_from = 0
+    while (found := data.find(_GZIP_MAGIC, search_from)) >= 0:
+        member = _inflate(memoryview(data), found)
+        if member is None:
+            search_from = found + 1
+            continue
+        if found > start:
+            yield Member(start, found, b"")
+        yield member
+        start = search_from = member.end
+    if start < len(data):
+        yield Member(start, len(data), b"")
+
+
+def read(member: Member) -> Iterator[Record]:
+    """The record in a member of one of our files. A file's header gives none, and neither does damage."""
+    for record in ArchiveIterator(io.BytesIO(member.content), parse_http=False, max_header_len=_MAX_HEADERS_BYTES):
+        if int(found := record.headers.get("Gleanery-Format") or FORMAT) > FORMAT:
+            raise FormatError(f"An archive file has format {found}, and this release reads {FORMAT}. Upgrade.")
+        if item := decode(record):
+            yield item
+
+
+def read_foreign(file: BinaryIO, name: object, max_body: int) -> Iterator[Record]:
+    """Every whole record about a web address in another tool's file. Bodies over the limit are passed over."""
     try:
         for record in ArchiveIterator(file, parse_http=False, max_header_len=_MAX_HEADERS_BYTES):
-            if found := record.headers.get("Gleanery-Format"):
-                if int(found) > FORMAT:
-                    raise FormatError(f"An archive file has format {found}, and this release reads {FORMAT}. Upgrade.")
-                is_ours = True
-            last = record.stream_pos
-            if record.content_length <= max_body and (item := _decode(record, max_body)):
+            if record.content_length <= max_body and (item := decode(record, max_body)):
                 yield item
-    except (OSError, ValueError, KeyError) as error:
-        raise TornFile(str(error)) from error
-    file.seek(0)
-    if is_ours and file.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC and _end_of_member(file, last) < file.tell():
-        raise TornFile("its last record is not whole")
+    except (OSError, ValueError, KeyError, TornFile) as error:
+        log.warning("%s is damaged or cut short (%s). The records before that place were read.", name, error)
 
 
-def whole_length(file: BinaryIO) -> int:
-    """Where the last whole record of one of our files ends."""
-    last = 0
-    with suppress(OSError, ValueError):
-        for record in ArchiveIterator(file, parse_http=False, max_header_len=_MAX_HEADERS_BYTES):
-            last = record.stream_pos
-    return _end_of_member(file, last)
+def _inflate(data: memoryview, start: int) -> Member | None:
+    """None unless the member is whole, its checksum holds, and it is WARC."""
+    inflater, pieces, end = isal_zlib.decompressobj(_GZIP_WINDOW), [], start
+    with suppress(isal_zlib.error):  # type: ignore[arg-type]
+        while not inflater.eof and end < len(data):
+            pieces.append(inflater.decompress(chunk := data[end : end + _CHUNK_BYTES]))
+            end += len(chunk)
+    content = b"".join(pieces)
+    is_whole = inflater.eof and content.startswith(b"WARC/")
+    return Member(start, end - len(inflater.unused_data), content) if is_whole else None
 
 
-def _end_of_member(file: BinaryIO, start: int) -> int:
-    """`start` itself, if the gzip member there is not whole. Reads to the end of the file."""
-    file.seek(start)
-    tail = file.read()
-    member = zlib.decompressobj(_GZIP_WINDOW)
-    with suppress(zlib.error):
-        member.decompress(tail)
-    return start + len(tail) - len(member.unused_data) if member.eof else start
+def _fill_note(record: WarcRecord, note: Note) -> dict[str, str]:
+    """Replay tools follow a revisit record to the page, and pass over metadata only if it is `warc-fields`."""
+    fields = {"Gleanery-Event": note.event, "Gleanery-Detail": quote(note.detail, " /:,()")}
+    if note.event == "unchanged":
+        record.init_headers(WarcRecordType.revisit)
+        fields |= {"WARC-Profile": _NOT_MODIFIED, "WARC-Refers-To-Target-URI": note.url}
+        with suppress(ValueError):
+            captured = datetime.fromtimestamp(float(note.detail), UTC)
+            fields["WARC-Refers-To-Date"] = f"{captured:%Y-%m-%dT%H:%M:%S.%fZ}"
+        record.set_bytes_content(b"")
+    else:
+        record.init_headers(WarcRecordType.metadata)
+        fields["Content-Type"] = _FIELDS_TYPE
+        record.set_bytes_content(f"event: {note.event}\r\n".encode())
+    return fields
 
 
-def _decode(record: WarcRecord, max_body: int) -> Record | None:
+def _fill_capture(record: WarcRecord, capture: Capture) -> dict[str, str]:
+    record.init_headers(getattr(WarcRecordType, capture.kind))
+    fields = {"Gleanery-Via": capture.via, "Gleanery-Private": "true" * capture.private}
+    if capture.kind == "response":
+        record.is_http = True
+        record.set_bytes_content(_http_head(capture) + capture.body)
+        record.parse_http("none", _MAX_HEADERS_BYTES)
+    else:
+        fields |= {"Content-Type": capture.header("content-type"), "Gleanery-Robots": capture.header("x-robots-tag")}
+        record.set_bytes_content(capture.body)
+    return fields
+
+
+def decode(record: WarcRecord, max_body: int = 1 << 30) -> Record | None:
+    """None for a record that is not about a web address, or whose body is over the limit."""
     fields = record.headers
     address = fields.get("WARC-Target-URI") or ""
     url = urls.normalise(address.strip("<>"))
@@ -114,7 +156,10 @@ def _decode(record: WarcRecord, max_body: int) -> Record | None:
         raise TornFile(f"the record for {url} is cut short")
     when = record.record_date.timestamp() if record.record_date else 0.0
     if (event := fields.get("Gleanery-Event")) in _EVENTS:
-        return Note(url, when, event, block.decode(errors="replace"))  # type: ignore[arg-type]
+        # Release 0.1.0 wrote the detail as the record's text.
+        is_text = (fields.get("Content-Type") or "").startswith("text/")
+        detail = block.decode(errors="replace") if is_text else unquote(fields.get("Gleanery-Detail") or "")
+        return Note(url, when, event, detail)  # type: ignore[arg-type]
     via, private = fields.get("Gleanery-Via") or "", "Gleanery-Private" in fields
     if record.record_type in (WarcRecordType.resource, WarcRecordType.conversion):
         named = (("Content-Type", fields.get("Content-Type")), ("X-Robots-Tag", fields.get("Gleanery-Robots")))

@@ -1,0 +1,54 @@
+"""The first stage of parsing, which turns a record into a page, or says why it is none. It is the costly one."""
+
+import numpy as np
+from msgspec import json
+from msgspec.structs import replace
+from xxhash import xxh32_intdigest
+
+from gleanery import urls
+from gleanery.extract import language
+from gleanery.extract.pages import extract
+from gleanery.parse.summary import LINK, Outcome, Parts, Summary, pack, without_parsing
+from gleanery.records import DOCUMENT_TYPE, Capture, Note, Page, Rejection
+from gleanery.spam.soft_errors import block_page, soft_404
+
+
+def extract_record(record: Capture | Note, max_links: int) -> tuple[Summary, Page | None]:
+    if result := without_parsing(record):
+        return result.summary, None
+    assert isinstance(record, Capture)
+    about = Summary(record.url, record.fetched_at, "page", via=record.via, private=record.private)
+    if record.kind == "resource":
+        if record.header("content-type") == DOCUMENT_TYPE:
+            page = json.decode(record.body, type=Page)
+            lang = page.lang or language.detect(f"{page.title}\n{page.text}")
+            return replace(about, kind="record"), replace(page, lang=lang, is_record=True)
+        about = replace(about, kind="file")
+    extracted = extract(record, max_links)
+    if isinstance(extracted, Rejection):
+        return replace(about, outcome="refused", rejection=extracted), None
+    outcome, rejection = _outcome(extracted)
+    target = extracted.refresh if outcome == "moved" else ""
+    return replace(about, outcome=outcome, rejection=rejection, target=target), extracted
+
+
+def parts_of(page: Page) -> Parts:
+    links = [(urls.key(link.url), _anchor_hash(link.anchor), link.traits) for link in page.links]
+    return Parts(np.array(links, LINK).tobytes(), pack([link.anchor for link in page.links]), pack(page))
+
+
+def _outcome(page: Page) -> tuple[Outcome, Rejection | None]:
+    """Whether a page that came with success is what it seems."""
+    if page.refresh and urls.identity(page.refresh) != urls.identity(page.url):
+        return "moved", Rejection("redirected", f"to {page.refresh}")
+    if rejection := soft_404(page):
+        return "missing", rejection
+    if rejection := block_page(page):
+        return "blocked", rejection
+    if not (page.text or page.title or page.links or page.needs_script or page.noindex):
+        return "failed", Rejection("empty page", "it has no text and no links")
+    return "page", Rejection("noindex", "the page asks not to be indexed") if page.noindex else None
+
+
+def _anchor_hash(anchor: str) -> int:
+    return xxh32_intdigest(anchor.lower().encode()) if anchor else 0

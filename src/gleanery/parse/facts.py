@@ -1,0 +1,27 @@
+"""The second stage's result for one page."""
+
+from msgspec import Struct
+
+from gleanery.duplicates.sketches import Sketch
+from gleanery.records import Facets
+from gleanery.spam.findings import Finding
+from gleanery.topic.features import TopicFeatures
+
+
+class Facts(Struct, frozen=True, array_like=True, gc=False):
+    """What a build needs to know of a page without reading its text."""
+
+    title: str
+    lang: str
+    date: str
+    filetype: str
+    facets: Facets
+    canonical: str
+    has_outline: bool
+    digest: int
+    """Of the words that are indexed, and their structure."""
+    sketch: Sketch
+    gist: TopicFeatures
+    findings: tuple[Finding, ...]
+    translation_of: str
+    """The one URL that stands for this page and all its translations, if it has any."""
