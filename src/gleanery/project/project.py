@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from gleanery.coverage import DEFAULT_SAMPLER, MAX_PAGES
 from gleanery.crawl.options import Reach
+from gleanery.errors import UsageError
 from gleanery.export import formats
 from gleanery.project.addresses import address
 from gleanery.project.searcher import Searcher
@@ -35,6 +36,9 @@ if TYPE_CHECKING:
     from gleanery.search.snapshot import Snapshot
     from gleanery.sponsors.agency import Agency
     from gleanery.traffic import Traffic
+
+Filters = Mapping[str, str | Iterable[str]] | Iterable[tuple[str, str]]
+"""Values by name, such as `{"level": ["Beginner", "Advanced"]}`, or pairs of a name and a value."""
 
 
 class CrawlOverrides(TypedDict, total=False):
@@ -135,9 +139,9 @@ class Project:
         """The snapshot being served. Hold on to it to make several calls that agree with one another."""
         return self.searcher.snapshot()
 
-    def search(self, query: str | Query = "", *, filters: Iterable[tuple[str, str]] = (), limit: int = 10) -> Results:
-        """Give a `Query` for paging, dates, order and the rest."""
-        return self.searcher.search(query if isinstance(query, Query) else Query(query, tuple(filters), limit))
+    def search(self, query: str | Query = "", *, filters: Filters = (), limit: int = 10) -> Results:
+        """Search the current snapshot. Give a `Query` for paging, dates, order and the rest."""
+        return self.searcher.search(query if isinstance(query, Query) else Query(query, _pairs(filters), limit))
 
     @property
     def sponsors(self) -> "Agency":
@@ -224,6 +228,17 @@ class Project:
         from gleanery.project.indexer import Indexer
 
         return Indexer(self.folder, adjust(file.load(self.folder.settings)))
+
+
+def _pairs(filters: Filters) -> tuple[tuple[str, str], ...]:
+    named = list(filters.items() if isinstance(filters, Mapping) else filters)
+    if any(isinstance(pair, str) or len(pair) != 2 for pair in named):
+        raise UsageError('Give filters by name, like {"level": "Beginner"}.')
+    return tuple(
+        (name, str(value))
+        for name, values in named
+        for value in (values if isinstance(values, Iterable) and not isinstance(values, str) else [values])
+    )
 
 
 def _overridden(settings: Settings, overrides: Mapping[str, object]) -> Settings:
