@@ -50,7 +50,7 @@ class Note(Struct, frozen=True):
 
     url: str
     fetched_at: float
-    event: Literal["unchanged", "failed", "host down", "disallowed", "cloaked"]
+    event: Literal["unchanged", "failed", "host down", "disallowed", "cloaked", "noindex", "deleted"]
     detail: str = ""
 
 
@@ -162,6 +162,8 @@ class Entry(Struct, frozen=True):
     """The filters that the engine works out itself, as the operator has corrected them: site, language, price..."""
     translation_of: str = ""
     """The first, in order of URL, of this page and its translations. Empty if it has none."""
+    text_digest: int = 0
+    """Changes when the page's own words do, whatever links to it."""
 
 
 class Content(Struct, frozen=True):

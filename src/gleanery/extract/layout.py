@@ -1,5 +1,6 @@
-"""The one walk over a page's tree. It leaves flat lists, on which the later steps are array arithmetic."""
+"""Walks a page's tree once, and leaves flat lists on which the later steps work."""
 
+import re
 from itertools import islice, repeat
 
 from msgspec import Struct
@@ -40,12 +41,18 @@ _PADDED = ("table", "ul", "ol", "dl", "blockquote", "object", "marquee", "applet
 _LINKING_TAGS = ("a", "area", "frame", "iframe")
 # Classes of inline text that is meant for screen readers, or that frameworks add to every heading.
 _LABELS = {"sr-only", "visually-hidden", "screen-reader-text", "headerlink", "mw-editsection"}
+HEADING_RANKS = {f"h{rank}": rank for rank in range(1, 7)}
+_STRUCTURAL = frozenset([*HEADING_RANKS, "dt", "dd", "li", "blockquote", "table", "tr", "td", "th"])
+_BREAKS_CODE = "br, div, p, li, tr, button, script, style, svg, " + CONCEALED_TAG
+_LINE_END = "\0"  # the parser lets none into a tree
+_LINE_ENDS = re.compile(f"\n?{_LINE_END}+\n?")
+_WORD = re.compile(r"\w")
 NEVER_MAIN = (Hint.NAV | Hint.FOOTER | Hint.CONSENT | Hint.CONCEALED).value
 _SAYS_OF_LINKS = FURNITURE | (Hint.HEADER | Hint.ADVERT | Hint.UNDISPLAYED | Hint.CONCEALED).value
 
 
 class Box(Struct, gc=False):
-    """The blocks from `start` up to `end`, and the hints of the elements that hold just those."""
+    """A box is the blocks from `start` up to `end`, with the hints of the elements that hold just those."""
 
     start: int
     end: int
@@ -55,14 +62,18 @@ class Box(Struct, gc=False):
 
 
 class AnchorScope(Struct, gc=False):
-    """An element whose hints bear on the anchors in it."""
+    """An anchor scope is an element whose hints bear on the anchors in it."""
 
     hints: int
     anchors: slice
 
 
+Part = tuple[str, Element, int, int]
+"""A tag, its element, and the start and end of its blocks."""
+
+
 class Layout(Struct, frozen=True):
-    """A page as blocks of text, in page order, and the boxes that hold them, inner before outer."""
+    """A layout is a page as blocks of text, in page order, and the boxes that hold them, inner before outer."""
 
     blocks: list[str]
     linked: list[int]
@@ -71,6 +82,10 @@ class Layout(Struct, frozen=True):
     anchors: list[tuple[Element, int]]
     """Each element that may link somewhere, and the block in which it starts, or -1."""
     zones: list[AnchorScope]
+    parts: list[Part]
+    """The headings, terms, items, listings, quotations and parts of tables, inner before outer."""
+    after_breaks: list[int]
+    """The blocks that follow a single `<br>`."""
 
 
 def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
@@ -81,8 +96,9 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
     """
     _spell_out_roles(root)
     wrappers = _wrappers(root)
-    layout = Layout([], [], [], [], [])
+    layout = Layout([], [], [], [], [], [], [])
     blocks, linked, boxes, anchors = layout.blocks, layout.linked, layout.boxes, layout.anchors
+    parts, after_breaks = layout.parts, layout.after_breaks
     templates: dict[tuple[str, str | None], int] = {}
     pieces: list[str] = []
     link_chars = 0
@@ -125,6 +141,8 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                 if kind == _LINK and (href := node.attr("href")) is not None:
                     if href[:1] != "#":
                         anchors.append((node, len(blocks)))
+                    elif not _WORD.search(node.text):
+                        continue  # a permalink's sign, or a footnote's way back
                     visit(node, True)
                 else:
                     visit(node, in_link)
@@ -134,6 +152,10 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                     anchors.append((node, -1))
                 elif kind == _BREAK and pieces:
                     end_block()
+                    if tag == "br":
+                        after_breaks.append(len(blocks))
+                elif kind == _BREAK and after_breaks and after_breaks[-1] == len(blocks):
+                    after_breaks.pop()
             else:
                 if pieces:
                     end_block()
@@ -147,7 +169,10 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                     visit(node, in_link)
                     if pieces:
                         end_block()
-                elif text := tidy_lines(text_of(node)):
+                    if tag in _STRUCTURAL:
+                        parts.append((tag, node, start, len(blocks)))
+                elif text := _code_of(node):
+                    parts.append(("pre", node, start, start + 1))
                     anchors.extend(zip(node.iter_elements("a"), repeat(start)))
                     blocks.append(text)
                     linked.append(0)
@@ -181,6 +206,24 @@ def _wrappers(root: Element) -> set[Node]:
     if not hearts and len(paragraphs := list(islice(root.iter_elements("p"), 100))) >= 5:
         hearts = [paragraphs[len(paragraphs) // 2]]
     return {*root.children, *hearts, *(ancestor for heart in hearts for ancestor in heart.ancestors)}
+
+
+def _code_of(listing: Element) -> str:
+    """The text of a preformatted element. Highlighters often make each line an element, and add a button."""
+    for element in listing.select(_BREAKS_CODE):
+        if element.tag == "br":
+            element.replace_with(Text("\n"))
+        elif element.tag in ("div", "p", "li", "tr"):
+            element.append(Text(_LINE_END))
+        else:
+            element.extract()
+    code = listing.text
+    return tidy_code(_LINE_ENDS.sub("\n", code) if _LINE_END in code else code)
+
+
+def tidy_code(code: str) -> str:
+    """The code with its indentation and inner blank lines, and with no space at the ends of lines."""
+    return "\n".join(map(str.rstrip, code.replace("\xa0", " ").splitlines())).strip("\n")
 
 
 def text_of(element: Element, most_pieces: int | None = None) -> str:

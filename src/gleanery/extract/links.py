@@ -1,27 +1,34 @@
-"""Where a page links to, with what words, and what its markup says of each link."""
+"""Finds where a page links to, with what words, and what its markup says of each link."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable
 from functools import lru_cache
 
-import numpy as np
 from msgspec.structs import replace
-from turbohtml import Element, Text
+from turbohtml import Document, Element, Node, Text
 
 from gleanery import urls
 from gleanery.extract.hints import FURNITURE, Hint, of_element
 from gleanery.extract.layout import Layout, text_of
 from gleanery.extract.metadata import Head, one_line
 from gleanery.records import Link, Trait
+from gleanery.structure import InlineLink
 
 _LONGEST_ANCHOR = 200
 _LONGEST_CACHED = 300
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _RELATIONS = {"nofollow": Trait.NOFOLLOW, "ugc": Trait.NOFOLLOW, "sponsored": Trait.SPONSORED, "next": Trait.NEXT}
 _ADVERT_SHAPES = {(300, 250), (336, 280), (300, 600), (160, 600), (120, 600), (320, 100), (970, 250)}
-_ROLES = (Trait.NEXT | Trait.FEED | Trait.FRAME).value
+_ROLES = (Trait.NEXT | Trait.FEED | Trait.FRAME | Trait.TRANSLATION).value
 """Traits of the target, which hold whichever link to it is kept."""
 _DRAWBACKS = (Trait.HIDDEN | Trait.PIXEL | Trait.ADVERT | Trait.SPONSORED | Trait.NOFOLLOW).value
 _FURNITURE, _ADVERT, _HIDDEN = Trait.FURNITURE.value, Trait.ADVERT.value, Trait.HIDDEN.value
+_ACTION, _FRAME = Trait.ACTION.value, Trait.FRAME.value
+_SENDING = (
+    "a:is([data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]), [data-confirm],"
+    " [data-turbo-confirm], [hx-post], [hx-put], [hx-patch], [hx-delete])"
+)
+_ACTION_CLASS = re.compile(r"(?i)add[-_]?to[-_]?(?:cart|basket|bag|wishlist|compare)|remove[-_]?from")
 _AT_THE_EDGE = FURNITURE | (Hint.HEADER | Hint.UNDISPLAYED).value
 
 _resolve = lru_cache(maxsize=1 << 15)(urls.resolve)
@@ -35,6 +42,7 @@ class Resolver:
 
     def __init__(self, url: str, base_href: str | None = None) -> None:
         self._base = (base_href and urls.resolve(url, base_href)) or url
+        self._is_moved = self._base != url
         self._directory = self._base.partition("?")[0].rpartition("/")[0] + "/"
         self._root = "/".join(self._directory.split("/", 3)[:3]) + "/"
 
@@ -48,6 +56,10 @@ class Resolver:
             return _resolve(self._directory, href)
         return urls.resolve(self._base, href)
 
+    def from_page(self, href: str, url: str) -> str:
+        """An href that leads to `url`, and to its own fragment, from the page's URL whatever its `<base>` says."""
+        return url + "".join(href.partition("#")[1:]) if self._is_moved else href
+
 
 class LinkCollector:
     """Gathers one link for each target, in page order."""
@@ -56,6 +68,8 @@ class LinkCollector:
         self.found: dict[str, Link] = {}
         self.broken = 0
         """How many links name no web address."""
+        self.inline: list[InlineLink] = []
+        """Every link in the main text, whatever the limit."""
         self._own = url
         self._resolve = resolve
         self._limit = limit
@@ -67,65 +81,83 @@ class LinkCollector:
             if (feed or "next" in relations) and (url := self._resolve(href)):
                 self.add([Link(url, traits=(Trait.FEED if feed else Trait.NEXT).value)])
 
-    def add_body(self, layout: Layout, offsets: list[int]) -> None:
-        """Add the layout's anchors. `offsets` gives each block's place in the main text, or -1."""
-        self.add(self._anchored(layout, offsets))
-
     def add(self, links: Iterable[Link]) -> None:
         """Add links, keeping the better of two that have one target."""
         found = self.found
         for link in links:
-            if known := found.get(link.url):
+            if (known := found.get(link.url)) is None:
+                if len(found) < self._limit and link.url != self._own:
+                    found[link.url] = link
+            elif link.traits == known.traits and (link.offset < 0) == (known.offset < 0):
+                if len(link.anchor) > len(known.anchor):
+                    found[link.url] = link
+            else:
                 best = link if _merit(link) > _merit(known) else known
                 roles = (link.traits | known.traits) & _ROLES
                 found[link.url] = replace(best, traits=best.traits | roles) if roles else best
-            elif len(found) < self._limit and link.url != self._own:
-                found[link.url] = link
 
-    def _anchored(self, layout: Layout, offsets: list[int]) -> Iterator[Link]:
-        settings = _settings(layout)
+    def add_body(self, document: Document, layout: Layout, offsets: list[int]) -> None:
+        """Add the layout's anchors. `offsets` gives each block's place in the main text, or -1."""
+        resolve, blocks, sending = self._resolve, layout.blocks, set(document.select(_SENDING))
+        offsets = [*offsets, -1]  # for the anchors that are in no block
+        links = []
         last_block = cursor = -1
-        for (element, block), setting in zip(layout.anchors, settings, strict=True):
-            href = element.attr("href")
-            framed = href is None and element.tag in ("frame", "iframe")
-            if framed:
-                href = element.attr("src")
+        for (element, block), traits in zip(layout.anchors, _settings(layout), strict=True):
+            attr = element.attr
+            if (href := attr("href")) is None and element.tag in ("frame", "iframe"):
+                href = attr("src")
+                traits |= _FRAME | _shape(element) & Trait.PIXEL.value
             if not href or href[0] == "#":
                 continue
-            url = self._resolve(href)
-            if url is None:
+            if (url := resolve(href)) is None:
                 self.broken += 1
                 continue
-            if len(self.found) >= self._limit and url not in self.found:
-                continue
-            anchor = "" if framed else _words(element)
-            offset = offsets[block] if 0 <= block < len(offsets) else -1
-            if offset >= 0 and anchor:
-                # Searching on from the last anchor keeps a huge block linear.
-                text = layout.blocks[block]
-                place = text.find(anchor, cursor if block == last_block else 0)
-                last_block, cursor = block, len(text) if place < 0 else place + len(anchor)
-                offset += max(place, 0)
-            traits = setting if offset < 0 else setting & ~_FURNITURE
-            if not traits and (classes := element.attr("class")):
-                traits = _of_hints(of_element("a", classes, None)) & _ADVERT
-            if framed:
-                traits |= Trait.FRAME.value | _shape(element) & Trait.PIXEL.value
+            anchor = "" if traits & _FRAME else _words(element)
+            if (offset := offsets[block]) >= 0:
+                traits &= ~_FURNITURE
+                if anchor:
+                    # Searching on from the last anchor keeps a huge block linear.
+                    place = _place(anchor, element, blocks[block], cursor if block == last_block else 0)
+                    last_block, cursor = block, len(blocks[block]) if place < 0 else place + len(anchor)
+                    if place >= 0:
+                        offset += place
+                        self.inline.append(InlineLink(offset, offset + len(anchor), resolve.from_page(href, url)))
+            if classes := attr("class"):
+                traits |= _of_classes(classes) & (_ACTION if traits else _ACTION | _ADVERT)
             if not anchor:
                 anchor, pictured = _wordless(element)
                 traits |= pictured
-            if relations := element.attr("rel"):
+            if relations := attr("rel"):
                 traits |= _of_relations(relations)
-            yield Link(url, anchor, traits, offset)
+            if sending and element in sending:
+                traits |= _ACTION
+            links.append(Link(url, anchor, traits, offset))
+        self.add(links)
+
+
+def _place(anchor: str, element: Element, text: str, start: int) -> int:
+    """Where a link's words stand in its block, or -1. The same words may come just before the link."""
+    place = text.find(anchor, start)
+    if place > start and type(before := element.previous_sibling) is Text:
+        for _ in range(before.data.count(anchor)):
+            place = max(place, text.find(anchor, place + len(anchor)))
+    return place
 
 
 def _settings(layout: Layout) -> list[int]:
     """For each anchor, the traits that the elements around it give."""
-    traits = np.zeros(len(layout.anchors), np.uint16)
-    for zone in layout.zones:
-        traits[zone.anchors] |= _of_hints(zone.hints)
-    settings: list[int] = traits.tolist()
+    settings = [0] * len(layout.anchors)
+    for zone in reversed(layout.zones):
+        # Outer zones come first, so all the anchors of this one have the same traits so far.
+        start, stop = zone.anchors.start, zone.anchors.stop
+        if (traits := settings[start] | _of_hints(zone.hints)) != settings[start]:
+            settings[start:stop] = [traits] * (stop - start)
     return settings
+
+
+@lru_cache(maxsize=1 << 12)
+def _of_classes(classes: str) -> int:
+    return _of_hints(of_element("a", classes, None)) & _ADVERT | (_ACTION if _ACTION_CLASS.search(classes) else 0)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -143,8 +175,13 @@ def _of_relations(relations: str) -> int:
 
 
 def _words(element: Element) -> str:
-    only = element[0] if len(element) == 1 else None
-    return one_line(only.data if type(only) is Text else text_of(element, most_pieces=50), _LONGEST_ANCHOR)
+    only: Node = element
+    while len(only) == 1:
+        only = only[0]
+    if type(only) is not Text:
+        return one_line(text_of(element, most_pieces=50), _LONGEST_ANCHOR)
+    words = only.data
+    return " ".join(words.split()) if len(words) <= _LONGEST_ANCHOR else one_line(words, _LONGEST_ANCHOR)
 
 
 def _wordless(element: Element) -> tuple[str, int]:
@@ -165,8 +202,9 @@ def _shape(image: Element) -> int:
     return Trait.BANNER.value if (width, height) in _ADVERT_SHAPES or width >= max(300, 5 * height) else 0
 
 
-def _merit(link: Link) -> tuple[bool, bool, bool, int]:
+def _merit(link: Link) -> tuple[bool, bool, bool, bool, int]:
     return (
+        not link.traits & _ACTION,
         bool(link.anchor) and not link.traits & _HIDDEN,
         not link.traits & _DRAWBACKS,
         link.offset >= 0,

@@ -45,6 +45,8 @@ class Head:
         self.base: str | None = None
         self.links: list[tuple[list[str], str, str]] = []
         """The relations, type and target of each `<link>` but the style sheets."""
+        self.translations: list[tuple[str, str]] = []
+        """The language tag and target of each alternate version."""
         scripts = []
         for element in document.iter_elements(("meta", "title", "link", "script", "style", "base")):
             tag, attr = element.tag, element.attr
@@ -67,6 +69,8 @@ class Head:
                     self.has_linked_sheets = True
                 elif href := attr("href"):
                     self.links.append((relations, (attr("type") or "").lower(), href))
+                    if "alternate" in relations and (language := attr("hreflang")) and "xml" not in self.links[-1][1]:
+                        self.translations.append((language.strip().lower().replace("_", "-"), href))
             elif tag == "style":
                 self.sheets.append(element)
             elif tag == "base":

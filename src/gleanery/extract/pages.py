@@ -1,13 +1,12 @@
 """From a capture to a page."""
 
 import re
-from itertools import compress
 
-import numpy as np
 import turbohtml
 from turbohtml import Document
 
 from gleanery.extract import language, metadata
+from gleanery.extract.assembly import assemble
 from gleanery.extract.dates import first_day, published
 from gleanery.extract.declared import declared
 from gleanery.extract.discovery import is_listing
@@ -19,7 +18,8 @@ from gleanery.extract.main_text import Flags, main_blocks
 from gleanery.extract.metadata import Head, one_line
 from gleanery.extract.outline import outline
 from gleanery.extract.visibility import veil
-from gleanery.records import Capture, Link, Page, Rejection
+from gleanery.records import Capture, Link, Page, Rejection, Trait
+from gleanery.structure import Structure
 
 MAX_TAGS = 1_000_000
 """More would take over a gigabyte to read."""
@@ -28,6 +28,7 @@ _CHARSET = re.compile(r""";\s*charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE | 
 _SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|a)(\s[^<>]*)?/>")
 _REFRESH_HEADER = re.compile(r"""\s*[01](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _LONGEST_DELAY = 1  # seconds; a reader is meant to see a page that waits longer
+_MOST_TRANSLATIONS = 300
 _SHELL_TEXT = 50  # characters
 _ASKS_FOR_SCRIPT = re.compile(r"(?i)javascript|loading")
 _HEADING, _TITLE = Hint.HEADING.value, Hint.TITLE.value
@@ -94,7 +95,8 @@ def _from_html(capture: Capture, max_links: int) -> Page:
     layout, concealed = read_blocks(document, head)
     survey = outline(document, capture.url, resolve, layout)
     keep = main_blocks(layout, head.claims())
-    text = "\n".join(compress(layout.blocks, keep.tolist()))
+    main = assemble(layout, keep.tolist())
+    text = main.text
     headings, headline_at = _headings(layout, keep)
     opening = layout.blocks[headline_at : headline_at + 10]
 
@@ -102,7 +104,9 @@ def _from_html(capture: Capture, max_links: int) -> Page:
     links = LinkCollector(capture.url, resolve, 0 if "nofollow" in directives else max_links)
     links.add_head(head)
     links.add(survey.links)
-    links.add_body(layout, _offsets(layout, keep))
+    links.add_body(document, layout, main.offsets)
+    translations = _translations(head, resolve)
+    links.add(Link(url, traits=Trait.TRANSLATION.value) for _, url in translations)
     refresh, at_once = _refresh(capture, document, head, resolve)
     if refresh and not at_once:
         links.add([Link(refresh)])
@@ -124,6 +128,8 @@ def _from_html(capture: Capture, max_links: int) -> Page:
         hidden_text=concealed,
         facets=facets,
         outline=survey.packed,
+        structure=Structure(main.sections, main.lines, tuple(links.inline)),
+        translations=translations,
     )
 
 
@@ -137,11 +143,10 @@ def _headings(layout: Layout, keep: Flags) -> tuple[str, int]:
     return "\n".join(lines), headline.start if headline else first_kept
 
 
-def _offsets(layout: Layout, keep: Flags) -> list[int]:
-    """Where each block begins in the main text, or -1."""
-    lengths = (np.fromiter(map(len, layout.blocks), np.intp, len(keep)) + 1) * keep
-    offsets: list[int] = np.where(keep, lengths.cumsum() - lengths, -1).tolist()
-    return offsets
+def _translations(head: Head, resolve: Resolver) -> tuple[tuple[str, str], ...]:
+    """The versions that `<link>` elements name. `x-default` is no language, but a page to choose one."""
+    named = {(tag, url): None for tag, href in head.translations if tag != "x-default" and (url := resolve(href))}
+    return tuple(named)[:_MOST_TRANSLATIONS]
 
 
 def _refresh(capture: Capture, document: Document, head: Head, resolve: Resolver) -> tuple[str, bool]:
