@@ -5,10 +5,11 @@ from gleanery.indexer.corpus import Corpus
 from gleanery.indexer.links import LinkGraph
 from gleanery.spam.farms import link_farms
 from gleanery.spam.findings import BLATANT, Finding
+from gleanery.spam.planted import settle_planted_posts
 
 
 def find_spam(corpus: Corpus, links: LinkGraph, config: BuildConfig) -> list[tuple[Finding, ...]]:
-    findings = [facts.findings for facts in corpus.facts]
+    findings = settle_planted_posts(corpus.urls, [facts.findings for facts in corpus.facts], _subjects(config))
     for page, finding in link_farms(corpus.urls, links.sources, links.targets).items():
         findings[page] += (finding,)
     for page, key in enumerate(corpus.keys):
@@ -19,3 +20,7 @@ def find_spam(corpus: Corpus, links: LinkGraph, config: BuildConfig) -> list[tup
     for page in corpus.numbers(config.options.not_spam):
         findings[page] = ()
     return findings
+
+
+def _subjects(config: BuildConfig) -> str:
+    return "\n".join(f"{topic.name} {topic.description}" for topic in config.topics)

@@ -14,9 +14,15 @@ BLATANT = 0.9
 
 
 class Finding(Struct, frozen=True, array_like=True, gc=False):
+    """One rule that a page breaks, with the evidence in plain words."""
+
     rule: str
     score: float
     evidence: str
+    trade: str = ""
+    """For a planted post, what it is about."""
+    seller: str = ""
+    """For a planted post, the domain that it promotes."""
 
 
 def spam_score(findings: Iterable[Finding]) -> float:
