@@ -27,11 +27,12 @@ _SCHEMA = """
 """
 _ADD_SEARCH = """
     insert into searches values (?, ?, ?, ?)
-    on conflict do update set times = times + excluded.times, found = excluded.found, batch = excluded.batch
+    on conflict (text) do update set times = times + excluded.times, found = excluded.found, batch = excluded.batch
 """
 _ADD_REQUESTS = """
     insert into requests values (?, ?, ?, ?, ?)
-    on conflict do update set times = times + excluded.times, seconds = seconds + excluded.seconds
+    on conflict (route, status, within)
+    do update set times = times + excluded.times, seconds = seconds + excluded.seconds
 """
 _TRIM = """
     delete from searches where rowid not in (select rowid from searches order by times desc, batch desc limit :kept)

@@ -32,7 +32,7 @@ def test_sponsors_show_at_once_and_change_nothing_else(copy, serve):
 
 
 def test_a_click_goes_only_to_the_sponsor_and_leaves_no_address(copy, serve):
-    configure(copy, serve={"allowed_hosts": ["search.example.org"]})
+    configure(copy, serve={"trusted_proxies": ["127.0.0.1"]})
     client = serve(copy)
     copy.sponsors.add("grammar", "Offer", OFFER, "0.50", 10)
     links = [search(client)["sponsored"][0]["click_url"] for _ in range(4)]
@@ -49,6 +49,7 @@ def test_a_click_goes_only_to_the_sponsor_and_leaves_no_address(copy, serve):
 
 
 def test_neither_a_link_checker_nor_a_visitor_who_claims_other_addresses_is_billed(copy, serve):
+    configure(copy, serve={"allowed_hosts": ["search.example.org"]})
     client = serve(copy)
     copy.sponsors.add("grammar", "Offer", OFFER, "0.50", 10)
     client.head(search(client)["sponsored"][0]["click_url"])

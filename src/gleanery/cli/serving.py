@@ -103,10 +103,11 @@ def _keep_and_serve(project: "Project", daemon: "Daemon", host: str, port: int) 
                 searchable = f"{daemon.published.pages if daemon.published else 0:,} searchable"
                 if daemon.standing().phase == "resting" and not has_rested:
                     has_rested = True
-                    tell(f"Up to date: {searchable} at {url}. Pages are revisited until you press Ctrl-C.")
+                    tell(f"Up to date: {searchable} at {public_url}. Pages are revisited until you press Ctrl-C.")
                 if daemon.progress:
                     update(searchable if daemon.is_resting else f"{describe(daemon.progress)}; {searchable}")
 
+        public_url = project.settings.serve.public_url or url
         _announce(project, url)
         threading.Thread(target=report, daemon=True).start()
         try:
@@ -116,6 +117,9 @@ def _keep_and_serve(project: "Project", daemon: "Daemon", host: str, port: int) 
 
 
 def _announce(project: "Project", url: str) -> None:
+    if base := project.settings.serve.base:
+        tell(f"Listening at {url} for the proxy.")
+        url = f"{base}/"
     tell(f"Search at {url}")
     if project.is_private():
         tell(f"Pages fetched with credentials make search private. Use {url}?token={project.token()}")

@@ -1,4 +1,4 @@
-"""The sponsors' accounts, in SQLite. Each change is one transaction, so processes can share it, and die at any time."""
+"""The sponsors' accounts are kept in SQLite, one transaction for each change, so that processes can share them."""
 
 import json
 from collections import defaultdict
@@ -36,7 +36,7 @@ _IS_FUNDED = "(clicks + 1) * bid <= budget"
 
 
 class Ledger:
-    """One connection, for one thread."""
+    """A ledger holds the adverts and their billed clicks. It is one connection, for one thread."""
 
     def __init__(self, path: Path) -> None:
         self._database = connect(path, _SCHEMA, _FORMAT)
@@ -47,13 +47,14 @@ class Ledger:
 
     def add(self, advert: Advert, budget: int) -> int:
         with self._transaction():
-            [[number]] = self._database.execute(
-                "insert into adverts (keywords, title, url, bid, budget) values (?, ?, ?, ?, ?) returning id",
+            number = self._database.execute(
+                "insert into adverts (keywords, title, url, bid, budget) values (?, ?, ?, ?, ?)",
                 [json.dumps(advert.keywords), advert.title, advert.url, advert.bid, budget],
-            )
+            ).lastrowid
+            assert number is not None
             cues = {max(tokens(keyword), key=len) for keyword in advert.keywords}
             self._database.executemany("insert into cues values (?, ?)", [(cue, number) for cue in cues])
-        return int(number)
+        return number
 
     def top_up(self, advert: int, cents: int) -> None:
         with self._transaction():
@@ -89,7 +90,8 @@ class Ledger:
             url, is_removed, is_funded = advert
             if refusal := self._refusal(impression, visitor, now, is_removed, is_funded):
                 self._database.execute(
-                    "insert into rejections values (?, ?, 1) on conflict do update set count = count + 1",
+                    "insert into rejections values (?, ?, 1) "
+                    "on conflict (advert, reason) do update set count = count + 1",
                     [impression.advert, refusal],
                 )
             else:

@@ -4,6 +4,7 @@ from http import HTTPStatus
 
 from fastapi import HTTPException, Request
 from msgspec import Struct
+from msgspec.structs import replace
 from starlette.concurrency import run_in_threadpool
 
 from gleanery.queries import Count, Query, Results
@@ -11,7 +12,7 @@ from gleanery.records import Facets
 from gleanery.search.served import Served
 from gleanery.web.dispatch import Dispatcher
 from gleanery.web.parameters import Browse, PageAddress, Search, Values
-from gleanery.web.rendering import searcher_of
+from gleanery.web.rendering import base_of, searcher_of
 
 
 class StoredPage(Struct, frozen=True):
@@ -28,7 +29,12 @@ async def search(request: Request, snapshot: Served, query: Query) -> Results:
     dispatcher: Dispatcher = request.app.state.dispatcher
     results = await dispatcher.search(snapshot.engine, query)
     request.state.searched = query, results.total  # for `monitor`
-    return searcher_of(request).with_sponsors(query, results)
+    results = searcher_of(request).with_sponsors(query, results)
+    if results.sponsored and (base := base_of(request)):
+        return replace(
+            results, sponsored=[replace(each, click_url=base + each.click_url) for each in results.sponsored]
+        )
+    return results
 
 
 async def suggest(snapshot: Served, typed: str) -> list[str]:

@@ -36,6 +36,7 @@ def create_app(searcher: Searcher, loopback_host: str | None) -> FastAPI:
         lifespan=warm_up,
         # FastAPI's own documentation pages load their scripts from other sites.
         openapi_url=None,
+        redirect_slashes=False,  # such a redirect would not start with the public address
         exception_handlers={HTTPException: explain, GleaneryError: explain},
     )
     app.state.searcher = searcher

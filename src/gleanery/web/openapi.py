@@ -7,7 +7,7 @@ from msgspec import json
 
 from gleanery.web.parameters import Parameters
 from gleanery.web.problems import Problem
-from gleanery.web.rendering import as_json, render
+from gleanery.web.rendering import as_json, base_of, render
 
 Schema = dict[str, Any]
 
@@ -39,7 +39,11 @@ async def documentation(request: Request) -> Response:
 
 
 def _specification(request: Request) -> Schema:
-    return {**request.app.openapi(), "components": {"schemas": _components}}
+    return {
+        **request.app.openapi(),
+        "servers": [{"url": base_of(request) or "/"}],
+        "components": {"schemas": _components},
+    }
 
 
 def _parameters(shape: type[Parameters]) -> list[Schema]:

@@ -1,12 +1,14 @@
 """The pages that searchers see. They take the same parameters as the API."""
 
+from urllib.parse import urlsplit
+
 from fastapi import APIRouter, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from gleanery.queries import Count, Results
 from gleanery.web import answers
 from gleanery.web.parameters import Browse, PageAddress, Search, Values, parse
-from gleanery.web.rendering import render
+from gleanery.web.rendering import base_of, render
 from gleanery.web.tokens import sign_in, snapshot_for
 
 router = APIRouter()
@@ -60,9 +62,11 @@ async def embed_page(request: Request) -> Response:
 
 
 @router.get("/robots.txt")
-async def robots() -> Response:
+async def robots(request: Request) -> Response:
     """Filters combine without end, and the cached text is other people's: crawlers get the front page and feeds."""
-    return Response("User-agent: *\nAllow: /$\nAllow: /feed\nDisallow: /\n", media_type="text/plain")
+    root = urlsplit(base_of(request)).path
+    rules = f"User-agent: *\nAllow: {root}/$\nAllow: {root}/feed\nDisallow: {root}/\n"
+    return Response(rules, media_type="text/plain")
 
 
 def _worth_showing(results: Results, search: Search) -> dict[str, list[Count]]:

@@ -2,9 +2,11 @@
 
 import re
 from datetime import UTC, datetime
+from http import HTTPStatus
 from urllib.parse import unquote
 
 from fastapi import Request, Response
+from fastapi.responses import RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec import json
 
@@ -31,14 +33,26 @@ def project_of(request: Request) -> Project:
     return project
 
 
+def base_of(request: Request) -> str:
+    """What goes before a path in a link: the public address if one is set, and otherwise nothing."""
+    return searcher_of(request).settings.serve.base
+
+
+def redirect(request: Request, path: str) -> Response:
+    return RedirectResponse(base_of(request) + path, HTTPStatus.SEE_OTHER)
+
+
 def as_json(answer: object) -> Response:
     return Response(json.encode(answer), media_type="application/json")
 
 
 def render(request: Request, template: str, **values: object) -> Response:
     """Every value is escaped, unless the template marks it safe."""
-    title = searcher_of(request).settings.serve.title
-    text = _templates.get_template(template).render(values, request=request, title=title)
+    options = searcher_of(request).settings.serve
+    # `full_base` is for links that are followed from elsewhere, such as a feed's.
+    full_base = options.base or str(request.base_url).rstrip("/")
+    shared = {"request": request, "title": options.title, "base": options.base, "full_base": full_base}
+    text = _templates.get_template(template).render(shared | values)
     return Response(_NOT_XML.sub(" ", text), media_type=_MEDIA_TYPES.get(template, "text/html"))
 
 

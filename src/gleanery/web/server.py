@@ -19,6 +19,7 @@ from gleanery.project import Project
 from gleanery.project.daemon.daemon import Daemon
 from gleanery.store.folder import Folder
 from gleanery.web.app import OpenApp, create_app
+from gleanery.web.connections import LimitedConnection
 from gleanery.web.operated import operated
 from gleanery.web.shards import create_shard_app, open_front
 
@@ -83,8 +84,9 @@ def _bound(
             partial(open_app, host if _is_loopback(address) else None),
             factory=True,
             workers=workers,
+            http=LimitedConnection,
             ws="none",
-            proxy_headers=False,  # the gate reads them, if the settings tell of a proxy
+            proxy_headers=False,  # the gate reads them, from the proxies that the settings trust
             log_level="warning",
             access_log=False,
             server_header=False,

@@ -1,13 +1,13 @@
-"""Does the visitor hold one of the project's tokens? Each has a purpose, such as "search"."""
+"""Visitors prove their rights with the project's tokens, each of which has a purpose, such as "search"."""
 
 from http import HTTPStatus
 from secrets import compare_digest
+from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request, Response
-from fastapi.responses import RedirectResponse
 
 from gleanery.search.served import Served
-from gleanery.web.rendering import searcher_of
+from gleanery.web.rendering import base_of, redirect, searcher_of
 
 _REMEMBERED_SECONDS = 30 * 24 * 3600
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
@@ -17,7 +17,7 @@ def snapshot_for(request: Request) -> Served:
     """The snapshot that answers this request from start to end, if the visitor may see it."""
     snapshot = searcher_of(request).served()
     if snapshot.private and not holds_token(request, "search"):
-        message = "This search engine holds private pages, and needs the token that it printed when it started."
+        message = "This search engine holds private pages. Ask its owner for the token."
         raise HTTPException(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": "Bearer"})
     return snapshot
 
@@ -47,17 +47,16 @@ def holds_token(request: Request, purpose: str) -> bool:
 
 def sign_in(request: Request, purpose: str, path: str = "/") -> Response:
     """Move a right token from the URL into a cookie, so that it is not bookmarked or shared with a link."""
-    # With no host, as a proxy may know us by another name than the visitor does.
-    onward = request.url.remove_query_params("token").replace(scheme="", netloc="")
-    response = RedirectResponse(onward, HTTPStatus.SEE_OTHER)
+    response = redirect(request, str(request.url.remove_query_params("token").replace(scheme="", netloc="")))
+    public = urlsplit(base_of(request))
     if holds_token(request, purpose):
         response.set_cookie(
             _cookie_name(request, purpose),
             searcher_of(request).token(purpose),
             max_age=_REMEMBERED_SECONDS,
-            path=path,
+            path=public.path + path,
             httponly=True,
-            secure=request.url.is_secure,
+            secure=(public.scheme or request.url.scheme) == "https",
         )
     return response
 

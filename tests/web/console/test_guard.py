@@ -1,4 +1,5 @@
 import pytest
+from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
 
 from gleanery.web import server
@@ -12,7 +13,7 @@ from tests.projects import configure
 def routes(stocked):
     """Read from the application itself, so that a new route is covered."""
     with server._opener(stocked.folder.root, "127.0.0.1") as open_app:
-        [console] = [route.app for route in open_app(None).routes if getattr(route, "path", "") == "/console"]
+        [console] = [route.app for route in open_app(None).routes if isinstance(getattr(route, "app", None), FastAPI)]
     found = [(method, f"/console{r.path}") for r in iter_route_contexts(console.routes) for method in r.methods]
     assert {("GET", "/console/data/export"), ("POST", "/console/setup")} <= set(found)
     return found

@@ -1,5 +1,6 @@
 """Starting, pausing, and what the overview says when the work fails."""
 
+import errno
 import threading
 
 import pytest
@@ -72,3 +73,16 @@ def test_a_refused_loss_can_be_published_and_rolled_back(site, new_project, cons
     assert (mine.do("publish-anyway"), len(paths(project))) == ("Paused", 1)
     assert (mine.do("data/roll-back"), len(paths(project))) == ("Paused", 13)
     assert "no earlier snapshot" in mine.post("data/roll-back").text
+
+
+def test_a_crawl_that_fails_from_the_start_leaves_search_up(site, new_project, monkeypatch):
+    site.pages["/"] = html("Home")
+    project = new_project(site.url)
+    harvest(project)
+
+    def out_of_descriptors(*_, **__):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    monkeypatch.setattr("gleanery.project.daemon.rounds.open_crawler", out_of_descriptors)
+    with (daemon := project.keeper()).in_background():
+        assert "Too many open files" in wait_for(lambda: daemon.standing().problem).message

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec import Struct
 
 from gleanery.crawl.options import CrawlOptions
-from gleanery.errors import GleaneryError
+from gleanery.errors import GleaneryError, UsageError
 from gleanery.project.daemon.control import POLL_SECONDS, Command, Control
 from gleanery.settings.schema import Settings
 from gleanery.store.folder import Folder
@@ -103,7 +103,10 @@ class Daemon:
         self._control.stopping.set()
 
     def keep(self) -> None:
-        """Until stopped. An error in the opening round is raised; a later one is logged, and the round tried again."""
+        """Work until stopped. A round that fails is tried again later, so that search goes on meanwhile.
+
+        Only the opening round's error is raised, and only if the call was wrong or there is nothing to serve.
+        """
         is_opening = not self._control.is_paused
         while not self._control.stopping.is_set():
             command = self._control.command()
@@ -138,7 +141,7 @@ class Daemon:
             return self._rounds.work(command)
         except Exception as error:
             is_loss = isinstance(error, LossError)
-            if is_opening and not (is_loss and Snapshots(self._folder.snapshots).current()):
+            if is_opening and (isinstance(error, UsageError) or not Snapshots(self._folder.snapshots).current()):
                 raise
             if isinstance(error, GleaneryError):
                 log.warning("%s", error)

@@ -1,4 +1,4 @@
-"""Who may use the console? Only a holder of its token, on loopback as anywhere."""
+"""Only a holder of the console's token may use it, on loopback as anywhere."""
 
 from http import HTTPStatus
 from ipaddress import ip_address
@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gleanery.events import record
 from gleanery.web.console.views import PREFIX
-from gleanery.web.gate import host_name, is_known_host
+from gleanery.web.gate import host_name, is_known_host, refuse_host
 from gleanery.web.rate_limit import RateLimiter
 from gleanery.web.rendering import project_of, render
 from gleanery.web.tokens import holds_token, sign_in
@@ -20,7 +20,7 @@ REFUSALS_A_MINUTE = 60
 
 
 class ConsoleGuard:
-    """ASGI middleware. It stands before the routing, so a stranger cannot even learn which pages there are."""
+    """This ASGI middleware stands before the routing, so a stranger cannot even learn which pages there are."""
 
     def __init__(self, app: ASGIApp, bound_host: str) -> None:
         self._app = app
@@ -30,14 +30,14 @@ class ConsoleGuard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_unstored(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).append("cache-control", "no-store")
+                MutableHeaders(scope=message).update({"cache-control": "no-store"})
             await send(message)
 
         await (self._intercept(Request(scope)) or self._app)(scope, receive, send_unstored)
 
     def _intercept(self, request: Request) -> Response | None:
         if not self._is_our_host(request):
-            message = "The console does not answer to this name. Add it to allowed_hosts under [serve]."
+            message = refuse_host(request.headers.get("host", ""))
             return self._refuse(request, HTTPStatus.MISDIRECTED_REQUEST, message)
         if not holds_token(request, "console"):
             message = "That token is wrong." if "token" in request.query_params else ""
@@ -50,7 +50,7 @@ class ConsoleGuard:
         try:
             ip_address(host_name(host))
         except ValueError:
-            return is_known_host(host, (self._bound_host, *project_of(request).settings.serve.allowed_hosts))
+            return is_known_host(host, (self._bound_host, *project_of(request).settings.serve.hosts))
         return True
 
     def _refuse(

@@ -43,7 +43,7 @@ def switch_search_log(request: Request, form: Sent) -> Response:
         project.revise(replace(project.settings, serve=replace(project.settings.serve, search_log=is_on)))
     if not is_on:
         project.traffic().forget_searches()
-    return back("searches")
+    return back(request, "searches")
 
 
 @router.get("/coverage")
@@ -94,7 +94,7 @@ def roll_back(request: Request) -> Response:
         raise GleaneryError("A new snapshot is on its way. Pause the crawl, wait until it says Paused, and try again.")
     project_of(request).roll_back()
     daemon.pause()
-    return back("data")
+    return back(request, "data")
 
 
 def _chunks(file: BinaryIO) -> Iterator[bytes]:

@@ -14,7 +14,7 @@ def overview(request: Request) -> Response:
     project = project_of(request)
     status = project.status()
     if not (project.settings.has_seeds or status.archive_bytes):
-        return back("setup")
+        return back(request, "setup")
     moments = status.progress
     return page(request, "overview", status=status, harvest=charts.harvest(moments), pace=charts.pace(moments))
 
@@ -28,22 +28,22 @@ def standing(request: Request) -> Response:
 @router.post("/start")
 def start(request: Request) -> Response:
     daemon_of(request).resume()
-    return back("")
+    return back(request, "")
 
 
 @router.post("/pause")
 def pause(request: Request) -> Response:
     daemon_of(request).pause()
-    return back("")
+    return back(request, "")
 
 
 @router.post("/publish")
 def publish(request: Request) -> Response:
     daemon_of(request).publish()
-    return back("")
+    return back(request, "")
 
 
 @router.post("/publish-anyway")
 def publish_anyway(request: Request) -> Response:
     daemon_of(request).publish(force=True)
-    return back("")
+    return back(request, "")

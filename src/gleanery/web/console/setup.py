@@ -41,9 +41,9 @@ def save(request: Request, form: Sent) -> Response:
     with correcting(request):
         project.revise(settings)
     if not wants_start:
-        return back("setup", saved="yes")
+        return back(request, "setup", saved="yes")
     daemon_of(request).resume()
-    return back("")
+    return back(request, "")
 
 
 @router.post("/setup/try")

@@ -32,7 +32,7 @@ def mark(request: Request, form: Sent) -> Response:
     with correcting(request) as project:
         topic = form.text("topic") if judgment == "on-topic" else ""
         project.corrections.mark(form.text("url"), cast(Judgment, judgment), topic)
-    return back(source, q=form.text("q")) if form.text("q") else back(source)
+    return back(request, source, q=form.text("q")) if form.text("q") else back(request, source)
 
 
 @router.post("/topic/veto")
@@ -42,7 +42,7 @@ def veto(request: Request, form: Sent) -> Response:
             project.corrections.veto([word], form.text("topic"))
         else:
             project.corrections.allow(form.text("allow"), form.text("topic"))
-    return back("topic", "words")
+    return back(request, "topic", "words")
 
 
 @router.get("/spam")
@@ -64,14 +64,14 @@ def rename_filter(request: Request, form: Sent) -> Response:
     name = form.text("name")
     with form.checking(f"name:{name}"), correcting(request) as project:
         project.corrections.rename_facet(name, form.text(f"name:{name}"))
-    return filters(request, form) if form.errors else back("filters")
+    return filters(request, form) if form.errors else back(request, "filters")
 
 
 @router.post("/filters/hide")
 def hide_filter(request: Request, form: Sent) -> Response:
     with correcting(request) as project:
         project.corrections.hide_facet(form.text("name"), hidden=not form.text("undo"))
-    return back("filters")
+    return back(request, "filters")
 
 
 @router.get("/results")
@@ -90,7 +90,7 @@ def results(request: Request, form: Sent) -> Response:
 def pin(request: Request, form: Sent) -> Response:
     with correcting(request) as project:
         project.corrections.pin(form.text("q"), form.text("url"), pinned=not form.text("undo"))
-    return back("results", q=form.text("q"))
+    return back(request, "results", q=form.text("q"))
 
 
 @router.get("/sites")
@@ -104,4 +104,4 @@ def accept_site(request: Request, form: Sent) -> Response:
     with correcting(request) as project:
         settings = project.settings
         project.revise(replace(settings, seeds=(*settings.seeds, *check_seeds([form.text("url")]))))
-    return back("sites", saved="yes")
+    return back(request, "sites", saved="yes")

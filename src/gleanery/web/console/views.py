@@ -7,7 +7,6 @@ from http import HTTPStatus
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
-from fastapi.responses import RedirectResponse
 from filelock import FileLock
 from starlette.exceptions import HTTPException
 
@@ -15,7 +14,7 @@ from gleanery.errors import NoSnapshotError
 from gleanery.project import Project
 from gleanery.project.daemon.daemon import Daemon
 from gleanery.web.console.forms import Form, csrf_value
-from gleanery.web.rendering import project_of, render
+from gleanery.web.rendering import project_of, redirect, render
 
 PREFIX = "/console"
 
@@ -45,10 +44,9 @@ def page(request: Request, name: str, form: Form | None = None, **values: object
     return response
 
 
-def back(path: str, anchor: str = "", **query: str) -> Response:
+def back(request: Request, path: str, anchor: str = "", **query: str) -> Response:
     """After a change, so that reloading the page does not make it again."""
-    url = f"{PREFIX}/{path}{'?' * bool(query)}{urlencode(query)}{'#' * bool(anchor)}{anchor}"
-    return RedirectResponse(url, HTTPStatus.SEE_OTHER)
+    return redirect(request, f"{PREFIX}/{path}{'?' * bool(query)}{urlencode(query)}{'#' * bool(anchor)}{anchor}")
 
 
 @contextmanager

@@ -37,7 +37,7 @@ function close() {
 async function suggest() {
   request = new AbortController();
   try {
-    const reply = await fetch(`/api/suggest?${new URLSearchParams({ q: input.value })}`, { signal: request.signal });
+    const reply = await fetch(new URL(`api/suggest?${new URLSearchParams({ q: input.value })}`, input.form.action), { signal: request.signal });
     show(reply.ok ? (await reply.json()).suggestions : []);
   } catch (error) {
     if (error.name !== "AbortError") show([]);

@@ -3,8 +3,8 @@
   <ShortName>{{ title[:16] }}</ShortName>
   <Description>Search {{ title }}</Description>
   <InputEncoding>UTF-8</InputEncoding>
-  <Image type="image/svg+xml">{{ request.base_url }}static/icon.svg</Image>
-  <Url type="text/html" template="{{ request.base_url }}?q={searchTerms}"/>
-  <Url type="application/atom+xml" template="{{ request.base_url }}feed?q={searchTerms}"/>
-  <Url type="application/x-suggestions+json" template="{{ request.base_url }}opensearch/suggest?q={searchTerms}"/>
+  <Image type="image/svg+xml">{{ full_base }}/static/icon.svg</Image>
+  <Url type="text/html" template="{{ full_base }}/?q={searchTerms}"/>
+  <Url type="application/atom+xml" template="{{ full_base }}/feed?q={searchTerms}"/>
+  <Url type="application/x-suggestions+json" template="{{ full_base }}/opensearch/suggest?q={searchTerms}"/>
 </OpenSearchDescription>
