@@ -3,7 +3,12 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 
-.PHONY: demo test docs lock
+# These tests between them call every library that a default install has.
+LOWEST_TESTS := tests/cli tests/releases tests/imports tests/extract tests/fetch tests/topic/test_ontology.py \
+	tests/search/test_languages.py tests/web/test_api.py tests/web/test_server.py tests/web/test_monitor.py
+MAX_INSTALL_MB := 250
+
+.PHONY: demo test test-lowest test-size docs lock
 
 demo: .venv/.installed
 	$(BIN)/gleanery demo
@@ -14,6 +19,17 @@ test: .venv/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto $(PYTEST_OPTIONS)
+
+test-lowest: | $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) .tools/lowest
+	$(UV) pip install --quiet --python .tools/lowest --resolution lowest-direct -e ".[parquet]"
+	$(UV) pip install --quiet --python .tools/lowest --group dev
+	.tools/lowest/bin/pytest -n auto $(PYTEST_OPTIONS) $(LOWEST_TESTS)
+
+test-size: | $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) .tools/default
+	$(UV) pip install --quiet --python .tools/default --constraints requirements.lock .
+	size=$$(du -sm .tools/default | cut -f1); echo "The default install is $$size MB."; [ $$size -lt $(MAX_INSTALL_MB) ]
 
 docs: .venv/.installed
 	$(BIN)/python -m docs.reference
