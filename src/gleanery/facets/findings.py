@@ -1,10 +1,12 @@
-"""What mining finds on one site."""
+"""What mining finds on one site. None of it depends on the settings, so it can be kept until the site changes."""
 
 from msgspec import Struct
 
+from gleanery.records import Facets
+
 
 class Label(Struct, frozen=True, array_like=True):
-    """One value of one item, with the list page that says so."""
+    """A label gives one item one value, and names the page that says so."""
 
     name: str
     value: str
@@ -21,8 +23,20 @@ class DrillDown(Struct, frozen=True, array_like=True):
     size: int
 
 
+class Proposal(Struct, frozen=True):
+    """A proposal is a filter with too little evidence to be shown until the operator accepts it."""
+
+    name: str
+    why: str
+    labels: dict[str, tuple[Label, ...]]
+
+
 class SiteFacets(Struct, frozen=True):
+    """These are the filters of one host. Labels and quantities are keyed by the item's URL."""
+
     labels: dict[str, tuple[Label, ...]] = {}
-    """By the item's URL."""
     lists: frozenset[str] = frozenset()
     graph: tuple[DrillDown, ...] = ()
+    doubtful: tuple[Proposal, ...] = ()
+    quantities: dict[str, Facets] = {}
+    """The numbers that items state, such as a price, and their units."""

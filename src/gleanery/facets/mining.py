@@ -10,14 +10,12 @@ from gleanery.facets.findings import DrillDown, Label, SiteFacets
 from gleanery.facets.listings import Listing, find_listings
 from gleanery.facets.menus import find_menus
 from gleanery.facets.naming import name_attributes
+from gleanery.facets.options import BUILT_IN
 from gleanery.facets.results import mostly
 from gleanery.facets.sections import section_conditions
 from gleanery.facets.sheets import Sheet, read_sheets
 from gleanery.facets.spelling import fold
 from gleanery.records import Page
-
-BUILT_IN = frozenset({"site", "lang", "year", "filetype", "topic"})
-"""The engine's own filters. A site's attribute of the same name becomes "listed year" and so on."""
 
 
 def mine(

@@ -4,9 +4,12 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+BUILT_IN = ("site", "lang", "year", "filetype", "topic")
+"""The filters that the engine gives every page."""
+
 
 class FacetOptions(Struct, frozen=True, forbid_unknown_fields=True):
-    """Corrections to the filters that were found. Case, plurals and spacing make no difference in any of them."""
+    """Corrections to the filters, built-in ones too. Case, plurals and spacing make no difference in any of them."""
 
     rename: Annotated[
         dict[str, str],
@@ -19,4 +22,8 @@ class FacetOptions(Struct, frozen=True, forbid_unknown_fields=True):
     hide: Annotated[
         tuple[str, ...],
         Meta(description='Attributes or single values to leave out, as in ["author", "tag:misc"].'),
+    ] = ()
+    accept: Annotated[
+        tuple[str, ...],
+        Meta(description='Doubtful filters to show, each as a site and a name, as in ["example.org/series"].'),
     ] = ()
