@@ -1,23 +1,52 @@
 """The command that imports files."""
 
-from typing import TYPE_CHECKING
+from time import monotonic
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from gleanery.cli import parameters
-from gleanery.cli.output import counted, tell
+from gleanery.cli.output import counted, progress_line, show_json, tell
 
 if TYPE_CHECKING:
     from gleanery.project import Project
+
+_PROGRESS_SECONDS = 0.1
 
 
 @click.command("import")
 @parameters.project
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--base-url", metavar="URL", help="The address at which a folder's files are published.")
-def import_(project: "Project", paths: tuple[str, ...], base_url: str | None) -> None:
-    """Add WARC files, JSON Lines, or folders of HTML and PDF."""
-    tell(f"Imported {counted(project.add(paths, base_url), 'page')}. Next: gleanery build {project.folder.root}")
+@click.option("--decimal-mark", type=click.Choice(["point", "comma"]), help="How to read a number like 1,234.")
+@click.option("--date-order", type=click.Choice(["day-first", "month-first"]), help="How to read 01/02/2024.")
+@click.option("--json", "as_json", is_flag=True, help="Print the reports, which name more of what was skipped.")
+def import_(project: "Project", paths: tuple[str, ...], base_url: str | None, as_json: bool, **spelling: Any) -> None:
+    """Add folders of documents, WARC files, or records in JSON Lines, CSV or a spreadsheet.
+
+    Importing a folder again takes away the pages of files that were deleted from it.
+    """
+
+    from gleanery.imports.columns import Spelling
+    from gleanery.imports.report import ImportReport
+    from gleanery.project.importer import Importer
+
+    shown_at = 0.0
+
+    def watch(report: ImportReport) -> None:
+        nonlocal shown_at
+        if monotonic() > shown_at + _PROGRESS_SECONDS:
+            shown_at = monotonic()
+            update(f"{report.name}: {report.summary()}")
+
+    with progress_line() as update:
+        reports = Importer(project.folder, project.settings).add(paths, base_url, Spelling(**spelling), watch)
+    if as_json:
+        show_json(reports)
+    for report in reports:
+        tell("\n  ".join([f"{report.name}: {report.summary()}.", *report.remarks()]))
+    pages = counted(sum(report.pages for report in reports), "page")
+    tell(f"Imported {pages}. Next, unless the engine is running: gleanery build {project.folder.root}")
 
 
 COMMANDS = [import_]

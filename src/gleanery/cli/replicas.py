@@ -64,9 +64,12 @@ def edge(folder: Path, token: str, host: str, port: int, **options: object) -> N
 
 @click.command()
 @parameters.project
-def token(project: "Project") -> None:
+@click.option("--write", is_flag=True, help="Print the token that lets a program add and delete documents instead.")
+def token(project: "Project", write: bool) -> None:
     """Print the token that lets an edge copy this search engine."""
-    show(project.token("snapshots"))
+    if write:
+        project.settings.edge.refuse_on_edge()
+    show(project.token("write" if write else "snapshots"))
 
 
 @click.command()

@@ -1,40 +1,20 @@
-"""Add files to the archive: all of them, or none."""
+"""The entry that `Indexer.add` calls, until `Project.add` calls `project.importer`."""
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from gleanery import urls
-from gleanery.errors import UsageError
-from gleanery.imports.sources import captures
+from gleanery.imports.batch import open_batch
+from gleanery.imports.columns import Spelling
+from gleanery.imports.sources import SourceReader
 from gleanery.parse.recorder import Recorder
-from gleanery.records import Capture
-from gleanery.store import warc
-
-log = logging.getLogger(__name__)
+from gleanery.store.folder import Folder
 
 
 def import_paths(recorder: Recorder, paths: Sequence[Path], base_url: str | None, max_bytes: int) -> int:
-    """The number of distinct URLs added."""
-    seen: set[int] = set()
-    try:
+    folder, cache = Folder(recorder._spool.parent), recorder._cache
+    with open_batch(folder, cache.store, cache.options) as batch:
+        report, reader = batch.begin("import"), SourceReader(batch, max_bytes, Spelling(), base_url)
         for path in paths:
-            known, count = len(seen), 0
-            for record in captures(path, base_url, max_bytes):
-                recorder.add(warc.encode(record), None)
-                if isinstance(record, Capture):
-                    seen.add(urls.key(record.url))
-                    count += 1
-            if count == 0:
-                raise UsageError(f"Found no pages in {path}. Give WARC, JSON Lines, HTML or PDF files.")
-            if repeats := count - (len(seen) - known):
-                log.warning(
-                    "%d pages in %s repeat an earlier URL (a #fragment does not count). The latest is kept.",
-                    repeats,
-                    path,
-                )
-        recorder.seal()
-    except BaseException:
-        recorder.discard()
-        raise
-    return len(seen)
+            reader.add_path(path, folder.root)
+        reader.finish()
+    return report.pages

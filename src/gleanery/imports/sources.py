@@ -1,59 +1,119 @@
-"""Captures from the files and folders that an operator names."""
+"""Decides how each thing that an operator names is read: as a folder, a WARC file, records or a document."""
 
-import logging
-import time
-from collections.abc import Iterator
-from pathlib import Path
-from urllib.parse import quote
+import os
+from pathlib import Path, PurePath
 
-from gleanery import urls
 from gleanery.errors import UsageError
-from gleanery.imports.documents import documents
-from gleanery.records import Capture
-from gleanery.store import archive
-from gleanery.store.warc import Record
+from gleanery.extract.formats import MEDIA_TYPES
+from gleanery.imports import folders
+from gleanery.imports.addresses import LOCAL, base_address, file_url
+from gleanery.imports.batch import Batch
+from gleanery.imports.columns import Spelling
+from gleanery.imports.documents import DocumentReader
+from gleanery.imports.record_files import (
+    CSV_SUFFIXES,
+    JSON_SUFFIXES,
+    JsonRecords,
+    Records,
+    TableRecords,
+    lists_records,
+    tables_of,
+)
+from gleanery.imports.warcs import WARC_ENDINGS, WarcImporter
+from gleanery.records import Note
+from gleanery.typed_files import SPREADSHEET_SUFFIXES
+from gleanery.typed_files.tables import Table
 
-log = logging.getLogger(__name__)
+_TABLE_SUFFIXES = (*CSV_SUFFIXES, *SPREADSHEET_SUFFIXES)
+UPLOAD_SUFFIXES = tuple(dict.fromkeys([*MEDIA_TYPES, *JSON_SUFFIXES, *_TABLE_SUFFIXES]))
+"""The files of documents and of records. WARC files, which keep their own dates, cannot be replaced or withdrawn."""
 
-_PAGE_TYPES = {
-    ".html": "text/html",
-    ".htm": "text/html",
-    ".xhtml": "application/xhtml+xml",
-    ".pdf": "application/pdf",
-}
-_WARC_ENDINGS = (".warc", ".warc.gz")
-_LINES_ENDINGS = (".jsonl", ".ndjson", ".json")
-
-
-def captures(path: Path, base_url: str | None, max_bytes: int) -> Iterator[Record]:
-    if not path.exists():
-        raise UsageError(f"There is no file or folder at {path}. Check the path.")
-    name = path.name.lower()
-    if path.is_dir():
-        for file in sorted(path.rglob("*")):
-            if file.is_file() and file.suffix.lower() in _PAGE_TYPES:
-                yield from _page(file, path, base_url, max_bytes)
-            elif file.is_file() and file.name.lower().endswith(_WARC_ENDINGS):
-                yield from archive.records(file.open("rb"), file, max_bytes)
-    elif name.endswith(_WARC_ENDINGS):
-        yield from archive.records(path.open("rb"), path, max_bytes)
-    elif name.endswith(_LINES_ENDINGS):
-        yield from documents(path, max_bytes)
-    elif path.suffix.lower() in _PAGE_TYPES:
-        yield from _page(path, path.parent, base_url, max_bytes)
-    else:
-        raise UsageError(f"Cannot import {path}. Give a .warc, .warc.gz, .jsonl, .html or .pdf file, or a folder.")
+_NO_HEADER = "no row near its top names a column `url`. Put each record's web address in such a column"
 
 
-def _page(file: Path, root: Path, base_url: str | None, max_bytes: int) -> Iterator[Capture]:
-    # With no address given, the folder's name keeps the files of two imports apart.
-    base = urls.typed(base_url or f"http://localhost/{quote(root.resolve().name)}")
-    if base is None:
-        raise UsageError(f"--base-url {base_url!r} is not a web address. Write it like https://example.org/docs/.")
-    relative = quote(file.relative_to(root).as_posix(), safe="/!$&'()*+,;=:@", errors="surrogateescape")
-    url = urls.resolve(base.removesuffix("/") + "/", f"./{relative}")
-    if url is None or file.stat().st_size > max_bytes:
-        log.warning("Left out %s, which is over network.max_page_mib.", file)
-    else:
-        headers = (("Content-Type", _PAGE_TYPES[file.suffix.lower()]),)
-        yield Capture(url, time.time(), 200, headers, file.read_bytes(), "resource")
+class SourceReader:
+    """Reads files, folders and records into a batch. `base_url` is where the files are published, if anywhere."""
+
+    def __init__(self, batch: Batch, max_bytes: int, spelling: Spelling, base_url: str | None = None) -> None:
+        self._batch = batch
+        self._max_bytes = max_bytes
+        self._spelling = spelling
+        self._base = base_address(base_url) if base_url else None
+        self._warcs = WarcImporter(batch, max_bytes)
+
+    def add_path(self, path: Path, project: Path) -> None:
+        if not path.exists():
+            raise UsageError(f"There is no file or folder at {path}. Check the path.")
+        if path.is_dir():
+            self._add_folder(path.resolve(), project)
+        else:
+            file = path.parent.resolve() / path.name
+            self.add_file(path, PurePath(path.name), self._base_of(file.parent), os.fsencode(file))
+
+    def add_file(self, path: Path, name: PurePath, base: str, origin: bytes, is_upload: bool = False) -> None:
+        """A file that was named on purpose. An upload's records go when it does, while other records stay."""
+        suffix, label = name.suffix.lower(), name.name if is_upload else str(path)
+        records_origin = origin if is_upload else None
+        if name.name.lower().endswith(WARC_ENDINGS):
+            self._warcs.add(path, str(name))
+        elif suffix in JSON_SUFFIXES:
+            with path.open("rb") as file:
+                self.add_records(JsonRecords(file, f"{label}, ", self._max_bytes), records_origin)
+        elif tables := self._tables(path, label):
+            self._add_tables(tables, label, records_origin)
+        elif suffix in MEDIA_TYPES:
+            folders.add_document(self._batch, path, name, file_url(base, name), origin, self._max_bytes)
+        else:
+            endings = ", ".join(UPLOAD_SUFFIXES + WARC_ENDINGS)
+            raise UsageError(f"Cannot import {path}. Give a folder, or a file that ends in {endings}.")
+
+    def add_records(self, records: Records, origin: bytes | None = None, always: bool = False) -> None:
+        for item in DocumentReader(records, self._batch.report, self._spelling, self._base, self._max_bytes):
+            if isinstance(item, Note):
+                self._batch.delete(item.url)
+                self._batch.report.deleted += 1
+            else:
+                self._batch.add(item, origin, always=always)
+
+    def finish(self) -> None:
+        self._warcs.finish()
+
+    def _tables(self, path: Path, label: str) -> list[Table]:
+        """None for a document, as a spreadsheet is if it lists no records."""
+        suffix = path.suffix.lower()
+        if suffix not in _TABLE_SUFFIXES:
+            return []
+        tables = tables_of(path)
+        if suffix in MEDIA_TYPES and suffix in SPREADSHEET_SUFFIXES and not any(map(lists_records, tables)):
+            self._batch.report.note(label, f"was taken for one document, and not for records: {_NO_HEADER}")
+            return []
+        if not any(table.header for table in tables):
+            raise UsageError(f"Found no records in {label}: {_NO_HEADER}.")
+        return tables
+
+    def _add_tables(self, tables: list[Table], label: str, origin: bytes | None) -> None:
+        for table in tables:
+            if table.header:
+                self.add_records(TableRecords(table, f"{label}, ", self._spelling, self._batch.report), origin)
+            else:
+                self._batch.skip(f"sheet {table.sheet!r}", "a sheet with no column of URLs")
+
+    def _add_folder(self, root: Path, project: Path) -> None:
+        batch, base = self._batch, self._base_of(root)
+        for file in folders.walk(root, project, batch):
+            name = PurePath(*file.parts[len(root.parts) :])
+            if name.suffix.lower() in MEDIA_TYPES:
+                folders.add_document(batch, file, name, file_url(base, name), os.fsencode(file), self._max_bytes)
+            elif name.name.lower().endswith(WARC_ENDINGS):
+                self._warcs.add(file, str(name))
+            elif name.suffix.lower() in UPLOAD_SUFFIXES:
+                batch.skip(str(name), "data, which is read as records only if the file itself is named")
+            else:
+                batch.skip(str(name), "a kind of file that is not read")
+        # A drive that is not mounted looks like an empty folder.
+        if batch.report.pages or batch.report.skipped:
+            folders.follow_deletions(batch, root, is_published=not base.startswith(LOCAL))
+
+    def _base_of(self, folder: Path) -> str:
+        # With no address given, the folder's name keeps the files of two imports apart.
+        return self._base or (file_url(LOCAL, PurePath(folder.name)) or LOCAL).removesuffix("/") + "/"

@@ -1,0 +1,110 @@
+"""Imports documents from files and folders, and follows a folder's deletions."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+
+from gleanery.extract.formats import MEDIA_TYPES, sniff
+from gleanery.imports.addresses import LOCAL
+from gleanery.imports.batch import Batch
+from gleanery.imports.inventory import Imported
+from gleanery.records import Capture, Rejection
+
+TOO_LARGE = "larger than network.max_page_mib"
+NO_PAGE = "robots.txt is no page"
+
+_TEXT_SUFFIXES = (".txt", ".md", ".markdown")
+_WORD = re.compile(rb"[a-z\x80-\xff]{4,}")
+_SHARED_WORDS = 0.5
+
+
+def walk(root: Path, project: Path, batch: Batch) -> Iterator[Path]:
+    """The files under a folder, in order. Hidden files, linked folders and the project's own are reported."""
+    pending = [root]
+    while pending:
+        folder = pending.pop()
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            batch.skip(f"{folder.relative_to(root)}/", "unreadable", error.strerror or "")
+            continue
+        folders = []
+        for entry in entries:
+            path = folder / entry.name
+            if entry.name.startswith((".", "~$")):  # the second is Office's mark on a file that is open
+                batch.skip(str(path.relative_to(root)), "hidden")
+            elif entry.is_dir(follow_symlinks=False):
+                if path.samefile(project):
+                    batch.skip(f"{path.relative_to(root)}/", "this project's own folder")
+                else:
+                    folders.append(path)
+            elif os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises where this says no)
+                yield path
+            else:
+                batch.skip(str(path.relative_to(root)), "a link to a folder or to nothing, or no ordinary file")
+        pending += reversed(folders)
+
+
+def add_document(batch: Batch, file: Path, name: PurePath, url: str | None, origin: bytes, max_bytes: int) -> None:
+    """`name` is the file's place in its folder."""
+    body = _read(file, name, max_bytes)
+    if isinstance(body, Rejection):
+        batch.skip(str(name), body.reason, body.detail)
+    elif url is None:
+        batch.skip(str(name), "its name makes no web address")
+    else:
+        headers = (("Content-Type", MEDIA_TYPES[name.suffix.lower()]),)
+        batch.add(Capture(url, time.time(), 200, headers, body, "resource"), origin)
+
+
+def follow_deletions(batch: Batch, root: Path, is_published: bool) -> None:
+    """A file that is still there but was skipped keeps its last good version."""
+
+    def has_gone(page: Imported) -> bool:
+        if is_published and page.url.startswith(LOCAL):  # it now has a real address
+            return True
+        try:
+            Path(os.fsdecode(page.origin or b"")).stat()
+        except OSError as error:
+            return isinstance(error, FileNotFoundError | NotADirectoryError)
+        return False
+
+    inside = os.fsencode(root).rstrip(os.fsencode(os.sep)) + os.fsencode(os.sep)
+    batch.delete_unseen(inside, inside + b"\xff" * 256, has_gone)
+
+
+def _read(file: Path, name: PurePath, max_bytes: int) -> bytes | Rejection:
+    if name.name.lower() == "robots.txt":
+        return Rejection(NO_PAGE)
+    try:
+        if file.stat().st_size > max_bytes:
+            return Rejection(TOO_LARGE)
+        body = file.read_bytes()
+    except OSError as error:
+        return Rejection("unreadable", error.strerror or "")
+    if not body.strip():
+        return Rejection("empty")
+    if name.suffix.lower() in _TEXT_SUFFIXES and _is_source_of_a_page(file, name, body):
+        return Rejection("the source text of a page")
+    found = sniff(body, MEDIA_TYPES[name.suffix.lower()])
+    return found if isinstance(found, Rejection) else body
+
+
+def _is_source_of_a_page(file: Path, name: PurePath, body: bytes) -> bool:
+    """Generated sites keep a tree of their sources beside the pages, as `sources/guide/a.rst.txt` for `guide/a.html`.
+
+    Markup makes the two differ too much to be found later as copies.
+    """
+    stem = PurePath(name.stem)
+    for depth in range(1, len(name.parts)):
+        folder = file.parents[depth].joinpath(*file.parts[-depth:-1])
+        for page in (folder / f"{stem}.html", folder / f"{stem.stem}.html"):
+            try:
+                shown = set(_WORD.findall(page.read_bytes().lower()))
+            except OSError:
+                continue
+            words = set(_WORD.findall(body.lower()))
+            return len(words & shown) >= _SHARED_WORDS * len(words)
+    return False

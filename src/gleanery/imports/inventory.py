@@ -1,0 +1,118 @@
+"""The inventory remembers what each import added, and where in the archive it lies.
+
+It saves work, and the archive stays the truth: a record counts as held only while its file has the checksum that it
+was sealed with. Without the inventory, the next import adds everything again and follows no earlier deletion.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from gleanery import urls
+from gleanery.imports.report import ImportReport
+from gleanery.store.database import connect
+
+FORMAT = 1
+REPORTS_KEPT = 20
+"""Besides those of uploads, which stay until the upload is withdrawn."""
+
+_FILE = "imports.sqlite"
+_SCHEMA = """
+    create table pages (
+        key integer primary key, url text, digest integer, captured_at real,
+        file text, start integer, end integer, origin blob, batch integer
+    );
+    create index pages_by_origin on pages (origin) where origin is not null;
+    create table payloads (digest text primary key, file text, start integer, end integer) without rowid;
+    create table files (name text primary key, checksum text) without rowid;
+    create table reports (name text, is_upload integer, at real, report blob, primary key (name, is_upload))
+"""
+
+
+class Extent(NamedTuple):
+    """The bytes of one record in a file of the archive."""
+
+    file: str
+    start: int
+    end: int
+
+
+class Imported(NamedTuple):
+    """The last thing that an import said about a URL."""
+
+    url: str
+    digest: int | None
+    """Of the page's body, or None if the page was deleted."""
+    captured_at: float
+    extent: Extent
+    origin: bytes | None
+    """The file or upload whose removal takes the page with it."""
+    batch: int
+    """The last batch that held it."""
+
+
+class Inventory:
+    """The inventory of one project, open for one batch. Nothing is saved before `commit`."""
+
+    def __init__(self, state: Path) -> None:
+        self._database = connect(state / _FILE, _SCHEMA, FORMAT)
+        self._database.execute("pragma synchronous = full")
+
+    def get(self, url: str) -> Imported | None:
+        return next(self._select("key = ?", urls.key(url)), None)
+
+    def put(self, page: Imported) -> None:
+        row = urls.key(page.url), page.url, page.digest, page.captured_at, *page.extent, page.origin, page.batch
+        self._database.execute("replace into pages values (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def not_seen(self, first: bytes, last: bytes, batch: int) -> list[Imported]:
+        """The pages from a range of origins that a batch has not held."""
+        return list(self._select("origin between ? and ? and batch != ?", first, last, batch))
+
+    def payload(self, digest: str) -> Extent | None:
+        """The capture that a WARC file gave this payload digest, by which revisit records refer to it."""
+        row = self._database.execute("select file, start, end from payloads where digest = ?", (digest,)).fetchone()
+        return Extent(*row) if row else None
+
+    def put_payload(self, digest: str, extent: Extent) -> None:
+        self._database.execute("replace into payloads values (?, ?, ?, ?)", (digest, *extent))
+
+    def checksum(self, file: str) -> str | None:
+        row = self._database.execute("select checksum from files where name = ?", (file,)).fetchone()
+        return row[0] if row else None
+
+    def put_checksum(self, file: str, checksum: str) -> None:
+        self._database.execute("replace into files values (?, ?)", (file, checksum))
+
+    def put_report(self, report: ImportReport, is_upload: bool) -> None:
+        row = report.name, is_upload, report.at, msgspec.json.encode(report)
+        self._database.execute("replace into reports values (?, ?, ?, ?)", row)
+        older = "select name from reports where not is_upload order by at desc limit -1 offset ?"
+        self._database.execute(f"delete from reports where not is_upload and name in ({older})", (REPORTS_KEPT,))
+
+    def forget_upload(self, name: str) -> None:
+        self._database.execute("delete from reports where is_upload and name = ?", (name,))
+
+    def commit(self) -> None:
+        self._database.commit()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _select(self, condition: str, *values: object) -> Iterator[Imported]:
+        for _, url, digest, at, file, start, end, origin, batch in self._database.execute(
+            f"select * from pages where {condition}", values
+        ):
+            yield Imported(url, digest, at, Extent(file, start, end), origin, batch)
+
+
+def saved_reports(state: Path, uploads: bool | None = None) -> list[ImportReport]:
+    """The last report on each source, newest first: all of them, or only those that are or are not of uploads."""
+    if not (state / _FILE).exists():
+        return []
+    with closing(connect(state / _FILE, _SCHEMA, FORMAT)) as database:
+        query = "select report from reports where is_upload = coalesce(?, is_upload) order by at desc"
+        return [msgspec.json.decode(report, type=ImportReport) for [report] in database.execute(query, (uploads,))]

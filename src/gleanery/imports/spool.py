@@ -1,0 +1,113 @@
+"""The spool holds an import's archive files until the whole import is known to be good."""
+
+import io
+import shutil
+from pathlib import Path
+from typing import BinaryIO
+
+from fastwarc.warc import ArchiveIterator
+from xxhash import xxh3_64
+
+from gleanery.errors import GleaneryError
+from gleanery.fetch.options import MIB
+from gleanery.imports.inventory import Extent, Inventory
+from gleanery.parse.options import ArchiveOptions
+from gleanery.store import archive, warc
+from gleanery.store.archive import ArchiveFile
+from gleanery.store.files import Store
+
+
+class Spool:
+    """An import's new files. They count once the inventory lists them, and a kill after that only delays them."""
+
+    def __init__(self, folder: Path, store: Store, inventory: Inventory, options: ArchiveOptions) -> None:
+        self._folder = folder
+        self._store = store
+        self._inventory = inventory
+        self._options = options
+        self._files: dict[str, ArchiveFile] = {}
+        self._open: ArchiveFile | None = None
+        self._synced = Extent("", 0, 0)
+        self._is_intact: dict[str, bool] = {}
+
+    def recover(self) -> bool:
+        """Finish a killed import if it had been committed, and drop it if not. Tells whether it sealed anything."""
+        found = False
+        for path in sorted(self._folder.glob(f"*{archive.OPEN}")):
+            if self._inventory.checksum(name := f"{archive.FOLDER}/{path.stem}"):
+                self._store.keep(path, name)
+                found = True
+            else:
+                path.unlink()
+        return found
+
+    def append(self, record: warc.Record) -> Extent:
+        if self._open is None or self._open.size >= self._options.file_mib * MIB:
+            self._close()
+            self._check_room()
+            self._open = ArchiveFile(self._folder, self._store)
+            self._files[self._open.source.name] = self._open
+        name, start = self._open.source
+        self._open.append(warc.encode(record))
+        return Extent(name, start, self._open.size)
+
+    def holds(self, extent: Extent) -> bool:
+        """Whether a record is still where it was put. Compaction moves records, and disks lose them."""
+        if extent.file not in self._files and extent.file not in self._is_intact:
+            try:
+                checksum = _checksum(self._store.open(extent.file))
+            except FileNotFoundError:
+                checksum = ""
+            self._is_intact[extent.file] = checksum == self._inventory.checksum(extent.file)
+        return self._is_intact.get(extent.file, True)
+
+    def read(self, extent: Extent) -> warc.Record | None:
+        if not self.holds(extent):
+            return None
+        if self._open and extent.file == self._open.source.name and extent[::2] > self._synced[::2]:
+            self._open.sync()
+            self._synced = Extent(extent.file, 0, self._open.size)
+        with (
+            self._path(extent.file).open("rb") if extent.file in self._files else self._store.open(extent.file) as file
+        ):
+            file.seek(extent.start)
+            member = io.BytesIO(file.read(extent.end - extent.start))
+        return warc.decode(next(iter(ArchiveIterator(member, parse_http=False, max_header_len=MIB))))
+
+    def commit(self) -> bool:
+        """Save the inventory, and then seal the files. Tells whether there were any."""
+        self._close()
+        self._inventory.commit()
+        files, self._files = self._files, {}
+        for file in files.values():
+            file.seal()
+        return bool(files)
+
+    def discard(self) -> None:
+        for file in self._files.values():
+            file.discard()
+
+    def _close(self) -> None:
+        if file := self._open:
+            file.sync()
+            self._inventory.put_checksum(file.source.name, _checksum(self._path(file.source.name).open("rb")))
+            self._open = None
+
+    def _path(self, name: str) -> Path:
+        return self._folder / f"{Path(name).name}{archive.OPEN}"
+
+    def _check_room(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        if (free := shutil.disk_usage(self._folder).free / MIB) < self._options.min_free_mib:
+            raise GleaneryError(
+                f"The disk of {self._folder.parent} has only {free:.0f} MiB free, so nothing was imported. "
+                "Make room, or lower archive.min_free_mib, and try again."
+            )
+
+
+def _checksum(file: BinaryIO) -> str:
+    checksum = xxh3_64()
+    with file:
+        while chunk := file.read(MIB):
+            checksum.update(chunk)
+    return checksum.hexdigest()

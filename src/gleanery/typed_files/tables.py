@@ -1,0 +1,162 @@
+"""Reads the text files, CSV files and spreadsheets that people type and save."""
+
+import csv
+import datetime
+import re
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from gleanery.errors import UsageError
+from gleanery.typed_files.numbers import plain_number
+
+SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+MAX_MIB = 256
+"""The largest file that is read, counting a spreadsheet as unpacked."""
+MAX_CELLS = 20_000_000
+
+Cell = str | float | bool
+"""A spreadsheet tells numbers from text. Its dates come as text in ISO 8601."""
+Row = tuple[int, list[Cell]]
+"""The number of a row, or of the line on which it begins, and its trimmed cells."""
+
+_HEADER_WITHIN_ROWS = 30
+_SAMPLED_ROWS = 200
+_END = "end of the text"
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+csv.field_size_limit(MAX_MIB << 20)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table is a header and the rows below it, which can be iterated over more than once."""
+
+    sheet: str
+    """The name of the sheet. It is empty for a text file."""
+    header: list[str] | None
+    """None if no row near the top is a header."""
+    _rows: Callable[[], Iterable[Row]]
+    _start: int = 0
+
+    def __iter__(self) -> Iterator[Row]:
+        return islice(self._rows(), self._start, None)
+
+
+def read_text(path: Path) -> str:
+    """A file's text in whatever encoding it was saved, with plain line ends."""
+    from turbohtml.detect import detect
+
+    try:
+        _check_size(path, path.stat().st_size)
+        data = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    text = data.decode(detect(data).codec or "utf-8", errors="replace")
+    if "\0" in text:
+        raise UsageError(f"{path} is not a text file. Save it as CSV or plain text.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_rows(path: Path) -> list[tuple[int, list[str]]]:
+    """The number and trimmed cells of each row of a text file, or of all sheets, less empty rows and # comments."""
+    if path.suffix.lower() not in SPREADSHEET_SUFFIXES:
+        return split_rows(read_text(path), path)
+    rows = ((number, [*map(cell_text, cells)]) for _, sheet in _sheets(path) for number, cells in sheet)
+    return [(number, cells) for number, cells in rows if not cells[0].startswith("#")]
+
+
+def split_rows(text: str, name: object = "The text") -> list[tuple[int, list[str]]]:
+    """As `read_rows`, for text that was typed or pasted."""
+    lines = ["" if line.lstrip().startswith("#") else line for line in _LINE.findall(text)]
+    separator = max("\t;,", key=lambda mark: sum(mark in line for line in lines[:_SAMPLED_ROWS]))
+    *rows, (number, last) = _parse([*lines, _END], separator, name, strict=False)
+    if last != [_END]:
+        raise UsageError(f"{name}, line {number}: a quote is not closed.")
+    return [(number, [*map(cell_text, cells)]) for number, cells in rows]
+
+
+def read_tables(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[Table]:
+    """A table for each sheet, or the one of a text file. Titles and notes above a header are passed over."""
+    if path.suffix.lower() in SPREADSHEET_SUFFIXES:
+        for name, rows in _sheets(path):
+            yield _table(name, rows.__iter__, rows, is_header)
+        return
+    text = read_text(path)
+
+    def parse(separator: str, strict: bool = True) -> Iterator[Row]:
+        return _parse((line[0] for line in _LINE.finditer(text)), separator, path, strict)
+
+    # The separator is the one that parts the header into the most names.
+    tables = (_table("", partial(parse, mark), parse(mark, strict=False), is_header) for mark in ",;\t|")
+    yield max(tables, key=lambda table: len(table.header or ()))
+
+
+def cell_text(cell: Cell) -> str:
+    return plain_number(cell) if isinstance(cell, float) else str(cell)
+
+
+def _table(
+    sheet: str, rows: Callable[[], Iterable[Row]], top: Iterable[Row], is_header: Callable[[list[str]], bool]
+) -> Table:
+    candidates = enumerate([*map(cell_text, cells)] for _, cells in islice(top, _HEADER_WITHIN_ROWS))
+    # A note such as "URL, https://example.org" above the table is narrower than the header.
+    headers = [(place, names) for place, names in candidates if is_header(names)]
+    if not headers:
+        return Table(sheet, None, rows)
+    place, names = max(headers, key=lambda header: sum(map(bool, header[1])))
+    return Table(sheet, names, rows, place + 1)
+
+
+def _parse(lines: Iterable[str], separator: str, name: object, strict: bool) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    number = 1
+    try:
+        for row in reader:
+            if any(cells := list[Cell](map(str.strip, row))):
+                yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise UsageError(f"{name}, line {number}: {error}. Look for a quote that is not closed.") from error
+
+
+def _sheets(path: Path) -> Iterator[tuple[str, list[Row]]]:
+    """The sheets that are shown and hold something."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as packed:
+            _check_size(path, sum(member.file_size for member in packed.infolist()))
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            for sheet in book.sheets_metadata:
+                if sheet.visible == SheetVisibleEnum.Visible:
+                    cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                    if cells.total_height * cells.total_width > MAX_CELLS:
+                        raise UsageError(f"A sheet of {path} spans over {MAX_CELLS:,} cells. Clear any stray ones.")
+                    values = cells.to_python(skip_empty_area=False)
+                    rows = enumerate(([*map(_cell, row)] for row in values), 1)
+                    if filled := [row for row in rows if any(cell != "" for cell in row[1])]:
+                        yield sheet.name, filled
+    except (CalamineError, OSError) as error:
+        raise UsageError(f"Cannot read {path} as a spreadsheet ({error}). Save it again, with no password.") from error
+
+
+def _cell(value: object) -> Cell:
+    match value:
+        case bool():
+            return value
+        case int() | float():
+            return float(value)
+        case datetime.date() | datetime.time():
+            return value.isoformat().removesuffix("T00:00:00")
+        case _:
+            return str(value).strip()
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_MIB << 20:
+        raise UsageError(f"{path} holds over {MAX_MIB} MiB. Split it into smaller files.")
