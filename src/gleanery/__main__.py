@@ -1,4 +1,4 @@
-"""`python -m gleanery`."""
+"""Run the command line as `python -m gleanery`."""
 
 from gleanery.cli import main
 

@@ -1,4 +1,4 @@
-"""The HTTP client with which one Gleanery calls another: an edge its origin, a front its shards, coverage a peer."""
+"""Call another Gleanery over HTTP, as an edge calls its origin, a front its shards, and coverage a peer."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress

@@ -1,4 +1,4 @@
-"""Failures that a person can put right. Each message names the thing, the problem and the next step."""
+"""These are the failures that a person can put right. Each message names the thing, the problem and the next step."""
 
 
 class GleaneryError(Exception):

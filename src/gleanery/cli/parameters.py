@@ -1,4 +1,4 @@
-"""Arguments and options that several commands share."""
+"""Declare the arguments and options that several commands share."""
 
 from collections.abc import Callable
 from functools import reduce

@@ -16,6 +16,8 @@ _SHUTDOWN_POLL_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class PracticeWeb:
+    """Tells where the running practice web is, and what to crawl it for."""
+
     seeds: tuple[str, ...]
     hosts: tuple[str, ...]
     """Every site's host and port. They are private addresses, which a crawl must be told to allow."""

@@ -1,4 +1,4 @@
-"""Every file of the practice web, as text keyed by its path and query."""
+"""Render every file of the practice web, as text keyed by its path and query."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -18,7 +18,7 @@ _templates = Environment(
 
 
 def render_web(origins: Mapping[str, str]) -> dict[str, Files]:
-    """Each site's files, by section. `origins` says where each site is served, so that they can link to each other."""
+    """Give each site's files, by section. `origins` says where each is served, so that they can link to each other."""
     web = {site.section: _publisher(site, origins) for site in PUBLISHERS}
     return web | {MIRROR.section: _mirror()}
 
@@ -39,7 +39,7 @@ def _publisher(site: Site, origins: Mapping[str, str]) -> Files:
 
 
 def _lists(site: Site, articles: list[Article]) -> Iterator[tuple[str, str]]:
-    """The list of all articles and the list for each filter, page by page."""
+    """Render the list of all articles and the list for each filter, page by page."""
     members: dict[Filter | None, list[Article]] = {None: articles}
     menus: dict[str, dict[str, str]] = {name: {} for name in site.facets}
     for article in articles:

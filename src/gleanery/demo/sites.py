@@ -1,4 +1,4 @@
-"""The practice web's sites, and the articles that they publish."""
+"""Describe the practice web's sites, and the articles that they publish."""
 
 import re
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ _BETWEEN_ARTICLES = timedelta(days=33)
 
 @dataclass(frozen=True)
 class Article:
+    """An article has a title, some paragraphs, and a value for each filter of its site."""
+
     path: str
     title: str
     paragraphs: list[str]
@@ -26,6 +28,8 @@ class Article:
 
 @dataclass(frozen=True)
 class Site:
+    """A site publishes the articles of one content file."""
+
     section: str
     """Names the site's file in content/, and the path under which its articles live."""
     name: str

@@ -1,4 +1,4 @@
-"""A bounded number of the origin's replies, for one snapshot, on disk."""
+"""Keep a bounded number of the origin's replies, for one snapshot, on disk."""
 
 import hashlib
 import threading
@@ -11,7 +11,7 @@ _PROTECTED_SHARE = 0.8
 
 
 class ReplyCache:
-    """Segmented LRU: a reply that has been used again is protected, so a run of rare searches cannot push it out.
+    """This is a segmented LRU cache: a reply that was used again is protected from a run of rare searches.
 
     A file is named by a hash of its snapshot and question. It is not synced, so a reader must expect a torn one.
     Safe to use from many threads.
@@ -39,7 +39,7 @@ class ReplyCache:
         return None
 
     def put(self, snapshot: str, question: bytes, reply: bytes) -> None:
-        """A reply that is very long, or that the disk has no room for, is only not kept."""
+        """Keep a reply, unless it is very long or the disk has no room for it."""
         if len(reply) > _MAX_REPLY_BYTES:
             return
         path = self._path(snapshot, question)

@@ -1,4 +1,4 @@
-"""The [edge] table of the settings."""
+"""Declare the [edge] table of the settings."""
 
 from typing import Annotated
 
@@ -23,6 +23,6 @@ class EdgeOptions(Struct, frozen=True, forbid_unknown_fields=True):
     power: Annotated[Power, Meta(description="Watts for the energy model: cpu, idle, send and receive.")] = Power()
 
     def refuse_on_edge(self) -> None:
-        """For work that needs the archive, the ledger or a build's report."""
+        """Refuse work that needs the archive, the sponsors' ledger or a build's report, if this is an edge."""
         if self.origin:
             raise UsageError(f"This folder is an edge, and holds only search data. Do that at {self.origin}.")

@@ -1,4 +1,4 @@
-"""Where an edge's snapshots come from: a server, or shared storage. Both have the layout of `store.mirror`."""
+"""Read an edge's snapshots from a server or from shared storage. Both have the layout of `store.mirror`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,11 +22,13 @@ _CHUNK_BYTES = 1 << 16
 
 
 class Origin(Protocol):
+    """An origin publishes the snapshots that an edge copies."""
+
     def manifest(self) -> Manifest:
-        """That of the snapshot now served, and safe to act on."""
+        """Give the manifest of the snapshot now served, checked so that it is safe to act on."""
 
     def chunks(self, file: File, start: int) -> Iterator[bytes]:
-        """A file's content from `start` on. It may end early, run over or be wrong."""
+        """Stream a file's content from `start` on. It may end early, run over or be wrong."""
 
 
 def open_origin(options: EdgeOptions, token: str) -> Origin:
@@ -36,6 +38,8 @@ def open_origin(options: EdgeOptions, token: str) -> Origin:
 
 
 class Storage:
+    """Reads the snapshots that a project has mirrored to S3 or HDFS."""
+
     def __init__(self, options: StorageOptions) -> None:
         from gleanery.store.shared import SharedStore
 
@@ -62,7 +66,7 @@ class Storage:
 
 
 class Server:
-    """A Gleanery server, or any web server that shows the storage's files. It is safe to use from many threads."""
+    """Reads from a Gleanery server, or any web server that shows the storage's files. Threads may share it."""
 
     def __init__(self, url: str, token: str) -> None:
         self._peer = Peer(url, token)
@@ -86,13 +90,13 @@ class Server:
                 unwanted = max(unwanted - len(chunk), 0)
 
     def call(self, snapshot: str, name: str, arguments: bytes, *, compressed: bool = False) -> bytes:
-        """Raises `OtherSnapshotError` unless the origin serves that snapshot."""
+        """Run a call at the origin. This raises `OtherSnapshotError` unless the origin serves that snapshot."""
         headers = {"Content-Type": wire.MEDIA_TYPE, "Accept-Encoding": "gzip" if compressed else "identity"}
         with self._request(CALL.format(snapshot=snapshot, name=name), headers, arguments) as reply:
             return reply.read(MAX_REPLY_BYTES)
 
     def echo(self, up: int = 0, down: int = 0) -> float:
-        """The seconds that it takes to send so many bytes, and get so many back."""
+        """Measure the seconds that it takes to send so many bytes, and get so many back."""
         start = perf_counter()
         with self._request(ECHO.format(size=down), {}, bytes(up)) as reply:
             reply.read(down + 1)

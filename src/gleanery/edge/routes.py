@@ -1,4 +1,4 @@
-"""What an edge and its origin agree on."""
+"""Name the routes that an edge and its origin agree on."""
 
 from gleanery.store import mirror
 

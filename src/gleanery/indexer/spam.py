@@ -1,4 +1,4 @@
-"""The spam step of a build, which adds what only the whole corpus or the operator knows to each page's findings."""
+"""Add to each page's spam findings what only the whole corpus or the operator knows."""
 
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import Corpus

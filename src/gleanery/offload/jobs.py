@@ -1,4 +1,4 @@
-"""The time and the device's energy that a job takes, given where each of its tasks runs (Xie 2021).
+"""Model the time and the device's energy that a job takes, given where each of its tasks runs (Xie 2021).
 
 As in the paper, tasks that do not depend on one another run at once, and waits that overlap are each paid for. We add
 the link's delay to every transfer.
@@ -13,7 +13,7 @@ Amount = Annotated[float, Meta(ge=0, le=1e18)]
 
 
 class Power(Struct, frozen=True, forbid_unknown_fields=True):
-    """Watts that the device draws. The defaults are round assumptions for a small board on Wi-Fi."""
+    """A device draws these watts. The defaults are round assumptions for a small board on Wi-Fi."""
 
     cpu: Amount = 4.0
     idle: Amount = 1.0
@@ -22,6 +22,8 @@ class Power(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class NetworkLink(NamedTuple):
+    """The line between a device and its server has a speed each way, and a delay."""
+
     up: float
     """Bits a second, from the device."""
     down: float
@@ -30,12 +32,16 @@ class NetworkLink(NamedTuple):
 
 
 class Input(NamedTuple):
+    """A task needs this much of an earlier task's output."""
+
     source: int
     """The place of an earlier task."""
     bits: float
 
 
 class Task(NamedTuple):
+    """A task is a step of a job that can run on the device or on the server."""
+
     name: str
     local: float
     """Seconds on the device."""
@@ -46,7 +52,7 @@ class Task(NamedTuple):
 
 
 class Cost(NamedTuple):
-    """The lesser of two is the one with less energy, or else with less time."""
+    """Costs compare by energy first, and then by time."""
 
     joules: float
     seconds: float
@@ -59,7 +65,7 @@ Placement = tuple[bool, ...]
 
 
 class Outcome(Struct, frozen=True):
-    """A placement as it is shown."""
+    """An outcome says which tasks a placement offloads, and what it then costs."""
 
     remote: list[str]
     seconds: float
@@ -67,6 +73,8 @@ class Outcome(Struct, frozen=True):
 
 
 class Job(NamedTuple):
+    """A job is a graph of tasks, with the line and the device that run it."""
+
     tasks: Sequence[Task]
     """Each comes after its inputs."""
     link: NetworkLink
@@ -96,7 +104,7 @@ class Job(NamedTuple):
         return Cost(joules, max(finishes))
 
     def step(self, task: Task, is_remote: bool, placement: Placement, finishes: Sequence[float]) -> Cost:
-        """The energy of a task with its inputs' transfers, and when it ends, given the same of the tasks before it."""
+        """Give a task's energy with its inputs' transfers, and when it ends, from the same for the tasks before it."""
         joules, seconds = self.work(task, is_remote)
         start = 0.0
         for source, bits in task.inputs:

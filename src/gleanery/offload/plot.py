@@ -6,7 +6,7 @@ from gleanery.offload.scenario import DevicePlan
 
 
 def plot(plans: list[DevicePlan]) -> str:
-    """An SVG bar chart."""
+    """Draw a bar chart as SVG."""
     templates = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,

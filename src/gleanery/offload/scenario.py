@@ -1,4 +1,4 @@
-"""A graph of components, the devices that each run it, and the base station that they can hand parts of it to."""
+"""Describe a graph of components, the devices that run it, and the base station that they can hand parts to."""
 
 from collections import Counter
 from graphlib import CycleError, TopologicalSorter
@@ -15,6 +15,8 @@ Rate = Annotated[float, Meta(ge=1e-6, le=1e18)]
 
 
 class Component(Struct, frozen=True, forbid_unknown_fields=True):
+    """A component is one step of the application that every device runs."""
+
     name: Name
     cycles: Amount
     inputs: dict[str, Amount] = {}
@@ -23,6 +25,8 @@ class Component(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Device(Struct, frozen=True, forbid_unknown_fields=True):
+    """A device runs the application, and may hand components to the station."""
+
     name: Name
     speed: Rate
     """Cycles a second."""
@@ -34,12 +38,16 @@ class Device(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Station(Struct, frozen=True, forbid_unknown_fields=True):
+    """The base station's server is shared among the devices."""
+
     speed: Rate
     shared: bool = False
     """The devices get equal parts of the speed. Otherwise each gets it all."""
 
 
 class Scenario(Struct, frozen=True, forbid_unknown_fields=True):
+    """A scenario is the content of the file that `gleanery offload` reads."""
+
     station: Station
     components: Annotated[list[Component], Meta(min_length=1, max_length=500)] = field(name="component")
     devices: Annotated[list[Device], Meta(min_length=1, max_length=100)] = field(name="device")
@@ -47,6 +55,8 @@ class Scenario(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class DevicePlan(Struct, frozen=True):
+    """A device's plan is its best placement, beside running everything on one side."""
+
     device: str
     planned: Outcome
     all_local: Outcome
@@ -58,7 +68,7 @@ class DevicePlan(Struct, frozen=True):
 
 
 def plan(scenario: Scenario) -> list[DevicePlan]:
-    """No device's choice changes what another gets of the station, so each is planned by itself."""
+    """Plan each device by itself, as no choice of one changes what another gets of the station."""
     components, station = _in_order(scenario.components), scenario.station
     station_speed = station.speed / (len(scenario.devices) if station.shared else 1)
     return [_plan(device.name, _job(components, device, station_speed)) for device in scenario.devices]

@@ -1,4 +1,4 @@
-"""The placement of least energy that is no slower than running everything on the device, by branch and bound."""
+"""Find the placement of least energy that is no slower than running all on the device, by branch and bound."""
 
 from math import inf
 from typing import NamedTuple
@@ -11,6 +11,8 @@ _ROUNDING = 1 + 1e-12
 
 
 class Solution(NamedTuple):
+    """A solution is the best placement found, and says whether it is proven to be the best."""
+
     placement: Placement
     cost: Cost
     is_proven: bool
@@ -18,7 +20,7 @@ class Solution(NamedTuple):
 
 
 class _Partial(NamedTuple):
-    """The first tasks, placed."""
+    """A partial solution has placed the first few tasks."""
 
     joules: float
     placement: Placement
@@ -26,7 +28,7 @@ class _Partial(NamedTuple):
 
 
 def solve(job: Job, max_nodes: int = MAX_NODES) -> Solution:
-    """The worst case is exponential in the number of tasks, hence `max_nodes`."""
+    """Place the tasks. The worst case is exponential in their number, hence `max_nodes`."""
     deadline = job.cost(job.all_local).seconds * _ROUNDING
     fixed = ((job.cost(placement), placement) for placement in (job.all_local, job.all_remote))
     best_cost, best = min(each for each in fixed if each[0].seconds <= deadline)
@@ -57,7 +59,7 @@ def _sides(task: Task) -> tuple[bool, ...]:
 
 
 def _least_joules_after(job: Job) -> list[float]:
-    """For each task, a bound on the energy of all those after it.
+    """Give, for each task, a bound on the energy of all those after it.
 
     Each task answers for the transfer from its last input alone. What is left of the graph is then a forest, whose
     least energy dynamic programming gives exactly. This prunes far more than the sum of each task's cheaper side.
@@ -76,7 +78,7 @@ def _least_joules_after(job: Job) -> list[float]:
 
 
 def _least_seconds_after(job: Job) -> list[float]:
-    """For each task, the longest path that follows it, with every task at its fastest and transfers free."""
+    """Give, for each task, the longest path after it, with every task at its fastest and transfers free."""
     bounds = [0.0] * len(job.tasks)
     for place, task in reversed(list(enumerate(job.tasks))):
         fastest = min(job.work(task, is_remote).seconds for is_remote in _sides(task))

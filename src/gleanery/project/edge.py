@@ -1,4 +1,4 @@
-"""An edge node, which crawls nothing and serves what its origin publishes."""
+"""Run an edge node, which crawls nothing and serves what its origin publishes."""
 
 import errno
 import logging
@@ -111,7 +111,7 @@ class Edge:
 
 
 def _try_out(snapshot: Path) -> None:
-    """This also loads any model that it needs."""
+    """Search a new copy once before it is served. This also loads any model that it needs."""
     try:
         Snapshot(snapshot).engine.search(Query("search"))
     except (FormatError, ValueError, LookupError, FileNotFoundError) as error:

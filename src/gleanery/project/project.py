@@ -1,4 +1,4 @@
-"""The public Python API."""
+"""`Project` is the public Python API."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -42,7 +42,7 @@ Filters = Mapping[str, str | Iterable[str]] | Iterable[tuple[str, str]]
 
 
 class CrawlOverrides(TypedDict, total=False):
-    """Values for one crawl, in place of those in the [crawl] table."""
+    """These values hold for one crawl, in place of those in the [crawl] table."""
 
     max_pages: int | None
     max_time: float | None
@@ -54,7 +54,7 @@ class CrawlOverrides(TypedDict, total=False):
 
 
 class Project:
-    """One search engine, kept in one folder. Its reading methods are safe to call from many threads."""
+    """A project is one search engine, kept in one folder. Its reading methods are safe to call from many threads."""
 
     def __init__(self, folder: str | os.PathLike[str], searcher: Searcher | None = None) -> None:
         self.folder = Folder(Path(folder))
@@ -113,7 +113,7 @@ class Project:
         return off_the_loop(lambda: crawl(indexer, refresh, cluster, watch))
 
     def keeper(self, *, refresh: bool = False, **overrides: Unpack[CrawlOverrides]) -> "Daemon":
-        """Something whose `keep` method crawls, builds and revisits until it is stopped."""
+        """Make a daemon, whose `keep` method crawls, builds and revisits until it is stopped."""
         from gleanery.project.daemon.daemon import Daemon
 
         return Daemon(self.folder, lambda: _overridden(self.settings, overrides), refresh)
@@ -132,11 +132,11 @@ class Project:
         return self._indexer().roll_back()
 
     def history(self) -> list[Manifest]:
-        """The snapshots that are kept, the newest first."""
+        """List the snapshots that are kept, the newest first."""
         return [read_manifest(snapshot) for snapshot in reversed(self.searcher.snapshots.published())]
 
     def snapshot(self) -> "Snapshot":
-        """The snapshot being served. Hold on to it to make several calls that agree with one another."""
+        """Give the snapshot being served. Hold on to it to make several calls that agree with one another."""
         return self.searcher.snapshot()
 
     def search(self, query: str | Query = "", *, filters: Filters = (), limit: int = 10) -> Results:
@@ -172,32 +172,36 @@ class Project:
         return off_the_loop(lambda: measure(self.searcher, os.fspath(against), token, survey, watch))
 
     def browse(self, topic: str | None = None, low: float = 0.0, high: float = 1.0, limit: int = 10) -> Results:
+        """List the searchable pages in a band of relevance, best first."""
         return self.snapshot().browse(topic, low, high, limit)
 
     def pages(self) -> Iterator[formats.Exported]:
-        """Every searchable page, in order of URL."""
+        """Give every searchable page, in order of URL."""
         return formats.exported(self.snapshot().engine.pages())
 
     def export(self, output: BinaryIO, format: formats.Format = "jsonl") -> None:
+        """Write the searchable pages to a binary file."""
         formats.write(self.pages(), output, format)
 
     def status(self) -> "Status":
+        """Count what was fetched, what waits and what was skipped, and name the hosts in trouble."""
         from gleanery.project.status import status
 
         return status(self.folder, open_store(self.folder.root, self.settings.storage))
 
     def why(self, url: str) -> "Explanation":
+        """Explain why a page is, or is not, in the results."""
         from gleanery.project.why import why
 
         return why(self.searcher, address(url))
 
     def lessons(self) -> "Learnt":
-        """What the last build learnt: each topic's expanded terms, and each site's filters."""
+        """Tell what the last build learnt: each topic's expanded terms, and each site's filters."""
         with self.searcher.report() as report:
             return report.lessons()
 
     def structure(self) -> "Structure":
-        """The shape of the link graph, and its best-linked sites."""
+        """Describe the shape of the link graph, and its best-linked sites."""
         from gleanery.indexer.site_links import structure
 
         return structure(self.snapshot().folder)
@@ -210,17 +214,17 @@ class Project:
         return Corrections(self.searcher)
 
     def traffic(self) -> "Traffic":
-        """The counts of what visitors have searched for and requested."""
+        """Open the counts of what visitors have searched for and requested."""
         from gleanery.traffic import Traffic
 
         return Traffic(self.folder.state)
 
     def token(self, purpose: str = "search") -> str:
-        """A secret that is made when it is first asked for, and that only the folder's owner can read."""
+        """Give a secret that is made when it is first asked for, and that only the folder's owner can read."""
         return self.searcher.token(purpose)
 
     def is_private(self) -> bool:
-        """Whether search wants its token, or will once pages have been fetched with the credentials that are set."""
+        """Tell whether search wants its token, or will once pages have been fetched with the credentials set."""
         return self.searcher.is_private()
 
     def _indexer(self, adjust: Callable[[Settings], Settings] = lambda settings: settings) -> "Indexer":

@@ -1,4 +1,4 @@
-"""Every setting with its default and its help, for error messages and the reference page."""
+"""List every setting with its default and its help, for error messages and the reference page."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from gleanery.settings.schema import Settings
 
 
 class Setting(NamedTuple):
+    """A setting is one key of gleanery.toml."""
+
     table: str
     """As its heading is written, such as `[crawl]` or `[[topics]]`; empty at the top."""
     field: Field

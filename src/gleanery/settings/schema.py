@@ -1,4 +1,4 @@
-"""The shape of gleanery.toml."""
+"""Declare the shape of gleanery.toml."""
 
 from collections.abc import Mapping
 from typing import Annotated, Literal, TypeVar
@@ -23,12 +23,16 @@ Table = TypeVar("Table", bound=Struct)
 
 
 class MarkOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    """A `[[marks]]` table says that one page is on or off a topic."""
+
     url: Annotated[str, Meta(description="The page that the operator has judged.")]
     on_topic: Annotated[bool, Meta(description="The judgment.")]
     topic: Annotated[str, Meta(description="The topic's name. Unset: every topic.")] = ""
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The settings are the whole of gleanery.toml, as typed values."""
+
     format: Annotated[Literal[1], Meta(description="The version of this file's layout.")] = 1
     seeds: Annotated[tuple[str, ...], Meta(description="Where the crawl starts.")] = ()
     topics: tuple[TopicOptions, ...] = ()
@@ -51,7 +55,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def override(table: Table, values: Mapping[str, object]) -> Table:
-    """A table with some values replaced, checked like those in the file. None leaves a value as it is."""
+    """Replace some values of a table, checking them like those in the file. None leaves a value as it is."""
     given = {name: value for name, value in values.items() if value is not None}
     try:
         return msgspec.convert(msgspec.structs.asdict(table) | given, type(table))

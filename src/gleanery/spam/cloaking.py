@@ -1,4 +1,4 @@
-"""Sites that show crawlers one thing and people another."""
+"""Detect sites that show crawlers one thing and people another."""
 
 from gleanery.spam.findings import BLATANT, Finding
 from gleanery.spam.wording import vocabulary

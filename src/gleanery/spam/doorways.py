@@ -1,4 +1,4 @@
-"""Pages written for search engines, which send people somewhere else."""
+"""Detect pages that are written for search engines, and send people somewhere else."""
 
 from gleanery import urls
 from gleanery.records import Page
@@ -11,7 +11,7 @@ _RELATED = 0.3
 
 
 def doorway(page: Page, destination_text: str) -> Finding | None:
-    """A page rich in text that at once sends its reader to `page.refresh`, which is about something else."""
+    """Flag a page rich in text that at once sends its reader to `page.refresh`, which is about something else."""
     if not page.refresh or urls.identity(page.refresh) == urls.identity(page.url):
         return None
     promised, delivered = vocabulary(page.text), vocabulary(destination_text)

@@ -1,4 +1,4 @@
-"""Rings of sites that exist to link to one another."""
+"""Detect rings of sites that exist to link to one another."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _MIN_SHARE_OF_LINKS = 0.5
 
 
 def link_farms(urls: Sequence[str], sources: NDArray[np.int32], targets: NDArray[np.int32]) -> dict[int, Finding]:
-    """The pages whose links go mostly to a tight ring of domains that hardly anyone else links to.
+    """Find the pages whose links go mostly to a tight ring of domains that hardly anyone else links to.
 
     This follows the reciprocal-link test of Wu and Davison (2005), and adds the ring's density and isolation.
     """
@@ -59,6 +59,6 @@ def link_farms(urls: Sequence[str], sources: NDArray[np.int32], targets: NDArray
 
 
 def _density(ring: set[int], partners: dict[int, set[int]]) -> float:
-    """The share of pairs among a site's partners that exchange links as well."""
+    """Give the share of pairs among a site's partners that exchange links as well."""
     pairs = list(combinations(sorted(ring)[:_PARTNERS_SAMPLED], 2))
     return sum(second in partners[first] for first, second in pairs) / len(pairs)

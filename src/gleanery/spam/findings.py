@@ -1,4 +1,4 @@
-"""Evidence against a page, and how it adds up."""
+"""Record the evidence against a page, and add it up."""
 
 from collections.abc import Iterable
 from math import prod
@@ -14,7 +14,7 @@ BLATANT = 0.9
 
 
 class Finding(Struct, frozen=True, array_like=True, gc=False):
-    """One rule that a page breaks, with the evidence in plain words."""
+    """A finding is one rule that a page breaks, with the evidence in plain words."""
 
     rule: str
     score: float
@@ -26,5 +26,5 @@ class Finding(Struct, frozen=True, array_like=True, gc=False):
 
 
 def spam_score(findings: Iterable[Finding]) -> float:
-    """From 0 to 1: the chance that at least one finding is right, were they independent."""
+    """Give the chance that at least one finding is right, were they independent."""
     return round(1.0 - prod(1 - finding.score for finding in findings), 4)

@@ -1,4 +1,4 @@
-"""Text that is put on a page for search engines and kept from readers."""
+"""Detect text that is put on a page for search engines and kept from readers."""
 
 from gleanery.records import Page
 from gleanery.spam.findings import SUSPECT, Finding
@@ -11,7 +11,7 @@ _QUOTED = 60
 
 
 def hidden_text(page: Page) -> Finding | None:
-    """Concealed text that repeats itself, or is about something other than what readers see.
+    """Flag concealed text that repeats itself, or is about something other than what readers see.
 
     It only demotes, for the site may be the victim of a break-in, and its visible text as good as ever.
     """

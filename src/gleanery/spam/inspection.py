@@ -1,4 +1,4 @@
-"""The spam rules that need nothing but the page."""
+"""Apply the spam rules that need nothing but the page."""
 
 from gleanery.records import Page
 from gleanery.spam.findings import Finding

@@ -1,4 +1,4 @@
-"""Domains that hold nothing but a for-sale notice or a registrar's adverts."""
+"""Detect domains that hold nothing but a for-sale notice or a registrar's adverts."""
 
 import re
 
@@ -22,7 +22,7 @@ _NAMED_FOR_SALE = re.compile(rf" {_FOR_SALE}")
 
 
 def parked_domain(page: Page) -> Finding | None:
-    """A short page that offers its own domain. A page that quotes such a notice is writing about parking."""
+    """Flag a short page that offers its own domain. A page that quotes such a notice is writing about parking."""
     if len(page.text) > _MAX_CHARACTERS:
         return None
     text = f"{page.title}\n{page.text}".lower()

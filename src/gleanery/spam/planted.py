@@ -1,4 +1,4 @@
-"""Posts that an intruder or a link seller has planted on an honest site.
+"""Detect posts that an intruder or a link seller has planted on an honest site.
 
 Their prose is fluent, so they are known by their setting: the subject is one of the usual `trades` and is foreign to
 the site, and a link leads to a seller's domain. One such post proves little. A site with several is being used.

@@ -1,4 +1,4 @@
-"""Pages that a server sends, with status 200, in place of the one that was asked for.
+"""Detect pages that a server sends, with status 200, in place of the one that was asked for.
 
 Both tests want a short page with a headline that is nothing but a stock phrase. An article about such pages
 has more to say, in its headline and below it.
@@ -78,13 +78,13 @@ _WORD = re.compile(r"\w+")
 
 
 def soft_404(page: Page) -> Rejection | None:
-    """Why the page is a not-found notice, if it is."""
+    """Say why the page is a not-found notice, if it is."""
     phrases = [headline for headline in _headlines(page) if _ERROR_HEADLINE.fullmatch(headline)]
     return Rejection("soft-404", f"the page says little but {phrases[0]!r}") if _is_enough(phrases, page) else None
 
 
 def block_page(page: Page) -> Rejection | None:
-    """Why the page is a browser check, a refusal, a login wall or a maintenance notice, if it is."""
+    """Say why the page is a browser check, a refusal, a login wall or a maintenance notice, if it is."""
     headlines = _headlines(page)
     for kind, pattern in _BLOCK_HEADLINES.items():
         phrases = [headline for headline in headlines if pattern.fullmatch(headline)]
@@ -103,13 +103,13 @@ def _is_enough(phrases: list[str], page: Page) -> bool:
 
 
 def _headlines(page: Page) -> list[str]:
-    """The clauses of a short page's title and opening lines."""
+    """Give the clauses of a short page's title and opening lines."""
     if len(page.text) > _MAX_CHARACTERS:
         return []
     return [clause for line in (page.title, *page.text.splitlines()[:_OPENING_LINES]) for clause in _clauses(line)]
 
 
 def _clauses(line: str) -> list[str]:
-    """In lower case, without punctuation or the path that an error page echoes."""
+    """Split a text into clauses, in lower case, without punctuation or the path that an error page echoes."""
     pieces = _CLAUSE_END.split(_ECHOED_PATH.sub("", line[:_MAX_HEADLINE]).lower())
     return [" ".join(_WORD.findall(piece)) for piece in pieces]

@@ -1,4 +1,4 @@
-"""Keywords repeated for a search engine's sake.
+"""Detect keywords that are repeated for a search engine's sake.
 
 References, changelogs and tables repeat words too. But they do so once a line, in short rows, or among numbers
 and symbols, so only repeats within a long line of plain words count.

@@ -1,4 +1,4 @@
-"""The trades that buy their links by planting posts on other people's sites, and the words that give each away.
+"""List the trades that buy links by planting posts on other people's sites, and the words that give each away.
 
 All patterns are for text in lower case. The lists are model-written, and cover English best.
 """
@@ -10,7 +10,7 @@ from functools import cached_property
 
 @dataclass(frozen=True)
 class Trade:
-    """A line of business, described by the starts of words, with a space between alternatives and `_` within one."""
+    """A trade is described by the starts of words, with a space between alternatives and `_` within one."""
 
     name: str
     words: str

@@ -1,4 +1,4 @@
-"""The words that say what a text is about."""
+"""Pick out the words that say what a text is about."""
 
 from gleanery.words import STOP_WORDS, tokens
 
