@@ -1,11 +1,12 @@
 """Sites that behave in ways that are legal, or common, and that cost other crawlers pages."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from gleanery import urls
-from gleanery.frontier.crawldb import CrawlDb
 from tests.loopback import Reply, html, redirect
 from tests.projects import add_documents, harvest
 
@@ -31,10 +32,8 @@ def test_a_page_may_move_to_a_url_that_gave_nothing_before(site, new_project, ea
     project = new_project(site.url)
     project.crawl()
     site.pages |= {"/old": redirect("/new"), "/new": html("Page")}
-    ledger = CrawlDb(project.folder.state)
-    ledger.query("update urls set due_at = 1 where url like '%/old'")
-    ledger.commit()
-    ledger.database.close()
+    with closing(sqlite3.connect(project.folder.state / "frontier.sqlite")) as database, database:
+        database.execute("update urls set due_at = 1 where url like '%/old'")
     assert harvest(project, max_pages=2) == {"/", "/new"}
 
 
@@ -90,7 +89,7 @@ def test_an_empty_reply_replaces_no_page(site, new_project):
     assert project.why(site.url + "/blank").reason == "empty page"
 
 
-def test_pages_that_the_ledger_never_knew_can_be_gone(site, new_project):
+def test_pages_that_the_crawl_never_knew_can_be_gone(site, new_project):
     site.pages = {"/": html("Home", "/a", "/b"), "/a": html("A"), "/b": Reply(status=410)}
     project = new_project(site.url)
     add_documents(project, [{"url": site.url + path, "title": "Imported " + path} for path in ("/b", "/c")])

@@ -17,7 +17,7 @@ import pytest
 
 from gleanery import Project
 from gleanery.errors import GleaneryError
-from gleanery.frontier import crawldb
+from gleanery.frontier import tables
 from gleanery.runners import workers
 from gleanery.store import database
 from tests.loopback import html
@@ -191,6 +191,6 @@ def test_writing_stops_before_the_disk_is_full(site, new_project):
 
 def test_a_frontier_from_a_later_release_is_left_alone(site, new_project):
     project = new_project(site.url)
-    database.connect(project.folder.state / crawldb.FILE, "create table later (a)", crawldb.VERSION + 1).close()
+    database.connect(project.folder.state / tables.FILE, "create table later (a)", tables.VERSION + 1).close()
     with pytest.raises(GleaneryError, match="Upgrade"):
         project.crawl()

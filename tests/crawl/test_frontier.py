@@ -6,8 +6,10 @@ import pytest
 from gleanery import urls
 from gleanery.frontier import crawldb as crawldb_module
 from gleanery.frontier import host_queue, queues
-from gleanery.frontier.crawldb import CrawlDb, State, Tier
+from gleanery.frontier.crawldb import CrawlDb
 from gleanery.frontier.queues import Frontier
+from gleanery.frontier.schedule import RevisitSchedule
+from gleanery.frontier.url_record import Tier, Validators
 
 
 def priority(key):
@@ -15,23 +17,27 @@ def priority(key):
 
 
 def opened(folder):
-    crawldb = CrawlDb(folder)
+    crawldb = CrawlDb(folder, RevisitSchedule())
     frontier = Frontier(crawldb, lambda keys: np.array([priority(key) for key in keys.tolist()]))
     frontier.rotate(lambda host: False)
     return crawldb, frontier
 
 
 def queue(crawldb, frontier, addresses):
-    frontier.add([crawldb.new(urls.key(url), url, "", 1, 0, False) for url in addresses])
+    frontier.add([crawldb.discover(urls.key(url), url, "", 1, 0, False) for url in addresses])
 
 
-def fetch(frontier, host):
-    if frontier.head(host, fresh=True) is None:
+def head(frontier, host):
+    return frontier.head(host, lambda record: True, fresh=True)
+
+
+def fetch(crawldb, frontier, host):
+    if (record := head(frontier, host)) is None:
         return None
-    candidate = frontier.take(host)
-    candidate.settle(State.FETCHED)
-    frontier.release(candidate)
-    return candidate.url
+    frontier.take(record)
+    crawldb.fetched(record, Validators(), captured_at=1.0)
+    frontier.release(record)
+    return record.url
 
 
 @pytest.fixture
@@ -51,7 +57,7 @@ def test_every_url_comes_out_once_and_best_first_through_spills_and_restarts(tmp
     def take_one():
         frontier.rotate(lambda host: False)
         host = dice.choice(sorted(frontier.host_queues))
-        url = fetch(frontier, host)
+        url = fetch(crawldb, frontier, host)
         best = max(waiting[host], key=lambda url: priority(urls.key(url)), default=None)
         assert url == best
         waiting[host][:] = [other for other in waiting[host] if other != url]
@@ -65,13 +71,13 @@ def test_every_url_comes_out_once_and_best_first_through_spills_and_restarts(tmp
         elif dice.random() < 0.03:
             frontier.score_new()
             crawldb.commit()
-            crawldb.database.close()
+            crawldb.close()
             crawldb, frontier = opened(tmp_path)
         else:
             take_one()
     while any(waiting.values()):
         take_one()
-    assert crawldb.query("select count(*), sum(state) from urls").fetchone() == (count, count)
+    assert crawldb.tables.totals()[0] == sum(row.urls for row in crawldb.tables.counts()) == count
 
 
 def test_memory_holds_a_bounded_part_of_a_large_frontier(tmp_path, cramped):
@@ -79,26 +85,25 @@ def test_memory_holds_a_bounded_part_of_a_large_frontier(tmp_path, cramped):
     for host in range(200):
         queue(crawldb, frontier, [f"http://host{host}.example.org/{n}" for n in range(60)])
         frontier.rotate(lambda host: False)
-        assert sum(len(host_queue.members) for host_queue in frontier.host_queues.values()) <= 8 * 14
+        assert sum(len(queue.new.members) for queue in frontier.host_queues.values()) <= 8 * 14
     assert len(crawldb.find([])) < 400
 
 
 def test_a_url_in_flight_waits_again_after_a_crash(tmp_path):
     crawldb, frontier = opened(tmp_path)
     queue(crawldb, frontier, ["http://example.org/"])
-    frontier.head("example.org")
-    frontier.take("example.org")
+    frontier.take(head(frontier, "example.org"))
     crawldb.commit()
-    assert frontier.head("example.org") is None
-    assert fetch(opened(tmp_path)[1], "example.org") == "http://example.org/"
+    assert head(frontier, "example.org") is None
+    assert fetch(*opened(tmp_path), "example.org") == "http://example.org/"
 
 
 def test_a_tier_outranks_any_priority(tmp_path):
     crawldb, frontier = opened(tmp_path)
     addresses = sorted((f"http://example.org/{n}" for n in range(200)), key=lambda url: priority(urls.key(url)))
     queue(crawldb, frontier, addresses)
-    frontier.head("example.org")
+    head(frontier, "example.org")
     worst = crawldb.get(urls.key(addresses[0]))
-    worst.tier = Tier.FIRST
+    crawldb.queue(worst, Tier.FIRST)
     frontier.add([worst])
-    assert fetch(frontier, "example.org") == addresses[0]
+    assert fetch(crawldb, frontier, "example.org") == addresses[0]

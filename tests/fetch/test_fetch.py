@@ -9,7 +9,8 @@ import brotli
 import pytest
 
 from gleanery.errors import UsageError
-from gleanery.fetch.fetcher import Failure, Fetcher, Request
+from gleanery.fetch.failure import Failure
+from gleanery.fetch.fetcher import Fetcher, Request
 from gleanery.fetch.options import NetworkOptions
 from gleanery.parse.summary import zstd
 from tests.loopback import Reply, html
@@ -160,7 +161,7 @@ def test_retry_after(site, value, wait):
 
 
 def test_connections_stay_open_to_a_bounded_number_of_hosts(new_site, monkeypatch):
-    monkeypatch.setattr("gleanery.fetch.fetcher.MAX_KEPT_HOSTS", 2)
+    monkeypatch.setattr("gleanery.fetch.sockets._file_limit", lambda: 16)
     sites = [new_site({"/": PAGE}) for _ in range(4)]
     fetch(sites[0], *(site.url + "/" for site in sites * 2), allow_private=tuple(site.host for site in sites))
     assert [site.connections for site in sites] == [1, 1, 2, 2]

@@ -13,6 +13,13 @@ if TYPE_CHECKING:
     from gleanery.project import Project
 
 HOSTS_SHOWN = 15
+SEEDS_SHOWN = 10
+
+_ENDINGS = {
+    "page budget": "The page budget is spent: raise crawl.max_pages to go on.",
+    "time budget": "The time is up: crawl again to go on.",
+    "low harvest": "The crawl rests, as hardly any new pages are on topic. Add seeds, or lower crawl.min_harvest.",
+}
 
 
 @click.command()
@@ -38,9 +45,16 @@ def init(folder: Path, **description: Any) -> None:
 @parameters.cluster
 def crawl(project: "Project", **options: Any) -> None:
     """Crawl, or carry on where the last crawl stopped."""
+    from gleanery.crawl.status import seed_fates
+
     with progress_line() as update:
         progress = project.crawl(watch=lambda progress: update(describe(progress)), **options)
-    tell(f"{describe(progress)}.")
+    tell(f"{describe(progress)}. {_ENDINGS.get(progress.ending or '', '')}".strip())
+    seeds = [fate for fate in seed_fates(project.folder.state, project.settings.seeds) if fate.is_in_trouble]
+    for fate in seeds[:SEEDS_SHOWN]:
+        tell(f"A seed is in trouble. {fate}")
+    if len(seeds) > SEEDS_SHOWN:
+        tell(f"So are {len(seeds) - SEEDS_SHOWN:,} more: see `gleanery status {project.folder.root} --json`.")
     for host, trouble in progress.troubles[:5]:
         tell(f"{host} is in trouble ({trouble}). Its pages stay queued for the next crawl.")
     tell(f"Next: gleanery build {project.folder.root}")
@@ -61,6 +75,9 @@ def status(project: "Project", as_json: bool) -> None:
     show(f"Searchable  {state.searchable:,}, {built}\nArchive     {state.archive_bytes / 1e6:,.1f} MB")
     if state.checked_at:
         show(f"Copy of     {project.settings.edge.origin}, checked {datetime.fromtimestamp(state.checked_at):%F %H:%M}")
+    if state.ending in _ENDINGS:
+        show(f"Last crawl  {_ENDINGS[state.ending]}")
+    show_section("Seeds in trouble", [str(fate) for fate in state.seeds if fate.is_in_trouble][:HOSTS_SHOWN])
     show_section("Skipped", [f"{count:>9,}  {reason}" for reason, count in state.skipped.items()])
     show_section("Hosts in trouble", [f"{host.host}: {host.trouble}" for host in state.hosts if host.trouble])
     lines = []

@@ -1,4 +1,4 @@
-"""The [crawl] table of the settings."""
+"""The [crawl] table of the settings says where the crawl goes, how fast, and when it stops."""
 
 from typing import Annotated, Literal
 
@@ -19,13 +19,28 @@ class CrawlOptions(Struct, frozen=True, forbid_unknown_fields=True):
     strategy: Annotated[str, Meta(description="How links are ordered.")] = "adaptive"
     tolerance: Annotated[int, Meta(description="Off-topic pages in a row that the crawl will cross.", ge=0)] = 3
     max_pages: Annotated[
-        Annotated[int, Meta(ge=1)] | None, Meta(description="The project's total of pages fetched with success.")
+        Annotated[int, Meta(ge=1)] | None,
+        Meta(description="The project's total of pages fetched with success, less those gone since."),
     ] = None
     max_time: Annotated[Annotated[float, Meta(gt=0)] | None, Meta(description="Seconds for one crawl.")] = None
+    min_harvest: Annotated[
+        float,
+        Meta(
+            description="A web crawl with no `max_pages` rests when less than this share of its pages is on topic.",
+            ge=0,
+            le=1,
+        ),
+    ] = 0.02
     max_depth: Annotated[int, Meta(description="Links from a seed. A list's next page adds none.", ge=0)] = 20
     delay: Annotated[float, Meta(description="Seconds between requests to a host, or its Crawl-delay.", ge=0)] = 1.0
     per_host: Annotated[int, Meta(description="Requests in flight to one host.", ge=1)] = 1
-    concurrency: Annotated[int, Meta(description="Pages being fetched or parsed, over all hosts.", ge=1)] = 64
+    concurrency: Annotated[
+        int,
+        Meta(
+            description="Pages being fetched or parsed, over all hosts. Those kept waiting by a host are not counted.",
+            ge=1,
+        ),
+    ] = 64
     tries: Annotated[int, Meta(description="Tries for a passing error.", ge=1)] = 3
     backoff: Annotated[float, Meta(description="Seconds to rest a host after an error. It doubles.", ge=0)] = 0.5
     max_wait: Annotated[

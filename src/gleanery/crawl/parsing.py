@@ -1,31 +1,46 @@
-"""The crawl's work in a worker process: parse captures, and pack them for the archive."""
+"""Parse captures in a worker process, and pack them for the archive."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gleanery.extract.discovery import UrlList, listed
 from gleanery.parse.config import ParseConfig
-from gleanery.parse.summary import ParseResult
-from gleanery.records import Capture
+from gleanery.parse.summary import ParseResult, without_parsing
+from gleanery.records import Capture, Note
 from gleanery.store import warc
 
 
 class ParsedCapture(NamedTuple):
+    """A record of the archive, with what was parsed from it."""
+
     record: bytes
-    reading: ParseResult
+    result: ParseResult
     listing: UrlList | None = None
     """What the capture lists, if it is a sitemap or a feed."""
 
+    @property
+    def reading(self) -> ParseResult:
+        return self.result
+
 
 def parser(parse_config: ParseConfig) -> Callable[[Sequence[Capture]], list[ParsedCapture]]:
-    read = parse_config.reader()
+    parse = parse_config.parser()
 
-    def parse(captures: Sequence[Capture]) -> list[ParsedCapture]:
-        readings = read(captures)
-        return list(map(ParsedCapture, map(warc.encode, captures), readings, map(_listing, captures, readings)))
+    def parse_and_pack(captures: Sequence[Capture]) -> list[ParsedCapture]:
+        results = parse(captures)
+        return list(map(ParsedCapture, map(warc.encode, captures), results, map(_listing, captures, results)))
 
-    return parse
+    return parse_and_pack
 
 
-def _listing(capture: Capture, reading: ParseResult) -> UrlList | None:
-    return listed(capture.body, capture.url) if reading.summary.outcome == "refused" else None
+def unparsed(record: Capture | Note) -> ParsedCapture:
+    """Pack a record that has no page in it."""
+    result = without_parsing(record)
+    assert result
+    return ParsedCapture(warc.encode(record), result)
+
+
+def _listing(capture: Capture, result: ParseResult) -> UrlList | None:
+    if result.summary.outcome != "refused":
+        return None
+    return listed(capture.body, capture.url, capture.header("content-type"))

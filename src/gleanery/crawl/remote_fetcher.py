@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from gleanery.crawl.config import CrawlConfig
 from gleanery.crawl.page_fetcher import FetchResult, PageFetcher, open_page_fetcher
 from gleanery.crawl.politeness import ASIDE, Host, Hosts, Politeness
-from gleanery.fetch.fetcher import Failure
-from gleanery.frontier.crawldb import UrlRecord
+from gleanery.fetch.failure import Failure, Reason
+from gleanery.frontier.url_record import UrlRecord
 from gleanery.parse.config import ParseConfig
 from gleanery.runners.runner import new_event_loop
 from gleanery.runners.workers import WorkerLost
@@ -33,14 +33,18 @@ IDLE_SECONDS = 30
 
 
 class Lease(NamedTuple):
-    plan: CrawlConfig
+    """A task for a worker: one host's waiting URLs, and how to treat the host."""
+
+    config: CrawlConfig
     parse_config: ParseConfig
     host: str
     politeness: Politeness
-    candidates: list[UrlRecord]
+    records: list[UrlRecord]
 
 
 class LeaseResult(NamedTuple):
+    """What a worker learnt of the host, and a result for each of the lease's URLs."""
+
     politeness: Politeness
     results: list[FetchResult | Failure]
 
@@ -48,46 +52,46 @@ class LeaseResult(NamedTuple):
 class RemoteFetcher:
     """Stands in for a `PageFetcher` in the crawl's own process."""
 
-    def __init__(self, plan: CrawlConfig, parse_config: ParseConfig, hosts: Hosts, cluster: "Cluster") -> None:
+    def __init__(self, config: CrawlConfig, parse_config: ParseConfig, hosts: Hosts, cluster: "Cluster") -> None:
         # A task needs no topics, which can be large.
-        self._plan = replace(plan, topics=(), marks=())
+        self._config = replace(config, topics=(), marks=())
         self._parse_config = parse_config
         self._hosts = hosts
         self._cluster = cluster
         self._waiting: defaultdict[str, list[UrlRecord]] = defaultdict(list)
         self._results: dict[int, FetchResult | Failure] = {}
 
-    async def visit(self, candidate: UrlRecord) -> FetchResult | Failure:
+    async def visit(self, record: UrlRecord) -> FetchResult | Failure:
         """Whoever gets the host's lease takes along all of its URLs that are waiting."""
-        host = self._hosts[candidate.host]
-        self._waiting[host.name].append(candidate)
+        host = self._hosts[record.host]
+        self._waiting[host.name].append(record)
         async with host.lease:
-            if candidate.key not in self._results:
+            if record.key not in self._results:
                 await asyncio.sleep(GATHER_SECONDS)
                 await host.turn()
-                candidates = self._waiting.pop(host.name)
-                results = [ASIDE] * len(candidates) if host.is_aside else await self._lend(host, candidates)
-                self._results.update(zip((taken.key for taken in candidates), results, strict=True))
-        return self._results.pop(candidate.key)
+                records = self._waiting.pop(host.name)
+                results = [ASIDE] * len(records) if host.is_aside else await self._lend(host, records)
+                self._results.update(zip((taken.key for taken in records), results, strict=True))
+        return self._results.pop(record.key)
 
-    async def _lend(self, host: Host, candidates: list[UrlRecord]) -> list[FetchResult | Failure]:
-        lease = Lease(self._plan, self._parse_config, host.name, host.politeness, candidates)
+    async def _lend(self, host: Host, records: list[UrlRecord]) -> list[FetchResult | Failure]:
+        lease = Lease(self._config, self._parse_config, host.name, host.politeness, records)
         # The last visit may have to fetch robots.txt and the page, and to parse it.
         longest_visit = (
-            2 * (host.politeness.delay + self._plan.network.fetch_timeout) + self._plan.archive.parse_timeout
+            2 * (host.politeness.delay + self._config.network.fetch_timeout) + self._config.archive.parse_timeout
         )
         try:
             politeness, results = await self._cluster.lend(serve_lease, lease, TERM_SECONDS + longest_visit)
         except WorkerLost as error:
-            return [Failure("worker lost", str(error), passing=True)] * len(candidates)
+            return [Failure(Reason.WORKER_LOST, str(error), passing=True)] * len(records)
         host.politeness = politeness
         host.check_delay()
         return results
 
 
 def serve_lease(lease: Lease) -> LeaseResult:
-    """The task, on a worker's thread."""
-    return asyncio.run_coroutine_threadsafe(_OUTPOST.serve(lease), _OUTPOST.loop()).result()
+    """Run the task, on a worker's thread."""
+    return asyncio.run_coroutine_threadsafe(_WORKER.serve(lease), _WORKER.loop()).result()
 
 
 class _WorkerState:
@@ -96,7 +100,7 @@ class _WorkerState:
     def __init__(self) -> None:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._starting = threading.Lock()
-        self._visitors: dict[str, tuple[PageFetcher, AsyncExitStack]] = {}
+        self._page_fetchers: dict[str, tuple[PageFetcher, AsyncExitStack]] = {}
         self._leases: Counter[str] = Counter()
         self._timers: set[asyncio.Task[None]] = set()
 
@@ -108,16 +112,16 @@ class _WorkerState:
             return self._loop
 
     async def serve(self, lease: Lease) -> LeaseResult:
-        crawl = repr((lease.plan, lease.parse_config))
-        if crawl not in self._visitors:
+        crawl = repr((lease.config, lease.parse_config))
+        if crawl not in self._page_fetchers:
             stack = AsyncExitStack()
-            self._visitors[crawl] = (
-                await stack.enter_async_context(open_page_fetcher(lease.plan, lease.parse_config)),
+            self._page_fetchers[crawl] = (
+                await stack.enter_async_context(open_page_fetcher(lease.config, lease.parse_config)),
                 stack,
             )
         self._leases[crawl] += 1
         try:
-            return await _visit_all(self._visitors[crawl][0], lease)
+            return await _visit_all(self._page_fetchers[crawl][0], lease)
         finally:
             self._timers.add(task := asyncio.create_task(self._let_go(crawl)))
             task.add_done_callback(self._timers.discard)
@@ -127,29 +131,29 @@ class _WorkerState:
         self._leases[crawl] -= 1
         if not self._leases[crawl]:
             del self._leases[crawl]
-            await self._visitors.pop(crawl)[1].aclose()
+            await self._page_fetchers.pop(crawl)[1].aclose()
 
 
-_OUTPOST = _WorkerState()
+_WORKER = _WorkerState()
 
 
 async def _visit_all(page_fetcher: PageFetcher, lease: Lease) -> LeaseResult:
     # The pause comes first, so that it is kept even when Dask runs a dead worker's task again.
     ends_at = time.monotonic() + lease.politeness.delay + TERM_SECONDS
     await asyncio.sleep(lease.politeness.delay)
-    host = page_fetcher.hosts[lease.host] = Host(lease.host, lease.plan.options, page_fetcher.hosts, lease.politeness)
+    host = page_fetcher.hosts[lease.host] = Host(lease.host, lease.config.options, page_fetcher.hosts, lease.politeness)
     slots = asyncio.Semaphore(host.politeness.slots if host.politeness.rules else 1)
 
-    async def visit(candidate: UrlRecord) -> FetchResult | Failure:
+    async def visit(record: UrlRecord) -> FetchResult | Failure:
         nonlocal ends_at
         async with slots:
             await host.turn()
-            result = await page_fetcher.visit(candidate) if time.monotonic() < ends_at else ASIDE
+            result = await page_fetcher.visit(record) if time.monotonic() < ends_at else ASIDE
             if isinstance(result, Failure) and result.passing:  # how long to back off is for the crawl to say
                 ends_at = 0
             return result
 
     try:
-        return LeaseResult(host.politeness, await asyncio.gather(*map(visit, lease.candidates)))
+        return LeaseResult(host.politeness, await asyncio.gather(*map(visit, lease.records)))
     finally:
         page_fetcher.hosts.pop(lease.host, None)

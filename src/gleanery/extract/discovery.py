@@ -20,12 +20,16 @@ _DEEPEST = 100
 
 
 class ListedUrl(Struct, frozen=True, gc=False):
+    """One entry of a sitemap or a feed."""
+
     url: str
     date: str = ""
     """The day of the last change as YYYY-MM-DD, if it is given."""
 
 
 class UrlList(Struct, frozen=True):
+    """The pages and the further sitemaps that one file lists."""
+
     pages: tuple[ListedUrl, ...] = ()
     sitemaps: tuple[str, ...] = ()
     problem: str = ""
@@ -37,8 +41,8 @@ def is_listing(body: bytes) -> bool:
     return _root(body) in _SITEMAP_ROOTS + _FEED_ROOTS or bool(_URL_LINES.match(body, 0, 1 << 14))
 
 
-def listed(body: bytes, url: str) -> UrlList | None:
-    """What the body lists, or None if it is not such a list. Names and declared types play no part."""
+def listed(body: bytes, url: str, content_type: str = "") -> UrlList | None:
+    """What the body lists, or None if it is not such a list. The declared type gives only the charset."""
     # A gzipped file may be gzipped again for transfer, by a server that does not say so.
     for _ in range(2):
         if body.startswith(_GZIP):
@@ -54,7 +58,7 @@ def listed(body: bytes, url: str) -> UrlList | None:
     if not root:
         return _lines(body)
     xml = body[body.index(b"<") :]
-    return _Sitemap(url).read(xml) if root in _SITEMAP_ROOTS else _feed(xml, url)
+    return _Sitemap(url).read(xml) if root in _SITEMAP_ROOTS else _feed(xml, url, content_type)
 
 
 def _root(body: bytes) -> bytes:
@@ -66,18 +70,20 @@ def _lines(body: bytes) -> UrlList:
     return UrlList(tuple(ListedUrl(url) for line in lines if (url := urls.normalise(line))))
 
 
-def _feed(xml: bytes, url: str) -> UrlList | None:
+def _feed(xml: bytes, url: str, content_type: str) -> UrlList | None:
     import feedparser
 
+    # Told of no XML type, feedparser would read a feed that declares no encoding as Latin-1.
+    headers = {"content-location": url, "content-type": "application/xml;" + content_type.partition(";")[2]}
     try:
         # Given bytes rather than a stream, feedparser would try them as a file name.
         feed = feedparser.parse(
             io.BytesIO(xml),
-            response_headers={"content-location": url},
+            response_headers=headers,
             sanitize_html=False,
             resolve_relative_uris=False,
         )
-    except (ValueError, OverflowError, LookupError) as error:
+    except Exception as error:  # its handlers for extensions raise whatever odd values lead to
         return UrlList(problem=f"the feed is malformed: {error}")
     if not feed.get("version") and not feed.entries:
         return None

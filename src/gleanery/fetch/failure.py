@@ -1,9 +1,13 @@
 """The reasons for which a URL gives no page, and what a failed request says about trying again."""
 
 from dataclasses import dataclass
+from datetime import UTC
 from enum import StrEnum
+from typing import Self
 
-from gleanery.records import Rejection
+from gleanery.records import Capture, Rejection
+
+_YEAR = 365 * 24 * 3600.0
 
 
 class Reason(StrEnum):
@@ -15,6 +19,7 @@ class Reason(StrEnum):
     # The crawl's own rules.
     OUT_OF_SCOPE = "out of scope"
     EXCLUDED = "excluded"
+    ERASED = "erased"
     ACTION = "action link"
     SIGN_OUT = "sign-out link"
     TRAP = "trap"
@@ -75,6 +80,37 @@ class Failure:
     """The seconds that the server asked us to stay away."""
     status: int = 0
 
+    @classmethod
+    def of_status(cls, reply: Capture) -> Self:
+        from http.client import responses
+
+        status = reply.status
+        if status == 407:
+            return cls(Reason.PROXY, "HTTP 407, it wants a password", passing=True, of_host=True, status=status)
+        passing = status in (408, 429) or status >= 500
+        wait = _retry_after(reply) if passing else None
+        return cls(f"HTTP {status}", responses.get(status, ""), passing, wait=wait, status=status)
+
     @property
     def rejection(self) -> Rejection:
         return Rejection(str(self.reason), self.detail)
+
+
+def _retry_after(reply: Capture) -> float | None:
+    """Read a number of seconds or a date (RFC 9110, 10.2.3). A date is by the server's clock, which may not be ours."""
+    value = reply.header("retry-after").strip()
+    if value.isdecimal():
+        wait = float(value)
+    else:
+        wait = (_moment(value) or 0) - (_moment(reply.header("date")) or reply.fetched_at)
+    return min(wait, _YEAR) if wait > 0 else None
+
+
+def _moment(date: str) -> float | None:
+    from email.utils import parsedate_to_datetime
+
+    try:
+        moment = parsedate_to_datetime(date)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()  # the asctime form names no zone
+    except (ValueError, OverflowError):
+        return None

@@ -1,15 +1,13 @@
-"""One HTTP request, bounded in size and time. It never follows a redirect: each hop must pass the crawl's checks."""
+"""Make one HTTP request, bounded in size and time. No redirect is followed: each hop must pass the crawl's checks."""
 
-import asyncio
 import os
 import re
 import socket
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
-from http.client import responses
 from typing import Self
+from urllib.parse import quote_from_bytes
 
 import aiohttp
 from yarl import URL
@@ -18,40 +16,27 @@ from gleanery import __version__, urls
 from gleanery.errors import UsageError
 from gleanery.fetch import content_coding
 from gleanery.fetch.address_guard import AddressGuard, PrivateAddress
+from gleanery.fetch.failure import Failure, Reason
 from gleanery.fetch.options import MIB, NetworkOptions
+from gleanery.fetch.proxies import Proxies
+from gleanery.fetch.resolver import Resolver
+from gleanery.fetch.sockets import KeptConnections
 from gleanery.records import Capture, kept_headers
 
+__all__ = ["Failure", "Fetcher", "Request"]
+
 MAX_HEADER_BYTES = 64 << 10
-MAX_KEPT_HOSTS = 256
-"""Connections stay open to this many hosts. The client would keep one for every host, until no file could be opened."""
-_KEPT_SECONDS = 30  # the client closes an idle connection by then
+MAX_HEADERS = 1000
+_ASCII = bytes(range(128))
 _ACCEPT = "text/html,application/xhtml+xml,*/*;q=0.8"
-_YEAR = 365 * 24 * 3600.0
-_MEDIA = re.compile(r"(audio|video|image|font|model)/|application/(zip|wasm|x-tar|x-7z|vnd\.(ms|openxml|oasis))")
-
-
-@dataclass(frozen=True, slots=True)
-class Failure:
-    """A request that gave no usable reply."""
-
-    reason: str
-    detail: str = ""
-    passing: bool = False
-    """Trying again may work."""
-    of_host: bool = False
-    """The URL itself was never asked for."""
-    wait: float | None = None
-    """The seconds that the server asked us to stay away."""
-
-    @classmethod
-    def of_status(cls, reply: Capture) -> Self:
-        passing = reply.status in (408, 429) or reply.status >= 500
-        wait = _retry_after(reply) if passing else None
-        return cls(f"HTTP {reply.status}", responses.get(reply.status, ""), passing, wait=wait)
+_MEDIA = re.compile(r"(audio|video|image|font|model)/|application/(zip|wasm|x-tar|x-7z|vnd\.ms-(fontobject|cab))")
+_ZIPPED_DOCUMENT = re.compile(r"\.(docx|pptx|xlsx|od[tps]|epub)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """A request names a resolved URL, and says how much of the reply is wanted."""
+
     url: str
     headers: Mapping[str, str] | None = None
     max_bytes: int | None = None
@@ -63,17 +48,21 @@ class Request:
 
 
 class Fetcher:
-    def __init__(self, options: NetworkOptions, seeds: Iterable[str] = ()) -> None:
+    """The HTTP client. Whatever a server sends, a request gives a `Capture` or a `Failure`."""
+
+    def __init__(self, options: NetworkOptions, seeds: Iterable[str] = (), per_host: int = 1) -> None:
         self.user_agent = f"gleanery/{__version__} (focused search crawler; {options.contact or 'obeys robots.txt'})"
         self._options = options
         self._guard = AddressGuard([*options.allow_private, *map(urls.host, seeds)])
         self._credentials = _credentials(options.headers)
-        self._kept_until: dict[str, float] = {}
+        self._proxies = Proxies(options.proxy)
+        self._resolver = Resolver()
+        self._kept = KeptConnections(per_host)
 
     async def __aenter__(self) -> Self:
         # Two pools, so that a connection to a trusted host is never lent to another name.
-        self._trusted = self._session(aiohttp.TCPConnector(limit=0))
-        self._guarded = self._session(aiohttp.TCPConnector(limit=0, socket_factory=self._guard.open_socket))
+        self._trusted = self._session(socket_factory=None)
+        self._guarded = self._session(self._guard.open_socket)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -88,68 +77,71 @@ class Fetcher:
         try:
             return await self._get(request)
         except PrivateAddress as error:
-            return Failure("private address", str(error))
+            return Failure(Reason.PRIVATE_ADDRESS, str(error))
         except TimeoutError:
-            return Failure("timed out", passing=True)
+            return Failure(Reason.TIMED_OUT, passing=True)
+        except aiohttp.ClientHttpProxyError as error:
+            return Failure(Reason.PROXY, f"HTTP {error.status}", passing=True, of_host=True)
+        except aiohttp.ClientProxyConnectionError:
+            return Failure(Reason.PROXY, "it cannot be reached", passing=True, of_host=True)
         except (aiohttp.ClientConnectorDNSError, socket.gaierror):
-            return Failure("unknown host", "its name does not resolve", passing=True)
+            return Failure(Reason.UNKNOWN_HOST, "its name does not resolve", passing=True, of_host=True)
         except aiohttp.ClientSSLError as error:
-            return Failure("bad certificate", str(error.__cause__))
+            return Failure(Reason.BAD_CERTIFICATE, str(error.__cause__), passing=True, of_host=True)
         except aiohttp.ClientConnectorError as error:
-            return Failure("cannot connect", os.strerror(error.errno) if error.errno else "", passing=True)
+            cause = os.strerror(error.errno) if error.errno else ""
+            return Failure(Reason.CANNOT_CONNECT, cause, passing=True, of_host=True)
         except (aiohttp.ClientPayloadError, content_coding.BadCoding) as error:
-            return Failure("broken body", str(error), passing=True)
+            return Failure(Reason.BROKEN_BODY, str(error), passing=True)
         except (aiohttp.InvalidURL, UnicodeError):
-            return Failure("invalid URL")
-        except (aiohttp.ClientError, OSError) as error:
+            return Failure(Reason.INVALID_URL)
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, ValueError) as error:
             # The error's own text may quote the request's headers.
-            return Failure("broken connection", type(error).__name__, passing=True)
+            return Failure(Reason.BROKEN_CONNECTION, type(error).__name__, passing=True)
 
     async def _get(self, request: Request) -> Capture | Failure:
-        url = URL(request.url, encoded=True)
-        credentials = self._credentials.get(urls.origin(request.url), {})
-        session = await self._session_for(url, host := urls.host(request.url))
-        headers = {**(request.headers or {}), **credentials}
-        if not self._keeps_connection(host):
+        url, origin = URL(request.url, encoded=True), urls.origin(request.url)
+        proxy = self._proxies.choose(url)
+        session = await self._session_for(url, urls.host(request.url), proxy)
+        headers = dict(request.headers or {})
+        credentials = self._credentials.get(origin, {})
+        for name, value in credentials.items():
+            # A site's cookie check comes on top of the operator's login.
+            jar = headers.pop("Cookie", "") if name.lower() == "cookie" else ""
+            headers[name] = f"{value}; {jar}" if jar else value
+        if not self._kept.admit(origin):
             headers["Connection"] = "close"
-        async with session.get(url, headers=headers, allow_redirects=False) as reply:
-            if _MEDIA.match(reply.content_type) and reply.status == 200 and not request.any_type:
-                return Failure("not a page", reply.content_type)
+        async with session.get(url, headers=headers, allow_redirects=False, proxy=proxy) as reply:
+            is_media = _MEDIA.match(reply.content_type) and not _ZIPPED_DOCUMENT.search(url.path)
+            if is_media and reply.status == 200 and not request.any_type:
+                return Failure(Reason.NOT_A_PAGE, reply.content_type)
             limit = request.max_bytes or int(self._options.max_page_mib * MIB)
             declared_too_large = (reply.content_length or 0) > limit and not request.cut_short
             body = b"" if declared_too_large else await _read(reply, limit + 1)
             body = content_coding.decode(body, ",".join(reply.headers.getall("Content-Encoding", ())), limit + 1)
             if declared_too_large or (len(body) > limit and not request.cut_short):
-                return Failure("too large", f"over {limit / MIB:g} MiB")
-            kept = kept_headers(reply.raw_headers)
+                return Failure(Reason.TOO_LARGE, f"over {limit / MIB:g} MiB")
+            kept = kept_headers(
+                map(_with_plain_location, reply.raw_headers) if reply.status > 300 else reply.raw_headers
+            )
             return Capture(
                 request.url, time.time(), reply.status, kept, body[:limit], via=request.via, private=bool(credentials)
             )
 
-    def _keeps_connection(self, host: str) -> bool:
-        kept, now = self._kept_until, time.monotonic()
-        if kept.pop(host, None) is None and len(kept) >= MAX_KEPT_HOSTS:
-            if kept[idlest := next(iter(kept))] > now:
-                return False
-            del kept[idlest]
-        kept[host] = now + _KEPT_SECONDS
-        return True
-
-    async def _session_for(self, url: URL, host: str) -> aiohttp.ClientSession:
+    async def _session_for(self, url: URL, host: str, proxy: str | None) -> aiohttp.ClientSession:
         if self._guard.trusts(host):
             return self._trusted
-        if not self._options.proxy:
+        if not proxy:
             return self._guarded
         # The proxy dials for us, so all that we can check is what the name resolves to here.
-        for *_, address in await asyncio.get_running_loop().getaddrinfo(url.raw_host, url.port):
-            self._guard.check(str(address[0]))
+        for address in await self._resolver.resolve(url.raw_host or "", url.port or 0):
+            self._guard.check(address["host"])
         return self._trusted
 
-    def _session(self, connector: aiohttp.TCPConnector) -> aiohttp.ClientSession:
+    def _session(self, socket_factory: aiohttp.SocketFactoryType | None) -> aiohttp.ClientSession:
         options = self._options
         return aiohttp.ClientSession(
-            connector=connector,
-            proxy=options.proxy or None,
+            connector=aiohttp.TCPConnector(limit=0, resolver=self._resolver, socket_factory=socket_factory),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": self.user_agent, "Accept": _ACCEPT, "Accept-Encoding": content_coding.OFFERED},
             auto_decompress=False,
@@ -158,17 +150,14 @@ class Fetcher:
             ),
             max_line_size=MAX_HEADER_BYTES,
             max_field_size=MAX_HEADER_BYTES,
+            max_headers=MAX_HEADERS,
         )
 
 
-def _retry_after(capture: Capture) -> float | None:
-    """A number of seconds or a date (RFC 9110, 10.2.3); anything else is of no use."""
-    value = capture.header("retry-after").strip()
-    try:
-        wait = float(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - capture.fetched_at
-    except (ValueError, OverflowError):
-        return None
-    return min(wait, _YEAR) if wait > 0 else None
+def _with_plain_location(header: tuple[bytes, bytes]) -> tuple[bytes, bytes]:
+    """Browsers send back a redirect's bytes as they came, whatever their encoding."""
+    name, value = header
+    return (name, quote_from_bytes(value, _ASCII).encode()) if name.lower() == b"location" else header
 
 
 async def _read(reply: aiohttp.ClientResponse, at_most: int) -> bytes:

@@ -1,4 +1,4 @@
-"""The [network] table of the settings."""
+"""The [network] table of the settings says how requests are made."""
 
 from typing import Annotated
 
@@ -15,7 +15,13 @@ class NetworkOptions(Struct, frozen=True, forbid_unknown_fields=True):
         tuple[str, ...],
         Meta(description="Private hosts (`wiki.lan:8080`) or ranges (`10.0.0.0/8`) to crawl, besides the seeds."),
     ] = ()
-    proxy: Annotated[str, Meta(description="An HTTP proxy for every request.", pattern=r"^(https?://.+)?$")] = ""
+    proxy: Annotated[
+        str,
+        Meta(
+            description="An HTTP proxy for every request. Unset: `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY` decide.",
+            pattern=r"^(https?://.+)?$",
+        ),
+    ] = ""
     headers: Annotated[
         dict[str, dict[str, str]],
         Meta(description="Headers, such as Cookie, by origin. `${NAME}` in a value is read from the environment."),

@@ -1,4 +1,4 @@
-"""What a site's robots.txt lets us do (RFC 9309)."""
+"""Read what a site's robots.txt lets us do (RFC 9309)."""
 
 import re
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ _SITEMAP = re.compile(r"\s*sitemap\s*:\s*(\S+)", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class RobotRules:
+    """The rules of one origin's robots.txt that bind this crawler."""
+
     _decoded: Protego
     _literal: Protego | None
     """Crawlers differ on whether `%62` in a rule means `b`. Where that arises, both readings must allow a URL."""
@@ -26,10 +28,11 @@ class RobotRules:
 
     @property
     def delay(self) -> float:
-        return self._decoded.crawl_delay("*") or 0.0
+        delay = self._decoded.crawl_delay("*") or 0.0
+        return delay if delay > 0 else 0.0  # `nan` is a number to Python
 
     def allow(self, url: str) -> bool:
-        """RobotRules are about URLs as they are sent, so one that is not yet percent-encoded is refused."""
+        """Rules are about URLs as they are sent, so one that is not yet percent-encoded is refused."""
         if self._literal and not self._literal.can_fetch(_keep_escapes(url), "*"):
             return False
         return url.isascii() and self._decoded.can_fetch(url, "*")

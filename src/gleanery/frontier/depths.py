@@ -1,4 +1,4 @@
-"""How many links lie between a URL and the nearest seed, in whatever order the pages are fetched."""
+"""Count the links that lie between a URL and the nearest seed, in whatever order the pages are fetched."""
 
 import re
 from collections import deque
@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from gleanery.frontier.crawldb import CrawlDb, UrlRecord
+from gleanery.frontier.crawldb import CrawlDb
+from gleanery.frontier.url_record import UrlRecord
 
 TIGHT = 10
 """A limit up to this is meant to shape the crawl. A higher one only guards against traps."""
@@ -17,6 +18,8 @@ _PAGING = re.compile(r"\?.*|\d+")
 
 
 class Depths:
+    """Works out the depth of a page's links, and corrects it when a shorter way turns up."""
+
     def __init__(self, crawldb: CrawlDb, limit: int) -> None:
         self._crawldb = crawldb
         self._is_tight = limit <= TIGHT
@@ -46,9 +49,8 @@ class Depths:
             parent = parents.popleft()
             depth, keys = self.below(parent), self._onward[parent.key].tolist()
             known = self._crawldb.find(keys)
-            for child in (known[key] for key in keys if known[key].depth > depth):
-                child.depth = depth
-                self._crawldb.save(child)
+            for child in (known[key] for key in keys if key in known and known[key].depth > depth):
+                self._crawldb.approach(child, depth, child.misses)
                 if child.key in self._onward:
                     parents.append(child)
                 yield child

@@ -1,21 +1,26 @@
-"""One host's most promising URLs, in memory. The rest of its queue stays in the crawl database."""
+"""Keep one host's most promising URLs in memory. The rest of its queue stays in the crawl database."""
 
 import time
 from collections.abc import Callable, Collection, Sequence
+from math import inf
 from operator import attrgetter
 
-from gleanery.frontier.crawldb import CrawlDb, State, UrlRecord
+from gleanery.frontier.crawldb import CrawlDb
+from gleanery.frontier.url_record import Tier, UrlRecord
 
 Rescore = Callable[[Sequence[UrlRecord]], None]
-"""Brings the candidates' priorities up to date."""
+"""Brings the records' priorities up to date."""
 
 NEXT_UP = 128
 SPARE_SECONDS = 0.5
 _RANK = attrgetter("tier", "priority", "order")
+_REVISIT = int(Tier.REVISIT)
 
 
-class HostQueue:
-    def __init__(self, host: str, crawldb: CrawlDb, rescore: Rescore, taken: Collection[int]) -> None:
+class Lane:
+    """A lane orders either a host's revisits or its other URLs."""
+
+    def __init__(self, host: str, revisits: bool, crawldb: CrawlDb, rescore: Rescore, taken: Collection[int]) -> None:
         self.members: dict[int, UrlRecord] = {}
         self.next_up: list[UrlRecord] = []
         """The best members at the last scoring, with the best of all at the end."""
@@ -23,31 +28,32 @@ class HostQueue:
         self._has_news = False
         self._scored_at = 0.0
         self._host = host
+        self._revisits = revisits
         self._crawldb = crawldb
         self._rescore = rescore
         self._taken = taken
-        self._best_on_disk: tuple[float, ...] | None = (float("inf"),)
-        self._taken_since_loading = float("inf")
+        self._best_on_disk: tuple[float, ...] | None = (inf,)
+        self._taken_since_loading = inf
 
-    def add(self, candidate: UrlRecord, room: int) -> None:
-        if candidate.key in self.members or (self.next_up and candidate.tier > self.next_up[0].tier):
+    def add(self, record: UrlRecord, room: int) -> None:
+        if record.key in self.members or (self.next_up and record.tier > self.next_up[0].tier):
             self.expire()
-        self.members[candidate.key] = candidate
+        self.members[record.key] = record
         self._has_news = True
         if len(self.members) > 2 * room:
             self._sort(room)
 
     def is_due(self, visits: int) -> bool:
-        """For scoring: after so many visits, or sooner if there are new URLs and the crawl has time to spare."""
+        """Scoring is due after so many visits, or sooner if there are new URLs and the crawl has time to spare."""
         is_old = self._has_news and time.monotonic() > self._scored_at + SPARE_SECONDS
         return is_old or self.visits_since_scoring > visits
 
     def expire(self) -> None:
-        """The order no longer holds."""
+        """Take note that the order no longer holds."""
         self.next_up.clear()
 
     def head(self, room: int) -> UrlRecord | None:
-        if not self.next_up:
+        if self.members and not self.next_up:
             self._sort(room)
         if self._best_on_disk:
             # Stored priorities lag, so loading whenever they look better would load at every step.
@@ -56,29 +62,56 @@ class HostQueue:
                 self._load(room)
         return self.next_up[-1] if self.next_up else None
 
-    def take(self) -> UrlRecord:
+    def take(self) -> None:
         self._taken_since_loading += 1
-        return self.members.pop(self.next_up.pop().key)
+        del self.members[self.next_up.pop().key]
 
     def _sort(self, room: int) -> None:
         members = list(self.members.values())
-        self._rescore(members)
+        if not self._revisits:
+            self._rescore(members)
         members.sort(key=_RANK, reverse=True)
         if len(members) > 2 * room:
             self._best_on_disk = max(self._best_on_disk or (), _RANK(members[room]))
-            for candidate in members[room:]:
-                self._crawldb.save(self.members.pop(candidate.key))
+            self._crawldb.save_ranks(self.members.pop(record.key) for record in members[room:])
             del members[room:]
         self.next_up = members[:NEXT_UP][::-1]
         self.visits_since_scoring, self._has_news, self._scored_at = 0, False, time.monotonic()
 
     def _load(self, room: int) -> None:
-        for candidate in self.members.values():
-            self._crawldb.save(candidate)
+        self._crawldb.save_ranks(self.members.values())
         limit = room + len(self._taken)
-        best_first = 'order by tier desc, priority desc, "order" desc'
-        rows = self._crawldb.select(f"state = {State.WAITING} and host = ? {best_first} limit ?", self._host, limit)
-        self._best_on_disk = _RANK(rows[-1]) if len(rows) == limit else None
+        records = self._crawldb.load(self._crawldb.tables.best_waiting(self._host, limit, revisits=self._revisits))
+        self._best_on_disk = _RANK(records[-1]) if len(records) == limit else None
         self._taken_since_loading = 0
-        self.members.update((row.key, row) for row in rows if row.key not in self._taken)
+        self.members.update((record.key, record) for record in records if record.key not in self._taken)
         self._sort(room)
+
+
+class HostQueue:
+    """A host's revisits and its new URLs take turns, so that neither can starve the other."""
+
+    def __init__(self, host: str, crawldb: CrawlDb, rescore: Rescore, taken: Collection[int]) -> None:
+        self.new = Lane(host, False, crawldb, rescore, taken)
+        self.revisits = Lane(host, True, crawldb, rescore, taken)
+        self.in_flight = 0
+        self.turns = self.revisits, self.new
+        """The lanes, starting with the one whose turn it is."""
+
+    def __contains__(self, key: int) -> bool:
+        return key in self.new.members or key in self.revisits.members
+
+    def add(self, record: UrlRecord, room: int) -> None:
+        lane, other = self._lanes_for(record)
+        if other.members.pop(record.key, None):
+            other.expire()
+        lane.add(record, room)
+
+    def take(self, head: UrlRecord) -> None:
+        lane, other = self._lanes_for(head)
+        lane.take()
+        self.turns = other, lane
+        self.in_flight += 1
+
+    def _lanes_for(self, record: UrlRecord) -> tuple[Lane, Lane]:
+        return (self.revisits, self.new) if record.tier == _REVISIT else (self.new, self.revisits)

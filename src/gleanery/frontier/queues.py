@@ -1,21 +1,22 @@
-"""The URLs that wait to be fetched, by host and in order, in bounded memory."""
+"""Hand out the URLs that wait to be fetched, by host and in order, in bounded memory."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import nlargest
 from itertools import chain
-from math import inf, isnan
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gleanery.frontier.crawldb import CrawlDb, State, Tier, UrlRecord
+from gleanery.frontier.crawldb import CrawlDb
 from gleanery.frontier.host_queue import HostQueue
+from gleanery.frontier.url_record import State, Tier, UrlRecord
 
 Priorities = Callable[[NDArray[np.int64]], NDArray[np.floating]]
 """The strategy's view of some keys. NaN leaves a priority as it was."""
 
 ROOM = 40_000
-"""Shortlisted URLs over all hosts. A host_queue may grow to twice its share before it is cut back."""
+"""URLs in memory over all hosts. A host's lane may grow to twice its share before it is cut back."""
 ROOM_PER_HOST = (32, 4096)
 ACTIVE_HOSTS = 2000
 SAY_PER_HOST = 16
@@ -28,6 +29,8 @@ def lag(pages: int) -> int:
 
 
 class Frontier:
+    """The frontier is the waiting part of the crawl database. It orders URLs, and leaves their state to `CrawlDb`."""
+
     def __init__(self, crawldb: CrawlDb, priorities: Priorities) -> None:
         self.host_queues: dict[str, HostQueue] = {}
         self.woken: set[str] = set()
@@ -39,62 +42,64 @@ class Frontier:
         self._visits = 0
         self._hosts_on_disk = True
 
-    def add(self, candidates: Sequence[UrlRecord]) -> None:
+    def add(self, records: Sequence[UrlRecord]) -> None:
         """Queue these URLs, or take note that their tier has changed. Scoring waits, as it is cheaper in bulk."""
-        candidates = [candidate for candidate in candidates if candidate.key not in self._taken]
-        self._unscored += candidates
         room = self._room()
-        for candidate in candidates:
-            candidate.state = State.WAITING
-            self._crawldb.save(candidate)
-            host_queue = self._host_queue(candidate.host)
-            host_queue.add(candidate, room)
+        for record in records:
+            if record.key not in self._taken:
+                self._crawldb.queue(record)
+                self._unscored.append(record)
+                self._host_queue(record.host).add(record, room)
 
-    def holds(self, candidate: UrlRecord) -> bool:
-        """Whether it is shortlisted or being fetched."""
-        host_queue = self.host_queues.get(candidate.host)
-        return candidate.key in self._taken or (host_queue is not None and candidate.key in host_queue.members)
+    def holds(self, record: UrlRecord) -> bool:
+        """Whether it is queued in memory, or being fetched."""
+        return record.key in self._taken or record.key in self.host_queues.get(record.host, ())
 
-    def is_taken(self, candidate: UrlRecord) -> bool:
-        return candidate.key in self._taken
+    def is_taken(self, record: UrlRecord) -> bool:
+        return record.key in self._taken
 
-    def head(self, host: str, *, fresh: bool = False) -> UrlRecord | None:
-        """The host's best URL. Early in a crawl each page changes the order; later it is rescored less often."""
-        if (host_queue := self.host_queues.get(host)) is None:
+    def head(self, host: str, admits: Callable[[UrlRecord], bool], *, fresh: bool = False) -> UrlRecord | None:
+        """Give the host's next URL, if it is admitted. With `fresh`, an order that is out of date is made again."""
+        if (queue := self.host_queues.get(host)) is None:
             return None
-        if fresh and host_queue.is_due(lag(self._visits)):
-            host_queue.expire()
-        if (head := host_queue.head(self._room())) is None and not self._is_busy(host):
+        if fresh and queue.new.is_due(lag(self._visits)):
+            queue.new.expire()
+        room, is_empty = self._room(), True
+        for lane in queue.turns:
+            if head := lane.head(room):
+                if admits(head):
+                    return head
+                is_empty = False
+        if is_empty and not queue.in_flight:
             del self.host_queues[host]
-        return head
+        return None
 
-    def take(self, host: str) -> UrlRecord:
-        """The URL that `head` has just shown. It stays waiting on disk until it is settled."""
-        candidate = self.host_queues[host].take()
-        self._taken[candidate.key] = candidate
-        return candidate
+    def take(self, head: UrlRecord) -> None:
+        """Take the URL that `head` has just given. It stays waiting on disk until it is settled."""
+        self.host_queues[head.host].take(head)
+        self._taken[head.key] = head
 
-    def release(self, candidate: UrlRecord) -> None:
-        del self._taken[candidate.key]
+    def release(self, record: UrlRecord) -> None:
+        del self._taken[record.key]
         self._visits += 1
-        if host_queue := self.host_queues.get(candidate.host):
-            host_queue.visits_since_scoring += 1
-        self._crawldb.save(candidate)
-        if candidate.state == State.WAITING:
-            self.add([candidate])
+        if queue := self.host_queues.get(record.host):
+            queue.new.visits_since_scoring += 1
+            queue.in_flight = max(queue.in_flight - 1, 0)
+        if record.state == State.WAITING:
+            self.add([record])
 
     def bar(self, hosts: Iterable[str], lookahead: int) -> float:
-        """The priority that puts a URL among the best `lookahead` that these hosts have to offer."""
-        offers = (c.priority for host in hosts for c in self.host_queues[host].next_up[-SAY_PER_HOST:])
+        """Give the priority that puts a URL among the best `lookahead` that these hosts have to offer."""
+        offers = (record.priority for host in hosts for record in self.host_queues[host].new.next_up[-SAY_PER_HOST:])
         best = nlargest(lookahead, offers)
         return best[-1] if len(best) == lookahead else -inf
 
     def score_new(self) -> None:
         """Give the new URLs the priorities that they will have on disk."""
-        new, self._unscored = self._unscored, []
+        new = [record for record in self._unscored if record.state == State.WAITING]
+        self._unscored = []
         self._rescore(new)
-        for candidate in new:
-            self._crawldb.save(candidate)
+        self._crawldb.save_ranks(new)
 
     def rotate(self, is_aside: Callable[[str], bool]) -> None:
         """Keep the most promising hosts in memory, and only those."""
@@ -107,10 +112,8 @@ class Frontier:
                 del self.host_queues[host]
             self._hosts_on_disk = True
         elif self._hosts_on_disk and len(self.host_queues) < ACTIVE_HOSTS // 4:
-            query = f"select host from urls where state = {State.WAITING} group by host"
-            rows = self._crawldb.query(f"{query} order by max(tier) desc, max(priority) desc")
             self._hosts_on_disk = False
-            for [host] in rows:
+            for host in self._crawldb.tables.waiting_hosts():
                 if len(self.host_queues) >= ACTIVE_HOSTS * 3 // 4:
                     self._hosts_on_disk = True
                     break
@@ -119,9 +122,9 @@ class Frontier:
         self.trim()
 
     def trim(self) -> None:
-        """Let go of the rows that are neither shortlisted nor being fetched, if there are many."""
-        shortlisted = (host_queue.members.values() for host_queue in self.host_queues.values())
-        self._crawldb.trim(chain(self._taken.values(), self._unscored, chain.from_iterable(shortlisted)))
+        """Let go of the records that are neither queued in memory nor being fetched, if there are many."""
+        queued = chain.from_iterable(map(self._members, self.host_queues))
+        self._crawldb.trim(chain(self._taken.values(), self._unscored, queued))
 
     def recall_hosts(self) -> None:
         """Look on disk again at the next rotation, as hosts that were set aside may be ready."""
@@ -133,19 +136,17 @@ class Frontier:
             self.host_queues[host] = HostQueue(host, self._crawldb, self._rescore, self._taken)
         return self.host_queues[host]
 
+    def _members(self, host: str) -> Iterator[UrlRecord]:
+        return chain.from_iterable(lane.members.values() for lane in self.host_queues[host].turns)
+
     def _room(self) -> int:
         least, most = ROOM_PER_HOST
         return min(max(ROOM // (len(self.host_queues) or 1), least), most)
 
-    def _is_busy(self, host: str) -> bool:
-        return any(candidate.host == host for candidate in self._taken.values())
-
     def _promise(self, host: str) -> tuple[int, float]:
-        return max(((c.tier, c.priority) for c in self.host_queues[host].members.values()), default=(Tier.NORMAL, 0))
+        return max(((record.tier, record.priority) for record in self._members(host)), default=(Tier.NORMAL, 0))
 
-    def _rescore(self, candidates: Sequence[UrlRecord]) -> None:
-        if candidates:
-            keys = np.array([candidate.key for candidate in candidates], np.int64)
-            for candidate, priority in zip(candidates, self._priorities(keys).tolist(), strict=True):
-                if candidate.tier < Tier.URGENT and not isnan(priority):
-                    candidate.priority = priority
+    def _rescore(self, records: Sequence[UrlRecord]) -> None:
+        if records:
+            keys = np.array([record.key for record in records], np.int64)
+            self._crawldb.rank(records, self._priorities(keys).tolist())

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from gleanery import urls
+from gleanery.fetch.failure import Reason
 from gleanery.records import Page, Rejection
 
 _VARIABLE = re.compile(r"[^/]*\d[^/]*")
@@ -23,6 +24,8 @@ _REMEMBERED = 200_000
 
 
 class UrlPattern(NamedTuple):
+    """The shape that a URL shares with its look-alikes."""
+
     family: str
     """Host and path, with the variable parts starred."""
     parameters: str
@@ -39,6 +42,8 @@ def pattern(url: str) -> UrlPattern:
 
 
 class Traps:
+    """Watches what each family of URLs brings, and refuses more of those that are spent."""
+
     def __init__(self, patience: int) -> None:
         self._patience = patience
         self._fetches: Counter[str] = Counter()
@@ -62,7 +67,7 @@ class Traps:
 
     def refusal(self, url: str, via: str) -> Rejection | None:
         if self._barren and via and self._spent(shape := pattern(url)) and self._spent(pattern(via)):
-            return Rejection("trap", f"{self._patience} pages in a row like {''.join(shape)} brought nothing new")
+            return Reason.TRAP.because(f"{self._patience} pages in a row like {''.join(shape)} brought nothing new")
         return None
 
     def _spent(self, shape: UrlPattern) -> bool:

@@ -6,7 +6,9 @@ from contextlib import nullcontext
 from msgspec.structs import replace
 
 from gleanery.crawl.config import CrawlConfig
-from gleanery.crawl.crawler import Progress, open_crawler
+from gleanery.crawl.crawler import open_crawler
+from gleanery.crawl.progress import Progress
+from gleanery.crawl.status import seed_fates
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.parse.compaction import compact
 from gleanery.project.indexer import Indexer
@@ -14,7 +16,7 @@ from gleanery.project.topics import topics_and_marks
 from gleanery.runners.runner import open_cluster, run
 from gleanery.settings.schema import Settings
 from gleanery.settings.seeds import check_seeds
-from gleanery.store.folder import Folder
+from gleanery.store.folder import Folder, size
 
 _SEEDS_TOLD = 20
 
@@ -38,15 +40,14 @@ def crawl(indexer: Indexer, refresh: bool, cluster: str | None, watch: Callable[
         return crawler.progress
 
     with indexer.locked() as cache, open_cluster(cluster) if cluster else nullcontext() as workers:
+        compact(folder.archive, cache, reserve=size(folder.snapshots))  # a full disk may need it first
         progress = run(work())
-        compact(folder.archive, cache)
+        compact(folder.archive, cache, reserve=size(folder.snapshots))
     check_seeds_gave_pages(folder, config, progress)
     return progress
 
 
 def check_seeds_gave_pages(folder: Folder, config: CrawlConfig, progress: Progress) -> None:
     if not progress.fetched:
-        from gleanery.project.why import follow_redirects
-
-        reasons = "".join(f"\n  {seed}: {follow_redirects(folder, seed)}" for seed in config.seeds[:_SEEDS_TOLD])
+        reasons = "".join(f"\n  {fate}" for fate in seed_fates(folder.state, config.seeds[:_SEEDS_TOLD]))
         raise GleaneryError(f"No seed gave a page. Check these, or add others:{reasons}")

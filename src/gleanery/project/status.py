@@ -1,10 +1,12 @@
-"""The state of a project, from its crawl database and its snapshot."""
+"""Gather the state of a project from its crawl database and its snapshot."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from msgspec import Struct
 
-from gleanery.crawl.status import HostStatus, ProgressSample, crawl_status
+from gleanery.crawl.progress import Ending
+from gleanery.crawl.status import HostStatus, ProgressSample, SeedFate, crawl_status, seed_fates
 from gleanery.indexer.report import Report
 from gleanery.store import archive
 from gleanery.store.files import Store
@@ -15,6 +17,8 @@ HOSTS_SHOWN = 100
 
 
 class Status(Struct, frozen=True):
+    """The counts of a project, and what is going wrong in it."""
+
     fetched: int
     on_topic: int
     """As the crawl judged them. A build judges again, with all the pages in view."""
@@ -31,9 +35,13 @@ class Status(Struct, frozen=True):
     progress: tuple[ProgressSample, ...]
     checked_at: float | None
     """When an edge last found that it serves what its origin does."""
+    ending: Ending | None = None
+    """Why the last crawl ended."""
+    seeds: tuple[SeedFate, ...] = ()
+    """Those in trouble first."""
 
 
-def status(folder: Folder, store: Store) -> Status:
+def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
     crawl = crawl_status(folder.state)
     hosts = crawl.hosts
     snapshot = Snapshots(folder.snapshots).current()
@@ -61,4 +69,6 @@ def status(folder: Folder, store: Store) -> Status:
         sum(store.sizes(archive.FOLDER).values()),
         crawl.progress,
         folder.checked_at(),
+        crawl.ending,
+        tuple(sorted(seed_fates(folder.state, seeds), key=lambda fate: not fate.is_in_trouble)),
     )
