@@ -4,6 +4,9 @@ from typing import Any
 
 import numpy as np
 from msgspec import msgpack
+from xxhash import xxh32_digest
+
+CHECKSUM_BYTES = 4
 
 
 def encode(value: object) -> bytes:
@@ -13,6 +16,16 @@ def encode(value: object) -> bytes:
 def decoder(shape: Any) -> msgpack.Decoder[Any]:
     """The arrays that it gives are read-only."""
     return msgpack.Decoder(shape, dec_hook=_decode_array)
+
+
+def with_checksum(content: bytes) -> bytes:
+    return content + xxh32_digest(content)
+
+
+def without_checksum(stored: bytes) -> bytes | None:
+    """None if it is damaged."""
+    content = stored[:-CHECKSUM_BYTES]
+    return content if xxh32_digest(content) == stored[-CHECKSUM_BYTES:] else None
 
 
 def _encode_array(array: np.ndarray) -> tuple[str, tuple[int, ...], bytes]:

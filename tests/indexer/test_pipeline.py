@@ -1,5 +1,4 @@
 import asyncio
-import json
 import shutil
 
 import numpy as np
@@ -9,9 +8,8 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from gleanery import Project
 from gleanery.demo import practice_web
-from gleanery.errors import FormatError, GleaneryError, NothingToIndexError
+from gleanery.errors import NothingToIndexError
 from gleanery.indexer.dedup import _join
 from gleanery.store.folder import size
 from tests.loopback import html, prose
@@ -66,38 +64,6 @@ def test_disk_use_levels_off(new_project):
         project.build()
         sizes.append(size(project.folder.snapshots))
     assert sizes[-1] < 1.1 * sizes[2]
-
-
-def test_a_snapshot_in_another_format_asks_for_a_build_and_is_kept(new_project):
-    project = new_project()
-    add_documents(project, documents(range(3)))
-    project.build()
-    manifest = project.snapshot().folder / "manifest.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 0}))
-
-    with pytest.raises(FormatError, match="gleanery build"):
-        Project(project.folder.root).search("page")
-    project.build()
-    assert project.search("page").total == 3
-    assert manifest.exists()
-
-
-def test_damaged_files_are_named_and_can_be_made_again(new_project):
-    project = new_project()
-    add_documents(project, documents(range(3)))
-    project.build()
-    (project.snapshot().folder / "report/verdicts.sqlite").write_bytes(b"noise" * 999)
-    with pytest.raises(FormatError, match="gleanery build"):
-        project.status()
-    project.build()
-    assert project.status().searchable == 3
-
-    next(project.folder.derived.rglob("*.summaries")).write_bytes(b"")
-    with pytest.raises(FormatError, match="delete `derived`"):
-        project.build()
-    (project.folder.state / "frontier.sqlite").write_bytes(b"noise" * 999)
-    with pytest.raises(GleaneryError, match=r"frontier\.sqlite.*delete it"):
-        project.status()
 
 
 def test_a_changed_topic_needs_only_a_build(new_project):

@@ -24,10 +24,29 @@ def build(project: "Project", **options: Any) -> None:
 
 @click.command()
 @parameters.project
-def rollback(project: "Project") -> None:
-    """Serve the previous snapshot again."""
-    manifest = project.roll_back()
+@click.option("--to", metavar="SNAPSHOT", help="The id of a kept snapshot; the one before the current if unset.")
+def rollback(project: "Project", to: str | None) -> None:
+    """Serve an earlier snapshot again, until the next `gleanery build`."""
+    from gleanery.project.indexer import Indexer
+
+    manifest = Indexer(project.folder, project.settings).roll_back(to)
     tell(f"Back at snapshot {manifest.id}, with {counted(manifest.pages, 'searchable page')}.")
 
 
-COMMANDS = [build, rollback]
+@click.command()
+@parameters.project
+@click.argument("url")
+@click.option("--force", is_flag=True, help="Publish even if many other pages would be lost.")
+def erase(project: "Project", url: str, force: bool) -> None:
+    """Remove a page and its copies, and delete their text from every stored file.
+
+    They are never fetched again, and earlier snapshots are deleted.
+    """
+    from gleanery.project.addresses import address
+    from gleanery.project.indexer import Indexer
+
+    erased = Indexer(project.folder, project.settings).erase(address(url), force)
+    tell("\n  ".join(["Erased from the archive, the parsed pages and the snapshots:", *erased]))
+
+
+COMMANDS = [build, rollback, erase]

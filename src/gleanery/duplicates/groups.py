@@ -23,6 +23,8 @@ _PAGES_CACHED = 32
 
 
 class Groups(NamedTuple):
+    """Which pages are copies, and of what."""
+
     kept: NDArray[np.int32]
     """For each page, the page that stands for it: itself, unless it is a copy."""
     similarity: NDArray[np.float64]
@@ -69,6 +71,14 @@ def group(
         else:
             candidates.keep(page)
     return groups
+
+
+def is_copy(page: tuple[str, Sketch, str], original: tuple[str, Sketch, str]) -> bool:
+    """Whether one page could stand for another. Each is given as its URL, sketch and text."""
+    copy, kept = _LazyPage(*page[:2], lambda: page[2]), _LazyPage(*original[:2], lambda: original[2])
+    return (
+        not _named_apart(copy, kept) and _similarity(copy, kept) >= MIN_SIMILARITY and not _adds_something(copy, kept)
+    )
 
 
 @dataclass

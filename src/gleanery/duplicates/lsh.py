@@ -1,6 +1,8 @@
 """Locality-sensitive hashing: which of the pages kept so far might a page repeat?"""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +17,44 @@ _MIN_AGREEMENT = int(0.68 * SIGNATURE_SIZE)
 _NONE = -1
 
 
+class SketchTable(NamedTuple):
+    """Sketches as arrays, with a row for each page."""
+
+    fingerprints: NDArray[np.uint64]
+    signatures: NDArray[np.uint8]
+
+    @classmethod
+    def of(cls, sketches: Sequence[Sketch]) -> "SketchTable":
+        packed = b"".join(sketch.signature or bytes(SIGNATURE_SIZE) for sketch in sketches)
+        signatures = np.frombuffer(packed, np.uint8).reshape(-1, SIGNATURE_SIZE)
+        return cls(np.fromiter((sketch.fingerprint for sketch in sketches), np.uint64), signatures)
+
+    def bucket_keys(self) -> Iterator[NDArray[np.uint64]]:
+        """Each page's fingerprint, and then each of its bands, as a number that is 0 where the page has none."""
+        yield self.fingerprints
+        for band in np.hsplit(self.signatures, BANDS):
+            yield np.pad(band, ((0, 0), (0, 8 - BAND_WIDTH))).view(np.uint64).ravel()
+
+    def resembling(self, others: "SketchTable") -> NDArray[np.intp]:
+        """The rows that might be copies of any of a few other pages."""
+        found = np.isin(self.fingerprints, others.fingerprints) & (self.fingerprints != 0)
+        for keys, wanted in islice(zip(self.bucket_keys(), others.bucket_keys(), strict=True), 1, None):
+            order = wanted.argsort()
+            rows = np.flatnonzero(np.isin(keys, wanted) & (keys != 0) & ~found)
+            partners = order[wanted.searchsorted(keys[rows], sorter=order)]
+            found[rows] = (self.signatures[rows] == others.signatures[partners]).sum(axis=1) >= _MIN_AGREEMENT
+        return np.flatnonzero(found)
+
+
 class LshIndex:
     """Buckets of kept pages: one for each fingerprint, and each band of a signature, that several pages have."""
 
     def __init__(self, sketches: Sequence[Sketch]) -> None:
-        self._signatures = _signatures(sketches)
+        table = SketchTable.of(sketches)
+        self._signatures = table.signatures
         self._buckets = np.full((len(sketches), 1 + BANDS), _NONE, np.int32)
         count = 0
-        for column, keys in enumerate(bucket_keys(sketches)):
+        for column, keys in enumerate(table.bucket_keys()):
             values, value_numbers, sizes = np.unique(keys, return_inverse=True, return_counts=True)
             shared = (sizes > 1) & (values != 0)
             self._buckets[:, column] = np.where(shared, count + np.cumsum(shared) - 1, _NONE)[value_numbers]
@@ -52,15 +84,3 @@ class LshIndex:
     def _buckets_of(self, page: int) -> NDArray[np.int32]:
         buckets: NDArray[np.int32] = self._buckets[page, self._buckets[page] != _NONE]
         return buckets
-
-
-def bucket_keys(sketches: Sequence[Sketch]) -> Iterator[NDArray[np.uint64]]:
-    """Each page's fingerprint, and then each of its bands, as a number that is 0 where the page has none."""
-    yield np.fromiter((sketch.fingerprint for sketch in sketches), np.uint64)
-    for band in np.hsplit(_signatures(sketches), BANDS):
-        yield np.pad(band, ((0, 0), (0, 8 - BAND_WIDTH))).view(np.uint64).ravel()
-
-
-def _signatures(sketches: Sequence[Sketch]) -> NDArray[np.uint8]:
-    packed = b"".join(sketch.signature or bytes(SIGNATURE_SIZE) for sketch in sketches)
-    return np.frombuffer(packed, np.uint8).reshape(-1, SIGNATURE_SIZE)

@@ -7,9 +7,12 @@ from gleanery.graph.links import Numbers
 
 TAIL_STARTS_AT = 6
 _MIN_TAIL_PAGES = 10
+_LINKS_AT_ONCE = 100_000
 
 
 class Shape(Struct, frozen=True):
+    """The sizes, degrees and components of a link graph."""
+
     pages: int
     links: int
     in_degrees: dict[int, int]
@@ -22,7 +25,6 @@ class Shape(Struct, frozen=True):
 
 
 def shape(count: int, sources: Numbers, targets: Numbers) -> Shape:
-    """Describe a graph. This loads scipy, which takes longer than ranking a small collection does."""
     degrees = np.bincount(targets, minlength=count).astype(np.int32)
     values, pages = np.unique(degrees, return_counts=True)
     sizes = np.bincount(strong_components(count, sources, targets))
@@ -40,9 +42,14 @@ def power_law_exponent(degrees: Numbers) -> float | None:
 
 def strong_components(count: int, sources: Numbers, targets: Numbers) -> Numbers:
     """The number of each page's strongly connected component."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
+    import rustworkx
 
-    matrix = csr_array((np.ones(len(sources), bool), (sources, targets)), shape=(count, count))
-    labels: Numbers = connected_components(matrix, connection="strong")[1]
+    graph: rustworkx.PyDiGraph[None, None] = rustworkx.PyDiGraph()
+    graph.add_nodes_from([None] * count)
+    for start in range(0, len(sources), _LINKS_AT_ONCE):
+        chunk = slice(start, start + _LINKS_AT_ONCE)
+        graph.add_edges_from_no_data(list(zip(sources[chunk].tolist(), targets[chunk].tolist(), strict=True)))
+    labels = np.zeros(count, np.int32)
+    for label, pages in enumerate(rustworkx.strongly_connected_components(graph)):
+        labels[pages] = label
     return labels

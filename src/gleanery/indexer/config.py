@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gleanery.facets.options import FacetOptions
+from gleanery.frontier.scope import Scope
 from gleanery.index.options import IndexOptions
 from gleanery.indexer.options import BuildOptions
 from gleanery.search.options import SearchOptions
@@ -11,10 +12,12 @@ from gleanery.topic.definition import Mark, Topic
 
 @dataclass(frozen=True, slots=True)
 class BuildConfig:
+    """The settings that a build follows, with their files read and their URLs resolved."""
+
     seeds: tuple[str, ...]
     topics: tuple[Topic, ...]
     marks: tuple[Mark, ...]
-    exclude: tuple[str, ...]
+    scope: Scope
     options: BuildOptions
     facets: FacetOptions
     index: IndexOptions

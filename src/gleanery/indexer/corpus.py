@@ -1,6 +1,8 @@
 """The pages that the archive holds now, numbered in the order of their URLs."""
 
+import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -14,6 +16,7 @@ from gleanery.structure import Structure
 NOWHERE = -1
 
 _MAX_HOPS = 20
+_DECORATION = re.compile(r"(?:/index|/default)?(?:\.\w{2,5})?/?$")
 
 
 class IndexedText(Struct, frozen=True):
@@ -26,11 +29,11 @@ class IndexedText(Struct, frozen=True):
 
 
 class Corpus:
-    """It holds each page's summary, and no text."""
+    """The pages that a build decides about. Its lists have an element for each page, and hold no text."""
 
-    def __init__(self, cache: ParseCache) -> None:
+    def __init__(self, cache: ParseCache, histories: UrlHistories | None = None) -> None:
         self.cache = cache
-        self.histories = UrlHistories(cache)
+        self.histories = histories or UrlHistories(cache)
         current = sorted(self.histories.current().items(), key=lambda entry: entry[1].summary.url)
         self.keys = [key for key, _ in current]
         self.places = [item.place for _, item in current]
@@ -45,10 +48,34 @@ class Corpus:
         return len(self.keys)
 
     def number(self, url: str) -> int:
+        """The page that a URL leads to."""
         return self.by_key.get(urls.key(url), NOWHERE) if url else NOWHERE
 
     def numbers(self, typed_urls: Iterable[str]) -> set[int]:
-        return {self.number(urls.typed(url) or "") for url in typed_urls} - {NOWHERE}
+        """The pages that an operator means by these addresses."""
+        return {self.named(urls.typed(url) or "") for url in typed_urls} - {NOWHERE}
+
+    def named(self, url: str) -> int:
+        """Like `number`, but a redirect is followed only to the same page, and not to what has taken its place."""
+        page, key = self.number(url), urls.key(url)
+        if page == NOWHERE or self.keys[page] == key:
+            return page
+        old, new = _place_on_site(url), _place_on_site(self.urls[page])
+        if old != new and (title := self.histories.by_url[key].last_title) is not None:
+            return page if title == self.facts[page].title else NOWHERE
+        return NOWHERE if old != new and (not new or old.startswith(f"{new}/")) else page
+
+    def is_crawled(self, page: int) -> bool:
+        """As opposed to imported. The files of release 0.1.0 do not say, but only a crawl notes how it found a page."""
+        held, summary = self.histories.by_url[self.keys[page]].page, self.summaries[page]
+        assert held
+        if held.source.is_crawled or held.source.is_imported:
+            return held.source.is_crawled
+        return summary.kind == "reply" and bool(summary.via or summary.url in self._parents)
+
+    @cached_property
+    def _parents(self) -> set[str]:
+        return {summary.via for summary in self.summaries}
 
     def page(self, number: int) -> Page:
         return self.cache.page(self.places[number])
@@ -71,3 +98,8 @@ class Corpus:
                 key = hops.get(key, key)
             if key in self.by_key:
                 yield start, self.by_key[key]
+
+
+def _place_on_site(url: str) -> str:
+    """The same for the spellings of one address. It is empty for a home page."""
+    return _DECORATION.sub("", urls.target(url).lower())

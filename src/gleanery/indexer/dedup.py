@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.duplicates.groups import Groups, group
-from gleanery.duplicates.lsh import bucket_keys
+from gleanery.duplicates.lsh import SketchTable
 from gleanery.duplicates.sketches import Sketch
 from gleanery.graph.links import Numbers
 from gleanery.indexer.corpus import NOWHERE, Corpus, IndexedText
@@ -32,7 +32,7 @@ class _Families(NamedTuple):
 
 
 def find_copies(corpus: Corpus, sketches: list[Sketch], spam: list[float], tasks: Tasks) -> Groups:
-    bands = batches(bucket_keys(sketches), lambda keys: keys.nbytes, tasks.task_bytes)
+    bands = batches(SketchTable.of(sketches).bucket_keys(), lambda keys: keys.nbytes, tasks.task_bytes)
     leaders = tasks.reduce(_merge, tasks.map_to_files(_leaders, [tasks.share(_Bands(keys)) for keys in bands]))
     families = defaultdict(list)
     for page in np.flatnonzero(np.bincount(leaders)[leaders] > 1).tolist():

@@ -11,7 +11,8 @@ from gleanery.indexer.anchors import anchor_digests
 from gleanery.indexer.corpus import Corpus
 from gleanery.indexer.facets import Filters
 from gleanery.indexer.links import LinkGraph, most_used_anchors, rank, reverse
-from gleanery.indexer.selection import REMOVED, SPAM, Selection
+from gleanery.indexer.removals import REMOVED
+from gleanery.indexer.selection import SPAM, Selection
 from gleanery.indexer.tasks import Tasks
 from gleanery.records import Entry
 
@@ -54,6 +55,7 @@ def entries(
             facts.filetype,
             filters.facets.get(url, {}),
             digest=facts.digest ^ digests[page],
+            text_digest=facts.digest,
             changed_at=history.changed_at,
             checked_at=history.checked_at,
             relevance=max(compress(relevance[page], supports[page])),

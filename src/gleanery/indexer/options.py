@@ -9,7 +9,10 @@ class BuildOptions(Struct, frozen=True, forbid_unknown_fields=True):
     model: Annotated[
         str, Meta(description="An ONNX sentence model for ranking, by Hugging Face name or folder (`models` extra).")
     ] = ""
-    remove: Annotated[tuple[str, ...], Meta(description="URLs to keep out of the results.")] = ()
+    remove: Annotated[tuple[str, ...], Meta(description="URLs to keep out of the results, with their copies.")] = ()
+    erase: Annotated[
+        tuple[str, ...], Meta(description="URLs that are not fetched, and whose text is cut from all stored files.")
+    ] = ()
     spam: Annotated[tuple[str, ...], Meta(description="URLs that are spam, whatever the rules say.")] = ()
     not_spam: Annotated[tuple[str, ...], Meta(description="URLs that are honest, whatever the rules say.")] = ()
     task_mib: Annotated[
@@ -17,5 +20,5 @@ class BuildOptions(Struct, frozen=True, forbid_unknown_fields=True):
         Meta(description="About how much parsed data one task takes on. An index segment holds twice that.", gt=0),
     ] = 24
     max_loss: Annotated[
-        float, Meta(description="The share of searchable pages that may vanish in one build.", ge=0, le=1)
+        float, Meta(description="The share of searchable pages that may vanish unasked within 30 days.", ge=0, le=1)
     ] = 0.1

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from msgspec import Struct, msgpack
@@ -15,7 +15,11 @@ from gleanery.errors import FormatError, GleaneryError
 from gleanery.facets.findings import DrillDown, Label
 from gleanery.graph.links import Numbers
 from gleanery.records import Rejection
-from gleanery.store.snapshots import REPORT
+from gleanery.store.snapshots import REPORT, verify_report
+
+if TYPE_CHECKING:
+    from gleanery.frontier.scope import Scope
+    from gleanery.parse.facts import Facts
 
 _FILE = f"{REPORT}/verdicts.sqlite"
 _LINKS = f"{REPORT}/links.npz"
@@ -30,6 +34,8 @@ _SCHEMA = """
 
 
 class Verdict(Struct, frozen=True, array_like=True):
+    """What a build decided about one URL."""
+
     url: str
     rejection: Rejection | None
     """None if the page is searchable."""
@@ -41,15 +47,36 @@ class Verdict(Struct, frozen=True, array_like=True):
     suspicion: str = ""
     """The spam rules that it breaks, even if they only demote it."""
     labels: tuple[Label, ...] = ()
+    # The reports of release 0.1.0 end here.
+    supports: tuple[bool, ...] = ()
+    """For each topic, whether the page is on it."""
+    spam: float = 0.0
+    is_list: bool = False
+    is_crawled: bool = False
+    digest: int | None = None
+    """Of the text that was judged."""
+
+    def is_about(self, facts: "Facts") -> bool:
+        """Whether a page is still the one that was judged, as far as can be told."""
+        return self.digest is None or (self.digest, self.title) == (facts.digest, facts.title)
+
+    def is_outside(self, scope: "Scope") -> bool:
+        """No scope applies to imported pages, but for its exclusions."""
+        rejection = scope.rejection(self.url, is_seed=self.url in scope.seeds) if self.is_crawled else None
+        return bool(rejection or scope.excludes(self.url))
 
 
 class SiteFilters(Struct, frozen=True):
+    """The filters of one site, and the lists that they were mined from."""
+
     values: dict[str, dict[str, int]]
     """Searchable pages for each name and value."""
     graph: tuple[DrillDown, ...]
 
 
 class Learnt(Struct, frozen=True):
+    """What a build learnt from the pages, for the operator to correct."""
+
     expanded: dict[str, tuple[str, ...]]
     """The words that each topic learnt from its pages."""
     filters: dict[str, SiteFilters]
@@ -83,9 +110,12 @@ def write_report(
 
 
 class Report:
-    def __init__(self, snapshot: Path) -> None:
+    """A snapshot's report, open for reading."""
+
+    def __init__(self, snapshot: Path, *, thorough: bool = False) -> None:
         if not self.exists(snapshot):
             raise GleaneryError(f"The snapshot {snapshot} is a copy, without its report. Ask where it was built.")
+        verify_report(snapshot, thorough=thorough)
         self._snapshot = snapshot
         self._database = sqlite3.connect(f"{(snapshot / _FILE).resolve().as_uri()}?immutable=1", uri=True)
         try:
@@ -110,6 +140,14 @@ class Report:
 
     def page(self, number: int) -> Verdict:
         return next(self._where("number = ?", number))
+
+    def pages(self) -> Iterator[Verdict]:
+        """On every page that the archive held, searchable or not."""
+        return self._where("number >= 0")
+
+    def leaving(self, scope: "Scope") -> int:
+        """How many searchable pages are outside a scope."""
+        return sum(verdict.is_outside(scope) for verdict in self.searchable())
 
     def searchable(self) -> Iterator[Verdict]:
         return self._where("reason = ''")

@@ -1,12 +1,13 @@
 """Decide which pages are searchable: not removed, not spam, on topic, and not a copy."""
 
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gleanery import urls
 from gleanery.duplicates.sketches import Sketch
 from gleanery.graph.links import Numbers
 from gleanery.indexer.config import BuildConfig
@@ -14,13 +15,14 @@ from gleanery.indexer.corpus import Corpus
 from gleanery.indexer.dedup import find_copies
 from gleanery.indexer.links import LinkGraph
 from gleanery.indexer.relevance import assess_topics
+from gleanery.indexer.removals import find_removals
+from gleanery.indexer.report import Verdict
 from gleanery.indexer.spam import find_spam
 from gleanery.indexer.tasks import Tasks
 from gleanery.records import Rejection
 from gleanery.spam.findings import REMOVAL_SCORE, Finding, spam_score
 from gleanery.topic import assess
 
-REMOVED = "removed"
 SPAM = "spam"
 OFF_TOPIC = "off topic"
 COPY = "copy"
@@ -28,10 +30,11 @@ COPY = "copy"
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """Lists and arrays have an element for each page of the corpus."""
+    """What was decided about each page, and why. Lists and arrays have an element for each page of the corpus."""
 
     rejections: dict[int, Rejection]
-    findings: list[tuple[Finding, ...]]
+    suspicions: list[str]
+    """The spam rules that each page breaks."""
     spam: list[float]
     assessment: assess.Assessment
     kept: Numbers
@@ -45,16 +48,23 @@ class Selection:
         return self.assessment.relevance.astype(np.float64).round(4)
 
 
-def select(corpus: Corpus, links: LinkGraph, config: BuildConfig, tasks: Tasks) -> Selection:
-    """A page is left out for the first reason that applies."""
-    rejections = _removed(corpus, config)
+def select(
+    corpus: Corpus, links: LinkGraph, config: BuildConfig, tasks: Tasks, settled: Mapping[int, Verdict]
+) -> Selection:
+    """A page is left out for the first reason that applies. `settled` pages keep their verdicts, but for copies."""
+    rejections = find_removals(corpus, config, settled)
     findings = find_spam(corpus, links, config)
-    spam = [spam_score(found) if found else 0.0 for found in findings]
+    suspicions, spam = [*map(describe, findings)], [spam_score(found) if found else 0.0 for found in findings]
+    assessment = assess_topics(corpus, links, config)
+    for page, verdict in settled.items():
+        suspicions[page], spam[page] = verdict.suspicion, verdict.spam
+        assessment.relevance[page], assessment.supports[page] = verdict.relevance, _supports(verdict, config)
+        if verdict.rejection and verdict.rejection.reason != COPY:
+            rejections.setdefault(page, verdict.rejection)
+
     for page, score in enumerate(spam):
         if score >= REMOVAL_SCORE:
-            rejections.setdefault(page, Rejection(SPAM, describe(findings[page])))
-
-    assessment = assess_topics(corpus, links, config)
+            rejections.setdefault(page, Rejection(SPAM, suspicions[page]))
     for page in np.flatnonzero(~assessment.supports.any(axis=1)).tolist():
         rejections.setdefault(page, Rejection(OFF_TOPIC, f"its relevance is {assessment.relevance[page].max():.2f}"))
 
@@ -67,17 +77,19 @@ def select(corpus: Corpus, links: LinkGraph, config: BuildConfig, tasks: Tasks) 
         rejections[page] = Rejection(COPY, f"of {corpus.urls[kept[page]]} ({similarity[page]:.0%} alike)")
 
     searchable = [page for page in range(len(corpus)) if page not in rejections]
-    return Selection(rejections, findings, spam, assessment, kept, dict(copies), searchable)
+    return Selection(rejections, suspicions, spam, assessment, kept, dict(copies), searchable)
 
 
 def describe(findings: tuple[Finding, ...]) -> str:
     return "; ".join(f"{finding.rule} ({finding.evidence})" for finding in findings)
 
 
-def _removed(corpus: Corpus, config: BuildConfig) -> dict[int, Rejection]:
-    rejections = {page: summary.rejection for page, summary in enumerate(corpus.summaries) if summary.rejection}
-    if config.exclude:
-        excluded = urls.Prefixes(config.exclude)
-        by_rule = Rejection(REMOVED, "by crawl.exclude")
-        rejections |= {page: by_rule for page, url in enumerate(corpus.urls) if excluded.match(url)}
-    return rejections | dict.fromkeys(corpus.numbers(config.options.remove), Rejection(REMOVED, "by build.remove"))
+def _supports(verdict: Verdict, config: BuildConfig) -> Sequence[bool]:
+    """The verdicts of release 0.1.0 hold only the relevance, from which this follows."""
+    if verdict.supports or not config.topics:
+        return verdict.supports or [True]
+    is_kept = verdict.rejection is None or verdict.rejection.reason == COPY
+    best = max(verdict.relevance) if is_kept else inf
+    return [
+        own >= min(topic.relevance_limit, best) for own, topic in zip(verdict.relevance, config.topics, strict=True)
+    ]

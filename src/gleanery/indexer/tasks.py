@@ -8,8 +8,11 @@ from typing import Any, Generic, TypeVar, get_type_hints
 
 from xxhash import xxh3_128_hexdigest
 
-from gleanery import __version__, serialization
+from gleanery import serialization
+from gleanery.parse.cache import DamagedCacheError
+from gleanery.parse.versions import code_version
 from gleanery.runners.runner import Runner
+from gleanery.serialization import with_checksum, without_checksum
 from gleanery.store.files import Store
 
 Task = TypeVar("Task")
@@ -28,11 +31,17 @@ class Partition(Generic[T]):
     shape: Any
 
     def load(self) -> T:
-        value: T = serialization.decoder(self.shape).decode(self.store.read(self.name))
+        packed = without_checksum(self.store.read(self.name))
+        if packed is None:
+            self.store.delete([self.name])
+            raise DamagedCacheError(f"{self.name} was damaged. It is only a cache: run the same command again.")
+        value: T = serialization.decoder(self.shape).decode(packed)
         return value
 
 
 class Tasks:
+    """Runs a build's steps on a runner, with their inputs and results in a store."""
+
     def __init__(self, runner: Runner, store: Store, task_bytes: float) -> None:
         self.runner = runner
         self.task_bytes = task_bytes
@@ -42,7 +51,7 @@ class Tasks:
     def share(self, value: T) -> Partition[T]:
         packed = serialization.encode(value)
         partition: Partition[T] = Partition(self._store, f"{FOLDER}/{xxh3_128_hexdigest(packed)}", type(value))
-        self._store.write(partition.name, packed)
+        self._store.write(partition.name, with_checksum(packed))
         return partition
 
     def map(self, function: Callable[[Task], T], tasks: Sequence[Task]) -> list[T]:
@@ -51,7 +60,8 @@ class Tasks:
     def map_to_files(self, function: Callable[[Task], T], tasks: Sequence[Task]) -> list[Partition[T]]:
         """A result is named after its task, so running a task twice is harmless."""
         shape, finished = get_type_hints(function)["return"], self._store.sizes(FOLDER)
-        digests = (xxh3_128_hexdigest(pickle.dumps((__version__, function, task))) for task in tasks)
+        version = code_version("indexer.pipeline")
+        digests = (xxh3_128_hexdigest(pickle.dumps((version, function, task))) for task in tasks)
         results: list[Partition[T]] = [Partition(self._store, f"{FOLDER}/{digest}", shape) for digest in digests]
         unfinished = [
             (task, result) for task, result in zip(tasks, results, strict=True) if result.name not in finished
@@ -71,4 +81,4 @@ class Tasks:
 
 def _run_into_file(function: Callable[[Task], T], job: tuple[Task, Partition[T]]) -> None:
     task, result = job
-    result.store.write(result.name, serialization.encode(function(task)))
+    result.store.write(result.name, with_checksum(serialization.encode(function(task))))

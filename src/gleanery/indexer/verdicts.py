@@ -14,11 +14,22 @@ from gleanery.spam.doorways import doorway
 
 
 def verdicts(corpus: Corpus, selection: Selection, filters: Filters) -> Iterator[Verdict]:
-    relevance = selection.relevance.tolist()
+    relevance, supports = selection.relevance.tolist(), selection.assessment.supports.tolist()
     for page, url in enumerate(corpus.urls):
-        rejection, suspicion = selection.rejections.get(page), describe(selection.findings[page])
-        title = corpus.facts[page].title
-        yield Verdict(url, rejection, page, title, tuple(relevance[page]), suspicion, filters.labels.get(url, ()))
+        yield Verdict(
+            url,
+            selection.rejections.get(page),
+            page,
+            corpus.facts[page].title,
+            tuple(relevance[page]),
+            selection.suspicions[page],
+            filters.labels.get(url, ()),
+            tuple(supports[page]),
+            selection.spam[page],
+            url in filters.lists,
+            corpus.is_crawled(page),
+            corpus.facts[page].digest,
+        )
     for key in corpus.histories.by_url.keys() - set(corpus.keys):
         history = corpus.histories.by_url[key]
         if last := history.doubt or history.ended:

@@ -3,8 +3,9 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 from gleanery.parse.cache import CachedParse, DamagedCacheError, ParseCache, ParseCacheWriter, Span
 from gleanery.parse.summary import ParseResult, unreadable
@@ -12,11 +13,13 @@ from gleanery.records import Capture
 from gleanery.runners.batches import batches
 from gleanery.runners.batching import run_each
 from gleanery.runners.workers import WorkerLost, Workers
-from gleanery.store import warc
+from gleanery.store import archive, warc
 from gleanery.store.archive import Source
 from gleanery.store.warc import Record
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 BATCH_BYTES = 1 << 20
 RECORD_BYTES = 8 << 10
@@ -30,6 +33,16 @@ async def catch_up(cache: ParseCache, sources: Iterable[Source], processes: int 
         for source in sources:
             if not _analyse_again(cache, source):
                 await _parse_file(cache, source, parsers)
+
+
+async def healing(cache: ParseCache, work: Callable[[], T]) -> T:
+    """Catch up, and do some work that reads the cache. If that meets damage, parse the file again and repeat it."""
+    for _ in archive.sources(cache.store):
+        await catch_up(cache, cache.unread())
+        with suppress(DamagedCacheError):
+            return work()
+    await catch_up(cache, cache.unread())
+    return work()
 
 
 def report_damage(cache: ParseCache, source: Source, places: int) -> None:

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from msgspec import Raw, msgpack
 from numpy.typing import NDArray
-from xxhash import xxh32_digest
 
 from gleanery import urls
 from gleanery.errors import GleaneryError
@@ -21,6 +20,7 @@ from gleanery.parse.config import ParseConfig
 from gleanery.parse.options import ArchiveOptions
 from gleanery.parse.summary import ParseResult, Parts, Summary, host_key, unpack
 from gleanery.records import Page
+from gleanery.serialization import CHECKSUM_BYTES, with_checksum, without_checksum
 from gleanery.store import archive
 from gleanery.store.archive import Source
 from gleanery.store.files import Store
@@ -34,7 +34,6 @@ Span = tuple[int, int]
 _Bounds = tuple[int, int, int, int]
 
 _ROW = np.dtype([("key", "<i8"), ("host", "<i8"), ("end", "<i8")])
-_CHECK_BYTES = 4
 _COUNT_BYTES = 8
 _FEW_RECORDS = 50
 _RELEASED_FOLDER = "derived/readings"
@@ -148,11 +147,11 @@ class ParseCache:
     def write_summaries(self, source: Source, items: Iterable[tuple[Summary, _Bounds, Span]]) -> None:
         rows, pieces, end = [], [], 0
         for item in items:
-            pieces.append(_with_checksum(msgpack.encode(item)))
+            pieces.append(with_checksum(msgpack.encode(item)))
             end += len(pieces[-1])
             rows.append((urls.key(item[0].url), host_key(item[0].url), end))
-        table = _with_checksum(np.array(rows, _ROW).tobytes())
-        count = _with_checksum(len(table).to_bytes(_COUNT_BYTES))
+        table = with_checksum(np.array(rows, _ROW).tobytes())
+        count = with_checksum(len(table).to_bytes(_COUNT_BYTES))
         self.store.write(self.names(source)[0], b"".join([count, table, *pieces]))
 
     def result(self, item: CachedParse) -> ParseResult:
@@ -180,7 +179,7 @@ class ParseCache:
 
     def _table(self, name: str) -> tuple[NDArray[np.void], int]:
         """And where the summaries begin."""
-        start = _COUNT_BYTES + _CHECK_BYTES
+        start = _COUNT_BYTES + CHECKSUM_BYTES
         end = start + int.from_bytes(self._read(name, 0, start))
         return np.frombuffer(self._read(name, start, end), _ROW), end
 
@@ -206,8 +205,7 @@ class ParseCache:
             return self._checked(name, b"")
 
     def _checked(self, name: str, piece: bytes) -> bytes:
-        content = piece[:-_CHECK_BYTES]
-        if xxh32_digest(content) != piece[-_CHECK_BYTES:]:
+        if (content := without_checksum(piece)) is None:
             self._forget(name.partition("+")[0].removesuffix(".parts"))
             raise DamagedCacheError(f"{name} was damaged. It is only a cache: run the same command again.")
         return content
@@ -227,7 +225,7 @@ class ParseCacheWriter:
         self._items: list[tuple[Summary, _Bounds, Span]] = []
 
     def add(self, result: ParseResult, span: Span) -> None:
-        links, anchors, page = (_with_checksum(part) if part else b"" for part in result.parts)
+        links, anchors, page = (with_checksum(part) if part else b"" for part in result.parts)
         start, self._end = self._end, self._end + self._parts.write(links + anchors + page)
         self._items.append((result.summary, (start, start + len(links), self._end - len(page), self._end), span))
 
@@ -236,7 +234,3 @@ class ParseCacheWriter:
         self._parts.close()
         self._cache.store.keep(self._draft, self._cache.names(source)[1])
         self._cache.write_summaries(source, self._items)
-
-
-def _with_checksum(content: bytes) -> bytes:
-    return content + xxh32_digest(content)

@@ -4,6 +4,7 @@ import logging
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from gleanery.parse.history import UrlHistories
 from gleanery.runners.batches import batches
 from gleanery.store import archive, warc
 from gleanery.store.archive import Source
+from gleanery.store.folder import Folder
 
 log = logging.getLogger(__name__)
 
@@ -26,11 +28,10 @@ SMALL_FILES = 100
 
 def compact(spool: Path, cache: ParseCache, reserve: int = 0) -> None:
     """Keep the archive and its parsed form within their budget, and `reserve` bytes free for the next snapshot."""
-    try:
+    # After damage to the cache, the next build parses that file again, and the next compaction goes on from there.
+    with Folder(spool.parent).building(), suppress(DamagedCacheError):
         _drop_superseded(spool, cache, reserve)
         _join_small_files(cache)
-    except DamagedCacheError:  # the next build parses that file again, and the next compaction goes on from here
-        return
 
 
 def erase(cache: ParseCache, keys: Collection[int]) -> None:

@@ -4,7 +4,7 @@ Failing to fetch a page is never evidence that it is gone. Only the site's own w
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
@@ -13,6 +13,7 @@ from gleanery.parse.cache import CachedParse, ParseCache
 from gleanery.parse.summary import Summary
 from gleanery.records import Capture
 from gleanery.store import warc
+from gleanery.store.archive import Source
 
 _DOUBTS = ("failed", "blocked", "missing", "diverted")
 
@@ -29,6 +30,8 @@ class UrlHistory(Struct, gc=False):
     """The site's word that the page is no longer here."""
     doubt: CachedParse | None = None
     """The last attempt, if it failed."""
+    last_title: str | None = None
+    """Of the last page here, even if it has ended."""
 
     def add(self, item: CachedParse) -> None:
         """Records may come in any order. Superseded ones are let go at once, so memory stays flat under revisits."""
@@ -46,6 +49,7 @@ class UrlHistory(Struct, gc=False):
     def _append(self, item: CachedParse) -> None:
         outcome = item.summary.outcome
         if outcome == "page":
+            self.last_title = item.summary.facts.title if item.summary.facts else None
             if self.page is None or self.ended or _digest(self.page.summary) != _digest(item.summary):
                 self.changed_at = item.summary.fetched_at
             self.page, self.confirmed, self.cloaked, self.ended, self.doubt = item, None, None, None, None
@@ -75,11 +79,12 @@ class UrlHistory(Struct, gc=False):
 class UrlHistories:
     """The history of each URL in the archive, by its key."""
 
-    def __init__(self, cache: ParseCache) -> None:
+    def __init__(self, cache: ParseCache, sources: list[Source] | None = None) -> None:
+        """Of these archive files, or else of all that have been parsed."""
         self.by_url: dict[int, UrlHistory] = {}
         self.outages: dict[str, CachedParse] = {}
         """The last time that each host was found to be down."""
-        self.sources = cache.ready()
+        self.sources = cache.ready() if sources is None else sources
         for source in self.sources:
             self.add(cache.summaries(source))
 
@@ -113,6 +118,13 @@ class UrlHistories:
         outage = history.page and self.outages and self.outages.get(urls.host(history.page.summary.url))
         latest = history.confirmed or history.page
         return bool(history.doubt or (outage and latest and _order(outage) > _order(latest)))
+
+
+def last_pages(cache: ParseCache, keys: Collection[int]) -> list[CachedParse]:
+    """The last page that the archive has at each of these URLs, even if it has moved or gone since."""
+    items = (item for source in cache.ready() if keys for item in cache.summaries(source, keys))
+    pages = sorted((item for item in items if item.summary.outcome == "page"), key=_order)
+    return list({urls.key(item.summary.url): item for item in pages}.values())
 
 
 def latest_capture(cache: ParseCache, url: str) -> Capture | None:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from gleanery import urls
@@ -88,7 +89,9 @@ def without_parsing(record: Capture | Note) -> ParseResult | None:
 
 
 def unreadable(record: Capture | Note, cause: object) -> ParseResult:
-    return ParseResult(Summary(record.url, record.fetched_at, "failed", Rejection("unreadable", str(cause))))
+    summary = Summary(record.url, record.fetched_at, "failed", Rejection("unreadable", str(cause)))
+    is_file = isinstance(record, Capture) and record.kind == "resource"
+    return ParseResult(replace(summary, kind="file") if is_file else summary)
 
 
 def redirect_target(capture: Capture) -> str | None:

@@ -9,10 +9,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gleanery.errors import GleaneryError, UsageError
+from gleanery.errors import FormatError, GleaneryError, UsageError
 from gleanery.settings import file
 from gleanery.settings.schema import Settings
-from gleanery.store.snapshots import Snapshots
+from gleanery.store.folder import Folder
+from gleanery.store.snapshots import LaterFormatError, Snapshots, verify
 
 if TYPE_CHECKING:
     from gleanery.search.snapshot import Snapshot
@@ -23,6 +24,8 @@ _Stamp = tuple[int, int, int] | None
 
 
 class CurrentSettings:
+    """The settings as their file has them now."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._stamp = _stamp(path)
@@ -40,10 +43,13 @@ class CurrentSettings:
 
 
 class CurrentSnapshot:
+    """The snapshot that the pointer names now, open for reading."""
+
     def __init__(self, snapshots: Snapshots, open_snapshot: Callable[[Path], "Snapshot"]) -> None:
         self._snapshots, self._open_snapshot = snapshots, open_snapshot
         self._held: tuple[_Stamp, Snapshot] | None = None
         self._opening = threading.Lock()
+        self._beyond_repair: Path | None = None
 
     def get(self) -> "Snapshot | None":
         """Each snapshot is opened once. None means that nothing has been published."""
@@ -58,14 +64,25 @@ class CurrentSnapshot:
             return snapshot
 
     def _open_current(self) -> "Snapshot | None":
+        """One that is damaged, or in an older format, is made again from the archive."""
+        is_repaired = False
         while folder := self._snapshots.current():
             try:
+                verify(folder)
                 return self._open_snapshot(folder)
-            except (OSError, ValueError) as error:
-                if self._snapshots.current() == folder:  # otherwise a build replaced it as we were opening it
-                    raise GleaneryError(
-                        f"The snapshot {folder} is damaged ({error}). Delete {self._snapshots.folder} and build again."
-                    ) from error
+            except LaterFormatError:
+                raise
+            except (FormatError, OSError, ValueError) as error:
+                if self._snapshots.current() != folder:  # a build replaced it as we were opening it
+                    continue
+                problem = error.args[0] if isinstance(error, FormatError) else f"Cannot open {folder} ({error})."
+                if is_repaired or folder == self._beyond_repair or isinstance(error, OSError):
+                    raise GleaneryError(f"{problem} Put that right, and run `gleanery build`.") from error
+            from gleanery.project.repair import repair
+
+            self._beyond_repair = folder  # so that a server does not try again for every request
+            repair(Folder(self._snapshots.folder.parent), folder, problem)
+            is_repaired = True
         return None
 
 

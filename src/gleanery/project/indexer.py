@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gleanery.errors import GleaneryError
 from gleanery.fetch.options import MIB
@@ -15,11 +16,16 @@ from gleanery.parse.config import ParseConfig
 from gleanery.project.topics import topics_and_marks
 from gleanery.runners.blocking import off_the_loop
 from gleanery.runners.runner import open_runner
+from gleanery.settings import file
 from gleanery.settings.schema import Settings
 from gleanery.store import archive
 from gleanery.store.files import DRAFTS, open_store
 from gleanery.store.folder import Folder
 from gleanery.store.snapshots import Manifest, Snapshots, read_manifest
+
+if TYPE_CHECKING:
+    from gleanery.frontier.scope import Scope
+    from gleanery.indexer.config import BuildConfig
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +48,12 @@ class Indexer:
         """Take the project's one lock, and mend what a crash left."""
         with _disk_errors(self.folder), self.folder.writing():
             cache = self.parse_cache()
-            shutil.rmtree(self.folder.root / DRAFTS, ignore_errors=True)
-            archive.recover(self.folder.archive, cache.store)
-            cache.tidy()
+            if self.settings.network.headers:
+                self.folder.make_private()
+            with self.folder.building():
+                shutil.rmtree(self.folder.root / DRAFTS, ignore_errors=True)
+                archive.recover(self.folder.archive, cache.store)
+                cache.tidy()
             yield cache
 
     def add(self, paths: Sequence[Path], base_url: str | None) -> int:
@@ -56,43 +65,97 @@ class Indexer:
             return import_paths(recorder, [*paths], base_url, int(self.settings.network.max_page_mib * MIB))
 
     def build(self, force: bool = False, cluster: str | None = None) -> Manifest:
+        """Publish at the operator's word, which also ends a rollback."""
         with self.locked() as cache:
-            return off_the_loop(lambda: self.publish(cache, force, cluster))
+            return off_the_loop(lambda: self.publish(cache, force, cluster, ends_rollback=True))
 
-    def publish(self, cache: ParseCache, force: bool = False, cluster: str | None = None) -> Manifest:
+    def publish(
+        self, cache: ParseCache, force: bool = False, cluster: str | None = None, *, ends_rollback: bool = False
+    ) -> Manifest:
         """Build a snapshot and serve it. The caller holds the lock."""
         from gleanery.indexer import pipeline
+
+        config = self._build_config()
+        with self.folder.building(), open_runner(cluster) as runner:
+            manifest = pipeline.build(cache, self._snapshots, config, runner, force=force, ends_rollback=ends_rollback)
+        return self._published(manifest)
+
+    def restore(self, unusable: Path) -> None:
+        """Replace a snapshot that cannot be served, unless another process does so first."""
+        from gleanery.indexer import pipeline
+
+        config = self._build_config()
+        with _disk_errors(self.folder), self.folder.building(), open_runner() as runner:
+            if self._snapshots.current() == unusable:
+                self._published(pipeline.restore(self.parse_cache(), self._snapshots, config, runner, unusable))
+
+    def erase(self, url: str, force: bool = False) -> list[str]:
+        """Remove a page and its copies, and cut their text out of every stored file. Gives their URLs."""
+        from gleanery.indexer.removals import with_copies
+
+        with self.locked() as cache:
+            erased = off_the_loop(lambda: with_copies(cache, url))
+            with file.edit(self.folder.settings) as document:
+                for name in ("remove", "erase"):
+                    file.extend(document.setdefault("build", {}), name, erased)
+            indexer = Indexer(self.folder, file.load(self.folder.settings))
+            try:
+                off_the_loop(lambda: indexer.publish(cache, force))
+            except GleaneryError as error:
+                message = f"The erasure is noted, but snapshots may hold the text until the next is published. {error}"
+                raise GleaneryError(message) from error
+        return erased
+
+    def roll_back(self, to: str | None = None) -> Manifest:
+        """Serve an earlier snapshot until `end_rollback` or `build`. A crawl may go on meanwhile."""
+        with _disk_errors(self.folder):
+            return self._published(read_manifest(self._snapshots.roll_back(to)))
+
+    def end_rollback(self) -> None:
+        """Serve the newest snapshot again, and let new ones be published."""
+        with _disk_errors(self.folder):
+            self._snapshots.release()
+            self._share_snapshot()
+
+    def pages_leaving(self) -> int:
+        """How many of the pages being served are outside the scope of these settings."""
+        from gleanery.indexer.report import Report
+
+        if (current := self._snapshots.current()) is None:
+            return 0
+        with Report(current) as report:
+            return report.leaving(self._scope())
+
+    @property
+    def _snapshots(self) -> Snapshots:
+        return Snapshots(self.folder.snapshots)
+
+    def _scope(self) -> "Scope":
+        from gleanery.crawl.status import scope_of
+        from gleanery.project.crawling import crawl_config
+
+        return scope_of(self.folder.state, crawl_config(self.folder, self.settings, needs_seeds=False))
+
+    def _build_config(self) -> "BuildConfig":
         from gleanery.indexer.config import BuildConfig
 
         settings = self.settings
         topics, marks = topics_and_marks(self.folder, settings)
-        config = BuildConfig(
-            settings.seeds,
-            topics,
-            marks,
-            settings.crawl.exclude,
-            settings.build,
-            settings.facets,
-            settings.index,
-            settings.search,
-        )
-        with open_runner(cluster) as runner:
-            manifest = pipeline.build(cache, Snapshots(self.folder.snapshots), config, runner, force=force)
+        options = settings.build, settings.facets, settings.index, settings.search
+        return BuildConfig(settings.seeds, topics, marks, self._scope(), *options)
+
+    def _published(self, manifest: Manifest) -> Manifest:
+        if manifest.private:
+            self.folder.make_private()
         self._share_snapshot()
         return manifest
-
-    def roll_back(self) -> Manifest:
-        with self.folder.writing():
-            snapshot = Snapshots(self.folder.snapshots).roll_back()
-            self._share_snapshot()
-            return read_manifest(snapshot)
 
     def _share_snapshot(self) -> None:
         if self.settings.storage.url:
             from gleanery.store.mirror import mirror
             from gleanery.store.shared import SharedStore
 
-            mirror(Snapshots(self.folder.snapshots), SharedStore(self.settings.storage))
+            mirror(self._snapshots, SharedStore(self.settings.storage))
 
 
 @contextmanager

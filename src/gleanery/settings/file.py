@@ -13,7 +13,7 @@ import msgspec
 from gleanery.errors import UsageError
 from gleanery.settings.listing import all_settings
 from gleanery.settings.schema import Settings
-from gleanery.store.folder import replace_file
+from gleanery.store.folder import OWNER_ONLY, replace_file
 from gleanery.typed_files import read_text
 
 if TYPE_CHECKING:
@@ -40,8 +40,8 @@ def edit(path: Path) -> Iterator["TOMLDocument"]:
     yield document
     _parse(edited := tomlkit.dumps(document), path)
     if edited != text or not path.exists():
-        # The file may hold credentials, so it keeps its permissions.
-        replace_file(path, edited.encode(), path.stat().st_mode if path.exists() else 0o666)
+        # The file may come to hold credentials, so a new one is its owner's alone.
+        replace_file(path, edited.encode(), path.stat().st_mode if path.exists() else OWNER_ONLY)
 
 
 def extend(table: Any, name: str, values: list[str]) -> None:

@@ -98,6 +98,11 @@ class ArchiveFile:
         self._file.flush()
         sync(self._path)
 
+    def close(self) -> None:
+        """Put it on the disk and free its descriptor. It can still be sealed or discarded."""
+        self._file.close()
+        sync(self._path)
+
     def seal(self) -> None:
         self._file.close()
         self._store.keep(self._path, self.source.name)

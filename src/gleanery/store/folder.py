@@ -1,17 +1,20 @@
 """The layout of a project's folder, and the writes that must be all or nothing."""
 
+import logging
 import os
 import re
 import secrets
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from gleanery.errors import GleaneryError
+
+log = logging.getLogger(__name__)
 
 OWNER_ONLY = 0o600
 _TIME_FORMAT = "%Y%m%d-%H%M%S-%f"
@@ -62,8 +65,14 @@ class Folder:
             folder.mkdir(exist_ok=True)
             if not is_private(folder):
                 for path in [*folder.rglob("*"), folder]:
-                    path.chmod(0o700 if path.is_dir() else OWNER_ONLY)
-        self.settings.chmod(OWNER_ONLY)
+                    _close(path)
+        for path in (self.settings, *self.inputs.glob("*.toml")):
+            _close(path)
+
+    def building(self) -> AbstractContextManager[None]:
+        """Wait to be the only one that builds, or takes files out of the archive. A crawl may go on meanwhile."""
+        self.state.mkdir(exist_ok=True)
+        return locked(self.state / "build")
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -98,6 +107,16 @@ def name_after(latest: str) -> str:
         return name
     later = datetime.strptime(then, _TIME_FORMAT).replace(tzinfo=UTC) + timedelta(microseconds=1)
     return f"{later:{_TIME_FORMAT}}{name[len(then) :]}"
+
+
+def _close(path: Path) -> None:
+    try:
+        path.chmod(0o700 if path.is_dir() else OWNER_ONLY)
+    except FileNotFoundError:
+        pass
+    except PermissionError:  # it is another user's, or on a disk that has no permissions
+        if path.suffix in ("", ".toml"):
+            log.warning("%s may hold private data, and could not be closed to other users.", path)
 
 
 def is_private(path: Path) -> bool:

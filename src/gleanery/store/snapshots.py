@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,7 +12,7 @@ import msgspec
 from gleanery.errors import FormatError, GleaneryError
 from gleanery.store.folder import locked, name_after, replace_file, sync, unique_name
 
-FORMAT = 1
+FORMAT = 2
 KEPT = 3
 MANIFEST = "manifest.json"
 CATALOG = "catalog"
@@ -27,6 +28,13 @@ _SMALL_BYTES = 4 << 20
 
 class UnusableSnapshotError(FormatError):
     """A snapshot is damaged or in an older format. The archive has all that it had."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} `gleanery build` makes a new one."
+
+
+class LaterFormatError(FormatError):
+    """A snapshot was made by a later release, and is left alone."""
 
 
 class HeldError(GleaneryError):
@@ -65,54 +73,53 @@ def decode_manifest(data: bytes, source: object, oldest_format: int = FORMAT) ->
         if oldest_format <= found <= FORMAT:
             return msgspec.json.decode(data, type=Manifest)
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise UnusableSnapshotError(f"{source} has no readable manifest ({error}).") from error
+        raise UnusableSnapshotError(f"{source} is not a snapshot's manifest ({error}).") from error
     problem = f"{source} has snapshot format {found}, and this release reads {FORMAT}."
     if found > FORMAT:
-        raise FormatError(f"{problem} Upgrade Gleanery.")
-    raise UnusableSnapshotError(f"{problem} Run `gleanery build` to make a new one.")
+        raise LaterFormatError(f"{problem} Upgrade Gleanery.")
+    raise UnusableSnapshotError(problem)
 
 
 def read_manifest(snapshot: Path) -> Manifest:
     """Of any format that was released, whether or not the snapshot can still be served."""
-    return decode_manifest((snapshot / MANIFEST).read_bytes(), snapshot, oldest_format=1)
+    return decode_manifest((snapshot / MANIFEST).read_bytes(), snapshot / MANIFEST, oldest_format=1)
 
 
 def verify(snapshot: Path, *, thorough: bool = False) -> Manifest:
     """Check a snapshot's files. Unless `thorough`, a large one is read only if it was written to after the build."""
-    try:
-        built = (snapshot / MANIFEST).stat().st_mtime_ns
-
-        def check(files: dict[str, File]) -> None:
-            for name, file in files.items():
-                status = (snapshot / name).stat()
-                is_read = thorough or file.size <= _SMALL_BYTES or status.st_mtime_ns > built
-                if status.st_size != file.size or (is_read and checksum(snapshot / name) != file):
-                    raise ValueError(f"{name} fails its checksum")
-
-        if (snapshot / _CHECKSUMS).exists():
-            check(msgspec.json.decode((snapshot / _CHECKSUMS).read_bytes(), type=dict[str, File]))
+    verify_report(snapshot, thorough=thorough)
+    with _damage(snapshot):
         manifest = decode_manifest((snapshot / MANIFEST).read_bytes(), snapshot)
-        check(manifest.files)
+        _check(snapshot, manifest.files, thorough)
+    return manifest
+
+
+def verify_report(snapshot: Path, *, thorough: bool = False) -> None:
+    with _damage(snapshot):
+        if (listed := snapshot / _CHECKSUMS).exists():
+            _check(snapshot, msgspec.json.decode(listed.read_bytes(), type=dict[str, File]), thorough)
+
+
+def _check(snapshot: Path, files: dict[str, File], thorough: bool) -> None:
+    built = (snapshot / MANIFEST).stat().st_mtime_ns
+    for name, file in files.items():
+        status = (snapshot / name).stat()
+        is_read = thorough or file.size <= _SMALL_BYTES or status.st_mtime_ns > built
+        if status.st_size != file.size or (is_read and checksum(snapshot / name) != file):
+            raise ValueError(f"{name} fails its checksum")
+
+
+@contextmanager
+def _damage(snapshot: Path) -> Iterator[None]:
+    try:
+        yield
     except (FileNotFoundError, NotADirectoryError, ValueError, msgspec.DecodeError) as error:
         raise UnusableSnapshotError(f"The snapshot {snapshot} is damaged ({error}).") from error
-    return manifest
 
 
 def checksum(path: Path) -> File:
     with path.open("rb") as file:
         return File(path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
-
-
-def list_files(draft: Path, previous: Path | None) -> dict[str, File]:
-    """For a draft's manifest. A file that is hard-linked to the previous snapshot is not read again."""
-    known = read_manifest(previous).files if previous else {}
-    files = {}
-    for path in sorted(draft.rglob("*")):
-        name = path.relative_to(draft).as_posix()
-        if path.is_file() and not name.startswith(f"{REPORT}/"):
-            linked = previous and name in known and (previous / name).exists() and path.samefile(previous / name)
-            files[name] = known[name] if linked else checksum(path)
-    return files
 
 
 class Snapshots:
@@ -145,10 +152,6 @@ class Snapshots:
                 found[snapshot] = read_manifest(snapshot)
         return found
 
-    def next_id(self) -> str:
-        """It sorts after every published one, whatever the clock says."""
-        return name_after(max((snapshot.name for snapshot in self.published()), default=""))
-
     @contextmanager
     def draft(self) -> Iterator[Path]:
         """An empty folder to build in. It is removed unless it was published."""
@@ -161,6 +164,20 @@ class Snapshots:
             yield draft
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+
+    def describe(
+        self, draft: Path, previous: Path | None, pages: int, topics: tuple[str, ...], private: bool
+    ) -> Manifest:
+        """A file that is hard-linked to the previous snapshot is not read again. Ids rise, whatever the clock says."""
+        known = read_manifest(previous).files if previous else {}
+        files = {}
+        for path in sorted(draft.rglob("*")):
+            name = path.relative_to(draft).as_posix()
+            if path.is_file() and not name.startswith(f"{REPORT}/"):
+                linked = previous and name in known and (previous / name).exists() and path.samefile(previous / name)
+                files[name] = known[name] if linked else checksum(path)
+        latest = max((snapshot.name for snapshot in self.published()), default="")
+        return Manifest(FORMAT, name_after(latest), time.time(), pages, topics, private, files)
 
     def publish(self, draft: Path, manifest: Manifest, *, despite_hold: bool = False) -> None:
         """Write, sync, then replace the pointer. Until that last step, the old snapshot is the one served."""
@@ -226,12 +243,14 @@ class Snapshots:
         replace_file(self.pointer, snapshot.name.encode())
 
     def _prune(self, current: Path, previous: Path | None) -> None:
-        """Besides the latest few, the last one from before a run of losses is kept, to go back to."""
+        """Keep the latest few, and the last one from before a run of losses, unless they may hold an erased page."""
         manifests = self.manifests()
         before_losses = [snapshot for snapshot, manifest in manifests.items() if not manifest.shortfall][-1:]
         kept = {current, previous, *before_losses, *self.published()[-KEPT:]}
+        erasures = manifests[current].erasures
         for snapshot in self.published():
-            if snapshot not in kept:
+            is_outdated = erasures and (snapshot not in manifests or manifests[snapshot].erasures != erasures)
+            if snapshot not in kept or is_outdated:
                 self.discard(snapshot)
 
 

@@ -1,0 +1,125 @@
+import json
+import shutil
+import time
+import tracemalloc
+from datetime import datetime, timedelta
+
+import pytest
+
+from gleanery import Project
+from gleanery.errors import FormatError
+from gleanery.parse.compaction import compact
+from gleanery.parse.history import UrlHistories
+from gleanery.project.indexer import Indexer
+from gleanery.store.folder import size
+from tests.indexer.archives import SITE, crawled, flip, pages
+from tests.loopback import Reply, html, prose
+from tests.projects import configure, paths
+
+
+@pytest.fixture
+def project(new_project):
+    project = new_project(SITE)
+    crawled(project, pages(20))
+    project.build()
+    return project
+
+
+def cache_of(project):
+    return Indexer(project.folder, project.settings).parse_cache()
+
+
+def texts(project):
+    return {page.url: page.text for page in project.pages()}
+
+
+def test_a_snapshot_with_any_file_damaged_is_made_again_when_it_is_opened(project, tmp_path):
+    good, root = texts(project), project.folder.root
+    files = [path for path in project.folder.snapshots.rglob("*") if path.is_file() and path.stat().st_size]
+    kinds = {(path.parent.name, path.suffix or path.name): path for path in files}
+    assert len(kinds) > 6
+    for number, path in enumerate(kinds.values()):
+        copy = shutil.copytree(root, tmp_path / str(number))
+        flip(copy / path.relative_to(root))
+        assert texts(Project(copy)) == good
+        assert Project(copy).why(f"{SITE}/p1").searchable
+
+
+def test_a_repair_does_not_publish_what_was_being_held_back(project):
+    crawled(project, dict.fromkeys(pages(20), Reply(status=410)))
+    flip(project.snapshot().folder / "search.json")
+    assert len(paths(Project(project.folder.root))) == 20
+
+
+def test_a_snapshot_from_a_later_release_is_left_alone(project):
+    manifest = project.snapshot().folder / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
+    (manifest.parent / "report/checksums.json").unlink()
+    with pytest.raises(FormatError, match="Upgrade"):
+        Project(project.folder.root).search("page")
+    assert manifest.exists()
+
+
+@pytest.mark.parametrize("kind", ["summaries", "parts"])
+def test_a_damaged_cache_is_parsed_again(project, kind):
+    good = texts(project)
+    flip(next(project.folder.derived.rglob(f"*.{kind}")))
+    shutil.rmtree(project.folder.snapshots)
+    project.build()
+    assert texts(project) == good
+
+
+def test_a_bad_bit_in_the_archive_costs_one_page_and_the_file_stays(project, caplog):
+    [file] = project.folder.archive.iterdir()
+    flip(file, 0.2)
+    crawled(project, {"/p19": html("Newer")})
+    configure(project, archive={"budget_mib": 0.001})
+    compact(project.folder.archive, cache_of(project))
+    assert (file.exists(), project.build().pages) == (True, 20)
+
+    shutil.rmtree(project.folder.derived)
+    assert project.build().pages == 19
+    assert (list(cache_of(project).damaged().values()), "damaged" in caplog.text) == ([1], True)
+
+
+def test_a_clock_that_was_a_year_ahead_freezes_nothing(project, monkeypatch):
+    class NextYear(datetime):
+        @classmethod
+        def now(cls, zone=None):
+            return datetime.now(zone) + timedelta(365)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("gleanery.store.folder.datetime", NextYear)
+        crawled(project, pages(2, text="Frozen."), at=time.time() + 365 * 86400)
+        ahead = project.build()
+    crawled(project, {"/p0": html("Thawed"), "/p1": Reply(status=410)})
+    configure(project, archive={"budget_mib": 0.001})
+    for _ in range(2):
+        assert project.build().id > ahead.id
+        assert (project.search("frozen").total, project.search("thawed").total) == (0, 1)
+        compact(project.folder.archive, cache_of(project))
+
+
+def test_revisits_leave_memory_flat_and_a_full_disk_compacts_them(project):
+    def held():
+        tracemalloc.start()
+        histories = UrlHistories(cache_of(project))
+        memory = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+        return memory / len(histories.by_url)
+
+    memory, disk = held(), size(project.folder.archive) + size(project.folder.derived)
+    for edition in range(8):
+        crawled(project, {f"/p{n}": html(f"Page {n}", text=prose((n, edition))) for n in range(20)})
+    assert held() < 1.5 * memory
+    compact(project.folder.archive, cache_of(project), reserve=1 << 60)
+    assert size(project.folder.archive) + size(project.folder.derived) < 1.2 * disk
+
+
+def test_a_first_topic_does_not_parse_the_archive_again(project):
+    [parts] = project.folder.derived.rglob("*.parts")
+    made = parts.stat().st_ino
+    crawled(project, {"/owls": html("Owls", text="Owls are birds of prey. These birds nest in trees.")})
+    configure(project, topics=[{"description": "birds"}])
+    project.build()
+    assert ("/owls" in paths(project), parts.stat().st_ino) == (True, made)
