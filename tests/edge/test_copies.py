@@ -132,12 +132,14 @@ def test_a_broken_transfer_resumes_after_a_restart(behind, new_edge, knows_range
     assert behind.site.log[1].headers["Range"] == f"bytes={half}-"
 
 
-def test_a_server_sends_the_rest_of_a_file_even_after_it_has_built_again(origin):
+def test_a_server_sends_the_rest_of_a_file_but_nothing_of_an_earlier_snapshot(origin):
     snapshot = origin.project.snapshot()
-    origin.publish(500)
-    file = snapshot.manifest.files["catalog/table"]
+    name, file = max(snapshot.manifest.files.items(), key=lambda item: item[1].size)
     reply = origin.get(f"/snapshots/files/{file.sha256}", headers={"Range": "bytes=100-"})
-    assert (reply.status_code, reply.content) == (206, (snapshot.folder / "catalog/table").read_bytes()[100:])
+    assert (reply.status_code, reply.content) == (206, (snapshot.folder / name).read_bytes()[100:])
+    origin.publish(500)
+    dropped = set(snapshot.manifest.files.values()) - set(origin.project.snapshot().manifest.files.values())
+    assert {origin.get(f"/snapshots/files/{file.sha256}").status_code for file in dropped} == {404}
 
 
 @pytest.mark.parametrize(

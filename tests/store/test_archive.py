@@ -8,8 +8,6 @@ from fastwarc.warc import ArchiveIterator as FastIterator
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from warcio.archiveiterator import ArchiveIterator
-from warcio.statusandheaders import StatusAndHeaders
-from warcio.warcwriter import WARCWriter
 
 from gleanery.errors import FormatError
 from gleanery.records import Capture, Note
@@ -64,18 +62,6 @@ def test_other_tools_read_the_archive(tmp_path):
     assert (found[1][1]["Content-Length"], found[1][2]) == ("4", b"same")
     assert gzip.decompress(path.read_bytes()[ends[0] : ends[1]]).startswith(b"WARC/1.1")
     assert sum(1 for _ in FastIterator(io.BytesIO(path.read_bytes()), verify_digests=True)) == 3
-
-
-def test_another_tools_codings_are_undone(tmp_path):
-    packed = gzip.compress(b"<p>hello</p>")
-    body = b"%x\r\n%s\r\n0\r\n\r\n" % (len(packed), packed)
-    headers = StatusAndHeaders("200 OK", [("Transfer-Encoding", "chunked"), ("Content-Encoding", "gzip")], "HTTP/1.1")
-    with (tmp_path / "other.warc").open("wb") as file:
-        writer = WARCWriter(file, gzip=False)
-        for url in ("dns:example.org", "<http://example.org/a>"):
-            writer.write_record(writer.create_warc_record(url, "response", io.BytesIO(body), http_headers=headers))
-    [record] = archive.records((tmp_path / "other.warc").open("rb"), "other")
-    assert (record.url, record.body, record.headers) == ("http://example.org/a", b"<p>hello</p>", ())
 
 
 def test_cookies_are_never_stored(tmp_path):

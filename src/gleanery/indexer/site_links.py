@@ -16,6 +16,8 @@ _LEAST_SEARCHABLE_SHARE = 0.5
 
 
 class SiteLinks(Struct, frozen=True):
+    """How well one site is linked."""
+
     host: str
     pages: int
     searchable: int
@@ -27,7 +29,9 @@ class SiteLinks(Struct, frozen=True):
     """That page's."""
 
 
-class Structure(Struct, frozen=True):
+class LinkSummary(Struct, frozen=True):
+    """The shape of a snapshot's link graph, and its sites."""
+
     shape: Shape
     sites: tuple[SiteLinks, ...]
     """Those with searchable pages, the best linked first."""
@@ -45,7 +49,7 @@ class Structure(Struct, frozen=True):
 
 
 @lru_cache(maxsize=1)
-def structure(snapshot: Path) -> Structure:
+def structure(snapshot: Path) -> LinkSummary:
     """Worked out when it is first asked for, so that a build need not pay for it."""
     with Report(snapshot) as report:
         page_hosts, is_searchable = report.hosts()
@@ -65,4 +69,7 @@ def structure(snapshot: Path) -> Structure:
             SiteLinks(hosts[host], int(pages[host]), int(searchable[host]), int(linking[host]), door.url, door.title)
             for host, door in zip(ranked, map(report.page, doors[ranked].tolist()), strict=True)
         )
-    return Structure(shape(len(host_of), sources, targets), sites)
+    return LinkSummary(shape(len(host_of), sources, targets), sites)
+
+
+Structure = LinkSummary

@@ -132,7 +132,7 @@ class Indexer:
 
     def _scope(self) -> "Scope":
         from gleanery.crawl.status import scope_of
-        from gleanery.project.crawling import crawl_config
+        from gleanery.project.crawl_config import crawl_config
 
         return scope_of(self.folder.state, crawl_config(self.folder, self.settings, needs_seeds=False))
 

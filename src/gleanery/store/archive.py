@@ -7,10 +7,9 @@ gone back, so records are put in order by era first and by their own times only 
 import os
 import re
 import secrets
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from gleanery.store import warc
 from gleanery.store.files import LocalStore, Store
@@ -53,12 +52,6 @@ def sources(store: Store) -> list[Source]:
     """Oldest first."""
     found = (Source(name, size) for name, size in store.sizes(FOLDER).items() if name.endswith(SEALED))
     return sorted(found, key=lambda source: (source.era, source.name))
-
-
-def records(file: BinaryIO, name: object, max_body: int = 1 << 30) -> Iterator[warc.Record]:
-    """The whole records of another tool's file, which is then closed."""
-    with file:
-        yield from warc.read_foreign(file, name, max_body)
 
 
 def recover(spool: Path, store: Store) -> None:

@@ -1,12 +1,11 @@
 """Captures and notes are stored as WARC 1.1 records, one gzip member each."""
 
 import io
-import logging
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from http.client import responses
-from typing import BinaryIO, NamedTuple, get_args, get_type_hints
+from typing import NamedTuple, get_args, get_type_hints
 from urllib.parse import quote, unquote
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
@@ -15,8 +14,6 @@ from isal import igzip, isal_zlib
 from gleanery import __version__, urls
 from gleanery.errors import FormatError
 from gleanery.records import Capture, Note, kept_headers
-
-log = logging.getLogger(__name__)
 
 Record = Capture | Note
 
@@ -91,16 +88,6 @@ def read(member: Member) -> Iterator[Record]:
             raise FormatError(f"An archive file has format {found}, and this release reads {FORMAT}. Upgrade.")
         if item := decode(record):
             yield item
-
-
-def read_foreign(file: BinaryIO, name: object, max_body: int) -> Iterator[Record]:
-    """Every whole record about a web address in another tool's file. Bodies over the limit are passed over."""
-    try:
-        for record in ArchiveIterator(file, parse_http=False, max_header_len=_MAX_HEADERS_BYTES):
-            if record.content_length <= max_body and (item := decode(record, max_body)):
-                yield item
-    except (OSError, ValueError, KeyError, TornFile) as error:
-        log.warning("%s is damaged or cut short (%s). The records before that place were read.", name, error)
 
 
 def _inflate(data: memoryview, start: int) -> Member | None:

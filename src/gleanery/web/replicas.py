@@ -18,7 +18,7 @@ from gleanery.edge.staged_search import StagedSearch
 from gleanery.search import wire
 from gleanery.search.engine import Engine
 from gleanery.search.served import QueryEngine, Served
-from gleanery.store.snapshots import KEPT, Snapshots, read_manifest
+from gleanery.store.snapshots import read_manifest
 from gleanery.web.rendering import as_json, searcher_of
 from gleanery.web.tokens import admit_replica
 
@@ -39,9 +39,9 @@ def manifest(request: Request) -> Response:
 
 @router.get(FILE)
 def file(request: Request, sha256: str) -> Response:
-    """From any snapshot that is kept, so that a download can end although a build came out meanwhile."""
+    """Only the current snapshot's files are given, as an older one may hold a page that has since been removed."""
     admit_replica(request, private=False)
-    for snapshot in reversed(Snapshots(searcher_of(request).folder.snapshots).published()):
+    if snapshot := searcher_of(request).snapshots.current():
         names, private = _names_by_checksum(snapshot)
         if sha256 in names:
             admit_replica(request, private)
@@ -106,8 +106,8 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-@lru_cache(maxsize=2 * KEPT)
+@lru_cache(maxsize=1)
 def _names_by_checksum(snapshot: Path) -> tuple[dict[str, str], bool]:
-    """And whether the snapshot is private."""
+    """Give each file's name by its checksum, and whether the snapshot is private."""
     listed = read_manifest(snapshot)
     return {file.sha256: name for name, file in listed.files.items()}, listed.private
