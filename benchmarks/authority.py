@@ -27,7 +27,7 @@ from benchmarks.saved_pages import saved_pages
 from gleanery.graph.rank import authority, page_rank
 from gleanery.index.lexicon import Lexicon
 from gleanery.index.options import IndexOptions
-from gleanery.index.writer import CatalogPlan
+from gleanery.index.writer import IndexPlan
 from gleanery.queries import Query
 from gleanery.search.engine import Engine
 from gleanery.store.snapshots import CATALOG, Snapshots
@@ -57,7 +57,7 @@ def measure(site: Path) -> None:
 
     def with_authority(name: str, scores: Iterable[float]) -> Engine:
         rescored = [replace(entry, authority=score) for entry, score in zip(entries, scores, strict=True)]
-        CatalogPlan(rescored, IndexOptions(), None, Lexicon(), previous=built).finish(project.scratch / name)
+        IndexPlan(rescored, IndexOptions(), None, Lexicon(), previous=built).finish(project.scratch / name)
         return search_data.engine(project.scratch / name)
 
     numbers = {unquote(entry.url): number for number, entry in enumerate(entries)}

@@ -12,11 +12,11 @@ from xxhash import xxh3_64_intdigest
 
 from benchmarks.saved_pages import saved_captures
 from gleanery.embedding import Vectors, default_embedding
-from gleanery.index.inversion import write_segments
 from gleanery.index.layout import SEGMENTS_FOLDER
 from gleanery.index.lexicon import Lexicon
 from gleanery.index.options import IndexOptions
-from gleanery.index.writer import CatalogPlan
+from gleanery.index.segment import write_segments
+from gleanery.index.writer import IndexPlan
 from gleanery.records import Content, Entry, Facets
 from gleanery.search.engine import Engine
 from gleanery.search.options import SearchOptions
@@ -97,9 +97,9 @@ def write(folder: Path, pages: list[Document], vectors: Vectors, previous: Path 
         for url, title, text, facets in pages
     ]
     start = time.process_time()
-    plan = CatalogPlan(entries, IndexOptions(), None, Lexicon(), previous)
+    plan = IndexPlan(entries, IndexOptions(), None, Lexicon(), previous)
     drafts = (plan.draft(page, Content(pages[page].text), vectors[page]) for page in plan.pending)
-    write_segments(folder / SEGMENTS_FOLDER, drafts, plan.recipe)
+    write_segments(folder / SEGMENTS_FOLDER, drafts, plan.config)
     plan.finish(folder)
     return time.process_time() - start
 

@@ -1,4 +1,4 @@
-"""What a word is: where it starts and ends in any script, and which spellings count as the same."""
+"""This module says what a word is: where it starts and ends in any script, and which spellings count as the same."""
 
 import re
 import unicodedata
@@ -36,6 +36,15 @@ _RUN = regex.compile(
     | [[{_SOUTHEAST_ASIAN}]--\p{{P}}]+""",
     regex.VERBOSE | regex.VERSION1,
 )
+_PART = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]++"
+_IDENTIFIER = regex.compile(
+    rf"""(?<![\w-]) --? [a-zA-Z] [a-zA-Z0-9-]*
+    | _*+ {_PART} (?: (?:[._-]++|::) {_PART} )+ _*
+    | _++ {_PART} _*
+    | {_PART} (*SKIP)(*FAIL)""",
+    regex.VERBOSE | regex.VERSION1,
+)
+_CAMEL_PART = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\p{N}+")
 _STARTS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _STARTS_SOUTHEAST_ASIAN = regex.compile(f"[{_SOUTHEAST_ASIAN}]")
 _CHARACTER = regex.compile(r"\X")
@@ -88,6 +97,16 @@ def spans(text: str, own_words: frozenset[str] = frozenset()) -> Iterator[tuple[
         for word in segment_chinese(run[0], own_words) if run["han"] else [run[0]]:
             yield start, word
             start += len(word)
+
+
+def identifiers(text: str) -> Iterator[tuple[int, str]]:
+    """Each name that punctuation holds together, such as `os.path`, `Wi-Fi`, `5.3.2` or `-xzf`, and where it starts."""
+    return ((found.start(), found[0]) for found in _IDENTIFIER.finditer(text))
+
+
+def camel_parts(word: str) -> list[str]:
+    """The parts of a word such as `parseHTTPHeader` or `SHA256`. Most words have just one, or none."""
+    return _CAMEL_PART.findall(word)
 
 
 def grams(word: str) -> list[str]:

@@ -1,25 +1,26 @@
-"""Real catalogs of a few pages, written straight from their words."""
+"""These helpers write real indexes of a few pages, straight from their words."""
 
 import random
 from zlib import crc32
 
 from gleanery.embedding import default_embedding
-from gleanery.index.inversion import write_segments
 from gleanery.index.layout import SEGMENTS_FOLDER
 from gleanery.index.lexicon import Lexicon
 from gleanery.index.options import IndexOptions
-from gleanery.index.writer import CatalogPlan
+from gleanery.index.segment import write_segments
+from gleanery.index.writer import IndexPlan
 from gleanery.records import Content, Entry
 from gleanery.search.engine import Engine
 from gleanery.search.options import SearchOptions
+from gleanery.structure import Structure
 
 SITE = "https://example.org/"
 WORDS = [first + last for first in ("bra", "clo", "fri", "glu", "sna", "tro") for last in ("mp", "nk", "zz", "ft", "x")]
 
 
-def page(name, text, title="", headings="", description="", anchors="", **fields):
+def page(name, text, title="", headings="", description="", anchors="", structure=None, **fields):
     """`name` is a URL, or a path on `SITE`."""
-    content = Content(text, headings, description, anchors)
+    content = Content(text, headings, description, anchors, structure or Structure())
     fields = {"lang": "en", "date": "", "filetype": "html", "facets": {}, "changed_at": 0, "checked_at": 0} | fields
     url = name if "://" in name else SITE + name
     return Entry(url=url, title=title, digest=crc32(repr(content).encode()), **fields), content
@@ -38,17 +39,19 @@ def random_page(dice: random.Random, number):
     )
 
 
-def write(folder, pages, options=None, model=None, lexicon=None, previous=None):
+def write(folder, pages, options=None, model=None, lexicon=None, previous=None, removed=None):
     """Gives the numbers of the pages that had to be written."""
     pages = sorted(pages, key=lambda page: page[0].url)
-    plan = CatalogPlan([entry for entry, _ in pages], options or IndexOptions(), model, lexicon or Lexicon(), previous)
+    plan = IndexPlan(
+        [entry for entry, _ in pages], options or IndexOptions(), model, lexicon or Lexicon(), previous, removed
+    )
 
     def draft(number):
         entry, content = pages[number]
         [vector] = default_embedding().embed([f"{entry.title}\n{content.text[:2000]}"])
         return plan.draft(number, content, vector)
 
-    write_segments(folder / SEGMENTS_FOLDER, map(draft, plan.pending), plan.recipe)
+    write_segments(folder / SEGMENTS_FOLDER, map(draft, plan.pending), plan.config)
     plan.finish(folder)
     return plan.pending
 

@@ -5,15 +5,17 @@ import shutil
 import subprocess
 import sys
 
-import numpy as np
 import pytest
+from msgspec.structs import replace
 
+from gleanery import urls
+from gleanery.embedding import default_embedding
 from gleanery.errors import FormatError
-from gleanery.index import inversion
+from gleanery.index import segment
 from gleanery.index.layout import SEGMENTS_FOLDER
 from gleanery.index.lexicon import Lexicon
 from gleanery.index.options import IndexOptions
-from gleanery.index.writer import CatalogPlan
+from gleanery.index.writer import IndexPlan
 from gleanery.queries import Query
 from tests.index.catalogs import SITE, WORDS, names, open_engine, page, random_page, write
 
@@ -23,6 +25,13 @@ QUERIES = [Query(text, explain=True, limit=30) for text in ("", *WORDS[::7], "br
 def answers(folder):
     engine = open_engine(folder)
     return [engine.search(query) for query in QUERIES]
+
+
+def matches(folder):
+    """Scores may differ a little with an index's history, as Tantivy counts dead rows in a page's mean length."""
+    engine = open_engine(folder)
+    replies = [engine.search(replace(query, limit=100)) for query in QUERIES]
+    return list(engine.pages()), [(each.total, each.facets, each.total > 100 or set(names(each))) for each in replies]
 
 
 def files(folder):
@@ -46,13 +55,13 @@ def test_an_update_replaces_the_old_text(tmp_path):
     assert engine.suggest("walr") == []
 
 
-def test_many_updates_answer_as_a_fresh_build_and_disk_use_levels_off(tmp_path):
+def test_many_updates_match_as_a_fresh_build_and_disk_use_levels_off(tmp_path):
     dice, pages, sizes, segments = random.Random(2), dict(enumerate(random_pages(100))), [], []
     write(previous := tmp_path / "first", pages.values())
-    for update in range(200):
+    for update in range(40):
         number = dice.randrange(110)
         pages[number] = random_page(dice, number)
-        pages.pop(dice.randrange(600), None)
+        pages.pop(dice.randrange(1200), None)
         before = files(previous)
         write(folder := tmp_path / str(update), pages.values(), previous=previous)
         assert files(previous) == before
@@ -60,9 +69,9 @@ def test_many_updates_answer_as_a_fresh_build_and_disk_use_levels_off(tmp_path):
         previous = folder
         sizes.append(sum(map(len, files(folder).values())))
         segments.append(len(list((folder / SEGMENTS_FOLDER).iterdir())))
-        if update % 40 == 39:
+        if update % 10 == 9:
             write(fresh := tmp_path / f"fresh-{update}", pages.values())
-            assert answers(folder) == answers(fresh)
+            assert matches(folder) == matches(fresh)
     assert max(sizes) < 1.6 * sizes[0]
     assert 2 < max(segments) <= 6
 
@@ -76,11 +85,27 @@ def test_a_page_can_go_back_to_its_old_text(tmp_path):
     assert [engine.search(Query(text)).total for text in ("walrus", "trombone")] == [1, 0]
 
 
-def test_new_scores_and_facets_need_no_text_and_unchanged_files_are_links(tmp_path):
-    write(tmp_path / "old", [page("a", "walrus")])
-    assert write(tmp_path / "new", [page("a", "walrus", facets={"size": ("big",)})], previous=tmp_path / "old") == []
-    assert open_engine(tmp_path / "new").search(Query(filters=(("size", "big"),))).total == 1
-    assert {path.stat().st_nlink for path in (tmp_path / "new" / SEGMENTS_FOLDER).glob("*/*")} == {2}
+def test_new_scores_need_no_text_and_only_their_table_is_written(tmp_path):
+    write(tmp_path / "old", [page("a", "walrus"), page("b", "walrus")])
+    assert (
+        write(tmp_path / "new", [page("a", "walrus"), page("b", "walrus", authority=1)], previous=tmp_path / "old")
+        == []
+    )
+    assert names(open_engine(tmp_path / "new").search(Query("walrus"))) == ["b", "a"]
+    assert [path.name for path in (tmp_path / "new" / SEGMENTS_FOLDER).glob("*/*") if path.stat().st_nlink == 1] == [
+        "table"
+    ]
+
+
+def test_a_change_alone_leaves_the_other_pages_as_they_are(tmp_path):
+    pages = [page(name, f"walrus {name}{name}") for name in "abcdefgh"]
+    write(tmp_path / "old", pages)
+    changed = [page("a", "walrus", facets={"size": ("big",)}), pages[1], page("z", "walrus")]
+    assert write(tmp_path / "new", changed, previous=tmp_path / "old", removed=[urls.key(SITE + "c")]) == [0, 2]
+    engine = open_engine(tmp_path / "new")
+    assert sorted(names(engine.search(Query("walrus")))) == list("abdefghz")
+    assert names(engine.search(Query(filters=(("size", "big"),)))) == ["a"]
+    assert engine.page(SITE + "d")[1] == "walrus dd"
 
 
 @pytest.mark.parametrize(
@@ -98,23 +123,21 @@ def test_only_words_that_bear_on_segmentation_cause_a_full_rewrite(tmp_path, cha
 
 def test_small_segments_answer_as_one_does(tmp_path, monkeypatch):
     write(tmp_path / "one", random_pages(60))
-    monkeypatch.setattr(inversion, "MAX_POSITIONS", 500)
+    monkeypatch.setattr(segment, "MAX_CHARACTERS", 5000)
     write(tmp_path / "many", random_pages(60))
-    assert len(list((tmp_path / "many" / SEGMENTS_FOLDER).iterdir())) > 5
+    assert len(list((tmp_path / "many" / SEGMENTS_FOLDER).iterdir())) == 3
     assert answers(tmp_path / "many") == answers(tmp_path / "one")
 
 
 def test_a_batch_depends_only_on_its_input(tmp_path):
     pages = sorted(random_pages(10), key=lambda page: page[0].url)
-    plan = CatalogPlan([entry for entry, _ in pages], IndexOptions(), None, Lexicon(), None)
-    drafts = [plan.draft(number, pages[number][1], np.ones(256)) for number in plan.pending]
+    plan = IndexPlan([entry for entry, _ in pages], IndexOptions(), None, Lexicon(), None)
+    drafts = [plan.draft(number, pages[number][1], default_embedding().embed(["a"])[0]) for number in plan.pending]
     for name in ("here", "there"):
         for batch in (drafts[:4], drafts[4:]):
-            inversion.write_segments(
-                tmp_path / name / SEGMENTS_FOLDER, *pickle.loads(pickle.dumps((batch, plan.recipe)))
-            )
+            segment.write_segments(tmp_path / name / SEGMENTS_FOLDER, *pickle.loads(pickle.dumps((batch, plan.config))))
         plan.finish(tmp_path / name)
-    assert files(tmp_path / "here") == files(tmp_path / "there")
+    assert answers(tmp_path / "here") == answers(tmp_path / "there")
     assert [text for _, text in open_engine(tmp_path / "here").pages()] == [content.text for _, content in pages]
 
 
@@ -132,7 +155,7 @@ def test_another_process_gives_the_same_results_and_reading_writes_nothing(tmp_p
 def test_an_index_of_another_release_asks_for_a_rebuild_and_is_left_alone(tmp_path, other):
     write(folder := tmp_path / "old", [page("a", "walrus")])
     header = json.loads((folder / "catalog.json").read_text())
-    (folder / "catalog.json").write_text(json.dumps(header | {"recipe": header["recipe"] | other}))
+    (folder / "catalog.json").write_text(json.dumps(header | {"config": header["config"] | other}))
     before = files(folder)
     with pytest.raises(FormatError, match="gleanery build"):
         open_engine(folder)

@@ -22,10 +22,9 @@ def engine_of(tmp_path_factory):
 def worn_catalog(tmp_path_factory):
     """250 random pages, in several segments that have dead rows."""
     dice, parent, previous = random.Random(3), tmp_path_factory.mktemp("worn"), None
-    pages = {number: random_page(dice, number) for number in range(270)}
+    pages = {number: random_page(dice, number) for number in range(250)}
     for step, changes in enumerate((0, 40, 8)):
         pages |= {number: random_page(dice, number) for number in dice.sample(sorted(pages), changes)}
-        pages = dict(list(pages.items())[10 if changes else 0 :])
         write(parent / str(step), pages.values(), previous=previous)
         previous = parent / str(step)
     assert len(list((previous / "segments").iterdir())) == 3

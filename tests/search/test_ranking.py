@@ -71,7 +71,7 @@ def test_a_page_very_close_in_meaning_matches_but_nonsense_finds_nothing(engine_
 
 def test_the_explanation_adds_up_to_the_score(worn_catalog):
     for hit in open_engine(worn_catalog).search(Query("bramp clonk", limit=100, explain=True)).hits:
-        added = sum(hit.explain.pop(name) for name in ("words", "meaning", "title", "phrase", "closeness", "feedback"))
+        added = sum(hit.explain.pop(name) for name in ("words", "meaning", "feedback"))
         assert hit.score == pytest.approx(added * prod(hit.explain.values()), abs=2e-3)
 
 

@@ -1,21 +1,24 @@
+import random
 import shutil
 import socket
 from contextlib import ExitStack
 from functools import partial
 
 import httpx2
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from gleanery.index.catalog import Catalog
-from gleanery.index.layout import Share
+from gleanery import urls
+from gleanery.index.layout import TANTIVY_FILES, Share
+from gleanery.index.reader import IndexReader
 from gleanery.queries import Query
 from gleanery.search import remote, wire
 from gleanery.search.shard import Shard, ShardError
 from gleanery.search.stages import Stages
 from gleanery.web.server import in_background, running
 from gleanery.web.shards import create_shard_app
-from tests.index.catalogs import WORDS, open_engine, page, write
+from tests.index.catalogs import WORDS, names, open_engine, page, random_page, write
 from tests.projects import add_documents, configure, gleanery, make_project
 
 QUERIES = [
@@ -27,6 +30,7 @@ QUERIES = [
     Query("bramp site:host1.example/1", within=("brank",)),
     Query("bramp", offset=90, limit=30),
     Query("bramp", order="newest", limit=100),
+    Query("bramp", sort="-tag", limit=100),
     Query(like="https://host0.example/99"),
     Query("https://host0.example/99"),
 ]
@@ -36,7 +40,7 @@ class OverTheWire:
     """A shard whose every question and answer is serialised. It dies after so many steps."""
 
     def __init__(self, folder, share, steps=float("inf")):
-        self.shard, self.steps = Shard(Catalog(folder, share)), steps
+        self.shard, self.steps = Shard(IndexReader(folder, share)), steps
 
     def run(self, step, *args):
         self.steps -= 1
@@ -50,13 +54,31 @@ def shards(folder, count):
     return [OverTheWire(folder, Share(number + 1, count)) for number in range(count)]
 
 
+@pytest.fixture(scope="module")
+def fresh_catalog(tmp_path_factory):
+    dice = random.Random(4)
+    write(folder := tmp_path_factory.mktemp("fresh") / "catalog", [random_page(dice, number) for number in range(250)])
+    return folder
+
+
 @pytest.mark.parametrize("count", [1, 2, 7])
-def test_shards_answer_exactly_as_one_index_does(worn_catalog, count):
-    whole, sharded = open_engine(worn_catalog), open_engine(worn_catalog, shards(worn_catalog, count))
+def test_shards_of_one_segment_answer_exactly_as_one_index_does(fresh_catalog, count):
+    whole, sharded = open_engine(fresh_catalog), open_engine(fresh_catalog, shards(fresh_catalog, count))
     for query in QUERIES:
         assert sharded.search(query) == whole.search(query), query
+
+
+@pytest.mark.parametrize("count", [2, 7])
+def test_shards_of_many_segments_give_the_same_counts_and_nearly_the_same_order(worn_catalog, count):
+    """Each shard takes the mean length of a page from its own segments."""
+    whole, sharded = open_engine(worn_catalog), open_engine(worn_catalog, shards(worn_catalog, count))
+    for query in QUERIES:
+        ours, theirs = sharded.search(query), whole.search(query)
+        assert replace(ours, hits=[]) == replace(theirs, hits=[]), query
+        assert len(set(names(ours)) & set(names(theirs))) >= 0.8 * len(theirs.hits), query
     assert set(sharded.suggest("bramp cl")) == set(whole.suggest("bramp cl"))
-    assert sharded.hits([200, 3, 77]) == whole.hits([200, 3, 77])
+    keys = np.array([urls.key(f"https://host0.example/{number}") for number in (201, 3, 78)])
+    assert sharded.hits(keys) == whole.hits(keys)
     assert sharded.page("https://host0.example/99") == whole.page("https://host0.example/99")
 
 
@@ -68,8 +90,10 @@ def test_there_can_be_more_shards_than_pages(tmp_path):
 def test_a_shard_reads_only_its_own_segments_and_the_front_none(worn_catalog, tmp_path):
     folder = shutil.copytree(worn_catalog, tmp_path / "copy")
     three = shards(folder, 3)
-    assert len(three[0].shard.catalog.segments) == 1
-    shutil.rmtree(folder / "segments")
+    assert len(three[0].shard.reader.segments) == 1
+    for name in TANTIVY_FILES:
+        for file in folder.glob(f"segments/*/{name}"):
+            file.unlink()
     assert open_engine(folder, three).search(Query("bramp")).hits
 
 
@@ -91,7 +115,7 @@ def test_stages_can_run_elsewhere(worn_catalog):
 
     plan = elsewhere(Stages.plan, query)
     found = elsewhere(Stages.retrieve, query, plan, elsewhere(Stages.embed, plan))
-    hits, facets = elsewhere(Stages.snippets, found.ranked, plan.marks), elsewhere(Stages.facets, found, query.filters)
+    hits, facets = elsewhere(Stages.snippets, found.ranked, plan.marks), elsewhere(Stages.facets, found)
     assert engine.stages().results(plan, found, hits, facets) == engine.search(query)
 
 
@@ -164,10 +188,10 @@ def test_a_replica_that_hangs_is_given_up_and_rested(project, start, monkeypatch
 def test_a_shard_wants_the_snapshot_token_when_replicas_do(project, start):
     configure(project, serve={"replica_token": True})
     url = f"{start(project.folder.root, '1/1')[0]}api/shard/{project.snapshot().id}/1/1/"
-    post = partial(httpx2.post, content=wire.encode(([0],)), trust_env=False)
+    post = partial(httpx2.post, content=wire.encode((0,)), trust_env=False)
     token = {"Authorization": f"Bearer {project.token('snapshots')}"}
-    assert post(url + "texts").status_code == 401
-    assert b"Grammar" in post(url + "texts", headers=token).content
+    assert post(url + "content_of").status_code == 401
+    assert b"Grammar" in post(url + "content_of", headers=token).content
     assert post(url + "match", headers=token).status_code == 400
     assert post(url + "unknown", headers=token).status_code == 404
 

@@ -50,7 +50,8 @@ def test_a_phrase_needs_its_words_in_order_within_one_zone(engine_of):
         page("gap", "state of art"),
         page("across", "of the art", title="one two three four five six seven eight nine ten a b c d e state"),
     )
-    assert names(engine.search(Query('"state of the art"'))) == names(engine.search(Query("“states of the art”")))
+    assert names(engine.search(Query('"state of the art"'))) == names(engine.search(Query("“State of the art”")))
+    assert engine.search(Query('"states of the art"')).total == 0
     assert names(engine.search(Query('"state of the art"'))) == ["phrase"]
     assert set(names(engine.search(Query('art -"state of the art"')))) == {"reversed", "gap", "across"}
 

@@ -1,4 +1,4 @@
-"""The commands that list searchable pages."""
+"""These commands list searchable pages."""
 
 import html
 from typing import TYPE_CHECKING
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from gleanery.project import Project
     from gleanery.queries import Order, Results
 
+_FILTER_HELP = "Narrow by a facet. NAME:LOW..HIGH is a range of numbers, and -NAME:VALUE all but a value."
+
 
 def _pairs(context: click.Context, parameter: click.Parameter, filters: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
     if wrong := [text for text in filters if ":" not in text]:
@@ -23,10 +25,12 @@ def _pairs(context: click.Context, parameter: click.Parameter, filters: tuple[st
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @parameters.project
 @click.argument("words", metavar="QUERY", nargs=-1)
-@click.option("--filter", "filters", multiple=True, metavar="NAME:VALUE", callback=_pairs, help="Narrow by a facet.")
+@click.option("--filter", "filters", multiple=True, metavar="NAME:VALUE", callback=_pairs, help=_FILTER_HELP)
 @parameters.limit
 @click.option("--offset", default=0, metavar="N", help="How many pages to pass over.")
 @click.option("--order", type=click.Choice(["relevance", "newest"]), default="relevance", help="What comes first.")
+@click.option("--sort", default="", metavar="NAME", help="Sort by an attribute, title or date; -NAME is falling.")
+@click.option("--as-typed", is_flag=True, help="Do not correct or complete any word.")
 @click.option("--explain", is_flag=True, help="Give the parts of each score.")
 @parameters.as_json
 def search(
@@ -36,6 +40,8 @@ def search(
     limit: int,
     offset: int,
     order: "Order",
+    sort: str,
+    as_typed: bool,
     explain: bool,
     as_json: bool,
 ) -> None:
@@ -44,7 +50,8 @@ def search(
 
     if unknown := [word for word in words[1:] if word.startswith("--")]:
         raise click.NoSuchOption(unknown[0])
-    results = project.search(Query(" ".join(words), filters, limit, offset, order=order, explain=explain))
+    query = Query(" ".join(words), filters, limit, offset, order=order, explain=explain, sort=sort, as_typed=as_typed)
+    results = project.search(query)
     (show_json if as_json else _show_results)(results)
 
 
@@ -69,11 +76,15 @@ def browse(project: "Project", topic: str | None, low: float, high: float, limit
 def _show_results(results: "Results") -> None:
     if results.correction:
         tell(f"{'Showing results for' if results.corrected else 'Did you mean'}: {results.correction}")
+    if results.excluded:
+        tell(f"Leaving out pages with: {', '.join(results.excluded)}")
     for link in results.sponsored:
         show(f"Sponsored: {link.title}\n{link.url}\n")
     for hit in results.hits:
         click.secho(plain(hit.title or hit.url), bold=True)
-        click.secho(plain(hit.url), fg="green")
+        click.secho(plain(hit.link.partition(":~:")[0].removesuffix("#") or hit.url), fg="green")
+        if hit.section:
+            show(" > ".join(hit.section))
         pieces = plain(hit.snippet).replace("</mark>", "<mark>").split("<mark>")
         click.echo("".join(click.style(plain(html.unescape(p)), bold=bool(i % 2)) for i, p in enumerate(pieces)))
         if hit.explain:

@@ -20,6 +20,7 @@ from gleanery.search import wire
 from gleanery.search.served import QueryEngine, Served
 from gleanery.store.folder import replace_file
 from gleanery.store.snapshots import MANIFEST, Manifest, read_manifest
+from gleanery.structure import Structure
 
 Reply = TypeVar("Reply")
 
@@ -99,6 +100,9 @@ class _Relayed:
 
     def page(self, url: str) -> tuple[Entry, str] | None:
         return self._ask(QueryEngine.page, url)
+
+    def structured_page(self, url: str) -> tuple[Entry, str, Structure] | None:
+        return self._ask(QueryEngine.structured_page, url)
 
     def browse(self, topic: str | None, low: float, high: float, limit: int, offset: int) -> Results:
         return self._ask(Served.browse, topic, low, high, limit, offset)

@@ -1,4 +1,4 @@
-"""A search as a value that passes through its stages, so that any run of them can be done on another machine."""
+"""A staged search is a value that passes through its stages, so that any run of them can be done on another machine."""
 
 from time import perf_counter
 from typing import Literal, get_args
@@ -7,7 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gleanery.index.arrays import Floats
-from gleanery.queries import Count, Hit, Query, Results
+from gleanery.queries import Hit, Query, Results
+from gleanery.search.facets import FacetCounts
 from gleanery.search.plan import QueryPlan
 from gleanery.search.retrieval import Retrieved
 from gleanery.search.stages import Stages
@@ -17,17 +18,19 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
 class Work(Struct, frozen=True, array_like=True):
-    """A search part of the way through. Each stage drops what no later one needs, so that less travels."""
+    """Work is a search part of the way through. Each stage drops what no later one needs, so that less travels."""
 
     query: Query
     plan: QueryPlan
     vector: Floats | None = None
-    found: Retrieved = Retrieved(0, [], {})
-    facets: dict[str, list[Count]] = {}
+    found: Retrieved = Retrieved()
+    facets: FacetCounts = FacetCounts()
     hits: list[Hit] = []
 
 
 class Done(Struct, frozen=True, array_like=True):
+    """This is the work after some stages, and the time that they took."""
+
     work: Work
     seconds: list[float]
     """For each stage that was run."""
@@ -60,8 +63,8 @@ class StagedSearch:
             case "retrieve":
                 return replace(work, found=self._stages.retrieve(work.query, work.plan, work.vector), vector=None)
             case "facets":
-                facets = self._stages.facets(work.found, work.query.filters)
-                return replace(work, facets=facets, found=replace(work.found, matches={}))
+                facets = self._stages.facets(work.found)
+                return replace(work, facets=facets, found=Retrieved(work.found.total, work.found.ranked))
             case "snippets":
                 hits = self._stages.snippets(work.found.ranked, work.plan.marks)
                 return replace(work, hits=hits, found=replace(work.found, ranked=[]))

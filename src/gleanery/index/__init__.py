@@ -1,9 +1,8 @@
 """How are pages laid out on disk, so that a search reads little and a rebuild writes little?
 
-A catalog is a few segments and one table. A segment holds what follows from its pages' words: texts, postings and
-vectors. It never changes, so later snapshots link to it. The table holds what a build decided about each page, and
-says which row of which segment is that page; a row that it does not name is dead. All statistics are counted over
-live rows at query time, so a catalog answers alike whatever its history.
+An index is a few segments. Tantivy holds each one's postings, facets and texts, which never change, so later snapshots
+link to them. Beside them is a table of what the build decided about each row, such as its authority, or that it is
+dead. Tantivy cannot change a value without the text; a table is small, and is simply written again.
 
-Start with `writer.CatalogPlan` and `catalog.Catalog`. Nothing here ranks.
+Start with `writer.IndexPlan` and `reader.IndexReader`. `schema` lists the fields. Nothing here ranks.
 """

@@ -1,69 +1,171 @@
-"""From words to the terms under which they are filed. Pages and queries both pass through here.
+"""Analysis turns words into the terms under which they are filed. Pages and queries both pass through here.
 
-A word is filed under its stem, in its page's language. A word of an unspaced script is filed one character at a time,
-and found as a phrase, so no mistake of segmentation can hide it. What that loses (an accent, or where the word ends)
-is filed as a second, exact term at the same position, which ranks but never decides a match.
+A text gives two streams. Its units are its folded words in order, for phrases; a word of an unspaced script is a unit
+for each character, so no mistake of segmentation can hide it. Its stems are a bag of all else by which it can be found:
+inflections, the parts of names, names whole and without their punctuation, flags, and the ends of compounds.
 """
 
-from collections.abc import Sequence
+import re
 from functools import cache, lru_cache
 
 import Stemmer
-from xxhash import xxh3_64_intdigest
 
-from gleanery.words import characters, fold, is_unspaced, spans
+from gleanery.words import (
+    LONGEST_REMEMBERED,
+    STOP_WORDS,
+    camel_parts,
+    characters,
+    fold,
+    identifiers,
+    is_unspaced,
+    lower,
+    spans,
+)
 
-ANALYSER = f"2, Snowball {Stemmer.version()}"
+ANALYSER = f"3, Snowball {Stemmer.version()}"
 """Raise the number whenever a text would give other terms than before."""
 
-Pattern = tuple[str, ...]
-"""Folded words, or characters, that must stand next to one another in this order."""
+Units = tuple[str, ...]
+"""Folded words, or characters, that stand next to one another in this order."""
 
-_EXACT = "="
-"""An ending that keeps the stemmers off."""
-_LONGEST_EXACT_RUN = 12
+COMPOUNDING = frozenset({"da", "de", "et", "fi", "hu", "nl", "no", "sv"})
+"""The languages that write a compound as one word."""
+SHORTEST_COMPOUND = 7
+BACKWARDS = "<"
+"""Begins a compound's stem that is filed in reverse, so that a search by prefix finds it by its last part."""
+SPELT = "~"
+"""Stands between a folded word and its spelling with accents."""
+
+_LONGEST_UNSPACED_WORD = 12
+_LONGEST_IDENTIFIER = 80
+_MOST_PARTS = 6
+_MOST_JOINED = 3
+_MAX_REMEMBERED = 400_000
+_JOINERS = re.compile(r"[._:-]+")
+_BLANK_ALL_BUT_JOINERS = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or byte in b"+#._:-" else ord(" ") for byte in range(256)
+)
 
 
-def units(folded: str) -> Pattern:
+def units(folded: str) -> Units:
     """What takes one position each: the word, or its characters if its script is unspaced."""
     return tuple(characters(folded)) if is_unspaced(folded) else (folded,)
 
 
-def pattern_of(text: str) -> Pattern:
+def units_of(text: str) -> Units:
     """What finds the text as a phrase."""
     return tuple(unit for _, word in spans(text) for unit in units(fold(word)) if unit)
 
 
-def exact_unit(lowered: str, folded: str) -> str | None:
-    """The second term of a word, if `units` lose something of it."""
-    differs = len(folded) <= _LONGEST_EXACT_RUN if is_unspaced(folded) else lowered != folded
-    return lowered + _EXACT if differs else None
+def stem(word: str, language: str) -> str:
+    return str(_stemmer(language).stemWord(word))
 
 
-def stem(unit: str, language: str) -> str:
-    return str(_stemmer(language).stemWord(unit))
+def stems(lowered: str, language: str) -> set[str]:
+    """A word's stem, and the one that it has without its accents. Stemmers need them, but people leave them out."""
+    if lowered.isascii():
+        return {stem(lowered, language)}
+    return {stem(lowered, language), stem(fold(lowered), language)}
 
 
-def terms(many: Sequence[str], language: str) -> list[int]:
-    """A positive 63-bit number for each unit. Languages have their own, so a stem in one never matches in another."""
-    seed = xxh3_64_intdigest(language.encode())
-    return [xxh3_64_intdigest(each.encode(), seed) >> 1 | 1 for each in _stemmer(language).stemWords(many)]
+def term(word_stem: str, language: str) -> str:
+    """Languages have their own terms, so that a stem in one never matches in another."""
+    return word_stem if language == "en" else f"{language}@{word_stem}"
 
 
-def name_key(pattern: Pattern) -> int:
-    """Equal for a title and a query that have the same letters, unstemmed."""
-    return xxh3_64_intdigest("".join(pattern).encode()) >> 1
+def whole(identifier: str) -> str:
+    """The term of an identifier with its punctuation. Case tells flags apart, as `-u` and `-U`."""
+    return identifier if identifier[0] == "-" else fold(identifier)
+
+
+def joined(identifier: str) -> str:
+    """The word that people may write for an identifier, as `nodejs` for `Node.js`, or an empty string."""
+    parts = _JOINERS.split(identifier)
+    word = "".join(parts)
+    return lower(word) if all(parts) and len(parts) <= _MOST_JOINED and not word.isdigit() else ""
+
+
+def parts(word: str) -> list[str]:
+    """The words that a name in camel case is made of. A hash or the like has too many, and so has none."""
+    found = camel_parts(word)
+    return found if 1 < len(found) <= _MOST_PARTS and (word.isalpha() or len(found) <= _MOST_JOINED) else []
 
 
 @lru_cache(maxsize=1024)
 def stemming_language(tag: str) -> str:
     """The language by whose rules a page is stemmed. Where we have none, its Latin words are most often English."""
     language = tag.partition("-")[0].lower()
+    language = "no" if language in ("nb", "nn") else language
     try:
         _stemmer(language)
     except (KeyError, UnicodeError):
         return "en"
     return language
+
+
+class Analyser(dict[bytes, str]):
+    """An analyser reads the texts of one language, at the cost of two dictionary look-ups a word.
+
+    It maps each piece of text that it has met to that piece's units, and keeps the stems beside.
+    """
+
+    def __init__(self, language: str, own_words: frozenset[str]) -> None:
+        self._language, self._own_words = language, own_words
+        self._stems: dict[bytes, str] = {}
+        self._long_pieces: list[bytes] = []
+
+    def analyse(self, text: str) -> tuple[str, str]:
+        """The text's units and its stems, each with spaces between."""
+        pieces = text.encode(errors="replace").translate(_BLANK_ALL_BUT_JOINERS).split()
+        streams = " ".join(map(self.__getitem__, pieces)), " ".join(map(self._stems.__getitem__, pieces))
+        for piece in list(self) if len(self) > _MAX_REMEMBERED else self._long_pieces:
+            del self[piece], self._stems[piece]
+        self._long_pieces.clear()
+        return streams
+
+    def __missing__(self, piece: bytes) -> str:
+        text = piece.decode()
+        if piece.isalnum():
+            folded, terms = text.lower(), self._word_terms(text)
+        elif (bare := piece.rstrip(b".:")).isalnum():
+            folded, terms = self[bare], [self._stems[bare]]
+        else:
+            folded, terms = self._analyse_odd(text)
+        if len(piece) > LONGEST_REMEMBERED and piece not in self._stems:
+            self._long_pieces.append(piece)
+        self[piece], self._stems[piece] = folded, " ".join(terms)
+        return folded
+
+    def _analyse_odd(self, text: str) -> tuple[str, list[str]]:
+        folded: list[str] = []
+        terms: list[str] = []
+        for _, word in spans(text, self._own_words):
+            if word.isascii() and word.isalnum():
+                folded.append(self[piece := word.encode()])
+                terms.append(self._stems[piece])
+            else:
+                folded += units(fold(word))
+                terms += self._word_terms(word)
+        for _, identifier in identifiers(text):
+            if len(identifier) <= _LONGEST_IDENTIFIER:
+                terms += whole(identifier), *self._word_terms(joined(identifier), split=False)
+        return " ".join(folded), terms
+
+    def _word_terms(self, word: str, split: bool = True) -> list[str]:
+        lowered, folded, language = lower(word), fold(word), self._language
+        if is_unspaced(folded):
+            return [folded] if len(folded) <= _LONGEST_UNSPACED_WORD and folded not in STOP_WORDS else []
+        if not folded or folded in STOP_WORDS:
+            return []
+        own = stems(lowered, language)
+        terms = [term(each, language) for each in sorted(own)]
+        if language in COMPOUNDING:
+            terms += [BACKWARDS + term(each[::-1], language) for each in sorted(own) if len(each) >= SHORTEST_COMPOUND]
+        if lowered != folded:
+            terms.append(folded + SPELT + lowered)
+        if split and not (word.isalpha() and word[1:].islower()):
+            terms += [each for part in parts(word) for each in self._word_terms(part, split=False)]
+        return terms
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Records of arrays in memory-mapped files, and the few array idioms that the index is made of."""
+"""These helpers keep records of arrays in memory-mapped files, and hold a few array idioms."""
 
 import mmap
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 Integers = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
+Records = NDArray[np.void]
 
 _WORTH_PARTITIONING = 200
 
@@ -31,20 +32,15 @@ def save(path: Path, record: msgspec.Struct) -> None:
 
 def load(path: Path, kind: type[_Record]) -> _Record:
     """The record that `save` wrote. Its arrays stay readable after the file is deleted."""
-    arrays, data = [], mapped(path)
+    arrays = []
     with path.open("rb") as file:
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         for _ in kind.__struct_fields__:
             np.lib.format.read_magic(file)
             shape, _order, dtype = np.lib.format.read_array_header_1_0(file)
             arrays.append(np.ndarray(shape, dtype, data, file.tell()))
             file.seek(arrays[-1].nbytes + -arrays[-1].nbytes % _ALIGNMENT, 1)
     return kind(*arrays)
-
-
-def mapped(path: Path) -> mmap.mmap | bytes:
-    """A file's bytes, read-only. An empty file cannot be mapped."""
-    with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b""
 
 
 def bounds(sizes: Sequence[int] | Integers) -> Integers:
@@ -59,35 +55,12 @@ def pack(items: Sequence[bytes]) -> tuple[Integers, Integers]:
     return np.frombuffer(b"".join(items), np.uint8), bounds(np.fromiter(map(len, items), np.int64))
 
 
-def spread(starts: Integers, ends: Integers) -> tuple[Integers, Integers]:
-    """Every number in each of the ranges, after the index of the range that it is from."""
-    sizes = ends - starts
-    which = np.arange(len(sizes)).repeat(sizes)
-    return which, np.arange(len(which)) + (ends - sizes.cumsum())[which]
-
-
-def run_bounds(values: Integers) -> Integers:
-    """The `bounds` of the runs of equal values."""
-    edges = np.empty(len(values) + 1, np.bool_)
-    edges[0] = edges[-1] = True
-    np.not_equal(values[1:], values[:-1], out=edges[1:-1])
-    return edges.nonzero()[0]
-
-
 def best(scores: NDArray[Any], count: int) -> Integers:
     """The indexes of the highest scores, highest first. Ties go to the lower index, so that paging is stable."""
     if not count or len(scores) < max(count + 1, _WORTH_PARTITIONING):
         return (-scores).argsort(kind="stable")[:count]
     contenders: Integers = (scores >= np.partition(scores, -count)[-count]).nonzero()[0]
     return contenders[(-scores[contenders]).argsort(kind="stable")[:count]]
-
-
-def join(parts: Sequence[tuple[Integers, Integers]]) -> tuple[Integers, Integers]:
-    """Pairs of columns, laid end to end."""
-    if len(parts) == 1:
-        return parts[0]
-    firsts, seconds = zip(*parts, (NOTHING, NOTHING), strict=True)
-    return np.concatenate(firsts), np.concatenate(seconds)
 
 
 def signs(vectors: Floats | Integers) -> Integers:

@@ -1,4 +1,4 @@
-"""The files of a catalog, and its header."""
+"""These are the files of an index, and the header that lists its segments."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -8,14 +8,16 @@ from msgspec import Struct
 
 from gleanery.errors import UsageError
 
-FORMAT = 4
-HEADER_FILE, TABLE_FILE, LABELS_FILE, THESAURUS_FILE = "catalog.json", "table", "labels", "thesaurus"
-SEGMENTS_FOLDER = "segments"
+FORMAT = 5
+HEADER_FILE, THESAURUS_FILE, SEGMENTS_FOLDER = "catalog.json", "thesaurus", "segments"
+TABLE_FILE, VECTORS_FILE = "table", "vectors"
+TANTIVY_FILES = ("fast", "fieldnorm", "idx", "pos", "store", "term")
+"""The rest of a segment's folder. Each file is named by the suffix that Tantivy gives it."""
 _MAX_SHARES = 10_000
 
 
 class Share(NamedTuple):
-    """One of some equal parts of a catalog's pages, counted from 1."""
+    """A share is one of some equal parts of an index's pages, counted from 1."""
 
     number: int
     of: int
@@ -34,8 +36,8 @@ class Share(NamedTuple):
 WHOLE = Share(1, 1)
 
 
-class Recipe(Struct, frozen=True):
-    """All that shapes a segment besides its pages. Catalogs can share segments only if they share this."""
+class IndexConfig(Struct, frozen=True):
+    """The configuration is all that shapes a segment besides its pages. Only with the same can one be reused."""
 
     format: int = 0
     analyser: str = ""
@@ -43,23 +45,15 @@ class Recipe(Struct, frozen=True):
     model: str | None = None
 
 
-class Norms(Struct, frozen=True):
-    """What is usual in the whole collection, so that any part of it can be scored alone."""
-
-    zone_lengths: list[float] = []
-    """Means over the pages that have the zone, so that one which few have is not held against them."""
-    latest_day: int = 0
-    centre: list[float] = []
-    """About the mean of the pages' vectors."""
-
-
 class Header(Struct, frozen=True):
-    """Every field has a default, so that the header of any other release can be read, and refused."""
+    """The header lists the segments. Every field has a default, so that any release's can be read, and refused."""
 
-    recipe: Recipe = Recipe()
+    config: IndexConfig = IndexConfig()
     segments: list[str] = []
-    norms: Norms = Norms()
 
     @classmethod
     def read(cls, folder: Path) -> "Header":
         return msgspec.json.decode((folder / HEADER_FILE).read_bytes(), type=cls)
+
+
+Recipe = IndexConfig

@@ -1,10 +1,10 @@
-"""What ontologies and the operator know of words: which mean the same, and which are related."""
+"""A lexicon is what ontologies and the operator know of words: which mean the same, and which are related."""
 
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from gleanery.index.analysis import pattern_of, stem
+from gleanery.index.analysis import stem, units_of
 from gleanery.words import is_unspaced
 
 
@@ -18,7 +18,7 @@ class Lexicon(Struct, frozen=True):
 
 
 class Thesaurus(Struct, frozen=True):
-    """A lexicon, ready for look-up by `heading`."""
+    """A thesaurus is a lexicon that is ready for look-up by `heading`."""
 
     synonyms: dict[str, list[str]]
     related: dict[str, tuple[str, ...]]
@@ -43,4 +43,4 @@ def own_words(*lists: Iterable[str]) -> list[str]:
 
 
 def _heading_of(name: str) -> str:
-    return heading(pattern_of(name))
+    return heading(units_of(name))

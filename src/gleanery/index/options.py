@@ -1,4 +1,4 @@
-"""What an operator can set about the index."""
+"""These options are what an operator can set about the index."""
 
 from typing import Annotated
 

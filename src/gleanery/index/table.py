@@ -1,128 +1,141 @@
-"""What a build decided about each page. It is written anew each time, so it is kept small."""
+"""A table holds what a build decided about each row of one segment. It is written again when that changes."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 import msgspec
 import numpy as np
 from msgspec import Struct
+from xxhash import xxh3_64_intdigest
 
 from gleanery import urls
-from gleanery.index.arrays import Floats, Integers, Mask, bounds, pack
+from gleanery.index.analysis import stemming_language
+from gleanery.index.arrays import Integers, Records, pack
 from gleanery.records import Entry
-from gleanery.words import fold
 
+COLUMNS = np.dtype(
+    [
+        ("key", "<i8"),  # the URL's, which a dead row keeps so that its text can still be purged
+        ("digest", "<i8"),  # of all that Tantivy holds of the page, and zero if the row is dead
+        ("translation", "<i8"),
+        ("changed_at", "<f8"),
+        ("day", "<i4"),
+        ("relevance", "<f4"),
+        ("authority", "<f4"),
+        ("spam", "<f4"),
+        ("is_list", "?"),
+        ("is_file", "?"),
+        ("has_attributes", "?"),
+    ]
+)
+NUMBER = re.compile(r"-?[0-9]{1,300}(?:\.[0-9]+)?")
+
+_LONGEST_FACET_VALUE = 300
 _FOLDER = re.compile(r"/(?:(?:index|default)\.\w+)?$")
 
 
-class Table(Struct, frozen=True):
-    """One item for each page, in order of URL. A page's number is its place in that order."""
+class FacetSummary(Struct, array_like=True):
+    """A facet's summary says which of its values are numbers. If none is, `low` is above `high`."""
 
-    segments: Integers
-    rows: Integers
-    entries: Integers
-    entry_bounds: Integers
-    days: Integers
-    """The day of publication as the number YYYYMMDD, or 0."""
-    changed_at: Floats
-    relevance: Floats
-    authority: Floats
-    spam: Floats
-    is_list: Mask
-    is_file: Mask
-    has_attributes: Mask
-    values: Integers
-    """The pages' facet values, as places in `Labels.values`."""
-    value_bounds: Integers
-    by_title: Integers
-    """Page numbers in order of folded title."""
+    is_numeric: bool = True
+    low: float = float("inf")
+    high: float = float("-inf")
 
-    def entry(self, page: int) -> Entry:
-        start, end = self.entry_bounds[page : page + 2].tolist()
-        return Entry(*msgspec.structs.astuple(_decode_entry(self.entries.data[start:end])))
-
-    def select(self, pages: Integers) -> "Table":
-        """The table of some pages, which are given in order."""
-        chosen = np.zeros(len(self.rows), np.bool_)
-        chosen[pages] = True
-        whole = msgspec.structs.asdict(self)
-        part = {name: column[pages] for name, column in whole.items() if name not in ("entries", "values")}
-        for items, item_bounds in (("entries", "entry_bounds"), ("values", "value_bounds")):
-            sizes = np.diff(whole[item_bounds])
-            part[items], part[item_bounds] = whole[items][chosen.repeat(sizes)], bounds(sizes[pages])
-        part["by_title"] = pages.searchsorted(self.by_title[chosen[self.by_title]])
-        return Table(**part)
+    def add(self, other: "FacetSummary") -> None:
+        self.is_numeric &= other.is_numeric
+        self.low, self.high = min(self.low, other.low), max(self.high, other.high)
 
 
-class Labels(Struct, frozen=True):
-    """The table's strings."""
+class TableSummary(Struct, frozen=True):
+    """A table's summary holds what planning a search needs to know of its live pages."""
 
-    facets: list[str]
-    values: list[str]
-    """Sorted within each facet."""
-    facet_bounds: list[int]
-    homes: dict[str, int]
-    """The home page of each site, by its host name and by its name alone."""
+    languages: list[str]
+    facets: dict[str, FacetSummary]
+    homes: dict[str, str]
+    """The shallowest folder page of each host: not every site was crawled from its root."""
 
 
 class _BareEntry(Entry, frozen=True, array_like=True):
-    """Stored without its field names."""
+    """An entry is stored without its field names."""
 
 
 _decode_entry = msgspec.msgpack.Decoder(_BareEntry).decode
 
 
-def tabulate(entries: Sequence[Entry], segments: Integers, rows: Integers) -> tuple[Table, Labels]:
-    """`segments` and `rows` say where each entry's words are."""
-    numbers: dict[tuple[str, str], int] = {}
-    values, sizes = [], []
-    for entry in entries:
-        pairs = _facet_values(entry)
-        values += [numbers.setdefault(pair, len(numbers)) for pair in pairs]
-        sizes.append(len(pairs))
-    ordered = sorted(numbers)
-    places = np.argsort([numbers[pair] for pair in ordered]).astype(np.min_scalar_type(len(ordered)))
-    facet_sizes = Counter(name for name, _ in ordered)
+class Table(Struct, frozen=True):
+    """A table has a record of `COLUMNS` and an entry for each row. A dead row has no entry."""
 
-    table = Table(
-        segments.astype(np.uint16),
-        rows.astype(np.int32),
-        *pack([msgspec.msgpack.encode(msgspec.structs.astuple(entry)) for entry in entries]),
-        days=np.array([entry.date.replace("-", "") or 0 for entry in entries], np.int32),
-        changed_at=np.array([entry.changed_at for entry in entries], np.float64),
-        relevance=np.array([entry.relevance for entry in entries], np.float32),
-        authority=np.array([entry.authority for entry in entries], np.float32),
-        spam=np.array([entry.spam for entry in entries], np.float32),
-        is_list=np.array([entry.is_list for entry in entries], np.bool_),
-        is_file=np.array([entry.filetype != "html" for entry in entries], np.bool_),
-        has_attributes=np.array([bool(entry.facets) for entry in entries], np.bool_),
-        values=places[values],
-        value_bounds=bounds(sizes),
-        by_title=np.array(sorted(range(len(entries)), key=lambda page: fold(entries[page].title)), np.int32),
-    )
-    facet_bounds = bounds(list(facet_sizes.values())).tolist()
-    return table, Labels(list(facet_sizes), [value for _, value in ordered], facet_bounds, _homes(entries))
+    columns: Records
+    entries: Integers
+    entry_bounds: Integers
+    packed_summary: Integers
+
+    @classmethod
+    def of(cls, keys: Sequence[int], entries: Sequence[Entry | None]) -> "Table":
+        columns = np.zeros(len(keys), COLUMNS)
+        live = [entry for entry in entries if entry]
+        columns[[entry is not None for entry in entries]] = np.array(list(map(_record, live)), COLUMNS)
+        columns["key"] = keys
+        summary = np.frombuffer(msgspec.msgpack.encode(_summary(live)), np.uint8)
+        return cls(columns, *pack([packed(entry) if entry else b"" for entry in entries]), summary)
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def packed_entry(self, row: int) -> memoryview:
+        return self.entries.data[self.entry_bounds.item(row) : self.entry_bounds.item(row + 1)]
+
+    def entry(self, row: int) -> Entry:
+        return Entry(*msgspec.structs.astuple(_decode_entry(self.packed_entry(row))))
+
+    def summary(self) -> TableSummary:
+        return msgspec.msgpack.decode(self.packed_summary.data, type=TableSummary)
 
 
-def site_names(host: str) -> tuple[str, str]:
-    """What people call a site: docs.python.org is "docs.python.org" or "python"."""
-    name = urls.owner(host).partition(".")[0].replace("-", "")
-    return host.removeprefix("www."), "" if name.isdigit() else name
+def packed(entry: Entry) -> bytes:
+    return msgspec.msgpack.encode(msgspec.structs.astuple(entry))
 
 
-def _facet_values(entry: Entry) -> list[tuple[str, str]]:
-    built_in = {"site": urls.host(entry.url), "lang": entry.lang, "year": entry.date[:4], "filetype": entry.filetype}
-    pairs = [*built_in.items(), *(("topic", topic) for topic in entry.topics)]
-    pairs += [(name, value) for name, values in entry.facets.items() for value in values]
-    return [pair for pair in dict.fromkeys(pairs) if pair[1]]
+def digest(entry: Entry) -> int:
+    """A number that changes when the page must be indexed again. It is never zero."""
+    indexed = entry.url, entry.title, entry.lang, entry.date, entry.filetype, entry.digest
+    return xxh3_64_intdigest(msgspec.msgpack.encode((indexed, entry.facets, entry.derived, entry.topics))) >> 1 | 1
 
 
-def _homes(entries: Sequence[Entry]) -> dict[str, int]:
-    """A site's home is its shallowest folder page: not every site was crawled from its root."""
-    folders = [page for page, entry in enumerate(entries) if _FOLDER.search(entry.url)]
-    homes: dict[str, int] = {}
-    for page in sorted(folders, key=lambda page: (entries[page].url.count("/"), len(entries[page].url))):
-        for name in filter(None, site_names(urls.host(entries[page].url))):
-            homes.setdefault(name, page)
-    return homes
+def day_number(date: str) -> int:
+    """A date as the number YYYYMMDD, or zero."""
+    return int(date.replace("-", "") or 0)
+
+
+def facet_values(entry: Entry) -> list[tuple[str, str]]:
+    """What a page can be filtered by. A very long value is a description, which is only searched."""
+    derived = entry.derived or {
+        "site": (urls.host(entry.url),),
+        "lang": (entry.lang,),
+        "year": (entry.date[:4],),
+        "filetype": (entry.filetype,),
+        "topic": entry.topics,
+    }
+    pairs = ((name, value) for facets in (derived, entry.facets) for name, values in facets.items() for value in values)
+    return [pair for pair in dict.fromkeys(pairs) if 0 < len(pair[1]) <= _LONGEST_FACET_VALUE]
+
+
+def depth(url: str) -> tuple[int, int]:
+    return url.count("/"), len(url)
+
+
+def _record(entry: Entry) -> tuple[object, ...]:
+    translation = urls.key(entry.translation_of) if entry.translation_of else 0
+    scores = entry.relevance, entry.authority, entry.spam
+    kinds = entry.is_list, entry.filetype != "html", bool(entry.facets)
+    return 0, digest(entry), translation, entry.changed_at, day_number(entry.date), *scores, *kinds
+
+
+def _summary(entries: list[Entry]) -> TableSummary:
+    facets: dict[str, FacetSummary] = {}
+    for name, value in sorted({pair for entry in entries for pair in facet_values(entry)}):
+        own = FacetSummary(True, float(value), float(value)) if NUMBER.fullmatch(value) else FacetSummary(False)
+        facets.setdefault(name, own).add(own)
+    folders = sorted((entry.url for entry in entries if _FOLDER.search(entry.url)), key=depth, reverse=True)
+    languages = sorted({stemming_language(entry.lang) for entry in entries})
+    return TableSummary(languages, facets, {urls.host(url): url for url in folders})

@@ -1,46 +1,57 @@
-"""Write a snapshot's catalog, using again as much of the last one as is still true.
+"""The writer makes a snapshot's index, and uses again as much of the last one as is still true.
 
-There are three steps: make a `CatalogPlan`, pass its drafts to `inversion.write_segments`, and `finish`. The middle one
-is nearly all of the work, and can be cut into batches that run anywhere.
+There are three steps: make an `IndexPlan`, pass its drafts to `segment.write_segments`, and `finish`. The middle one is
+nearly all of the work, and can be cut into batches that run anywhere.
 """
 
 import os
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
+from gleanery import urls
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER
-from gleanery.index.arrays import Floats, Integers
-from gleanery.index.inversion import MAX_POSITIONS, Draft
+from gleanery.index.arrays import Floats
 from gleanery.index.layout import (
     FORMAT,
     HEADER_FILE,
-    LABELS_FILE,
     SEGMENTS_FOLDER,
     TABLE_FILE,
     THESAURUS_FILE,
+    VECTORS_FILE,
     Header,
-    Norms,
-    Recipe,
+    IndexConfig,
 )
 from gleanery.index.lexicon import Lexicon, Thesaurus, own_words
+from gleanery.index.metadata import IndexMetadata
 from gleanery.index.options import IndexOptions
-from gleanery.index.segment import ZONES, Segment
-from gleanery.index.table import Table, tabulate
+from gleanery.index.searcher import open_searcher, read_stored
+from gleanery.index.segment import Draft, write_segments
+from gleanery.index.table import Table, digest, packed
+from gleanery.index.vectors import SegmentVectors, unit_vectors
 from gleanery.records import Content, Entry
 
 _LEAST_LIVE_SHARE = 0.7
+_SMALL_BYTES = 1_500_000
+"""Of stored text, compressed. Larger segments are not merged, as one small change would then take seconds."""
+_MOST_SMALL = 3
 _GROWTH = 2
-_CENTRE_SAMPLE = 500
-_NOWHERE = -1
+
+Link = Callable[[Path, Path], object]
 
 
-class CatalogPlan:
-    """What must be written for some entries, sorted by URL. No file of the `previous` catalog is ever changed."""
+def index_config(options: IndexOptions, model: str | None, lexicon: Lexicon) -> IndexConfig:
+    if model and Path(model).is_dir():
+        model = str(Path(model).resolve())
+    return IndexConfig(FORMAT, ANALYSER, own_words(options.words, lexicon.words), model)
+
+
+class IndexPlan:
+    """A plan says what must be written for some entries. No file of the `previous` index is ever changed."""
 
     def __init__(
         self,
@@ -49,101 +60,109 @@ class CatalogPlan:
         model: str | None,
         lexicon: Lexicon,
         previous: Path | None,
+        removed: Collection[int] | None = None,
     ) -> None:
-        if model and Path(model).is_dir():
-            model = str(Path(model).resolve())
-        self.recipe = Recipe(FORMAT, ANALYSER, own_words(options.words, lexicon.words), model)
+        """The entries are all the pages, unless the URL keys of those `removed` are given: then the others stay.
+
+        That needs a previous index with the same `index_config`.
+        """
+        self.config = self.recipe = index_config(options, model, lexicon)
         self._entries, self._lexicon = entries, lexicon
-        self._keys = np.array([_key(entry) for entry in entries], np.int64)
-        self._earlier = _reusable_segments(previous, self.recipe)
-        self._earlier_homes, self._earlier_rows = _locate(self._earlier, self._keys)
-        # Snapshots are copied to edges, so nothing may be left of a page that has gone, in any of its editions.
-        least_live = 1 if previous and self._earlier and _has_lost_pages(previous, entries) else _LEAST_LIVE_SHARE
-        self._kept = _worth_keeping(self._earlier, self._earlier_homes, least_live)
-        self.pending: list[int] = (_locate(self._kept, self._keys)[0] == _NOWHERE).nonzero()[0].tolist()
-        """The numbers of the entries that need a `draft`."""
+        self._earlier = IndexMetadata(previous) if previous and Header.read(previous).config == self.config else None
+        self._changes: dict[int, dict[int, Entry | None]] = {}
+        """For each earlier segment, the rows that have a new entry or have died."""
+        self._purged: set[int] = set()
+        assert self._earlier is not None or removed is None, "only a full build can change the configuration"
+        self.pending = list(range(len(entries))) if self._earlier is None else self._compare(self._earlier, removed)
+        """The places of the entries that need a `draft`."""
 
-    def draft(self, page: int, content: Content, default_vector: Floats) -> Draft:
-        """A sentence model's vector takes the place of the default one. The model is slow, so it sees no page twice."""
-        vector: Floats | None = default_vector
-        if self.recipe.model:
-            home = self._earlier_homes[page]
-            vector = None if home == _NOWHERE else self._earlier[home].vector(self._earlier_rows[page])
-        entry = self._entries[page]
-        return Draft(self._keys.item(page), entry.title, entry.lang, content, vector)
+    def draft(self, place: int, content: Content, default_vector: Floats) -> Draft:
+        """A sentence model's vector, if there is a model, takes the place of the default one."""
+        return Draft(self._entries[place], content, None if self.config.model else default_vector)
 
-    def finish(self, folder: Path, link: Callable[[Path, Path], object] = os.link) -> None:
-        """Complete a catalog whose `SEGMENTS_FOLDER` holds the segments of all the drafts, and nothing else."""
-        segments = [*self._kept, *map(Segment, sorted((folder / SEGMENTS_FOLDER).glob("*")))]
-        homes, rows = _locate(segments, self._keys)
-        assert _NOWHERE not in homes, "a pending entry is in no segment"
-        for segment in self._kept:
-            (target := folder / SEGMENTS_FOLDER / segment.folder.name).mkdir(parents=True)
-            for file in segment.folder.iterdir():
-                link(file, target / file.name)
-
-        table, labels = tabulate(self._entries, homes, rows)
-        header = Header(self.recipe, [segment.folder.name for segment in segments], _norms(segments, table))
-        folder.mkdir(exist_ok=True)
-        arrays.save(folder / TABLE_FILE, table)
-        (folder / LABELS_FILE).write_bytes(msgspec.msgpack.encode(labels))
+    def finish(self, folder: Path, link: Link = os.link) -> None:
+        """Complete an index whose `SEGMENTS_FOLDER` holds the segments of all the drafts, and nothing else."""
+        (parent := folder / SEGMENTS_FOLDER).mkdir(parents=True, exist_ok=True)
+        new = sorted(parent.iterdir())
+        kept, worn = self._link_earlier(parent, link)
+        segments = [*kept, *new]
+        if rewritten := [*worn, *_worth_merging(segments)]:
+            merged = write_segments(folder / "merging", _live_drafts(rewritten), self.config)
+            for segment in rewritten:
+                shutil.rmtree(segment)
+            segments = [segment for segment in segments if segment not in rewritten]
+            segments += [segment.rename(parent / segment.name) for segment in merged]
+            (folder / "merging").rmdir()
         (folder / THESAURUS_FILE).write_bytes(msgspec.msgpack.encode(Thesaurus.of(self._lexicon)))
-        (folder / HEADER_FILE).write_bytes(msgspec.json.encode(header))
+        (folder / HEADER_FILE).write_bytes(msgspec.json.encode(Header(self.config, [each.name for each in segments])))
+
+    def _compare(self, earlier: IndexMetadata, removed: Collection[int] | None) -> list[int]:
+        keys = np.array([urls.key(entry.url) for entry in self._entries], np.int64)
+        pending, digests = [], earlier.columns["digest"]
+        for place, (entry, page) in enumerate(zip(self._entries, earlier.pages_of(keys).tolist(), strict=True)):
+            if page < 0:
+                pending.append(place)
+                continue
+            segment, row = earlier.locate(page)
+            if earlier.tables[segment].packed_entry(row) != packed(entry):
+                is_same_text = digests.item(page) == digest(entry)
+                self._changes.setdefault(segment, {})[row] = entry if is_same_text else None
+                pending += [] if is_same_text else [place]
+
+        # Snapshots are copied to edges, so nothing may be left of a page that has gone, in any of its editions.
+        held = earlier.columns["key"]
+        gone = ~np.isin(held, keys) & (True if removed is None else np.isin(held, np.fromiter(removed, np.int64)))
+        for segment, row in map(earlier.locate, gone.nonzero()[0].tolist()):
+            self._changes.setdefault(segment, {})[row] = None
+            self._purged.add(segment)
+        return pending
+
+    def _link_earlier(self, parent: Path, link: Link) -> tuple[list[Path], list[Path]]:
+        """Link the earlier segments that have live rows. Gives those that can stay, and those to write again."""
+        kept: list[Path] = []
+        worn: list[Path] = []
+        earlier = zip(self._earlier.folders, self._earlier.tables, strict=True) if self._earlier is not None else ()
+        for number, (source, table) in enumerate(earlier):
+            if changes := self._changes.get(number):
+                table = _changed(table, changes)
+            if not (live := np.count_nonzero(table.columns["digest"])):
+                continue
+            (target := parent / source.name).mkdir()
+            for file in source.iterdir():
+                if changes and file.name == TABLE_FILE:
+                    arrays.save(target / TABLE_FILE, table)
+                else:
+                    link(file, target / file.name)
+            (worn if number in self._purged or live < _LEAST_LIVE_SHARE * len(table) else kept).append(target)
+        return kept, worn
 
 
-def _key(entry: Entry) -> int:
-    return xxh3_64_intdigest(msgspec.msgpack.encode((entry.url, entry.title, entry.lang, entry.digest))) >> 1
+def _changed(table: Table, changes: dict[int, Entry | None]) -> Table:
+    entries = [table.entry(row) if is_live else None for row, is_live in enumerate(table.columns["digest"].tolist())]
+    return Table.of(table.columns["key"].tolist(), [changes.get(row, entry) for row, entry in enumerate(entries)])
 
 
-def _reusable_segments(previous: Path | None, recipe: Recipe) -> list[Segment]:
-    if previous is None or (header := Header.read(previous)).recipe != recipe:
-        return []
-    return [Segment(previous / SEGMENTS_FOLDER / name) for name in header.segments]
+def _worth_merging(segments: list[Path]) -> list[Path]:
+    """The small segments, once there are several, but for any that is far larger than those below it together.
 
-
-def _has_lost_pages(previous: Path, entries: Sequence[Entry]) -> bool:
-    table, urls = arrays.load(previous / TABLE_FILE, Table), {entry.url for entry in entries}
-    return any(table.entry(page).url not in urls for page in range(len(table.rows)))
-
-
-def _worth_keeping(segments: list[Segment], homes: Integers, least_live: float) -> list[Segment]:
-    """The segments to link. The live pages of the others are written anew, which is all the merging that we do.
-
-    One goes when too much of it is dead, or when it is small beside what must be written anyway. Sizes then grow
-    geometrically, so segments stay few and a page is rewritten only a logarithmic number of times.
+    Sizes then grow geometrically, so a page is written again only a logarithmic number of times.
     """
-    live = dict(zip(segments, np.bincount(homes[homes != _NOWHERE], minlength=len(segments)).tolist(), strict=True))
-    kept = [segment for segment in segments if live[segment] >= least_live * len(segment.rows.keys)]
-    pending = len(homes) - sum(live[segment] for segment in kept)
-    for segment in sorted(kept, key=live.__getitem__):
-        if live[segment] <= _GROWTH * pending and segment.rows.slot_bounds[-1] < MAX_POSITIONS / _GROWTH:
-            kept.remove(segment)
-            pending += live[segment]
-    return kept
+    sizes = {segment: (segment / "store").stat().st_size for segment in segments}
+    small = sorted((segment for segment in segments if sizes[segment] < _SMALL_BYTES), key=sizes.__getitem__)
+    while len(small) > _MOST_SMALL and sizes[small[-1]] > _GROWTH * sum(map(sizes.__getitem__, small[:-1])):
+        small.pop()
+    return [segment for segment in segments if segment in small] if len(small) > _MOST_SMALL else []
 
 
-def _locate(segments: list[Segment], keys: Integers) -> tuple[Integers, Integers]:
-    """The segment and row of each key. Where a page has gone back to an old text, the later row wins."""
-    homes, rows = np.full(len(keys), _NOWHERE), np.zeros(len(keys), np.int64)
-    order = keys.argsort()
-    ordered = keys[order]
-    for number, segment in enumerate(segments if len(keys) else []):
-        places = np.minimum(ordered.searchsorted(segment.rows.keys), len(keys) - 1)
-        wanted = (ordered[places] == segment.rows.keys).nonzero()[0]
-        homes[order[places[wanted]]], rows[order[places[wanted]]] = number, wanted
-    return homes, rows
+def _live_drafts(segments: list[Path]) -> Iterator[Draft]:
+    """A segment stores all that it was made from, so it can be written again without the archive."""
+    for folder in segments:
+        table = arrays.load(folder / TABLE_FILE, Table)
+        vectors = unit_vectors(arrays.load(folder / VECTORS_FILE, SegmentVectors).rows)
+        live = table.columns["digest"] != 0
+        searcher = open_searcher([(folder, live)])
+        for row in live.nonzero()[0].tolist():
+            yield Draft(table.entry(row), read_stored(searcher, 0, row).content(), vectors[row])
 
 
-def _norms(segments: list[Segment], table: Table) -> Norms:
-    words, pages = np.zeros(ZONES), np.zeros(ZONES)
-    for number, segment in enumerate(segments):
-        lengths = segment.rows.lengths[table.rows[table.segments == number]]
-        words += lengths.sum(axis=0)
-        pages += np.count_nonzero(lengths, axis=0)
-    sample = slice(None, None, len(table.rows) // _CENTRE_SAMPLE + 1)
-    vectors = [segments[home].vector(row) for home, row in zip(table.segments[sample], table.rows[sample], strict=True)]
-    return Norms(
-        zone_lengths=(np.maximum(words, 1) / np.maximum(pages, 1)).tolist(),
-        latest_day=int(table.days.max(initial=0)),
-        centre=np.array(vectors, np.float64).mean(axis=0).round(4).tolist() if vectors else [],
-    )
+CatalogPlan = IndexPlan

@@ -1,18 +1,25 @@
-"""Count the matches by facet."""
+"""The matches are counted by facet here, and the facets that best divide them are put first."""
 
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from itertools import islice
+from operator import itemgetter
 
-import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
-from gleanery.index.arrays import Integers, Mask, spread
-from gleanery.index.catalog import Catalog
-from gleanery.queries import Count, Filters
-from gleanery.search.filters import filter_masks
+from gleanery.index.schema import SEPARATOR
+from gleanery.index.table import NUMBER
+from gleanery.queries import Count, Range
+from gleanery.search.plan import Selection
 from gleanery.search.retrieval import Retrieved
+from gleanery.search.selecting import selecting, stored_values
 from gleanery.search.shard import Collection, Shard
 from gleanery.words import fold
 
 _MAX_FACETS = 40
+_COUNTED = 2000
+"""Of all facets together, only the commonest values are counted out: a rare one divides nothing."""
+_COUNTED_OF_ONE = 60_000
 _BUILT_IN = frozenset({"site", "lang", "year", "filetype"})
 _BUILT_IN_WORTH = 0.25
 """Every page has these, but people choose by what a page is about."""
@@ -20,71 +27,84 @@ _AT_A_GLANCE = 8
 """How many values of a facet a person takes in."""
 
 
-def count_facets(collection: Collection, found: Retrieved, filters: Filters, limit: int) -> dict[str, list[Count]]:
+class FacetCounts(Struct, frozen=True):
+    """Facet counts are the `facets` and `ranges` of some results."""
+
+    facets: dict[str, list[Count]] = {}
+    ranges: dict[str, Range] = {}
+
+
+class Tally(Struct, frozen=True):
+    """A tally is one shard's counts, by facet and value, commonest first."""
+
+    counts: dict[str, dict[str, int]]
+    chosen: dict[str, list[str]]
+    """The filters' values, as pages spell them."""
+    is_whole: bool
+
+
+def count_facets(collection: Collection, found: Retrieved, limit: int) -> FacetCounts:
     """The commonest values of each facet, and any that is chosen. Filtered facets come first, then the most useful."""
-    counts, labels = _count(collection, found, filters), collection.directory.labels
-    places = counts.nonzero()[0]
-    facet_bounds = places.searchsorted(labels.facet_bounds)
-    sizes = facet_bounds[1:] - facet_bounds[:-1]
-    places = places[np.lexsort((-counts[places], np.arange(len(sizes)).repeat(sizes)))]
+    tallies, total = collection.ask(tally, found.selection), found.total
+    counts = _summed([each.counts for each in tallies])
+    facets: dict[str, list[Count]] = {chosen.name: [] for chosen in found.selection.filters}
+    names = sorted(counts, key=lambda name: (name not in facets, -_usefulness(name, counts[name], total), name))
+    for name in names[: _MAX_FACETS + len(facets)]:
+        facets[name] = list(map(Count, islice(counts[name], limit), counts[name].values()))
+    for name in tallies[0].chosen:
+        chosen = dict.fromkeys(value for each in tallies for value in each.chosen[name])
+        listed = {count.value for count in facets[name]}
+        facets[name] += [Count(value, counts.get(name, {}).get(value, 0)) for value in chosen if value not in listed]
 
-    present = []
-    for name, start, size in zip(labels.facets, facet_bounds.tolist(), sizes.tolist(), strict=False):
-        if size:
-            shown = places[start : start + min(size, limit)]
-            values = map(labels.values.__getitem__, shown.tolist())
-            present.append((name, list(map(Count, values, counts[shown].tolist()))))
-    facets: dict[str, list[Count]] = {name: [] for name, _ in filters}
-    present.sort(key=lambda facet: (facet[0] not in facets, -_usefulness(facet[0], facet[1], found.total)))
-    facets.update(present[: _MAX_FACETS + len(facets)])
-
-    for name, value in filters:
-        if all(count.value != value for count in facets[name]):
-            place = collection.directory.place_of(name, value)
-            facets[name].append(Count(value, 0 if place is None else counts.item(place)))
-    return facets
+    ranges, is_whole = {}, all(each.is_whole for each in tallies)
+    for name, facet in collection.metadata.facets.items():
+        if facet.is_numeric and not (is_whole or name in tallies[0].chosen):
+            ranges[name] = Range(facet.low, facet.high)
+        elif facet.is_numeric and (numbers := list(map(float, filter(NUMBER.fullmatch, counts.get(name, ()))))):
+            ranges[name] = Range(min(numbers), max(numbers))
+    return FacetCounts(facets, ranges)
 
 
-def count_values(collection: Collection, found: Retrieved, filters: Filters, name: str, containing: str) -> list[Count]:
-    """All the values of one facet that hold some text, commonest first."""
-    counts, directory, wanted = _count(collection, found, filters), collection.directory, fold(containing)
-    places = directory.values_of(name)
-    present = places.start + counts[places.start : places.stop].nonzero()[0]
-    values = map(Count, map(directory.labels.values.__getitem__, present.tolist()), counts[present].tolist())
-    return sorted((count for count in values if wanted in fold(count.value)), key=lambda count: -count.count)
+def count_values(collection: Collection, found: Retrieved, name: str, containing: str) -> list[Count]:
+    """The values of one facet that hold some text, commonest first."""
+    counts = _summed([{name: each} for each in collection.ask(tally_facet, found.selection, name)])
+    wanted = fold(containing)
+    return [Count(value, count) for value, count in counts[name].items() if wanted in fold(value)]
 
 
-def tally(shard: Shard, bits: bytes, filters: Filters) -> tuple[Integers, Integers]:
-    """The values that occur, and their counts. A facet's own filter does not narrow it, so its others stay open."""
-    catalog = shard.catalog
-    matching = np.unpackbits(np.frombuffer(bits, np.uint8), count=len(catalog)).view(np.bool_)
-    masks = filter_masks(catalog, filters)
-    counts = _tally(catalog, matching, masks.values())
-    for name in masks:
-        if places := catalog.values_of(name):
-            others = (mask for other, mask in masks.items() if other != name)
-            counts[places.start : places.stop] = _tally(catalog, matching, others)[places.start : places.stop]
-    present = counts.nonzero()[0]
-    return present, counts[present]
+def tally(shard: Shard, selection: Selection) -> Tally:
+    reader = shard.reader
+    buckets = reader.count_facets(selecting(reader, selection), _COUNTED)
+    counts: dict[str, dict[str, int]] = defaultdict(dict)
+    for term, count in buckets:
+        name, _, value = term.partition(SEPARATOR)
+        counts[name][value] = count
+    chosen: dict[str, list[str]] = {each.name: [] for each in selection.filters}
+    for each in selection.filters:
+        counts[each.name] = tally_facet(shard, selection, each.name)
+        for typed in each.values:
+            chosen[each.name] += stored_values(reader, each.name, typed) or [typed]
+    return Tally(counts, chosen, len(buckets) < _COUNTED)
 
 
-def _count(collection: Collection, found: Retrieved, filters: Filters) -> Integers:
-    counts = np.zeros(len(collection.directory.labels.values), np.int64)
-    tallies = collection.ask_each(lambda place, shard: shard.run(tally, found.matches.get(place, b"\0"), filters))
-    for places, more in tallies.values():
-        counts[places] += more
-    return counts
+def tally_facet(shard: Shard, selection: Selection, name: str) -> dict[str, int]:
+    """A facet's own filter does not narrow it, so its other values stay open."""
+    others = replace(selection, filters=[chosen for chosen in selection.filters if chosen.name != name])
+    buckets = shard.reader.count_facets(selecting(shard.reader, others), _COUNTED_OF_ONE, name)
+    return {term[len(name) + 1 :]: count for term, count in buckets}
 
 
-def _tally(catalog: Catalog, matching: Mask, masks: Iterable[Mask]) -> Integers:
-    for mask in masks:
-        matching = matching & mask
-    pages, table = matching.nonzero()[0], catalog.table
-    _, places = spread(table.value_bounds[pages], table.value_bounds[pages + 1])
-    return np.bincount(table.values[places], minlength=len(catalog.labels.values))
+def _summed(tallies: list[dict[str, dict[str, int]]]) -> dict[str, dict[str, int]]:
+    if len(tallies) == 1:
+        return tallies[0]
+    sums: dict[str, Counter[str]] = defaultdict(Counter)
+    for counts in tallies:
+        for name, values in counts.items():
+            sums[name].update(values)
+    return {name: dict(sorted(sorted(own.items()), key=itemgetter(1), reverse=True)) for name, own in sums.items()}
 
 
-def _usefulness(name: str, counts: list[Count], total: int) -> float:
+def _usefulness(name: str, counts: dict[str, int], total: int) -> float:
     """In proportion to the matches that a searcher can expect to rule out, by choosing their page's value."""
-    ruled_out = sum(each.count * (total - each.count) for each in counts[:_AT_A_GLANCE])
+    ruled_out = sum([count * (total - count) for count in islice(counts.values(), _AT_A_GLANCE)])
     return ruled_out * (_BUILT_IN_WORTH if name in _BUILT_IN else 1)

@@ -1,75 +1,70 @@
-"""Which pages a query's conditions, dates and filters allow, as masks over all pages."""
+"""Filters, dates and sorts are read here as a person typed them. One that could do nothing gets a message."""
 
+import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 
-import numpy as np
+from gleanery.errors import QueryError
+from gleanery.index.metadata import IndexMetadata
+from gleanery.queries import Filters, Query
+from gleanery.search.plan import FacetFilter, Sort
 
-from gleanery import urls
-from gleanery.index.arrays import Mask
-from gleanery.index.catalog import Catalog
-from gleanery.queries import Query
-from gleanery.search.plan import QueryPlan, TextQuery
-
-
-def permitted(catalog: Catalog, query: Query, plan: QueryPlan) -> Mask:
-    """All that is asked of a match besides its words and the facet filters."""
-    pages = _meeting_operators(catalog, plan.condition)
-    for earlier in plan.within:
-        pages &= _meeting_operators(catalog, earlier)
-        if earlier.any_of is not None:
-            pages &= _any(catalog, map(catalog.holding, earlier.any_of))
-    if query.since or query.until:
-        first, last = query.since.replace("-", "").ljust(8, "0"), query.until.replace("-", "").ljust(8, "9")
-        pages &= (catalog.table.days >= max(int(first), 1)) & (catalog.table.days <= int(last))
-    if plan.like is not None:
-        pages[catalog.own([plan.like])] = False
-    return pages
+_NUMBER = r"[-+]?(?:[0-9]{1,300}(?:\.[0-9]+)?|\.[0-9]+)"
+_RANGE = re.compile(rf"\s*({_NUMBER})?\s*\.\.\s*({_NUMBER})?\s*")
+_ONE_NUMBER = re.compile(rf"\s*({_NUMBER})\s*")
+_ORDERS = {"newest": Sort("day", falling=True), "changed": Sort("changed_at", falling=True)}
+_COLUMNS = {"date": "day", "title": "title"}
+_NAMES_SHOWN = 12
 
 
-def filter_masks(catalog: Catalog, filters: Iterable[tuple[str, str]]) -> dict[str, Mask]:
-    """For each facet that is filtered, the pages that have any of its chosen values."""
-    chosen: dict[str, list[int]] = {}
-    for name, value in filters:
-        place = catalog.place_of(name, value)
-        chosen.setdefault(name, []).extend([] if place is None else [place])
-    return {name: catalog.labelled(places) for name, places in chosen.items()}
+def read_filters(metadata: IndexMetadata, filters: Filters) -> list[FacetFilter]:
+    grouped: dict[tuple[str, bool], FacetFilter] = {}
+    for typed, value in filters:
+        negated = typed.startswith("-") and typed not in metadata.facets
+        name = known_name(typed[negated:], metadata.facets, "filter")
+        chosen, facet = grouped.setdefault((name, negated), FacetFilter(name, negated, [], [])), metadata.facets[name]
+        if facet.low <= facet.high and (ends := _RANGE.fullmatch(value)):
+            low, high = float(ends[1] or "-inf"), float(ends[2] or "inf")
+            if low > high:
+                raise QueryError(f"The range {name}:{value} runs backwards. Put the lower number first.")
+            chosen.ranges.append((low, high))
+            continue
+        if facet.is_numeric and not _ONE_NUMBER.fullmatch(value):
+            raise QueryError(
+                f"{name} is a number, and {value[:40]!r} is not. Write a number, or a range such as "
+                f"{name}:{facet.low:.15g}..{facet.high:.15g}, of which either end may be left out."
+            )
+        if facet.low > facet.high and (ends := _RANGE.fullmatch(value)) and any(ends.groups()):
+            raise QueryError(f"The values of {name} are not numbers, so it takes no range. Give one of its values.")
+        chosen.values.append(value.encode(errors="replace").decode())
+    return list(grouped.values())
 
 
-def _meeting_operators(catalog: Catalog, condition: TextQuery) -> Mask:
-    pages = np.ones(len(catalog), np.bool_)
-    for phrase in set(condition.all_of):
-        pages &= catalog.holding(phrase)
-    for pattern in set(condition.none_of):
-        pages &= ~catalog.holding(pattern)
-    if condition.sites:
-        pages &= _any(catalog, (_on_site(catalog, site) for site in condition.sites))
-    for site in condition.excluded_sites:
-        pages &= ~_on_site(catalog, site)
-    return pages
+def read_days(query: Query) -> tuple[int, int] | None:
+    """The first and the last day, as the numbers YYYYMMDD."""
+    if not (query.since or query.until):
+        return None
+    first, last = query.since.replace("-", "").ljust(8, "0"), query.until.replace("-", "").ljust(8, "9")
+    return max(int(first), 1), int(last)
 
 
-def _on_site(catalog: Catalog, site: str) -> Mask:
-    """A site is a host with its subdomains, on any port unless one is given, and perhaps the start of a path."""
-    address = urls.normalise(site if "://" in site else f"http://{site.lstrip('.')}")
-    if address is None:
-        return np.zeros(len(catalog), np.bool_)
-    domain, path = "." + urls.host(address).removeprefix("www."), urls.target(address)
-    hosts = {}
-    for place in catalog.values_of("site"):
-        host = catalog.labels.values[place]
-        if f".{host}".endswith(domain) or f".{host}".rpartition(":")[0].endswith(domain):
-            hosts[place] = host
-    if path == "/":
-        return catalog.labelled(list(hosts))
-    pages = np.zeros(len(catalog), np.bool_)
-    for host in hosts.values():
-        for scheme in ("http", "https"):
-            pages[catalog.under(f"{scheme}://{host}{path}")] = True
-    return pages
+def read_sort(metadata: IndexMetadata, query: Query) -> Sort | None:
+    if not query.sort:
+        return _ORDERS.get(query.order)
+    if query.order != "relevance":
+        raise QueryError(f"The search is sorted by {query.sort[:80]!r} and ordered by {query.order}. Choose one.")
+    falling = query.sort.startswith("-")
+    name = known_name(query.sort[falling:], [*_COLUMNS, *metadata.facets], "sort")
+    return Sort(_COLUMNS.get(name, name), falling, is_facet=name not in _COLUMNS)
 
 
-def _any(catalog: Catalog, masks: Iterable[Mask]) -> Mask:
-    pages = np.zeros(len(catalog), np.bool_)
-    for mask in masks:
-        pages |= mask
-    return pages
+def known_name(typed: str, names: Iterable[str], kind: str) -> str:
+    """The name that was meant, in whatever case it was typed."""
+    if typed in (names := list(names)):
+        return typed
+    by_folded = {name.casefold(): name for name in reversed(names)}
+    if name := by_folded.get(typed.strip().casefold()):
+        return name
+    close = [by_folded[each] for each in get_close_matches(typed[:80].casefold(), by_folded)]
+    shown = ", ".join(close or names[:_NAMES_SHOWN]) + ("..." if not close and len(names) > _NAMES_SHOWN else "")
+    raise QueryError(f"There is no {kind} named {typed[:80]!r}. " + (f"Try {shown}." if names else "There are none."))

@@ -1,105 +1,160 @@
-"""Turn a piece of a page's text into a snippet: trimmed, escaped, and with the query's words marked."""
+"""A highlighter turns a piece of a page's text into a snippet: trimmed, escaped, and with the query's words marked."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
+from itertools import islice
+from os.path import commonprefix
 
-from gleanery.index.analysis import Pattern, stem, stemming_language
-from gleanery.words import LONGEST_REMEMBERED, STOP_WORDS, blank_punctuation, fold, is_unspaced, odd_pieces, runs
+from gleanery.index.analysis import COMPOUNDING, joined, parts, stemming_language, stems
+from gleanery.search.lookup import SHORTEST_PART
+from gleanery.search.passages import blank
+from gleanery.search.syntax import parse
+from gleanery.words import LONGEST_REMEMBERED, STOP_WORDS, fold, grams, identifiers, is_unspaced, lower, runs
 
-_LENGTH = 220
-_MAX_BYTES = 8000
+LENGTH = 220
+_LONGEST_PIECE = 200
+_MOST_TRIED = 12
 _THROUGH_LAST_SENTENCE = re.compile(r".*(?:[.?!] |[\n。])", re.DOTALL)
-_UNSTOPPED_BLOCK = re.compile(r"\n(?<![.?!:;,。\n]\n)")
+_UNSTOPPED_BLOCK = re.compile(r"(?<![.?!:;,。\s])[^\S\n]*\n")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+_PIECE = re.compile(r"\S*")
 # Lone surrogates, which no decoded text can hold.
 _OPEN, _CLOSE = "\ud800", "\ud801"
 
-_Span = tuple[int, int]
+Span = tuple[int, int]
+
+
+def find_marks(text: str, query: str, lang: str) -> list[Span]:
+    """Where a search's words stand in a text, in order and without overlap. It needs no index."""
+    words = [(gram, 1.0) for word in parse(query, frozenset()).words if word.telling for gram in grams(word.lowered)]
+    return Highlighter(words, stemming_language(lang)).find(text)
 
 
 class Highlighter:
-    def __init__(self, patterns: Iterable[Pattern]) -> None:
-        self.unspaced: list[str] = []
-        """The words of unspaced scripts, which are marked wherever their characters stand."""
-        self._words: set[str] = set()
-        self._stems: dict[str, set[str]] = {}
-        for pattern in patterns:
-            if is_unspaced(pattern[0]):
-                self.unspaced.append("".join(pattern))
-            else:
-                self._words.update(pattern if len(pattern) == 1 else set(pattern) - STOP_WORDS)
+    """A highlighter finds some words, with their weights, in the texts of one language."""
 
-    def html(self, utf8: bytes, lang: str, opens: bool, closes: bool) -> str:
-        """`opens` and `closes` say whether the page's text starts and ends where this piece does."""
-        utf8 = utf8[:_MAX_BYTES]
-        text = utf8.decode(errors="ignore")
-        found = self._find_words(blank_punctuation(utf8).decode(errors="ignore"), stemming_language(lang))
-        for word in self.unspaced:
-            found += [match.span() for match in re.finditer(re.escape(word), text)]
-        found.sort()
+    def __init__(self, words: list[tuple[str, float]], language: str) -> None:
+        self._language = language
+        self._unspaced = [word for word, _ in words if is_unspaced(word)]
+        self._stems: set[str] = set()
+        self.leads: list[tuple[str, float]] = []
+        """How each word starts in a text that is `blank`, whatever its inflection."""
+        for word, weight in words:
+            own, lead = _stems_and_lead(word, language)
+            self._stems.update(own)
+            self.leads.append((lead, weight))
+        self._starts = list(dict.fromkeys(lead.lstrip()[:3] for lead, _ in self.leads))
 
-        start = 0
-        if found and not (opens and found[-1][1] < _LENGTH):
-            start, opens = _opening(text, found[0][0], opens)
-        end = len(text)
-        if end - start > _LENGTH:
-            end, closes = max(text.rfind(" ", start, start + _LENGTH), start + _LENGTH * 3 // 4), False
-
-        parts = [] if opens else ["… "]
-        for mark_start, mark_end in found:
-            if mark_start < end and mark_end > start:
-                parts += text[start:mark_start], _OPEN, text[max(start, mark_start) : mark_end], _CLOSE
-                start = mark_end
-        parts += text[start:end].rstrip(), "" if closes else " …"
-        line = _in_one_line("".join(parts)).replace(_CLOSE + _OPEN, "")
+    def html(self, text: str, start: int, at: int) -> str:
+        """The snippet of a text from `start` on that shows the place `at`."""
+        start, opens = _opening(text, start, at)
+        end, closes = len(text), True
+        if end - start > LENGTH:
+            end, closes = max(text.rfind(" ", start, start + LENGTH), start + LENGTH * 3 // 4), False
+        piece, done, marked = text[start:end], 0, [] if opens else ["… "]
+        for mark_start, mark_end in self.find(piece):
+            marked += piece[done:mark_start], _OPEN, piece[mark_start:mark_end], _CLOSE
+            done = mark_end
+        marked += piece[done:].rstrip(), "" if closes else " …"
+        line = "".join(marked)
+        if "\n" in line or "\t" in line:
+            line = " ".join(_UNSTOPPED_BLOCK.sub(" · ", line).split())
         return escape(line).replace(_OPEN, "<mark>").replace(_CLOSE, "</mark>")
 
-    def _find_words(self, blanked: str, language: str) -> list[_Span]:
-        """Stemming every word would cost more than the search, so plain ones must first start as a stem does."""
-        if not self._words:
-            return []
-        if language not in self._stems:
-            self._stems[language] = {stem(word, language) for word in self._words}
-        stems, padded = self._stems[language], f" {blanked} "
-        is_plain = blanked.isascii() and not ("+" in blanked or "#" in blanked or "." in blanked)
-        candidates = set() if is_plain else {start - 1 for start, _ in odd_pieces(padded)}
-        for wanted in stems:
-            # The last letter of a stem need not be in the word: "try" gives "tri".
-            lead = " " + wanted[: max(1, min(len(wanted) - 1, 3))]
-            space = padded.find(lead)
-            while space >= 0:
-                candidates.add(space)
-                space = padded.find(lead, space + 1)
-        found = []
-        for space in candidates:
-            piece = padded[space + 1 : padded.find(" ", space + 1)]
-            analyse = _stems_in_short if len(piece) <= LONGEST_REMEMBERED else _stems_in
-            for start, end, piece_stem in analyse(piece, language):
-                if piece_stem in stems:
-                    found.append((space + start, space + end))
+    def first(self, text: str, blanked: str, start: int) -> int:
+        """Where a word first stands inside a name or with punctuation in it, which no lead would show, or -1."""
+        for lead in self._starts:
+            for place in islice(_occurrences(blanked, lead), _MOST_TRIED):
+                low = max(place - LONGEST_REMEMBERED, 0)
+                if place >= start and (found := self.find(text[low : place + LONGEST_REMEMBERED])):
+                    return max(low + found[0][0], start)
+        return -1
+
+    def find(self, text: str) -> list[Span]:
+        """Stemming every word would cost more than the search, so a plain one must first hold a sought one's start."""
+        blanked, found = blank(text), []
+        places = [] if text.isascii() else [odd.start() for odd in _NOT_ASCII.finditer(text)]
+        for lead in self._starts:
+            places += _occurrences(blanked, lead)
+        end = 0
+        for place in sorted(places):
+            if place >= end:
+                low = max(place - _LONGEST_PIECE, 0)
+                start = max(text.rfind(" ", low, place), text.rfind("\n", low, place), end - 1, low - 1) + 1
+                end = max(_PIECE.match(text, place, place + _LONGEST_PIECE).end(), place + 1)  # type: ignore[union-attr]
+                found += [(start + first, start + last) for first, last in self._in_piece(text[start:end])]
+        for word in self._unspaced:
+            found += [(place, place + len(word)) for place in _occurrences(text, word)]
+        return _merged(found) if len(found) > 1 else found
+
+    def _in_piece(self, piece: str) -> list[Span]:
+        words = (_words_in_short if len(piece) <= LONGEST_REMEMBERED else _words_in)(piece, self._language)
+        found = [(start, end) for start, end, own in words if not self._stems.isdisjoint(own)]
+        if self._language in COMPOUNDING:
+            sought = tuple(each for each in self._stems if len(each) >= SHORTEST_PART)
+            for start, end, own in words:
+                if any(each.startswith(sought) or each.endswith(sought) for each in own):
+                    found.append((start, end))
         return found
 
 
-def _stems_in(piece: str, language: str) -> list[tuple[int, int, str]]:
-    if piece.isascii() and piece.isalnum():
-        return [(0, len(piece), stem(piece, language))]
-    return [(start, start + len(word), stem(fold(word), language)) for start, word in runs(piece)]
+@lru_cache(maxsize=8192)
+def _stems_and_lead(word: str, language: str) -> tuple[set[str], str]:
+    if is_unspaced(word):
+        return set(), word
+    own = {fold(word)} if fold(word) in STOP_WORDS else stems(word, language)
+    # The end of a stem need not be in the word: "try" gives "tri".
+    shared = commonprefix([blank(each) for each in (word, *own)]).strip() or blank(word)  # noqa: RUF071
+    lead = shared[:-1] if word.endswith("y") and shared == word and len(shared) > SHORTEST_PART else shared
+    return own, lead if language in COMPOUNDING and len(lead) >= SHORTEST_PART else " " + lead
 
 
-_stems_in_short = lru_cache(maxsize=8192)(_stems_in)
+def _words_in(piece: str, language: str) -> list[tuple[int, int, set[str]]]:
+    """All by which a piece of text can be found: where each word, part or identifier is, and its stems."""
+    found = []
+    for start, word in runs(piece):
+        found.append((start, word, word))
+        place = 0
+        for part in parts(word):
+            place = word.index(part, place)
+            found.append((start + place, part, part))
+            place += len(part)
+    found += [(start, identifier, joined(identifier)) for start, identifier in identifiers(piece)]
+    return [
+        (start, start + len(written), _stems_and_lead(lower(word), language)[0])
+        for start, written, word in found
+        if word
+    ]
 
 
-def _in_one_line(text: str) -> str:
-    return _UNSTOPPED_BLOCK.sub(" · ", text).replace("\n", " ") if "\n" in text else text
+_words_in_short = lru_cache(maxsize=32768)(_words_in)
 
 
-def _opening(text: str, first_mark: int, opens: bool) -> tuple[int, bool]:
+def _occurrences(text: str, sought: str) -> Iterator[int]:
+    place = text.find(sought) if sought else -1
+    while place >= 0:
+        yield place
+        place = text.find(sought, place + 1)
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    first, *others = sorted(spans)
+    merged = [first]
+    for start, end in others:
+        if start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _opening(text: str, start: int, at: int) -> tuple[int, bool]:
     """Where to start, and whether a sentence does there."""
-    start = 0
-    if earlier := _THROUGH_LAST_SENTENCE.match(text, 0, first_mark):
-        start, opens = earlier.end(), True
-    if first_mark - start <= _LENGTH // 2:
-        return start, opens
-    start = first_mark - _LENGTH // 3
-    return text.find(" ", start, first_mark) + 1 or start, False
+    if at - start <= LENGTH // 3:
+        return start, True
+    if earlier := _THROUGH_LAST_SENTENCE.match(text, max(at - LENGTH // 2, start), at):
+        return earlier.end(), True
+    start = at - LENGTH // 3
+    return text.find(" ", start, at) + 1 or start, False

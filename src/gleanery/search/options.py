@@ -1,4 +1,7 @@
-"""What an operator can set about searching. It travels with each snapshot, so that replicas answer alike."""
+"""These options are what an operator can set about searching.
+
+They travel with each snapshot, so that replicas answer alike.
+"""
 
 from typing import Annotated
 
@@ -13,5 +16,9 @@ class SearchOptions(Struct, frozen=True, forbid_unknown_fields=True):
     pinned: Annotated[
         dict[str, tuple[str, ...]],
         Meta(description='Pages to put first for a query, such as {"fees" = ["https://example.org/prices"]}.'),
+    ] = {}
+    weights: Annotated[
+        dict[str, Annotated[float, Meta(gt=0, le=100)]],
+        Meta(description='Factors for the scores of sites or folders, such as {"example.org/archive/" = 0.3}.'),
     ] = {}
     facet_values: Annotated[int, Meta(description="The most values that a reply lists for one facet.", ge=1)] = 20

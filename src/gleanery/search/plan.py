@@ -1,23 +1,25 @@
-"""What a query asks of the index, once its typos, synonyms and intent are settled."""
+"""A plan is what a query asks of the index, once its typos, synonyms, filters and intent are settled."""
 
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from gleanery.index.analysis import Pattern
+from gleanery.index.schema import Pattern
 from gleanery.queries import Intent
 
 
 class Clause(NamedTuple):
+    """A clause adds to the score of each page that holds its pattern."""
+
     pattern: Pattern
     weight: float
     """With the pattern's rarity in the whole collection, so that every shard scores alike."""
 
 
-class TextQuery(Struct, frozen=True):
-    """What one text asks of a page."""
+class Condition(Struct, frozen=True):
+    """A condition is what one text asks of a page."""
 
-    any_of: list[Pattern] | None
+    any_of: list[Clause] | None
     """None if the text names no words, and so asks for none."""
     all_of: list[Pattern] = []
     none_of: list[Pattern] = []
@@ -25,17 +27,60 @@ class TextQuery(Struct, frozen=True):
     excluded_sites: list[str] = []
 
 
+class FacetFilter(Struct, frozen=True):
+    """A facet filter wants any of some values and ranges of one facet, or none of them."""
+
+    name: str
+    negated: bool
+    values: list[str]
+    ranges: list[tuple[float, float]]
+
+
+class Selection(Struct, frozen=True):
+    """A selection says which pages match. Pages go by their URL keys."""
+
+    condition: Condition
+    within: list[Condition] = []
+    filters: list[FacetFilter] = []
+    days: tuple[int, int] | None = None
+    also: list[int] = []
+    """Pages that need hold none of the words."""
+    without: list[int] = []
+
+
+class Sort(Struct, frozen=True):
+    """A sort is by `title`, a column of the table, or else a facet."""
+
+    name: str
+    falling: bool
+    is_facet: bool = False
+
+
+class Marks(Struct, frozen=True):
+    """Marks are what a snippet should show."""
+
+    typed: str = ""
+    """The words as they were typed, with their punctuation."""
+    words: list[tuple[str, float]] = []
+    """Each in lower case with its weight, the heaviest first."""
+    names: list[int] = []
+
+
 class QueryPlan(Struct, frozen=True):
-    prose: str
+    """The plan of one search."""
+
+    selection: Selection
+    prose: str = ""
     """What to embed."""
-    condition: TextQuery
-    words: list[Clause]
-    """The telling words that some page holds."""
-    variants: list[Clause] = []
-    """Synonyms and exact spellings."""
-    sequence: Pattern = ()
-    """All the words in order, stop words too."""
-    within: list[TextQuery] = []
+    word_count: int = 0
+    weight: float = 0.0
+    """Of all the words. No page scores more by them alone."""
+    evidence: list[Clause] = []
+    """These rank but do not match: exact forms, and words in the title."""
+    bonuses: list[Clause] = []
+    """These add their whole weight: names, and words in a row."""
+    marks: Marks = Marks()
+    sort: Sort | None = None
     is_broad: bool = False
     """Many pages hold one of the words."""
     like: int | None = None
@@ -45,8 +90,4 @@ class QueryPlan(Struct, frozen=True):
     correction: str | None = None
     corrected: bool = False
     related: list[str] = []
-
-    @property
-    def marks(self) -> list[Clause]:
-        """What snippets should show."""
-        return self.words + [variant for variant in self.variants if variant.pattern in (self.condition.any_of or ())]
+    excluded: list[str] = []

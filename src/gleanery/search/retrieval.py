@@ -1,106 +1,88 @@
-"""Rank the part of the matches that was asked for. A score is (words + signals) × prior × intent.
+"""Retrieval ranks the part of the matches that was asked for.
 
-Every match is scored by its words. The best of them, and those nearest in meaning, are then given further signals,
-which only ever add. So there is one order of all matches, and each page of results is a slice of it.
+Every match is scored by its words. The best of them, and those nearest in meaning, are a shortlist that is ranked again
+and always comes first. So there is one order of all matches, and each page of results is a slice of it.
 """
-
-from collections.abc import Iterable
-from itertools import repeat
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
-from gleanery.index.arrays import NOTHING, Floats, Integers, best
-from gleanery.index.directory import Directory
+from gleanery.index.arrays import Floats, Integers
 from gleanery.queries import Query
-from gleanery.search.matching import Matches, match, sort_keys
-from gleanery.search.plan import QueryPlan
-from gleanery.search.scoring import intent_factor, prior_factors
+from gleanery.search.matching import Matches, match
+from gleanery.search.plan import Condition, QueryPlan, Selection
+from gleanery.search.rescoring import Rescorer
 from gleanery.search.shard import Collection
-from gleanery.search.signals import feedback, gather
-from gleanery.search.vectors import Near, nearest, trust
-
-_SHORTLIST_PER_WORD = 30
-"""With more words there are more pages that hold them all, but far apart."""
-_LONGEST_SHORTLIST = 150
+from gleanery.search.tuning import TUNING
+from gleanery.search.vectors import nearest
 
 
 class Ranked(Struct, frozen=True, array_like=True):
+    """A ranked page has its score, and the parts of that if they were asked for."""
+
     page: int
     score: float
     parts: dict[str, float] | None = None
 
 
 class Retrieved(Struct, frozen=True):
-    total: int
-    ranked: list[Ranked]
-    matches: dict[int, bytes]
-    """Each shard's `Matches.bits`."""
+    """What was retrieved is one slice of the results, and the selection that gives them all."""
+
+    total: int = 0
+    ranked: list[Ranked] = []
+    selection: Selection = Selection(Condition(None))
 
 
-def retrieve(collection: Collection, query: Query, plan: QueryPlan, meaning: Floats | None) -> Retrieved:
-    near, end = nearest(collection, plan, meaning), query.offset + query.limit
-    depth = max(end, _shortlist_length(plan))
-    found = collection.ask_each(lambda _, shard: shard.run(match, query, plan, near, depth))
-    total, ranked = sum(each.total for each in found.values()), []
-    if query.limit and query.offset < total:
-        ranking = _Ranking(list(found.values()))
-        if query.order == "relevance":
-            if plan.prose or plan.like is not None:
-                ranking.add_signals(collection, plan, meaning, near)
-            ranking.put_first(plan.first)
-            keys: Floats = ranking.scores
-        else:
-            keys = sort_keys(collection.directory.table, ranking.pages, ranking.unscaled, query.order)
-        top = best(keys, end)[query.offset :]
-        parts = ranking.explain(collection.directory, plan, top) if query.explain else repeat(None)
-        ranked = list(map(Ranked, ranking.pages[top].tolist(), ranking.scores[top].tolist(), parts))
-    return Retrieved(total, ranked, {place: each.bits for place, each in found.items()})
+def retrieve(
+    collection: Collection, rescorer: Rescorer, query: Query, plan: QueryPlan, meaning: Floats | None
+) -> Retrieved:
+    keys, asked = collection.metadata.columns["key"], slice(query.offset, query.offset + query.limit)
+    near, very_close = nearest(collection, plan, meaning)
+    selection, wanted = plan.selection, [*near, *plan.first]
+    if also := [*very_close, *plan.first]:
+        selection = replace(selection, also=keys[also].tolist())
+    length = min(TUNING.shortlist_per_word * max(plan.word_count, 1), TUNING.longest_shortlist)
+    # A shortlist can lose all but one of its pages as translations, and others then move up.
+    depth = asked.stop + length if rescorer.has_translations else max(asked.stop, length)
+    found = _merged(collection.ask(match, plan, selection, depth, keys[wanted].tolist() if wanted else []))
+    pages = found.pages
+    if not found.total:
+        return Retrieved(0, [], selection)
+
+    if found.sort_keys is not None:
+        scores = found.scores / (plan.weight or 1)
+        parts = rescorer.explain_sorted(plan, pages[asked], scores[asked]) if query.explain else None
+        return Retrieved(found.total, _ranked(pages[asked], scores[asked], parts), selection)
+
+    if wanted and len(pages) > length:
+        is_later = ~np.isin(pages, wanted) & (np.arange(len(pages)) >= length)
+        order, length = is_later.argsort(kind="stable"), len(pages) - int(is_later.sum())
+        found = Matches(found.total, pages[order], found.scores[order])
+    ranking = rescorer.rescore(plan, meaning, found.pages, found.scores, length, query.languages)
+    if len(ranking.folded):
+        selection = replace(selection, without=[*selection.without, *keys[ranking.folded].tolist()])
+    top = ranking.order[asked]
+    parts = rescorer.explain(plan, ranking, top) if query.explain else None
+    return Retrieved(
+        found.total - len(ranking.folded), _ranked(found.pages[top], ranking.scores[top], parts), selection
+    )
 
 
-def _shortlist_length(plan: QueryPlan) -> int:
-    return min(_SHORTLIST_PER_WORD * max(len(plan.words), 1), _LONGEST_SHORTLIST)
+def _merged(found: list[Matches]) -> Matches:
+    """The candidates of all shards, best first."""
+    if len(found) == 1 and found[0].sort_keys is not None:
+        return found[0]
+    pages, scores = np.concatenate([each.pages for each in found]), np.concatenate([each.scores for each in found])
+    keys = [each.sort_keys for each in found if each.sort_keys is not None]
+    order = np.lexsort((pages, -scores, -np.concatenate(keys)) if keys else (pages, -scores))
+    total = sum(each.total for each in found)
+    return Matches(total, pages[order], scores[order], np.concatenate(keys)[order] if keys else None)
 
 
-class _Ranking:
-    """The candidates of all shards, in order of number, and their scores."""
-
-    def __init__(self, found: list[Matches]) -> None:
-        pages = np.concatenate([each.pages for each in found])
-        order = pages.argsort()
-        words = np.concatenate([each.words for each in found])[order]
-        peak = max(each.peak for each in found) or 1
-
-        self.pages = pages[order]
-        self._words = words / peak
-        self._factors = np.concatenate([each.factors for each in found])[order]
-        self.unscaled = words * self._factors
-        """The scores by which the shards chose their candidates."""
-        self.scores = self.unscaled / peak
-        self._examined = NOTHING
-        self._signals: dict[str, Floats] = {}
-
-    def add_signals(self, collection: Collection, plan: QueryPlan, meaning: Floats | None, near: Near) -> None:
-        chosen = (self.pages[:, None] == near.pages).any(axis=1)
-        chosen[best(self.unscaled, _shortlist_length(plan))] = True
-        if evidence := gather(collection, plan, meaning, self.pages[chosen]):
-            self._examined = places = self.pages.searchsorted(evidence.pages)
-            added = sum(evidence.signals.values())
-            likeness = trust(collection.directory).feedback * feedback(evidence, self._words[places] + added)
-            self._signals = evidence.signals | {"feedback": likeness}
-            self.scores[places] += (added + likeness) * self._factors[places]
-
-    def put_first(self, pages: list[int]) -> None:
-        for page in reversed(pages):
-            self.scores[self.pages == page] = self.scores.max() + 1
-
-    def explain(self, directory: Directory, plan: QueryPlan, places: Integers) -> Iterable[dict[str, float] | None]:
-        pages = self.pages[places]
-        factors = prior_factors(directory, pages) | {"intent": intent_factor(directory.table, pages, plan.intent)}
-        for rank, place in enumerate(places):
-            parts = {"words": self._words[place]}
-            parts |= {name: signal[self._examined == place].sum() for name, signal in self._signals.items()}
-            parts |= {name: factor[rank] for name, factor in factors.items()}
-            if pages[rank] in plan.first:
-                parts["first"] = 1
-            yield {name: round(float(part), 4) for name, part in parts.items()}
+def _ranked(pages: Integers, scores: Floats, parts: dict[str, Floats] | None) -> list[Ranked]:
+    if parts is None:
+        return list(map(Ranked, pages.tolist(), scores.tolist()))
+    rows = ({name: round(float(part[rank]), 4) for name, part in parts.items()} for rank in range(len(pages)))
+    shown = [{name: part for name, part in row.items() if part or name != "first"} for row in rows]
+    return list(map(Ranked, pages.tolist(), scores.tolist(), shown))

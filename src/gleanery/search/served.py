@@ -1,4 +1,4 @@
-"""All that the search page and the API ask of a snapshot, so that one held on another machine can stand in."""
+"""These protocols are all that the pages and the API ask of a snapshot, so that one held elsewhere can stand in."""
 
 from typing import Protocol
 
@@ -6,6 +6,7 @@ from gleanery.browse.relevance_index import Band
 from gleanery.queries import Count, Query, Results
 from gleanery.records import Entry
 from gleanery.store.snapshots import Manifest
+from gleanery.structure import Structure
 
 
 class QueryEngine(Protocol):
@@ -20,6 +21,8 @@ class QueryEngine(Protocol):
     def suggest(self, prefix: str) -> list[str]: ...
 
     def page(self, url: str) -> tuple[Entry, str] | None: ...
+
+    def structured_page(self, url: str) -> tuple[Entry, str, Structure] | None: ...
 
 
 class Served(Protocol):

@@ -1,23 +1,30 @@
-"""The two sides of a search: a `Shard` works on its own pages, and a `Collection` asks all the shards as one.
+"""A search has two sides: a `Shard` works on its own pages, and a `Collection` asks all the shards as one.
 
-A step is a function of a shard and of values that can be serialised, in which pages go by their numbers in the whole.
-On one machine there is a single shard, and asking it is a plain call.
+A step is a function of a shard and of values that can be serialised. On one machine there is a single shard, and
+asking it is a plain call.
 """
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+from tantivy import Occur, Query
 
 from gleanery.errors import GleaneryError
-from gleanery.index.analysis import Pattern
-from gleanery.index.catalog import Catalog
-from gleanery.index.directory import Directory
-from gleanery.search.scoring import Scorer
+from gleanery.index.metadata import IndexMetadata
+from gleanery.index.reader import IndexReader, holding
+from gleanery.index.schema import Field, Pattern
+from gleanery.records import Content
+from gleanery.search.scoring import Priors
+from gleanery.search.sorting import SortKeys
 
 Arguments = ParamSpec("Arguments")
 Reply = TypeVar("Reply")
+Key = TypeVar("Key", bound=Hashable)
 
 _ASKING = ThreadPoolExecutor(max_workers=256, thread_name_prefix="shard")
+_MAX_REMEMBERED = 100_000
 
 
 class ShardError(GleaneryError):
@@ -25,9 +32,12 @@ class ShardError(GleaneryError):
 
 
 class Shard:
-    def __init__(self, catalog: Catalog) -> None:
-        self.catalog = catalog
-        self.scorer = Scorer(catalog)
+    """A shard runs steps on its share of an index."""
+
+    def __init__(self, reader: IndexReader) -> None:
+        self.reader, self.priors, self.sort_keys = reader, Priors(reader), SortKeys(reader)
+        self.spellings: dict[str, list[str]] = {}
+        """The words with each first letter, read when a correction first needs them."""
 
     def run(
         self, step: Callable[Concatenate["Shard", Arguments], Reply], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -36,7 +46,7 @@ class Shard:
 
 
 class RunsSteps(Protocol):
-    """A shard, here or elsewhere."""
+    """This is a shard, here or elsewhere."""
 
     def run(
         self, step: Callable[Concatenate[Shard, Arguments], Reply], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -44,51 +54,89 @@ class RunsSteps(Protocol):
 
 
 class Collection:
-    """All the shards, for the length of one search. One that fails is left out of the rest of it."""
+    """A collection is all the shards, for the length of one search. One that fails is left out of the rest of it."""
 
-    def __init__(self, directory: Directory, shards: Sequence[RunsSteps]) -> None:
-        self.directory = directory
+    def __init__(self, metadata: IndexMetadata, shards: Sequence[RunsSteps], memory: dict[Any, Any]) -> None:
+        """`memory` outlives the search, and holds what is true of the whole snapshot."""
+        self.metadata = metadata
         self.partial = False
-        self._shards = dict(enumerate(shards))
-        self._frequencies: dict[Pattern, int] = {}
+        self._shards, self._memory = shards, memory
 
     def ask(
         self, step: Callable[Concatenate[Shard, Arguments], Reply], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> list[Reply]:
-        return list(self.ask_each(lambda _, shard: shard.run(step, *args, **kwargs)).values())
-
-    def ask_each(self, question: Callable[[int, RunsSteps], Reply]) -> dict[int, Reply]:
-        """Put a question to every shard at once. The replies are by the shards' places, and there is at least one."""
+        """Put a question to every shard at once. There is at least one reply."""
         if len(self._shards) == 1:
-            return {place: question(place, shard) for place, shard in self._shards.items()}
-        pending = {place: _ASKING.submit(question, place, shard) for place, shard in self._shards.items()}
-        replies = {}
-        for place, reply in pending.items():
+            return [self._shards[0].run(step, *args, **kwargs)]
+
+        def run(shard: RunsSteps) -> Reply:
+            return shard.run(step, *args, **kwargs)
+
+        pending = [(shard, _ASKING.submit(run, shard)) for shard in self._shards]
+        replies = []
+        for shard, reply in pending:
             try:
-                replies[place] = reply.result()
+                replies.append(reply.result())
             except ShardError:
                 self.partial = True
-                del self._shards[place]
+                self._shards = [other for other in self._shards if other is not shard]
                 if not self._shards:
                     raise
         return replies
 
-    def frequencies(self, patterns: Sequence[Pattern]) -> list[int]:
-        """How many pages hold each pattern."""
-        if new := [pattern for pattern in dict.fromkeys(patterns) if pattern not in self._frequencies]:
-            self._frequencies.update(zip(new, map(sum, zip(*self.ask(frequencies, new), strict=True)), strict=True))
-        return [self._frequencies[pattern] for pattern in patterns]
+    def remembered(self, keys: Sequence[Key], find: Callable[["Collection", list[Key]], list[Reply]]) -> list[Reply]:
+        """What `find` gives for each key. It is asked only about those that no earlier search has met."""
+        known = {key: self._memory.get(key) for key in keys}
+        if new := [key for key, value in known.items() if value is None]:
+            known.update(zip(new, find(self, new), strict=True))
+            if len(self._memory) > _MAX_REMEMBERED:
+                self._memory.clear()
+            if not self.partial:
+                self._memory.update(known)
+        found: list[Any] = [known[key] for key in keys]
+        return found
 
-    def text(self, page: int) -> str:
-        found = [text for texts_here in self.ask(texts, [page]) for text in texts_here]
+    def frequencies(self, patterns: Sequence[Pattern]) -> list[int]:
+        """About how many pages hold each pattern. It is exact for a phrase or a rare word."""
+        replies = self.ask(frequencies, list(patterns)) if patterns else []
+        return [round(sum(each)) for each in zip(*replies, strict=True)]
+
+    def terms(self, field: Field, prefix: str, limit: int, context: Sequence[list[Pattern]] = ()) -> list[str]:
+        """The commonest terms that start so, on pages that hold a pattern from each list of the context."""
+        pages: Counter[str] = Counter()
+        for found in self.ask(terms, field, prefix, limit, list(context)):
+            pages.update(found)
+        return sorted(pages, key=lambda term: (-pages[term], term))[:limit]
+
+    def content(self, page: int) -> Content:
+        found = [content for content in self.ask(content_of, page) if content]
         if not found:
             raise ShardError("The shard that holds this page does not answer. Try again later.")
         return found[0]
 
 
-def frequencies(shard: Shard, patterns: list[Pattern]) -> list[int]:
-    return list(map(shard.catalog.frequency, patterns))
+def frequencies(shard: Shard, patterns: list[Pattern]) -> list[float]:
+    return list(map(shard.reader.frequency, patterns))
 
 
-def texts(shard: Shard, pages: list[int]) -> list[str]:
-    return [shard.catalog.text(page).decode() for page in shard.catalog.own(pages).tolist()]
+def terms(shard: Shard, field: Field, prefix: str, limit: int, context: list[list[Pattern]]) -> dict[str, float]:
+    reader = shard.reader
+    found = reader.terms(field, prefix, limit, _holding_each(context) if context else None)
+    pages = {term: count if context else reader.frequency(Pattern(field, (term,))) for term, count in found.items()}
+    return {term: count for term, count in pages.items() if count}
+
+
+def count_holding(shard: Shard, context: list[list[Pattern]]) -> int:
+    return shard.reader.count(_holding_each(context))
+
+
+def content_of(shard: Shard, page: int) -> Content | None:
+    return shard.reader.stored(page).content() if shard.reader.own[page] else None
+
+
+def any_of(queries: Sequence[Query]) -> Query:
+    return queries[0] if len(queries) == 1 else Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+def _holding_each(context: list[list[Pattern]]) -> Query:
+    return Query.boolean_query([(Occur.Must, any_of(list(map(holding, patterns)))) for patterns in context])

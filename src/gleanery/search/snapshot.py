@@ -1,14 +1,17 @@
-"""One published build, open for reading."""
+"""A snapshot is one published build, open for reading."""
 
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from gleanery import urls
 from gleanery.browse.relevance_index import Band, RelevanceIndex
 from gleanery.errors import QueryError
+from gleanery.index.arrays import Integers
 from gleanery.queries import Results
 from gleanery.search.engine import Engine
 from gleanery.search.options import SearchOptions
@@ -27,14 +30,14 @@ class Snapshot:
         self.engine = open_engine(folder / CATALOG, self.id, options)
         arrays = {path.stem: np.load(path, mmap_mode="r") for path in (folder / REPOSITORY).iterdir()}
         self.relevance_index = RelevanceIndex.from_arrays(arrays)
-        self._entries = arrays["entries"]
+        self._arrays = arrays
 
     def browse(
         self, topic: str | None = None, low: float = 0.0, high: float = 1.0, limit: int = 10, offset: int = 0
     ) -> Results:
         """The pages in a band of relevance, best first."""
         listing = self.relevance_index.browse(self._column(topic), low, high, limit, offset)
-        hits = self.engine.hits(self._entries[listing.pages])
+        hits = self.engine.hits(self._keys[listing.pages])
         scored = [
             replace(hit, score=score, relevance=score) for hit, score in zip(hits, listing.relevances, strict=True)
         ]
@@ -42,6 +45,13 @@ class Snapshot:
 
     def bands(self, topic: str | None = None) -> list[Band]:
         return self.relevance_index.bands(self._column(topic))
+
+    @cached_property
+    def _keys(self) -> Integers:
+        if "keys" in self._arrays:
+            return np.asarray(self._arrays["keys"])
+        keys = np.array([0, *(urls.key(entry.url) for entry, _ in self.engine.pages())])
+        return np.asarray(keys[self._arrays["entries"] + 1])
 
     def _column(self, topic: str | None) -> int | None:
         if topic is None:

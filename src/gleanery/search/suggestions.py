@@ -1,66 +1,54 @@
-"""Suggest searches while a person types. Each one finds something."""
+"""Searches are suggested while a person types. Each is something that a page holds, letter for letter."""
 
-from bisect import bisect_left
-from collections import Counter
-from itertools import islice, takewhile
-
-import numpy as np
-
-from gleanery.index.analysis import Pattern, units
-from gleanery.index.lexicon import heading
-from gleanery.index.table import Table
-from gleanery.search.shard import Collection, Shard
-from gleanery.search.syntax import parse
-from gleanery.words import STOP_WORDS, fold
+from gleanery.index.analysis import stem, units, whole
+from gleanery.index.schema import SEPARATOR, Pattern
+from gleanery.search.lookup import look_up
+from gleanery.search.shard import Collection
+from gleanery.search.spelling import spelt
+from gleanery.search.syntax import ParsedQuery, parse
+from gleanery.words import STOP_WORDS, fold, identifiers, is_unspaced
 
 _SUGGESTIONS = 8
 _TITLES = 4
-_TITLES_TRIED = 80
-_WORDS_TRIED = 40
+_TRIED = 40
+_JOINERS = "._:-"
 
 
 def suggest(collection: Collection, prefix: str) -> list[str]:
-    """Titles that start so, then ways to end the last word: if any, those that follow the word before in a page."""
+    """Titles that start so, then ways to end the last word."""
+    if not (prefix := prefix.lstrip().encode(errors="replace").decode()):
+        return []
+    titles = [term.partition(SEPARATOR)[2] for term in collection.terms("suggestions", fold(prefix), _TRIED)]
+    start, ends = endings(collection, parse(prefix, collection.metadata.own_words), prefix, _SUGGESTIONS)
     suggestions: dict[str, str] = {}
-    if prefix := prefix.lstrip():
-        for suggestion in (*_titles(collection.directory.table, fold(prefix)), *_completed(collection, prefix)):
-            suggestions.setdefault(fold(suggestion), suggestion)
+    for suggestion in (*sorted(titles, key=len)[:_TITLES], *(prefix[:start] + end for end in ends)):
+        suggestions.setdefault(fold(suggestion), suggestion)
     return list(suggestions.values())[:_SUGGESTIONS]
 
 
-def completions(shard: Shard, prefix: str, context: list[Pattern]) -> dict[str, int]:
-    """Common words that start so and share a page with all of the context, and how often they are used."""
-    catalog = shard.catalog
-    pages = np.ones(len(catalog), np.bool_)
-    for pattern in context:
-        pages &= catalog.holding(pattern)
-    uses: Counter[str] = Counter()
-    for segment in catalog.segments.values():
-        uses.update(segment.vocabulary.starting_with(prefix, _WORDS_TRIED))
-    common = uses.most_common(_WORDS_TRIED)
-    return {spelling: count for spelling, count in common if (pages & catalog.holding(units(fold(spelling)))).any()}
+def endings(collection: Collection, parsed: ParsedQuery, text: str, limit: int) -> tuple[int, list[str]]:
+    """Where a text's last word or identifier starts, and the likeliest that start so on a page with the others."""
+    if not parsed.words or parsed.words[-1].end < len(text.rstrip(_JOINERS)):
+        return len(text), []
+    last = parsed.words[-1]
+    # One more letter makes an identifier of one that has only reached its dot.
+    start, identifier = max(identifiers(parsed.prose + "x"), default=(0, ""))
+    if start + len(identifier) <= len(text):
+        start, identifier = last.start, ""
+    earlier = [word for word in parsed.words if word.end <= start]
+    context = [info.patterns for info in look_up(collection, [word.lowered for word in earlier if word.telling])]
+    if identifier:
+        return start, collection.terms("stems", whole(identifier[:-1]), limit, context)
+    if last.end < len(text):
+        return len(text), []
+    if is_unspaced(last.folded):
+        return start, collection.terms("stems", last.folded, limit, context)
 
-
-def _titles(table: Table, prefix: str) -> list[str]:
-    first = bisect_left(table.by_title, prefix, key=lambda page: fold(table.entry(page).title))
-    entries = takewhile(lambda entry: fold(entry.title).startswith(prefix), map(table.entry, table.by_title[first:]))
-    ranked = sorted(islice(entries, _TITLES_TRIED), key=lambda entry: (entry.spam, -entry.authority, len(entry.title)))
-    return [entry.title for entry in ranked[:_TITLES]]
-
-
-def _completed(collection: Collection, prefix: str) -> list[str]:
-    words = parse(prefix, collection.directory.own_words).words
-    if not words or words[-1].end < len(prefix):
-        return []
-    *earlier, last = words
-    uses: Counter[str] = Counter()
-    for found in collection.ask(completions, last.folded, [units(word.folded) for word in earlier if word.telling]):
-        uses.update(found)
-    typed = {heading(units(word.folded)) for word in earlier}
-    spellings = [spelling for spelling, _ in uses.most_common() if heading(units(fold(spelling))) not in typed]
-    spellings = [spelling for spelling in spellings if spelling not in STOP_WORDS] or spellings
+    typed = {stem(word.folded, "en") for word in earlier}
+    words = [word for word in collection.terms("words", last.folded, _TRIED, context) if stem(word, "en") not in typed]
+    words = [word for word in words if word not in STOP_WORDS] or words
     if earlier:
-        pairs = [units(earlier[-1].folded) + units(fold(spelling)) for spelling in spellings]
-        following = +Counter(dict(zip(spellings, collection.frequencies(pairs), strict=True)))
-        spellings = [spelling for spelling, _ in following.most_common()] or spellings
-    return [prefix[: last.start] + spelling for spelling in spellings]
+        pairs = collection.frequencies([Pattern("words", (*units(earlier[-1].folded), word)) for word in words])
+        following = {word: pages for word, pages in zip(words, pairs, strict=True) if pages}
+        words = sorted(following, key=following.__getitem__, reverse=True) or words
+    return start, [spelt(collection, word) for word in words[:limit]]

@@ -1,10 +1,11 @@
-"""Read what a person typed. Only "a phrase", -word and site:host are special, and nothing is an error."""
+"""This module reads what a person typed. Only "a phrase", -word and site:host are special, and nothing is an error."""
 
 import re
+from collections.abc import Container
 
 from msgspec import Struct
 
-from gleanery.index.analysis import Pattern, pattern_of
+from gleanery.index.analysis import Units, units, units_of
 from gleanery.words import STOP_WORDS, fold, is_unspaced, lower, spans
 
 _OPERATOR = re.compile(
@@ -15,9 +16,15 @@ _OPERATOR = re.compile(
 )
 # These letters are stop words as the ends of "I'd" and "don't", but not in "vitamin d" or "t cell".
 _CONTRACTIONS = frozenset({"d", "ll", "m", "re", "s", "t", "ve"})
+_KOREAN_PARTICLE = re.compile(
+    r"(?<=[가-힣]{2})(?:(?:에서|에게|한테|으로|부터|까지|처럼|보다|[에로와과])?[은는도만의]"
+    r"|에서|에게|한테|께서|으로|부터|까지|처럼|보다|이나|이랑|하고|[이가을를에로와과])$"
+)
 
 
 class Word(Struct, frozen=True):
+    """A word of a query knows where it stands in the text."""
+
     start: int
     end: int
     lowered: str
@@ -26,36 +33,54 @@ class Word(Struct, frozen=True):
     """Holding this word is enough to match."""
 
 
+class Exclusion(Struct, frozen=True):
+    """An exclusion is a word or a phrase that was typed after a dash."""
+
+    start: int
+    typed: str
+    units: Units
+    is_quoted: bool
+
+
 class ParsedQuery(Struct, frozen=True):
+    """A parsed query is the words of a text, and its operators."""
+
     prose: str
     """The text with its operators blanked out, but for the words of its phrases."""
     words: list[Word]
-    phrases: list[Pattern]
-    excluded: list[Pattern]
+    sequence: Units
+    """All the words in order, stop words too."""
+    phrases: list[Units]
+    excluded: list[Exclusion]
     sites: list[str]
     excluded_sites: list[str]
 
 
-def parse(text: str, own_words: frozenset[str]) -> ParsedQuery:
-    phrases: list[Pattern] = []
-    excluded: list[Pattern] = []
+def parse(text: str, own_words: frozenset[str], flags: Container[str] = ()) -> ParsedQuery:
+    """`flags` are words that exclude nothing after a dash, as they are part of a command."""
+    phrases: list[Units] = []
+    excluded: list[Exclusion] = []
     sites: list[str] = []
     excluded_sites: list[str] = []
 
     def take(operator: re.Match[str]) -> str:
+        typed = operator["not_word"] or operator["phrase"]
         if operator["site"]:
             (excluded_sites if operator["not_site"] else sites).append(operator["site"])
-        elif pattern := pattern_of(operator["not_word"] or operator["phrase"]):
-            if not (operator["not_word"] or operator["not_phrase"]):
-                phrases.append(pattern)
-                return f" {operator['phrase']} "
-            excluded.append(pattern)
-        else:
+        elif operator["not_word"] in flags or not (found := units_of(typed)):
             return operator[0]
+        elif operator["not_word"] or operator["not_phrase"]:
+            typed = typed.encode(errors="replace").decode()
+            excluded.append(Exclusion(operator.start(), typed, found, bool(operator["not_phrase"])))
+        else:
+            phrases.append(found)
+            return f" {typed} "
         return " " * len(operator[0])
 
     prose = _OPERATOR.sub(take, text)
-    return ParsedQuery(prose, _words(prose, own_words), phrases, excluded, sites, excluded_sites)
+    words = _words(prose, own_words)
+    sequence = tuple(unit for word in words for unit in units(word.folded))
+    return ParsedQuery(prose, words, sequence, phrases, excluded, sites, excluded_sites)
 
 
 def _words(prose: str, own_words: frozenset[str]) -> list[Word]:
@@ -72,7 +97,9 @@ def _words(prose: str, own_words: frozenset[str]) -> list[Word]:
         else:
             is_acronym = len(word) > 1 and word.isupper() and not prose.isupper() and word not in ("AND", "OR")
             telling = folded not in STOP_WORDS or is_acronym
-        words.append(Word(start, start + len(word), lower(word), folded, telling))
+        # Pages are searched within their runs, so only the query's own particle stands in the way.
+        lowered = lower(word) if word.isascii() else _KOREAN_PARTICLE.sub("", lower(word))
+        words.append(Word(start, start + len(word), lowered, folded, telling))
     if not any(word.telling for word in words):
         return [Word(word.start, word.end, word.lowered, word.folded, True) for word in words]
     return words

@@ -1,84 +1,65 @@
-"""Embed a query, and find the pages that are nearest to it."""
-
-from typing import NamedTuple
+"""A query is embedded here, and the pages that are nearest to it are found."""
 
 import numpy as np
-from msgspec import Struct
 
 from gleanery.embedding import load_embedding
-from gleanery.index.arrays import NOTHING, Floats, Integers, best, signs
-from gleanery.index.directory import Directory
-from gleanery.index.shortlist import Shortlist
+from gleanery.index.arrays import NOTHING, Floats, Integers, Records, best, signs
+from gleanery.index.metadata import IndexMetadata
+from gleanery.index.vectors import unit_vectors
 from gleanery.search.plan import QueryPlan
 from gleanery.search.shard import Collection, Shard
+from gleanery.search.tuning import TUNING, Trust
 
 _NEIGHBOURS = 30
 _MAX_MATCHES = 10
 
 
-class Trust(NamedTuple):
-    """How far a kind of embedding is believed."""
-
-    weight: float
-    feedback: float
-    """The better the first ranking, the more its leaders can teach."""
-    very_close: float
-    """How near a page must be to match without holding a word: 0 is as near as the mean page, and 1 is identical."""
+def trust(metadata: IndexMetadata) -> Trust:
+    return TUNING.sentence_model if metadata.config.model else TUNING.static
 
 
-_STATIC, _SENTENCE_MODEL = Trust(0.8, 1.1, 0.45), Trust(2.5, 2.0, 0.35)
-
-
-class Near(Struct, frozen=True):
-    """They are chosen among all pages, before any filter, so that a facet's count is the total that it then gives."""
-
-    pages: Integers
-    very_close: Integers
-
-
-def trust(directory: Directory) -> Trust:
-    return _SENTENCE_MODEL if directory.model else _STATIC
-
-
-def embed(collection: Collection, plan: QueryPlan) -> Floats | None:
+def embed(metadata: IndexMetadata, plan: QueryPlan) -> Floats | None:
     """The meaning of a query, if the embedding can tell it. To the default one, all Chinese or Russian is alike."""
+    vector: Floats | None = None
     if plan.like is not None:
-        return next((vector for found in collection.ask(vectors, [plan.like]) for vector in found), None)
-    model = collection.directory.model
-    if plan.sequence and (model or any(unit.isascii() for unit in plan.sequence)):
-        vector: Floats = load_embedding(model).embed([plan.prose])[0]
-        return vector
-    return None
+        vector = unit_vectors(metadata.vector_rows([plan.like]))[0]
+    elif plan.marks.words and (metadata.config.model or any(word.isascii() for word, _ in plan.marks.words)):
+        vector = load_embedding(metadata.config.model).embed([plan.prose])[0]
+    return vector
 
 
-def nearest(collection: Collection, plan: QueryPlan, meaning: Floats | None) -> Near:
-    directory = collection.directory
+def cosines(rows: Records, meaning: Floats) -> Floats:
+    # A matrix product would round each row differently, depending on which others are beside it.
+    products: Floats = np.vecdot(rows["vector"].astype(np.float32), meaning) * rows["scale"]
+    return products
+
+
+def nearest(collection: Collection, plan: QueryPlan, meaning: Floats | None) -> tuple[list[int], list[int]]:
+    """The nearest pages, and those of them that are so close that they match.
+
+    They are chosen among all pages, before any filter, so that a facet's count is the total that it then gives.
+    """
+    metadata = collection.metadata
     # Where words already find plenty, the default embedding has nothing to add by a search of its own.
-    if meaning is None or not len(directory) or (plan.is_broad and not directory.model):
-        return Near(NOTHING, NOTHING)
-    pages, disagreements, cosines = map(np.concatenate, zip(*collection.ask(neighbours, meaning), strict=True))
-    order = np.lexsort((pages, disagreements))[:_NEIGHBOURS]
-    pages, cosines = pages[order], cosines[order]
-
-    usual = max(float(directory.centre @ meaning), 0)
-    close = (cosines > usual + trust(directory).very_close * (1 - usual)).nonzero()[0]
-    if not len(close):
-        return Near(pages, NOTHING)
-    closest = pages[close[best(cosines[close], _MAX_MATCHES)]]
-    if not directory.model:
-        closest = closest[[directory.table.entry(page).lang[:2] in ("en", "") for page in closest]]
-    return Near(pages, closest)
+    if meaning is None or not len(metadata) or (plan.is_broad and not metadata.config.model):
+        return [], []
+    pages, disagreements = map(np.concatenate, zip(*collection.ask(neighbours, meaning), strict=True))
+    if not (near := pages[np.lexsort((pages, disagreements))[:_NEIGHBOURS]].tolist()):
+        return [], []
+    likeness, usual = cosines(metadata.vector_rows(near), meaning), max(float(metadata.centre @ meaning), 0)
+    bar = usual + trust(metadata).very_close * (1 - usual)
+    closest = [near[place] for place in best(likeness, _MAX_MATCHES).tolist() if likeness[place] > bar]
+    return near, [page for page in closest if metadata.config.model or metadata.entry(page).lang[:2] in ("en", "")]
 
 
-def neighbours(shard: Shard, meaning: Floats) -> tuple[Integers, Integers, Floats]:
-    """The pages whose vectors disagree with a meaning in the fewest signs, those counts, and their cosines."""
-    catalog = shard.catalog
-    if not len(catalog):
-        return NOTHING, NOTHING, np.zeros(0, np.float32)
-    disagreements = np.bitwise_count(catalog.signs ^ signs(meaning[None]).T).sum(axis=0, dtype=np.int16)
-    pages = best(-disagreements, _NEIGHBOURS)
-    return catalog.numbers[pages], disagreements[pages], Shortlist(catalog, pages).cosines(meaning)
-
-
-def vectors(shard: Shard, pages: list[int]) -> list[Floats]:
-    return list(map(shard.catalog.vector, shard.catalog.own(pages).tolist()))
+def neighbours(shard: Shard, meaning: Floats) -> tuple[Integers, Integers]:
+    """The pages whose vectors disagree with a meaning in the fewest signs, and those counts."""
+    reader, sought = shard.reader, signs(meaning[None]).T
+    if not reader.segments:
+        return NOTHING, NOTHING
+    first, last = reader.segments[0], reader.segments[-1] + 1
+    counts = [np.bitwise_count(each.signs ^ sought).sum(axis=0, dtype=np.int16) for each in reader.vectors[first:last]]
+    rows = reader.own[reader.starts[first] : reader.starts[last]].nonzero()[0]
+    disagreements = np.concatenate(counts).take(rows)
+    closest = best(-disagreements, _NEIGHBOURS)
+    return reader.starts[first] + rows[closest], disagreements[closest]

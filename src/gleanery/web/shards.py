@@ -10,10 +10,10 @@ from msgspec import DecodeError
 from starlette.exceptions import HTTPException as AnyHTTPException
 
 from gleanery.errors import GleaneryError, NoSnapshotError
-from gleanery.index.catalog import Catalog
 from gleanery.index.layout import Share
+from gleanery.index.reader import IndexReader
 from gleanery.project.searcher import Searcher
-from gleanery.search import facets, matching, shard, signals, snippets, spelling, suggestions, vectors, wire
+from gleanery.search import facets, matching, shard, snippets, spelling, vectors, wire
 from gleanery.search.engine import Engine
 from gleanery.search.remote import ROUTE, remote_shards
 from gleanery.search.snapshot import Snapshot
@@ -26,15 +26,15 @@ from gleanery.web.tokens import admit_replica
 
 _STEPS: tuple[Callable[..., object], ...] = (
     facets.tally,
+    facets.tally_facet,
     matching.match,
-    vectors.neighbours,
-    vectors.vectors,
+    shard.content_of,
+    shard.count_holding,
     shard.frequencies,
-    shard.texts,
-    signals.examine,
+    shard.terms,
     snippets.make_hits,
     spelling.resembling,
-    suggestions.completions,
+    vectors.neighbours,
 )
 _OPEN_SNAPSHOTS = 2
 """While a build is published, some searches still hold the snapshot before it."""
@@ -98,4 +98,4 @@ class _ShardServer:
         if snapshot not in published:
             raise HTTPException(HTTPStatus.CONFLICT, "This server lacks that snapshot. Copy it here.")
         folder = published[snapshot]
-        return shard.Shard(Catalog(folder / CATALOG, self._share)), read_manifest(folder).private
+        return shard.Shard(IndexReader(folder / CATALOG, self._share)), read_manifest(folder).private

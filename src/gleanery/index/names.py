@@ -1,0 +1,81 @@
+"""A name is a title, a heading or a defined term, filed whole so that a search for it finds the very place.
+
+Names are filed as short hashes. They only ever rank, so a rare collision costs little.
+"""
+
+import re
+from enum import IntEnum
+
+from xxhash import xxh32_intdigest
+
+from gleanery.words import fold
+
+_LONGEST = 160
+_NOT_SPOKEN = re.compile(r"(?:[^\w+#]|_|(?<![a-z])#|(?<![a-z+])\+)+")
+_NUMBERING = re.compile(r"(?:\w+ (?=[\dA-Z]+\.\s))?(?:(?:\d+|[A-Z])\.)+\d*\s+")
+_SEPARATOR = re.compile(r"\s[-–—|·»]\s")
+_ARGUMENTS = re.compile(r"\s?[(\[<]|\s?=|:\s")
+_LAST_NAME = re.compile(r"(?<![\w.:-])[\w.:-]*\w$")
+_CODE = re.compile(r".[._:A-Z]|^[_-]")
+_QUALIFIER = re.compile(r"\.|::")
+
+
+class Naming(IntEnum):
+    """These are the ways in which a text can name a place, from the surest."""
+
+    PRINTED = 0
+    """With the same case and punctuation."""
+    TITLE = 1
+    SECTION = 2
+    UNQUALIFIED = 3
+    """As `join` names `os.path.join`."""
+
+
+def sought(text: str) -> list[int]:
+    """The name that a search asks for, in each `Naming`."""
+    printed, spoken = " ".join(text.split()).removesuffix("()"), _spoken(text)
+    return [_hash(spoken if naming else printed, naming) for naming in Naming]
+
+
+def title_names(title: str) -> set[int]:
+    """A title often ends with its site's name, and starts with a number."""
+    return {name for form in _forms(title) for name in _names(form, Naming.TITLE)}
+
+
+def heading_names(heading: str) -> set[int]:
+    """A heading may be a function's signature."""
+    names = {name for form in _forms(heading) for name in _names(form, Naming.SECTION)}
+    return names | term_names(heading) if "(" in heading else names
+
+
+def term_names(term: str) -> set[int]:
+    """A term is a name, a list of them as `-U user, --username=user`, or a declaration as `class os.PathLike(path)`."""
+    names = set(_names(term, Naming.SECTION)) if len(term) <= _LONGEST else set()
+    term = term[:_LONGEST]
+    for each in [term] if "(" in term else term.split(", "):
+        head = each.split(" ")[0].split("=")[0] if each.startswith("-") else _ARGUMENTS.split(each, 1)[0]
+        if last := _LAST_NAME.search(head):
+            name = last[0]
+            if name == head or _CODE.search(name) or each.startswith("(", len(head)):
+                names.update(_names(name, Naming.SECTION))
+            names.add(_hash(_spoken(_QUALIFIER.split(name)[-1]), Naming.UNQUALIFIED))
+    return names
+
+
+def _forms(title: str) -> set[str]:
+    title = " ".join(title[:_LONGEST].split())
+    first = _SEPARATOR.split(title, 1)[0]
+    return {title, first, *(form[number.end() :] for form in (title, first) if (number := _NUMBERING.match(form)))}
+
+
+def _names(text: str, naming: Naming) -> tuple[int, ...]:
+    spoken = _spoken(text)
+    return (_hash(text.removesuffix("()"), Naming.PRINTED), _hash(spoken, naming)) if spoken else ()
+
+
+def _spoken(text: str) -> str:
+    return _NOT_SPOKEN.sub("", fold(text))
+
+
+def _hash(text: str, naming: Naming) -> int:
+    return xxh32_intdigest(text.encode(errors="replace"), naming)

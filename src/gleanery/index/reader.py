@@ -1,0 +1,102 @@
+"""A reader searches a snapshot's pages, or one share of them. It is safe to use from many threads."""
+
+from functools import lru_cache
+from math import log
+from operator import itemgetter
+from pathlib import Path
+
+import numpy as np
+from tantivy import Query
+
+from gleanery.index.arrays import Mask
+from gleanery.index.layout import WHOLE, Share
+from gleanery.index.metadata import IndexMetadata
+from gleanery.index.schema import SCHEMA, SEPARATOR, Field, Pattern, StoredPage
+from gleanery.index.searcher import open_searcher, read_stored
+
+_BM25_CEILING = 2.2
+"""What Tantivy's score for a term approaches, over the term's rarity."""
+_FEW = 64
+_REMEMBERED_PATTERNS = 50_000
+_EVERY_BUCKET = 2**31
+_TERM_AND_COUNT = itemgetter("key", "doc_count")
+
+
+def rarity(frequency: float, pages: int) -> float:
+    """Inverse document frequency, as Lucene and Tantivy have it."""
+    return log(1 + (pages - frequency + 0.5) / (frequency + 0.5))
+
+
+def holding(pattern: Pattern) -> Query:
+    field, terms, slop = pattern
+    if len(terms) > 1:
+        return Query.phrase_query(SCHEMA, field, list(terms), slop)
+    return Query.term_query(SCHEMA, field, terms[0], "freq")
+
+
+class IndexReader(IndexMetadata):
+    """A reader of a share knows the tables of all pages, and opens only the segments that its own are in."""
+
+    def __init__(self, folder: Path, share: Share = WHOLE) -> None:
+        super().__init__(folder)
+        self.own: Mask = np.zeros_like(self.live)
+        self.own[np.array_split(self.live.nonzero()[0], share.of)[share.number - 1]] = True
+        masks = np.split(self.own, self.starts[1:-1])
+        self.segments = [segment for segment, mask in enumerate(masks) if mask.any()]
+        self._searcher = searcher = open_searcher([(self.folders[each], masks[each]) for each in self.segments])
+        self._places = {segment: place for place, segment in enumerate(self.segments)}
+        self._starts = [self.starts[segment] for segment in self.segments]
+        self._rows = rows = sum(len(masks[segment]) for segment in self.segments)
+
+        @lru_cache(_REMEMBERED_PATTERNS)
+        def scaled(pattern: Pattern) -> tuple[Query, float]:
+            own = sum(rarity(searcher.doc_freq(pattern.field, term), rows) for term in pattern.terms)
+            return holding(pattern), _BM25_CEILING * own
+
+        self._scaled = scaled
+
+    def scoring(self, pattern: Pattern, weight: float) -> Query:
+        """BM25 from zero up to `weight`. That takes the place of rarity here, so that all shards weigh a word alike."""
+        query, ceiling = self._scaled(pattern)
+        return Query.boost_query(query, weight / ceiling)
+
+    def search(self, query: Query, limit: int) -> tuple[int, list[int], list[float]]:
+        """How many pages match, and the numbers and scores of the best. Ties go to the lower number."""
+        found, starts = self._searcher.search(query, max(limit, 1)), self._starts
+        hits = found.hits[:limit]
+        total: int = found.count  # type: ignore[attr-defined]  # the stubs lack it
+        return total, [starts[at.segment_ord] + at.doc for _, at in hits], [score for score, _ in hits]
+
+    def count(self, query: Query) -> int:
+        return self.search(query, 0)[0]
+
+    def frequency(self, pattern: Pattern) -> float:
+        """How many pages hold a pattern. Tantivy's own figure counts dead rows, so for a common word we estimate."""
+        if len(pattern.terms) == 1:
+            rows, pages = self._searcher.doc_freq(pattern.field, pattern.terms[0]), self._searcher.num_docs
+            if not rows or pages == self._rows:
+                return rows
+            if rows > _FEW:
+                return rows * pages / self._rows
+        return self.count(holding(pattern))
+
+    def terms(self, field: Field, prefix: str, limit: int | None = None, among: Query | None = None) -> dict[str, int]:
+        """The commonest terms that start so, and on how many rows each is. Dead ones count unless `among` is given."""
+        return dict(self._searcher.terms_with_prefix(field, prefix, among, limit))
+
+    def count_facets(self, query: Query, limit: int, name: str | None = None) -> list[tuple[str, int]]:
+        """The commonest terms of `facets` among a query's matches, or of one facet, and their counts."""
+        request = {"field": "facets", "size": limit, "segment_size": _EVERY_BUCKET}
+        if name is not None:
+            request["include"] = escaped(name + SEPARATOR) + "(?s:.*)"
+        buckets = self._searcher.aggregate(query, {"": {"terms": request}})[""]["buckets"]
+        return sorted(sorted(map(_TERM_AND_COUNT, buckets)), key=itemgetter(1), reverse=True)
+
+    def stored(self, page: int) -> StoredPage:
+        segment, row = self.locate(page)
+        return read_stored(self._searcher, self._places[segment], row)
+
+
+def escaped(text: str) -> str:
+    """A regular expression, in Tantivy's syntax, that matches just this text."""
+    return "".join(f"\\x{{{ord(character):x}}}" for character in text)
