@@ -73,16 +73,16 @@ class Batch:
         record = self._spool.read(extent) if extent else None
         return record if isinstance(record, Capture) else None
 
-    def delete(self, url: str) -> bool:
-        """Take a page away, however it came. Tells whether an import had added it."""
-        held, now = self.inventory.get(url), time.time()
-        self.inventory.put(Imported(url, None, now, self._spool.append(Note(url, now, "deleted")), None, self._id))
-        return held is not None and held.digest is not None
+    def delete(self, url: str) -> None:
+        """Take a page away, whether it was imported or crawled."""
+        note = Note(url, time.time(), "deleted")
+        self.inventory.put(Imported(url, None, note.fetched_at, self._spool.append(note), None, self._id))
+        self.report.deleted += 1
 
     def delete_unseen(self, first: bytes, last: bytes, has_gone: Callable[[Imported], bool] = lambda _: True) -> None:
         """Delete the pages from a range of origins that this batch has not held."""
         for page in filter(has_gone, self.inventory.not_seen(first, last, self._id)):
-            self.report.deleted += self.delete(page.url)
+            self.delete(page.url)
 
     def skip(self, name: str, reason: str, detail: str = "") -> None:
         self.report.skip(name, reason, detail)

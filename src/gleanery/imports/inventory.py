@@ -21,14 +21,16 @@ REPORTS_KEPT = 20
 
 _FILE = "imports.sqlite"
 _SCHEMA = """
-    create table pages (
+    create table if not exists pages (
         key integer primary key, url text, digest integer, captured_at real,
         file text, start integer, end integer, origin blob, batch integer
     );
-    create index pages_by_origin on pages (origin) where origin is not null;
-    create table payloads (digest text primary key, file text, start integer, end integer) without rowid;
-    create table files (name text primary key, checksum text) without rowid;
-    create table reports (name text, is_upload integer, at real, report blob, primary key (name, is_upload))
+    create index if not exists pages_by_origin on pages (origin) where origin is not null;
+    create table if not exists payloads (digest text primary key, file text, start integer, end integer) without rowid;
+    create table if not exists files (name text primary key, checksum text) without rowid;
+    create table if not exists reports (
+        name text, is_upload integer, at real, report blob, primary key (name, is_upload)
+    )
 """
 
 

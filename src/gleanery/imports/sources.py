@@ -71,7 +71,6 @@ class SourceReader:
         for item in DocumentReader(records, self._batch.report, self._spelling, self._base, self._max_bytes):
             if isinstance(item, Note):
                 self._batch.delete(item.url)
-                self._batch.report.deleted += 1
             else:
                 self._batch.add(item, origin, always=always)
 

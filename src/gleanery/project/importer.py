@@ -1,6 +1,7 @@
 """The importer adds pages that were not crawled: files, folders, records, pushes and uploads."""
 
 import io
+import logging
 import os
 import shutil
 import sqlite3
@@ -20,9 +21,12 @@ from gleanery.imports.inventory import saved_reports
 from gleanery.imports.record_files import JsonRecords
 from gleanery.imports.report import ImportReport
 from gleanery.imports.sources import UPLOAD_SUFFIXES, SourceReader
+from gleanery.project.addresses import address
 from gleanery.settings.schema import Settings
 from gleanery.store.files import open_store
 from gleanery.store.folder import Folder
+
+log = logging.getLogger(__name__)
 
 Importable = str | os.PathLike[str] | Mapping[str, object]
 """The path of a file or folder, or one record."""
@@ -70,6 +74,14 @@ class Importer:
                 batch.inventory.put_report(report, is_upload=False)
         return reports
 
+    def count(self, sources: Importable | Iterable[Importable], base_url: str | None = None) -> int:
+        """As `add`, but it gives the number of pages, and logs the reports' remarks as warnings."""
+        reports = self.add(sources, base_url)
+        for report in reports:
+            for remark in report.remarks():
+                log.warning("%s: %s", report.name, remark)
+        return sum(report.pages for report in reports)
+
     def push(self, lines: bytes, spelling: Spelling = UNSTATED) -> ImportReport:
         """Add the records of a request's JSON Lines."""
         with self._batch() as batch:
@@ -81,11 +93,13 @@ class Importer:
             batch.inventory.put_report(report, is_upload=False)
         return report
 
-    def delete(self, url: str, is_searchable: Callable[[str], bool] = lambda _: False) -> ImportReport:
-        """Take a page away. It counts as deleted if it had been imported or `is_searchable`."""
+    def delete(self, url: str, is_searchable: Callable[[str], bool] = lambda _: True) -> ImportReport:
+        """Take a page away. A URL that no import has named is left alone, unless it `is_searchable`."""
+        url = address(url)
         with self._batch() as batch:
-            report = batch.begin(url)
-            report.deleted = int(batch.delete(url) or is_searchable(url))
+            report, held = batch.begin(url), batch.inventory.get(url)
+            if held or is_searchable(url):
+                batch.delete(url)
         return report
 
     def upload(self, name: str, content: BinaryIO, spelling: Spelling = UNSTATED) -> ImportReport:

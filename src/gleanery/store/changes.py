@@ -1,0 +1,80 @@
+"""The change log knows in which snapshot each page last changed, long after that snapshot has been removed."""
+
+from collections.abc import Collection, Iterable
+from contextlib import closing
+from pathlib import Path
+
+from msgspec import msgpack
+from xxhash import xxh3_64_intdigest
+
+from gleanery import urls
+from gleanery.errors import UsageError
+from gleanery.records import Entry
+from gleanery.store.database import connect
+
+FORMAT = 1
+
+# A page that has gone keeps its row, with no fingerprint.
+_SCHEMA = """
+    create table if not exists snapshots (number integer primary key, id text unique);
+    create table if not exists pages (
+        key integer primary key, url text, fingerprint integer, first_in integer, changed_in integer
+    );
+    create index if not exists pages_by_change on pages (changed_in)
+"""
+_PUT = """
+    insert into pages values (?1, ?2, ?3, ?4, ?4)
+    on conflict (key) do update set url = ?2, fingerprint = ?3, changed_in = ?4 where fingerprint is not ?3
+"""
+
+
+class ChangeLog:
+    """A build records each snapshot here just before publishing it, and `export --since` reads the log."""
+
+    def __init__(self, state: Path) -> None:
+        self._path = state / "changes.sqlite"
+
+    def ends_with(self, snapshot: str | None) -> bool:
+        """Whether it is enough to record what changed since this snapshot. After a rollback, for one, it is not."""
+        with closing(connect(self._path, _SCHEMA, FORMAT)) as database:
+            return database.execute("select id from snapshots order by number desc").fetchone() == (snapshot,)
+
+    def record(self, snapshot: str, entries: Iterable[Entry], removed_keys: Collection[int] | None) -> None:
+        """`entries` are the pages that may have changed; or all of them, if `removed_keys` is None."""
+        with closing(connect(self._path, _SCHEMA, FORMAT)) as database, database:
+            number = database.execute("insert into snapshots (id) values (?)", (snapshot,)).lastrowid
+            database.execute("create temporary table given (key integer primary key)")
+            for entry in entries:
+                database.execute(_PUT, (key := urls.key(entry.url), entry.url, _fingerprint(entry), number))
+                database.execute("replace into given values (?)", (key,))
+            remove = (
+                "update pages set fingerprint = null, changed_in = ? where fingerprint not null and key not in given"
+            )
+            if removed_keys is None:
+                database.execute(remove, (number,))
+            else:
+                database.executemany(f"{remove} and key = ?", ((number, int(key)) for key in removed_keys))
+
+    def between(self, earlier: str, current: str) -> list[tuple[str, bool]]:
+        """In order, the URLs that may differ between two snapshots, each with whether the first could have held it."""
+        if earlier == current:
+            return []
+        with closing(connect(self._path, _SCHEMA, FORMAT)) as database:
+            numbers = dict(database.execute("select id, number from snapshots where id in (?, ?)", (earlier, current)))
+            if unknown := [snapshot for snapshot in (earlier, current) if snapshot not in numbers]:
+                raise UsageError(
+                    f"There is no record of the snapshot {unknown[0]!r}. Give the `snapshot` of a search's reply; "
+                    "or export everything once, without --since."
+                )
+            # After a rollback, the current snapshot is the older of the two.
+            query = "select url, first_in <= ? from pages where changed_in > ? order by url"
+            return [
+                (url, bool(held)) for url, held in database.execute(query, (numbers[earlier], min(numbers.values())))
+            ]
+
+
+def _fingerprint(entry: Entry) -> int:
+    """Of what a page says and how it is filed. Its scores are left out, as other pages move them."""
+    facets = sorted(entry.facets.items()), sorted(entry.derived.items())
+    about = entry.url, entry.title, entry.text_digest, entry.lang, entry.date, entry.filetype, entry.topics, facets
+    return xxh3_64_intdigest(msgpack.encode(about)) >> 1
