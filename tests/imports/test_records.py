@@ -164,6 +164,11 @@ def test_a_word_among_numbers_is_named(project, add):
     assert [each["facets"] for each in documents(project)[:2]] == [{"price": ["12"]}, {"price": ["ask"], "size": ["3"]}]
 
 
+def test_an_error_in_a_cell_is_named(add):
+    report = add("a.xlsx", workbook(works=[["url", "title", "price"], [A, "A", 1], [B, "B", "#DIV/0!"]]))
+    assert "sheet 'works', row 3: the price '#DIV/0!'" in "".join(report.remarks())
+
+
 def test_rows_that_are_no_records_are_named(add):
     report = add("a.csv", f"url,title\n{A},A\nurl,title\n{B},B\nSource: our stock book,\n")
     [names] = skipped(report).values()
@@ -172,6 +177,7 @@ def test_rows_that_are_no_records_are_named(add):
 
 WRONG = [
     ("a.jsonl", b'{"url": "https://example.org/b", "text": "cut', "truncated|malformed"),
+    ("a.jsonl", b'{"url": "https://example.org/b", "price": NaN}', "at 'NaN"),
     ("a.jsonl", b'{"title": "No address"}', "url"),
     ("a.jsonl", b'{"url": "two words", "text": ""}', "not a web address"),
     ("a.jsonl", b'{"url": "https://example.org/b"}', "neither a title nor a text"),

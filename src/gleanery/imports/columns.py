@@ -4,6 +4,7 @@
 owner's `Spelling`. With neither, the import stops.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ from gleanery.imports.report import ImportReport
 from gleanery.typed_files.dates import DateOrder, UnknownCentury, written_date
 from gleanery.typed_files.numbers import PLAIN_NUMBER, DecimalMark, written_number
 
-_NO_VALUE = frozenset({"n/a", "#n/a", "na", "nan", "null", "none", "-", "–", "—", "?"})
+_NO_VALUE = re.compile(r"#?n/?a|nan|null|none|[-–—?]|#[a-z/0]+[!?]", re.IGNORECASE)
 
 
 class Spelling(Struct, frozen=True):
@@ -48,7 +49,7 @@ class _Column:
             self.units |= {number.unit} - {""}
             if number.is_ambiguous and not self.ambiguous:
                 self.ambiguous = place, text
-        elif text.lower() in _NO_VALUE:
+        elif _NO_VALUE.fullmatch(text):
             self.blanks.append((place, text))
         else:
             self.has_text = True

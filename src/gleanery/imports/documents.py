@@ -31,6 +31,7 @@ MAX_NAME_LENGTH = 200
 _EXPORTED = frozenset({"site", "relevance", "topics", "filetype"})
 _OPTIONALLY_EXPORTED = frozenset({"numbers", "markdown"})
 _CAMEL_CASE = re.compile(r"^[a-z]+[A-Z][a-z]")
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f]")  # the first is a terminal's colour
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_].*)?")
 
 
@@ -116,7 +117,7 @@ class DocumentReader:
         facets = _grouped(values)
         if not (title.strip() or text.strip() or facets):
             raise ValueError("it has neither a title nor a text, nor any other field")
-        title = " ".join(title.split()) or facets.get("name", ("",))[0]
+        title = " ".join(_CONTROL.sub(" ", title).split()) or facets.get("name", ("",))[0]
         return Document(url, title, text, tag[1] if tag else "", first, facets)
 
     def _day(self, text: str, place: str) -> tuple[str, bool]:
@@ -193,7 +194,7 @@ def _flatten(value: object, name: str = "", depth: int = 0) -> Iterator[tuple[st
 def _grouped(values: Iterable[tuple[str, str]]) -> Facets:
     facets: dict[str, dict[str, None]] = {}
     for name, value in values:
-        if value := value.strip():
+        if value := _CONTROL.sub(" ", value).strip():
             # A filter is written NAME:VALUE, or -NAME:VALUE for all but that value.
             facets.setdefault(name.replace(":", " ").lstrip("- ").strip() or "unnamed", {})[value] = None
     if len(facets) > MAX_FIELDS:

@@ -25,8 +25,9 @@ CSV_SUFFIXES = (".csv", ".tsv")
 Records = Iterable[tuple[str, Mapping[str, object]]]
 """Each record's place, such as "line 3", and its fields. They can be iterated over more than once."""
 
-_SHAPE = 'Each line must be like {"url": "https://example.org/a", "title": "...", "text": "..."}.'
+_SHAPE = 'Each record must be like {"url": "https://example.org/a", "title": "...", "text": "..."}.'
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum", re.IGNORECASE)
+_BYTE = re.compile(r"\(byte (\d+)\)")
 _DECODER = msgspec.json.Decoder(dict[str, object])
 
 
@@ -60,7 +61,7 @@ class JsonRecords:
                 whole = start + text.read(MAX_MIB << 20)
                 if text.read(1):
                     raise UsageError(f"{place}: this array is over {MAX_MIB} MiB. Write one record a line.")
-                array = _decode(whole, place, msgspec.json.Decoder(list[dict[str, object]]).decode)
+                array = _decode(whole, f"{self.prefix}the array", msgspec.json.Decoder(list[dict[str, object]]).decode)
                 yield from ((f"{self.prefix}record {index}", fields) for index, fields in enumerate(array, 1))
             elif len(line) > self.max_bytes:
                 raise UsageError(f"{place}: it is longer than network.max_page_mib.")
@@ -75,7 +76,8 @@ def _decode(text: str, place: str, decode: Callable[[str], T]) -> T:
     except UnicodeError as error:
         raise UsageError(f"{place}: this is not UTF-8. Save the file as UTF-8.") from error
     except (msgspec.DecodeError, RecursionError) as error:
-        raise UsageError(f"{place}: {error}. {_SHAPE}") from error
+        cause = _BYTE.sub(lambda at: f"at {text.encode()[int(at[1]) :][:20].decode(errors='ignore')!r}", str(error))
+        raise UsageError(f"{place}: {cause}. {_SHAPE}") from error
 
 
 def tables_of(path: Path) -> list[Table]:

@@ -89,7 +89,7 @@ class Spool:
 
     def _close(self) -> None:
         if file := self._open:
-            file.sync()
+            file.close()
             self._inventory.put_checksum(file.source.name, _checksum(self._path(file.source.name).open("rb")))
             self._open = None
 

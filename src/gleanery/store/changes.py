@@ -37,7 +37,7 @@ class ChangeLog:
     def ends_with(self, snapshot: str | None) -> bool:
         """Whether it is enough to record what changed since this snapshot. After a rollback, for one, it is not."""
         with closing(connect(self._path, _SCHEMA, FORMAT)) as database:
-            return database.execute("select id from snapshots order by number desc").fetchone() == (snapshot,)
+            return database.execute("select id from snapshots order by number desc limit 1").fetchall() == [(snapshot,)]
 
     def record(self, snapshot: str, entries: Iterable[Entry], removed_keys: Collection[int] | None) -> None:
         """`entries` are the pages that may have changed; or all of them, if `removed_keys` is None."""

@@ -137,7 +137,7 @@ def _sheets(path: Path) -> Iterator[tuple[str, list[Row]]]:
                     cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
                     if cells.total_height * cells.total_width > MAX_CELLS:
                         raise UsageError(f"A sheet of {path} spans over {MAX_CELLS:,} cells. Clear any stray ones.")
-                    values = cells.to_python(skip_empty_area=False)
+                    values = cells.to_python(skip_empty_area=False, preserve_errors=True)
                     rows = enumerate(([*map(_cell, row)] for row in values), 1)
                     if filled := [row for row in rows if any(cell != "" for cell in row[1])]:
                         yield sheet.name, filled
@@ -153,8 +153,8 @@ def _cell(value: object) -> Cell:
             return float(value)
         case datetime.date() | datetime.time():
             return value.isoformat().removesuffix("T00:00:00")
-        case _:
-            return str(value).strip()
+        case _:  # an error such as #DIV/0! has its text as its value
+            return str(getattr(value, "value", value)).strip()
 
 
 def _check_size(path: Path, size: int) -> None:
