@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from gleanery.indexer.site_links import Structure
     from gleanery.project.corrections import Corrections
     from gleanery.project.daemon.daemon import Daemon
+    from gleanery.project.importer import Importable, Importer
     from gleanery.project.indexer import Indexer
     from gleanery.project.status import Status
     from gleanery.project.trial import Trial
@@ -118,9 +119,16 @@ class Project:
 
         return Daemon(self.folder, lambda: _overridden(self.settings, overrides), refresh)
 
-    def add(self, paths: Iterable[str | os.PathLike[str]], base_url: str | None = None) -> int:
-        """Import WARC files, JSON Lines, or HTML and PDF files and their folders. Gives the number of pages."""
-        return self._indexer().add([*map(Path, paths)], base_url)
+    def add(self, paths: "Importable | Iterable[Importable]", base_url: str | None = None) -> int:
+        """Import files, folders, or records such as `{"url": ..., "title": ...}`, and give the number of pages."""
+        return self.imports.count(paths, base_url)
+
+    @property
+    def imports(self) -> "Importer":
+        """Import with a report, push and delete documents, and keep uploads."""
+        from gleanery.project.importer import Importer
+
+        return Importer(self.folder, file.load(self.folder.settings))
 
     def build(self, *, model: str | None = None, force: bool = False, cluster: str | None = None) -> Manifest:
         """Turn the archive into a snapshot and publish it. `force` accepts a large loss of pages."""
