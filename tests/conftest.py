@@ -7,6 +7,9 @@ from tests.loopback import Site
 from tests.projects import make_project
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# The crawler obeys these, and all test traffic stays on loopback.
+for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+    del os.environ[name]
 
 
 def pytest_addoption(parser):

@@ -19,14 +19,14 @@ from gleanery.settings import file
 from gleanery.settings.schema import Settings, override
 from gleanery.store.files import open_store
 from gleanery.store.folder import Folder
-from gleanery.store.snapshots import Manifest, read_manifest
+from gleanery.store.snapshots import Manifest
 
 # The heavy parts are imported by the methods that use them, so that each command starts quickly.
 if TYPE_CHECKING:
     from gleanery.coverage.estimate import Coverage
     from gleanery.crawl.crawler import Progress
     from gleanery.indexer.report import Learnt
-    from gleanery.indexer.site_links import Structure
+    from gleanery.indexer.site_links import LinkSummary
     from gleanery.project.corrections import Corrections
     from gleanery.project.daemon.daemon import Daemon
     from gleanery.project.importer import Importable, Importer
@@ -135,21 +135,27 @@ class Project:
         indexer = self._indexer(lambda settings: replace(settings, build=override(settings.build, {"model": model})))
         return indexer.build(force, cluster)
 
-    def roll_back(self) -> Manifest:
-        """Serve the snapshot before the current one again."""
-        return self._indexer().roll_back()
+    def roll_back(self, to: str | None = None) -> Manifest:
+        """Serve an earlier snapshot again: the one named, or else the one before the current one."""
+        return self._indexer().roll_back(to)
 
     def history(self) -> list[Manifest]:
         """List the snapshots that are kept, the newest first."""
-        return [read_manifest(snapshot) for snapshot in reversed(self.searcher.snapshots.published())]
+        return list(reversed(self.searcher.snapshots.manifests().values()))
+
+    def erase(self, url: str) -> list[str]:
+        """Remove a page and its copies from the results, the archive and every kept snapshot, and give their URLs."""
+        return self._indexer().erase(address(url))
 
     def snapshot(self) -> "Snapshot":
         """Give the snapshot being served. Hold on to it to make several calls that agree with one another."""
         return self.searcher.snapshot()
 
-    def search(self, query: str | Query = "", *, filters: Filters = (), limit: int = 10) -> Results:
+    def search(self, query: str | Query = "", *, filters: Filters = (), limit: int = 10, sort: str = "") -> Results:
         """Search the current snapshot. Give a `Query` for paging, dates, order and the rest."""
-        return self.searcher.search(query if isinstance(query, Query) else Query(query, _pairs(filters), limit))
+        return self.searcher.search(
+            query if isinstance(query, Query) else Query(query, _pairs(filters), limit, sort=sort)
+        )
 
     @property
     def sponsors(self) -> "Agency":
@@ -195,7 +201,7 @@ class Project:
         """Count what was fetched, what waits and what was skipped, and name the hosts in trouble."""
         from gleanery.project.status import status
 
-        return status(self.folder, open_store(self.folder.root, self.settings.storage))
+        return status(self.folder, open_store(self.folder.root, self.settings.storage), self.settings.seeds)
 
     def why(self, url: str) -> "Explanation":
         """Explain why a page is, or is not, in the results."""
@@ -208,7 +214,7 @@ class Project:
         with self.searcher.report() as report:
             return report.lessons()
 
-    def structure(self) -> "Structure":
+    def structure(self) -> "LinkSummary":
         """Describe the shape of the link graph, and its best-linked sites."""
         from gleanery.indexer.site_links import structure
 
