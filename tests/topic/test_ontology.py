@@ -2,7 +2,7 @@ import pytest
 
 from gleanery.errors import UsageError
 from gleanery.topic.definition import load_topics
-from gleanery.topic.ontology import read_terms
+from gleanery.topic.ontology import read_ontology, read_terms
 from gleanery.topic.options import Term, TopicOptions
 
 TERMS = (Term("café", 1, ("coffee shop", "bistro")), Term("tea", 0.5))
@@ -66,7 +66,6 @@ def test_nothing_outside_the_file_is_read(read, site, tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.csv", "term,weight\ntea,0.5\ncoffee,high\n", "a.csv, line 3: 'high' is not a weight"),
         ("a.csv", "tea,7\n", "a.csv, line 1: '7' is not a weight"),
         ("a.csv", "term,weight\n,0.5\n", "a.csv, line 2: the term is missing"),
         ("a.csv", "term,weight\n", "a.csv holds no terms"),
@@ -75,12 +74,18 @@ def test_nothing_outside_the_file_is_read(read, site, tmp_path):
         ("a.ttl", SKOS, "a.ttl holds no terms"),
         ("a.rdf", RDF.format(doctype="", body="<owl:Class>"), "a.rdf, line 5: not valid RDF/XML"),
         ("a.rdf", RDF.format(doctype="", body="<rdf:li/>"), "a.rdf, line 4: not valid RDF/XML"),
-        ("a.xlsx", "PK", "Save it as CSV"),
+        ("a.numbers", "PK", "Save it as CSV"),
     ],
 )
 def test_a_fault_is_named_with_its_place(read, name, text, message):
     with pytest.raises(UsageError, match=message):
         read(name, text)
+
+
+def test_wrong_rows_are_reported_and_the_rest_are_used(read, tmp_path, caplog):
+    assert read("a.csv", "term,weight\ntea,0.5\ncoffee,high\n,1\n") == (Term("tea", 0.5),)
+    assert "line 3: 'high' is not a weight" in caplog.text
+    assert [row[:2] for row in read_ontology(tmp_path / "a.csv")[1]] == [(3, "coffee, high"), (4, ", 1")]
 
 
 def test_bundled_ontologies_go_by_name(tmp_path):

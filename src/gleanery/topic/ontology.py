@@ -1,10 +1,11 @@
 """Read a topic's terms from a thesaurus (SKOS), an ontology (OWL) or a spreadsheet."""
 
+import logging
 import re
 from collections.abc import Iterator
 from itertools import chain, repeat
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from gleanery import words
 from gleanery.errors import UsageError
@@ -14,10 +15,12 @@ from gleanery.typed_files import read_rows, read_text
 if TYPE_CHECKING:
     from rdflib import Graph, Node
 
+log = logging.getLogger(__name__)
+
 _BUNDLED = Path(__file__).with_name("ontologies")
 _TURTLE_SUFFIXES = {".ttl", ".turtle", ".nt"}
 _RDF_SUFFIXES = {".rdf", ".owl", ".xml", ".skos", ".rdfs"}
-_UNREAD_SUFFIXES = {".xlsx", ".xls", ".ods", ".numbers", ".json", ".jsonld", ".obo"}
+_UNREAD_SUFFIXES = {".numbers", ".json", ".jsonld", ".obo"}
 _W3C = "http://www.w3.org/"
 _MOST_RELATED = 8
 _OBO_SYNONYM = "http://www.geneontology.org/formats/oboInOwl#hasExactSynonym"
@@ -30,8 +33,15 @@ _HEADINGS = {
 _NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*%?", re.IGNORECASE)
 _SYNONYM_BREAK = re.compile(r"[|;,\n，；、]")
 _HEADING_WITHIN_ROWS = 6
+_SKIPPED_ROWS_SHOWN = 10
 
 Row = tuple[int, list[str]]
+
+
+class SkippedRow(NamedTuple):
+    line: int
+    text: str
+    why: str
 
 
 def locate(source: str, folder: Path) -> Path:
@@ -41,15 +51,29 @@ def locate(source: str, folder: Path) -> Path:
 
 
 def read_terms(path: Path) -> tuple[Term, ...]:
+    """The terms of a file. Its wrong rows are reported in the log."""
+    terms, skipped = read_ontology(path)
+    if skipped:
+        listed = "; ".join(f"line {row.line}: {row.why}" for row in skipped[:_SKIPPED_ROWS_SHOWN])
+        log.warning("Left out %d of the rows of %s. %s", len(skipped), path, listed)
+    return terms
+
+
+def read_ontology(path: Path) -> tuple[tuple[Term, ...], list[SkippedRow]]:
+    """The terms of a file, and the rows that are wrong. A file with no good row is refused."""
     suffix = path.suffix.lower()
     if suffix in _UNREAD_SUFFIXES:
         raise UsageError(f"Cannot read terms from a {suffix} file such as {path}. Save it as CSV, Turtle or RDF/XML.")
     is_rdf = suffix in _TURTLE_SUFFIXES | _RDF_SUFFIXES
-    terms = tuple(_labelled_concepts(_read_graph(path)) if is_rdf else _listed_terms(path))
+    found = list(_labelled_concepts(_read_graph(path)) if is_rdf else _listed_terms(path))
+    terms = tuple(term for term in found if isinstance(term, Term))
+    skipped = [row for row in found if isinstance(row, SkippedRow)]
+    if skipped and not terms:
+        raise UsageError(f"{path}, line {skipped[0].line}: {skipped[0].why}")
     if not terms:
         expected = "SKOS concepts or OWL classes with labels" if is_rdf else "a term on each line"
         raise UsageError(f"{path} holds no terms. It should have {expected}.")
-    return terms
+    return terms, skipped
 
 
 def _read_graph(path: Path) -> "Graph":
@@ -110,7 +134,7 @@ def _names(graph: "Graph", concept: "Node") -> list[str]:
     return list(dict.fromkeys(" ".join(name.split()) for name in names if name.strip()))
 
 
-def _listed_terms(path: Path) -> Iterator[Term]:
+def _listed_terms(path: Path) -> Iterator[Term | SkippedRow]:
     roles, rows = _columns(read_rows(path))
     for line, cells in rows:
         row: dict[str, list[str]] = {"term": [], "weight": [], "synonyms": [], "": []}
@@ -119,12 +143,18 @@ def _listed_terms(path: Path) -> Iterator[Term]:
             if cell:
                 row[role].append(" ".join(cell.split()) if role == "term" else cell)
         if not row["term"] and (row["weight"] or row["synonyms"]):
-            raise UsageError(f"{path}, line {line}: the term is missing. Each row needs one, in a column named term.")
+            yield SkippedRow(line, ", ".join(cells), "the term is missing. Each row needs one, in a column named term.")
         repeats_headings = len(cells) > 1 and list(map(_role, cells)) == roles
         if row["term"] and words.tokens(row["term"][0]) and not repeats_headings:
             synonyms = (" ".join(name.split()) for name in _SYNONYM_BREAK.split("|".join(row["synonyms"])))
-            weight = _weight(",".join(row["weight"]), f"{path}, line {line}")
-            yield Term(row["term"][0], weight, tuple(filter(None, synonyms)))
+            if weight := _weight(cell := ",".join(row["weight"])):
+                yield Term(row["term"][0], weight, tuple(filter(None, synonyms)))
+            else:
+                why = (
+                    f"{cell!r} is not a weight. Give a number above 0 and at most 1. "
+                    "If this row holds headings, name them term, weight and synonyms."
+                )
+                yield SkippedRow(line, ", ".join(cells), why)
 
 
 def _columns(rows: list[Row]) -> tuple[list[str], list[Row]]:
@@ -143,14 +173,11 @@ def _role(heading: str) -> str:
     return next((role for role, pattern in _HEADINGS.items() if pattern.fullmatch(plain)), "")
 
 
-def _weight(cell: str, place: str) -> float:
+def _weight(cell: str) -> float | None:
     if not cell:
         return 1.0
     if _NUMBER.fullmatch(cell):
         weight = float(cell.rstrip("%").replace(",", ".").replace("−", "-")) / (100 if cell.endswith("%") else 1)
         if 0 < weight <= 1:
             return weight
-    raise UsageError(
-        f"{place}: {cell!r} is not a weight. Give a number above 0 and at most 1. "
-        "If this row holds headings, name them term, weight and synonyms."
-    )
+    return None
