@@ -8,8 +8,8 @@ from gleanery import urls
 from gleanery.crawl.config import CrawlConfig
 from gleanery.crawl.page_fetcher import PageFetcher, open_page_fetcher
 from gleanery.errors import GleaneryError
-from gleanery.fetch.fetcher import Failure
-from gleanery.frontier.crawldb import UrlRecord
+from gleanery.fetch.failure import Failure
+from gleanery.frontier.url_record import UrlRecord
 from gleanery.parse.config import ParseConfig
 from gleanery.project.crawling import crawl_config
 from gleanery.records import Rejection
@@ -63,14 +63,14 @@ async def _read(page_fetcher: PageFetcher, plan: CrawlConfig, url: str, is_seed:
     try:
         async with asyncio.timeout(_SEED_SECONDS if is_seed else _PAGE_SECONDS):
             for _ in range(plan.options.max_redirects + 1):
-                trip = await page_fetcher.visit(UrlRecord(urls.key(url), url, urls.host(url), order=0))
-                if isinstance(trip, Failure):
-                    return Rejection(trip.reason, trip.detail)
-                summary = trip.result.reading.summary
+                fetched = await page_fetcher.visit(UrlRecord(urls.key(url), url, urls.host(url), order=0))
+                if isinstance(fetched, Failure):
+                    return Rejection(fetched.reason, fetched.detail)
+                summary = fetched.summary
                 if summary.target:
                     url = summary.target
-                elif trip.page and summary.facts and not summary.rejection:
-                    return Arrival(key, trip.page, summary.facts.gist, depth=0 if is_seed else 1)
+                elif fetched.page and summary.facts and not summary.rejection:
+                    return Arrival(key, fetched.page, summary.facts.gist, depth=0 if is_seed else 1)
                 else:
                     return summary.rejection or Rejection(summary.outcome)
     except TimeoutError:
