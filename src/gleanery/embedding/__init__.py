@@ -1,13 +1,13 @@
 """What does a text mean, as a vector?
 
-Start with `Embedding`, and `default_embedding`, whose weights come with the installation.
+Start with `Embedding`, and `default_embedding`, whose tables come with the installation.
 """
 
 from functools import cache
 
-from gleanery.embedding.static import Embedding, Vectors, default_embedding
+from gleanery.embedding.static import DEFAULT_NAME, Embedding, Vectors, default_embedding
 
-__all__ = ["Embedding", "Vectors", "default_embedding", "load_embedding"]
+__all__ = ["DEFAULT_NAME", "Embedding", "Vectors", "default_embedding", "load_embedding"]
 
 
 @cache

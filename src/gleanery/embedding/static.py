@@ -1,66 +1,112 @@
-"""The default embedding: the mean of WordLlama's token vectors.
+"""The default embedding, which is the mean of WordLlama's token vectors.
 
-Every process of a crawl loads it, so it loads lazily, and keeps in memory only the tokens that it has met.
+Those vectors know English. A text in another language is first put into English tokens, word by word, by the glossary.
+Every process of a crawl uses the embedding, so its tables are mapped from disk and shared.
 """
 
 from collections.abc import Sequence
-from functools import cache, cached_property
-from importlib.util import find_spec
-from itertools import accumulate, chain, pairwise
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from threading import Lock
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import CompiledTokenizer, Tokenizer
 
+from gleanery import words
+from gleanery.embedding.glossary import Glossary
+
 Vectors = NDArray[np.float32]
 
+DEFAULT_NAME = "wordllama-l2-256, glossary 1"
+"""It changes whenever the vectors do, so that an index never mixes two kinds."""
 DIMENSIONS = 256
-_TOKENS = 32_000
+TABLES = Path(__file__).with_name("tables")
+_WEIGHTED_TOKEN = np.dtype([("token", "<u2"), ("weight", "<f4")])
+_FOREIGN_SHARE = 0.2
+"""A text goes through the glossary if at least this share of its sampled words are not English."""
+_SAMPLED_CHARACTERS = 120
+_CACHED_WORDS = 1 << 16
 
 
 class Embedding(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One row of unit length per text; zero for a text with no words."""
+        """One row of unit length per text; zero for a text with no words that the embedding knows."""
+
+    def embed_query(self, text: str) -> Vectors:
+        """The vector of a search or a topic, to compare with those of pages."""
 
 
 class StaticEmbedding:
+    """Embeds a text as the sum of its tokens' vectors, whatever their order."""
+
     def __init__(self) -> None:
-        # Read the files directly, as importing wordllama is slow and changes the root logger.
-        package = find_spec("wordllama")
-        assert package and package.origin
-        self._folder = Path(package.origin).parent
-        # The file is a header and then its one tensor.
-        stored = np.memmap(self._folder / "weights/l2_supercat_256.safetensors", np.uint8, mode="r")
-        self._stored = np.asarray(stored)[-2 * _TOKENS * DIMENSIONS :].view("<f2").reshape(_TOKENS, DIMENSIONS)
-        self._widened = np.empty((_TOKENS + 1, DIMENSIONS), np.float32)
-        """The vectors of the tokens met so far, from row 1. Sums are many times faster in float32."""
-        self._row_of = np.zeros(_TOKENS, np.intp)
-        self._met = 0
-        self._widening = Lock()
+        self._table: NDArray[np.int8] = np.asarray(np.load(TABLES / "token-vectors.npy", mmap_mode="r"))
+        self._scales: Vectors = np.load(TABLES / "token-scales.npy")
+        self.glossary = Glossary(TABLES)
+        self._spell = lru_cache(_CACHED_WORDS)(self._spell_anew)
+        self._count_foreign = lru_cache(_CACHED_WORDS)(self._count_foreign_anew)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        spelt = [self._tokenizer.encode(text, add_special_tokens=False).ids for text in texts]
-        rows = self._rows(np.fromiter(chain.from_iterable(spelt), np.intp))
-        ones = np.ones(max(map(len, spelt), default=0), np.float32)
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
-        for vector, (start, end) in zip(vectors, pairwise(accumulate(map(len, spelt), initial=0)), strict=True):
-            np.dot(ones[: end - start], self._widened.take(rows[start:end], 0), out=vector)
+        for row, text in enumerate(texts):
+            if self._is_english(text):
+                tokens = np.array(self._tokens(text), np.intp)
+                vectors[row] = self._scales.take(tokens) @ self._table.take(tokens, 0).astype(np.float32)
+            else:
+                vectors[row] = self.sum_words(text)
         return unit(vectors)
 
-    def _rows(self, tokens: NDArray[np.intp]) -> NDArray[np.intp]:
-        with self._widening:
-            if new := list(set(tokens[self._row_of.take(tokens) == 0].tolist())):
-                rows = np.arange(len(new)) + self._met + 1
-                self._widened[rows], self._row_of[new] = self._stored[new], rows
-                self._met += len(new)
-        return self._row_of.take(tokens)
+    def embed_query(self, text: str) -> Vectors:
+        vector: Vectors = self.embed([text])[0]
+        return vector
+
+    def sum_words(self, text: str) -> Vectors:
+        """The sum of a text's word vectors, each of which is as long as its word is telling."""
+        spelt = np.frombuffer(b"".join(map(self._spell, _pieces(text))), _WEIGHTED_TOKEN)
+        total: Vectors = spelt["weight"] @ self._table.take(spelt["token"], 0).astype(np.float32)
+        return total
+
+    def _is_english(self, text: str) -> bool:
+        middle = max(len(text) // 2, _SAMPLED_CHARACTERS)
+        pieces = _pieces(f"{text[:_SAMPLED_CHARACTERS]} {text[middle : middle + _SAMPLED_CHARACTERS]}")
+        return sum(map(self._count_foreign, pieces)) < _FOREIGN_SHARE * len(pieces)
+
+    def _count_foreign_anew(self, piece: bytes) -> float:
+        """Chinese is counted without being split, which spares its dictionary."""
+        foreign = 0.0
+        for _, run in words.runs(piece.decode()):
+            if words.is_unspaced(run):
+                foreign += len(run) / 2
+            elif (row := self.glossary.row(words.lower(run))) is None:
+                foreign += not run.isascii()
+            else:
+                foreign += bool(self.glossary.entries[row]["foreign"])
+        return foreign
+
+    def _spell_anew(self, piece: bytes) -> bytes:
+        """The weighted tokens of a piece. A word that the glossary lacks may be a name, which English can spell."""
+        spelt: list[tuple[int, float]] = []
+        for _, word in words.spans(piece.decode()):
+            rows = self.glossary.rows(words.lower(word))
+            for entry in self.glossary.entries[rows]:
+                spelt += zip(entry["tokens"].tolist(), (entry["weights"] / 255).tolist(), strict=True)
+            if not rows and word.isascii():
+                spelt += ((token, 1) for token in self._tokens(word))
+        scaled = [(token, weight * self._scales[token]) for token, weight in spelt if weight]
+        return np.array(scaled, _WEIGHTED_TOKEN).tobytes()
+
+    def _tokens(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     @cached_property
     def _tokenizer(self) -> CompiledTokenizer:
-        return Tokenizer.from_file(str(self._folder / "tokenizers/l2_supercat_tokenizer_config.json")).compile()
+        return Tokenizer.from_file(str(TABLES / "tokenizer.json")).compile()
+
+
+def _pieces(text: str) -> list[bytes]:
+    """A quick first cut of a text, in which most pieces are one word."""
+    return words.blank_punctuation(text.encode(errors="replace")).split()
 
 
 def unit(vectors: Vectors) -> Vectors:
