@@ -1,11 +1,12 @@
 """The command that exports the searchable pages."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from gleanery.cli import parameters
+from gleanery.cli.output import tell
 
 if TYPE_CHECKING:
     from gleanery.export.formats import Format
@@ -16,12 +17,19 @@ if TYPE_CHECKING:
 @parameters.project
 @click.option("--format", type=click.Choice(["jsonl", "csv", "parquet"]), help="By the file's ending, or else jsonl.")
 @click.option("--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Not standard output.")
-def export(project: "Project", format: "Format | None", output: Path | None) -> None:
+@click.option("--markdown", is_flag=True, help="Add each page's headings, lists, tables, links and code as Markdown.")
+@click.option("--sections", is_flag=True, help="Write each section apart, as Markdown, with its link and headings.")
+@click.option("--since", metavar="SNAPSHOT", help="Only what is new, changed or deleted since that snapshot.")
+def export(project: "Project", format: "Format | None", output: Path | None, **choice: Any) -> None:
     """Write out the searchable pages."""
+    from gleanery.project.exporter import Export
+
     by_ending: dict[str, Format] = {".csv": "csv", ".parquet": "parquet"}
-    project.snapshot()  # fail before an existing file is emptied
+    format = format or by_ending.get(output.suffix.lower() if output else "", "jsonl")
+    pages = Export(project.searcher, format, **choice)
     with click.open_file(output or "-", "wb") as file:
-        project.export(file, format or by_ending.get(output.suffix.lower() if output else "", "jsonl"))  # type: ignore[arg-type]
+        pages.write(file)  # type: ignore[arg-type]
+    tell(f"To export only what changes next: --since {pages.snapshot_id}")
 
 
 COMMANDS = [export]

@@ -1,16 +1,19 @@
-"""The searchable pages as JSON Lines, CSV or Parquet."""
+"""Writes the rows of an export as JSON Lines, CSV or Parquet."""
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from importlib.util import find_spec
 from itertools import islice
 from typing import BinaryIO, Literal
 
 import msgspec
 
-from gleanery import urls
-from gleanery.errors import GleaneryError
-from gleanery.records import Entry, Facets
+from gleanery.errors import GleaneryError, UsageError
+from gleanery.export import rows
+from gleanery.export.rows import Exported as Exported
+from gleanery.export.rows import Rows
+from gleanery.records import Entry
 
 Format = Literal["jsonl", "csv", "parquet"]
 
@@ -18,74 +21,57 @@ _ROWS_AT_ONCE = 2000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-class Exported(msgspec.Struct, frozen=True):
-    url: str
-    title: str
-    text: str
-    site: str
-    lang: str
-    date: str | None
-    relevance: float
-    facets: Facets
-    topics: tuple[str, ...]
-    filetype: str
+def writer(format: Format) -> Callable[["Rows", BinaryIO], None]:
+    writers = {"jsonl": _write_lines, "csv": _write_csv, "parquet": _write_parquet}
+    if format not in writers:
+        raise UsageError(f"There is no format {format!r}. Choose from {', '.join(writers)}.")
+    if format == "parquet" and not find_spec("pyarrow"):
+        raise GleaneryError('Parquet needs the `parquet` extra: pip install ".[parquet]"')
+    return writers[format]
 
 
-def exported(pages: Iterable[tuple[Entry, str]]) -> Iterator[Exported]:
-    for entry, text in pages:
-        site, date = urls.host(entry.url), entry.date or None
-        yield Exported(
-            entry.url,
-            entry.title,
-            text,
-            site,
-            entry.lang,
-            date,
-            entry.relevance,
-            entry.facets,
-            entry.topics,
-            entry.filetype,
-        )
+def _write_lines(table: "Rows", output: BinaryIO) -> None:
+    output.writelines(msgspec.json.encode(row) + b"\n" for row in table.rows)
 
 
-def write(pages: Iterator[Exported], output: BinaryIO, format: Format) -> None:
-    {"jsonl": _write_lines, "csv": _write_csv, "parquet": _write_parquet}[format](pages, output)
-
-
-def _write_lines(pages: Iterator[Exported], output: BinaryIO) -> None:
-    output.writelines(msgspec.json.encode(page) + b"\n" for page in pages)
-
-
-def _write_csv(pages: Iterator[Exported], output: BinaryIO) -> None:
+def _write_csv(table: "Rows", output: BinaryIO) -> None:
     # Without the byte order mark, Excel misreads UTF-8.
     text = io.TextIOWrapper(output, encoding="utf-8-sig", newline="")
-    table = csv.writer(text)
-    table.writerow(Exported.__struct_fields__)
-    table.writerows(map(_cell, msgspec.structs.astuple(page)) for page in pages)
+    lines = csv.writer(text)
+    lines.writerow(table.columns)
+    lines.writerows([_cell(getattr(row, name, None)) for name in table.columns] for row in table.rows)
     text.detach()
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, dict | tuple):
+    if isinstance(value, dict | tuple | list | bool):
         return msgspec.json.encode(value).decode()
     # A spreadsheet would run a page's text as a formula.
     return f"'{value}" if isinstance(value, str) and value.lstrip(" \n").startswith(_FORMULA_STARTS) else value
 
 
-def _write_parquet(pages: Iterator[Exported], output: BinaryIO) -> None:
-    try:
-        import pyarrow
-        from pyarrow.parquet import ParquetWriter
-    except ModuleNotFoundError as error:
-        raise GleaneryError('Parquet needs the `parquet` extra: pip install ".[parquet]"') from error
+def _write_parquet(table: "Rows", output: BinaryIO) -> None:
+    import pyarrow
+    from pyarrow.parquet import ParquetWriter
 
-    text = pyarrow.string()
+    text, number = pyarrow.string(), pyarrow.float64()
     types = {
-        "relevance": pyarrow.float64(),
+        "relevance": number,
         "facets": pyarrow.map_(text, pyarrow.list_(text)),
         "topics": pyarrow.list_(text),
+        "numbers": pyarrow.map_(text, number),
+        "section": pyarrow.list_(text),
+        "deleted": pyarrow.bool_(),
     }
-    schema = pyarrow.schema([(name, types.get(name, text)) for name in Exported.__struct_fields__])
-    with ParquetWriter(output, schema, compression="zstd") as writer:
-        while rows := [msgspec.structs.asdict(page) for page in islice(pages, _ROWS_AT_ONCE)]:
-            writer.write_table(pyarrow.Table.from_pylist(rows, schema))
+    schema = pyarrow.schema([(name, types.get(name, text)) for name in table.columns])
+    with ParquetWriter(output, schema, compression="zstd") as file:
+        while rows := [msgspec.structs.asdict(row) for row in islice(table.rows, _ROWS_AT_ONCE)]:
+            file.write_table(pyarrow.Table.from_pylist(rows, schema))
+
+
+def exported(pages: Iterable[tuple[Entry, str]]) -> Iterator[Exported]:
+    return (rows.exported(*page) for page in pages)
+
+
+def write(pages: Iterator[Exported], output: BinaryIO, format: Format) -> None:
+    writer(format)(Rows(Exported.__struct_fields__, pages), output)
