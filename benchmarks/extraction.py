@@ -19,8 +19,9 @@ from benchmarks.harness import read_jsonl
 from benchmarks.saved_pages import saved_captures
 from gleanery.extract.hints import of_element
 from gleanery.extract.main_text import main_blocks
+from gleanery.extract.markup import parse
 from gleanery.extract.metadata import Head
-from gleanery.extract.pages import extract, parse, read_blocks
+from gleanery.extract.pages import extract, read_blocks
 from gleanery.records import Capture, Page
 
 

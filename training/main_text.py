@@ -29,8 +29,9 @@ from gleanery.extract import main_text
 from gleanery.extract.features import Features, Floats
 from gleanery.extract.forest import Forest
 from gleanery.extract.layout import Layout
+from gleanery.extract.markup import parse
 from gleanery.extract.metadata import Claims, Head
-from gleanery.extract.pages import parse, read_blocks
+from gleanery.extract.pages import read_blocks
 
 FOLDS = 5
 DEPTH = 5

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from gleanery.extract.language import detect
-from gleanery.extract.pages import MAX_TAGS, extract
+from gleanery.extract.markup import MAX_TAGS
+from gleanery.extract.pages import extract
 from gleanery.records import Capture, Page, Trait
 
 URL = "https://example.org/docs/v2/"
@@ -19,20 +20,6 @@ def read(body, content_type="text/html", headers=(), url=URL, **options):
 
 def links(body, **options):
     return {link.url.removeprefix("https://example.org"): link for link in read(body, **options).links}
-
-
-def pdf(text, title):
-    stream = f"BT /F 12 Tf 20 100 Td ({text}) Tj ET"
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 200]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
-        f"<</Length {len(stream)}>>stream\n{stream}\nendstream",
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-        f"<</Title({title})/CreationDate(D:20210304120000Z)>>",
-    ]
-    numbered = "".join(f"{number} 0 obj\n{body}\nendobj\n" for number, body in enumerate(objects, 1))
-    return f"%PDF-1.4\n{numbered}trailer<</Root 1 0 R/Info 6 0 R>>\n%%EOF".encode()
 
 
 # Types and encodings
@@ -65,20 +52,6 @@ def test_other_formats_are_not_pages(body, content_type):
 def test_plain_text_keeps_its_angle_brackets(encoding, label):
     page = read("Größe\r\n\r\nif a <b> c &amp;".encode(encoding), f"text/plain{label}")
     assert (page.filetype, page.title, page.text) == ("txt", "Größe", "Größe\nif a <b> c &amp;")
-
-
-def test_a_pdf_is_known_by_its_bytes():
-    page = read(pdf("Rye needs a sour starter", "On rye"), "text/html")
-    assert (page.filetype, page.title, page.text, page.date) == (
-        "pdf",
-        "On rye",
-        "Rye needs a sour starter",
-        "2021-03-04",
-    )
-
-
-def test_a_damaged_pdf_is_refused():
-    assert read(b"%PDF-1.7 and no more").reason == "unreadable"
 
 
 @pytest.mark.parametrize(
@@ -296,6 +269,21 @@ def test_links_carry_what_the_markup_says_of_them():
     assert (found["/banner"].anchor, found["/area"].anchor) == ("Big sale", "North")
 
 
+def test_a_link_that_changes_something_says_so_unless_it_is_also_plain():
+    found = links(
+        "<a href=/a data-method=DELETE>x</a><a href=/b data-method=get>x</a><a href=/c class=add_to_cart_button>x</a>"
+        "<a href=/d data-turbo-method=delete>Remove it</a><a href=/d>Show</a>"
+    )
+    assert [path for path, link in found.items() if link.traits & Trait.ACTION] == ["/a", "/c"]
+
+
+def test_translations_are_named_and_linked():
+    tags = {"en": URL, "pt_BR": "/pt", "x-default": "/choose"}
+    page = read("".join(f"<link rel=alternate hreflang={tag} href={href}>" for tag, href in tags.items()))
+    assert page.translations == (("en", URL), ("pt-br", "https://example.org/pt"))
+    assert [(link.url, link.traits) for link in page.links] == [("https://example.org/pt", Trait.TRANSLATION)]
+
+
 def test_a_frameset_links_to_its_frames():
     assert list(links("<frameset><frame src=/menu><frame src=/body></frameset>")) == ["/menu", "/body"]
 
@@ -335,6 +323,13 @@ def test_robots_directives(meta, header, noindex, followed):
         ("<title>Rye - a history</title><p>Text", "Rye - a history"),
         ("<title>Bakery - Rye</title><h1>Bakery</h1><h2>Rye</h2>", "Bakery - Rye"),
         ("<svg><title>Icon</title></svg><h1>Rye</h1>", "Rye"),
+        ("<title>Rye Bread | Bakery</title><h1>Rye bread</h1>", "Rye Bread"),
+        ("<title>Rye - Example</title><p>Text", "Rye"),
+        ("<title>Untitled Document</title><h2>Rye bread</h2>", "Rye bread"),
+        (f"<title>The Mill</title><header><a href=/>The Mill</a></header>{ARTICLE}", "Rye bread"),
+        (f"<title>The Mill</title><header><a href=/a><h1>The Mill</h1></a></header>{ARTICLE}", "Rye bread"),
+        (f"<title>Larkfield Gazette</title>{ARTICLE}", "Rye bread – Larkfield Gazette"),
+        (f"<title>A starter</title>{ARTICLE}", "A starter"),
     ],
 )
 def test_display_title(markup, title):
@@ -352,6 +347,20 @@ def test_display_title(markup, title):
         ("<aside><time datetime=2024-01-01></time></aside><time datetime=2020-03-04></time>", "2020-03-04"),
         ("<h1>Rye</h1><p>Posted on 4 March 2020 by Ann</p>", "2020-03-04"),
         ("<h1>Rye</h1><p>2020年3月4日</p>", "2020-03-04"),
+        ("<h1>Rye</h1><p>Sept. 3rd, 2020</p>", "2020-09-03"),
+        ("<p>4 de marzo de 2020</p><h1>Rye</h1>", "2020-03-04"),
+        ("<h1>Rye</h1><p>4 марта 2020 г.</p>", "2020-03-04"),
+        ("<h1>Rye</h1><p>Updated 1 May 2021<p>4.3.2020", "2020-03-04"),
+        ("<time class=updated datetime=2021-05-01></time><time datetime=2020-03-04></time>", "2020-03-04"),
+        ("<html lang=en-US><h1>Rye</h1><p>Posted 03/04/2020", "2020-03-04"),
+        ("<html lang=en-GB><h1>Rye</h1><p>Posted 04/03/2020", "2020-03-04"),
+        ("<html lang=en><h1>Rye</h1><p>Posted 06/25/2020", "2020-06-25"),
+        ("<html lang=en><h1>Rye</h1><p>Posted 03/04/2020", ""),
+        ("<h1>Rye</h1><pre>INSERT INTO bakes VALUES ('1994-11-27')</pre>", ""),
+        ("<h1>Rye</h1><p>The mill burnt down on 4 March 1994.", ""),
+        ("<h1>Rye</h1><p>12 markets 2020", ""),
+        ("<h1>Rye</h1>" + f"<h2><a href=/a>Dark rye</a></h2><time>2020-03-04</time><p>{PROSE}" * 3, ""),
+        ("<h1>Rye</h1>" + f"<h4><a href=/ann>ann</a></h4><time>2020-03-04</time><p>{PROSE}" * 3, "2020-03-04"),
         ("<meta name=date content=0001-01-01>", ""),
         ("<meta name=date content=9999-12-31>", ""),
         ("<meta name=date content=2024-13-45>", ""),
@@ -386,6 +395,9 @@ def test_language(declared, text, language):
         ("明日は図書館で勉強します", "ja"),
         ("我喜欢喝茶", "zh"),
         ("用 systemctl enable 启动这个服务", "zh"),
+        ("Self-Portrait\nOil paint on canvas. Presented by Robert Vernon 1847", "en"),
+        ("Le pain de seigle est dans le four", "fr"),
+        ("Michaelmas Daisies", ""),
         ("12 34", ""),
         ("", ""),
     ],

@@ -1,17 +1,43 @@
-"""Which language is this text in?"""
+"""Tells which language a text is in."""
 
 import re
+from collections import Counter
 
 from turbohtml.detect import LanguageDetection, detect_language
 
 _SAMPLE = 600  # characters
 _SHORTEST_TO_OVERRULE = 200
-_LIKELY, _CERTAIN = LanguageDetection(threshold=0.5), LanguageDetection(threshold=0.95)
+_ANY, _LIKELY, _CERTAIN = (LanguageDetection(threshold=least) for least in (0, 0.5, 0.95))
 _ENGLISH_WORDS = (" the ", " and ", " with ", " that ", " you ", " from ", " this ")
 _TAG = re.compile(r"\s*([a-z]{2,3})(?:$|[-_,;\s])")
 _SENTENCE_END = re.compile(r"\w[.!?] |[。।]")
 _LATIN = re.compile(r"[A-Za-z]+")
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1cff\u3040-\ud7af]")
+_WORD = re.compile(r"[^\W\d_]+")
+_SHORT = 300  # characters; in less, trigrams alone are often sure and wrong
+_FEWEST_LETTERS = 25
+_FUNCTION_WORDS = {
+    "en": "the of and to in on at by for from with is are was be not this that it its as an or no has you can will",
+    "de": "der die das und ist nicht ein eine einen von mit für auf zu den dem des im in an bei oder wird werden sich",
+    "fr": "le la les de des du un une et est en pas pour dans sur par au aux avec que qui ne ou sont il ce à",
+    "es": "el la los las de del un una y es en no para por con que se al está como su",
+    "it": "il lo la le gli di del della dei un una e è in non per con che da al nel sono",
+    "pt": "o os de do da dos das um uma e é em no na não para por com que se ao foi",
+    "ca": "el la els les de del un una i és en no per amb que al",
+    "ro": "de la în și şi nu cu un o este pentru din pe să care",
+    "nl": "de het een en van is niet in op voor met te aan dat zijn wordt bij naar",
+    "sv": "och att det en ett är inte på för med av till som den har kan i",
+    "da": "og at det en et er ikke på for med af til som den har kan i",
+    "nb": "og å det en et er ikke på for med av til som den har kan i",
+    "pl": "i w z na nie do się jest że dla lub od przez",
+    "cs": "v na se je není pro z do že nebo nelze při",
+    "hr": "i u je na za se nije od ili da ne",
+    "fi": "ja ei on ole tai että kun ovat",
+    "hu": "az és nem egy van vagy hogy meg",
+    "tr": "ve bir bu için ile değil veya olarak",
+    "id": "yang dan di tidak untuk dengan dari ini ke atau",
+}
+_FUNCTION_WORD_SETS = {language: frozenset(words.split()) for language, words in _FUNCTION_WORDS.items()}
 _NO_LANGUAGE = ("und", "mul", "zxx", "mis")
 _TWO_LETTERS = {
     pair[:3]: pair[4:]
@@ -28,6 +54,8 @@ _TWO_LETTERS = {
 def detect(text: str) -> str:
     """The two-letter code of the text's language, or an empty string if it is unclear."""
     sample = _sample(text)
+    if len(sample) < _SHORT and not _OTHER_SCRIPT.search(sample):
+        return _of_short_text(sample)
     return "en" if _plainly_english(sample) or _plainly_english(text[: 30 * _SAMPLE]) else _by_trigrams(sample, _LIKELY)
 
 
@@ -47,6 +75,21 @@ def identify(text: str, declared: str) -> str:
         return language
     detected = _by_trigrams(sample, _CERTAIN)
     return detected if detected and "en" in (language, detected) else language
+
+
+def _of_short_text(sample: str) -> str:
+    """Trigrams count only where function words or accented letters bear them out. Names alone tell nothing."""
+    words = set(_WORD.findall(sample.lower()))
+    votes = Counter({language: len(words & known) for language, known in _FUNCTION_WORD_SETS.items()})
+    (leader, most), (_, next_most) = votes.most_common(2)
+    guess = _by_trigrams(sample, _ANY)
+    if most and votes[guess] == most:
+        return guess
+    if most > next_most and (most > 1 or (leader == "en" and sample.isascii())):
+        return leader
+    has_accents = sum(not word.isascii() for word in words) * 5 >= len(words)
+    is_long = len(sample) >= (_FEWEST_LETTERS if has_accents else 3 * _FEWEST_LETTERS)
+    return _by_trigrams(sample, _CERTAIN) if is_long and (has_accents or guess not in _FUNCTION_WORDS) else ""
 
 
 def _sample(text: str) -> str:

@@ -1,18 +1,18 @@
-"""What a page says about itself: title, description, directives and kind."""
+"""Reads what a page says about itself: its title, description, directives and kind."""
 
 import re
 from collections.abc import Iterable
+from html import unescape
 from itertools import islice
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct, json
 from turbohtml import Document, Element
 
 ROBOTS_TOKEN = "gleanery"
 _LONGEST_TITLE = 300
-_LONGEST_DESCRIPTION = 2_000
+LONGEST_DESCRIPTION = 2_000
 _LANGUAGE = ("content-language", "og:locale", "dc.language")
 _MOST_IMAGES = 50
-_TITLE_SEPARATOR = re.compile(r" [-|–—·•»«:/]{1,2} |[｜_](?=[^\x00-\x7f])")
 _ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
 _GENRES = (
     re.compile(r"(?i)article|blogposting").search,
@@ -24,7 +24,7 @@ _SCHEMA_TYPE = re.compile(r'"@type"\s*:[\s\[]*"(\w+)')
 
 
 class Claims(Struct, frozen=True):
-    """What a page's head says that helps to find its main text."""
+    """The claims are what a page's head says that helps to find its main text."""
 
     title: str
     description: str
@@ -33,7 +33,7 @@ class Claims(Struct, frozen=True):
 
 
 class Head:
-    """The declarations of one page, read once. A page may make them anywhere, not only in its `<head>`."""
+    """Holds the declarations of one page, read once. A page may make them anywhere, not only in its `<head>`."""
 
     def __init__(self, document: Document) -> None:
         self.meta: dict[str, str] = {}
@@ -103,32 +103,20 @@ def one_line(text: str, limit: int = _LONGEST_TITLE) -> str:
     return " ".join(text[: 20 * limit].split())[:limit]
 
 
-def display_title(head: Head, opening: list[str]) -> str:
-    """The page's title, less the site's name where the page shows which part that is.
-
-    `opening` is the text from the headline on.
-    """
-    headline = one_line(opening[0]) if opening else ""
-    if len(opening) > 1 and opening[1] in head.title and headline in head.title:
-        headline = ""  # one of the two is the site's name, and we cannot tell which
-    shared, site = head.first("og:title", "twitter:title"), head.first("og:site_name", "application-name")
-    title = head.title or shared or headline
-    if title == site:
-        return shared or headline or title
-    cuts = list(_TITLE_SEPARATOR.finditer(title))
-    for cut in reversed(cuts):
-        before, after = title[: cut.start()], title[cut.end() :]
-        if before != site and (after == site or before in (headline, shared)):
-            return before
-    return title[cuts[0].end() :] if cuts and title[: cuts[0].start()] == site else title
+def json_text(literal: str) -> str:
+    """The words of a JSON string, or nothing if it is malformed."""
+    try:
+        return one_line(unescape(json.decode(literal, type=str)))
+    except DecodeError:
+        return ""
 
 
 def description(head: Head, document: Document) -> str:
     """Description, keywords and the alt text of images, each once."""
     parts = [head.meta.get(name, "") for name in ("description", "og:description", "keywords")]
     parts += [image.attr("alt") or "" for image in islice(document.iter_elements("img"), _MOST_IMAGES)]
-    lines = dict.fromkeys(one_line(part, _LONGEST_DESCRIPTION) for part in parts if part)
-    return "\n".join(filter(None, lines))[:_LONGEST_DESCRIPTION]
+    lines = dict.fromkeys(one_line(part, LONGEST_DESCRIPTION) for part in parts if part)
+    return "\n".join(filter(None, lines))[:LONGEST_DESCRIPTION]
 
 
 def directives(headers: Iterable[tuple[str, str]], meta: Iterable[str] = ()) -> set[str]:

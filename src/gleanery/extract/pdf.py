@@ -1,39 +1,149 @@
-"""The text of a PDF file."""
+"""Reads a PDF, which holds only placed lines, as headings and paragraphs in pages."""
 
+import ctypes
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import closing
+from itertools import groupby, pairwise
+from operator import attrgetter
 
 import pypdfium2
 from msgspec import Struct
+from pypdfium2 import raw
 
-from gleanery.extract.layout import tidy_lines
+from gleanery.extract.conversion import Properties
+from gleanery.extract.hyphens import LINE_END_HYPHEN, Hyphens
 from gleanery.records import Rejection
+from gleanery.structure import BlockKind, Section, Structure
 
 MAX_PAGES = 1_000
-_HYPHEN_AT_LINE_END = dict.fromkeys((0x02, 0xFFFE))  # PDFium joins the halves of such a word with one of these
+_LINE = re.compile(r"\S[^\r\n]*")
+_NUMBER = re.compile(r"\d+")
+_WORD = re.compile(r"[^\W\d_]{2}")
+_MARGIN = 2  # lines at the top and at the foot of a page, where running titles stand
+_FEWEST_REPEATS = 3
+_HEADING_SCALE = 1.15  # times the size of the body's type
+_LONGEST_HEADING = 200  # characters
+_WIDEST_LEADING = 1.6  # times the size of the type; lines further apart are in different paragraphs
+_FULL_LINE = 0.7  # of the paragraph's longest line
 
 
 class Pdf(Struct, frozen=True):
+    """A PDF as it was read."""
+
     text: str
-    title: str
-    subject: str
-    created: str
-    """As YYYYMMDD."""
+    structure: Structure
+    properties: Properties
+
+
+class _Line(Struct, gc=False):
+    """A line of type, or several that were joined."""
+
+    text: str
+    page: int
+    size: float
+    height: float
+    """Of its baseline above the foot of the page."""
 
 
 def read_pdf(body: bytes) -> Pdf | Rejection:
-    """The text of the first `MAX_PAGES` pages, and what the file says of itself."""
+    """The first `MAX_PAGES` pages, and what the file says of itself."""
     try:
         with closing(pypdfium2.PdfDocument(body)) as document:
-            pages = [_page_text(document, number) for number in range(min(len(document), MAX_PAGES))]
+            pages = [list(_lines(document, number)) for number in range(min(len(document), MAX_PAGES))]
             title, subject, created = map(document.get_metadata_value, ("Title", "Subject", "CreationDate"))
     except (pypdfium2.PdfiumError, UnicodeDecodeError) as error:
-        return Rejection("unreadable", f"the PDF is damaged or locked: {error}")
-    text = tidy_lines("\n".join(pages).translate(_HYPHEN_AT_LINE_END))
-    if not text:
+        if getattr(error, "err_code", None) in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            return Rejection("locked", "the PDF needs a password")
+        return Rejection("unreadable", f"the PDF is damaged: {error}")
+    blocks = list(_paragraphs(_without_running_titles(pages)))
+    if not blocks:
         return Rejection("no text", "the PDF holds only images")
-    return Pdf(text, title, subject, created.removeprefix("D:")[:8])
+    hyphens = Hyphens("\n".join(block.text for block in blocks))
+    for block in blocks:
+        block.text = hyphens.mend(block.text)
+    about = f"{subject}\n{' '.join(hyphens.other_spellings)}"
+    text = "\n".join(block.text for block in blocks)
+    return Pdf(text, _structure(blocks, len(text)), Properties(title, about, created.removeprefix("D:")[:8]))
 
 
-def _page_text(document: pypdfium2.PdfDocument, number: int) -> str:
+def _lines(document: pypdfium2.PdfDocument, number: int) -> Iterator[_Line]:
+    matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     with closing(document[number]) as page, closing(page.get_textpage()) as text:
-        return str(text.get_text_range())
+        for line in _LINE.finditer(text.get_text_range().replace("\x02", LINE_END_HYPHEN)):
+            # A line may begin with a bullet or a large initial, so its type is measured at its first word.
+            word = _WORD.search(line[0])
+            at = raw.FPDFText_GetCharIndexFromTextIndex(text, line.start() + (word.end() - 1 if word else 0))
+            raw.FPDFText_GetMatrix(text, at, matrix)
+            raw.FPDFText_GetCharOrigin(text, at, x, y)
+            size = raw.FPDFText_GetFontSize(text, at) * math.hypot(matrix.c, matrix.d)
+            is_level = abs(matrix.b) < abs(matrix.a) or page.get_rotation()
+            yield _Line(" ".join(line[0].split()), number + 1, round(size, 0) if is_level else 0, y.value)
+
+
+def _without_running_titles(pages: list[list[_Line]]) -> Iterator[_Line]:
+    """A line that stands in the same place in the margin of many pages, but for its numbers, is kept once."""
+
+    def form(line: _Line) -> tuple[str, float]:
+        return _NUMBER.sub("0", line.text), round(line.height, 0)
+
+    counts = Counter(form(line) for lines in pages for line in lines[:_MARGIN] + lines[_MARGIN:][-_MARGIN:])
+    seen = set()
+    for lines in pages:
+        for at, line in enumerate(lines):
+            in_margin = len(lines) > 2 * _MARGIN and not _MARGIN <= at < len(lines) - _MARGIN
+            if in_margin and counts[form(line)] >= max(_FEWEST_REPEATS, len(pages) / 3):
+                if form(line) in seen:
+                    continue
+                seen.add(form(line))
+            yield line
+
+
+def _paragraphs(lines: Iterator[_Line]) -> Iterator[_Line]:
+    """Join each line to the one above if it is close below in the same type, and that one seems to run on."""
+    for _, group in groupby(lines, attrgetter("page", "size")):
+        run = list(group)
+        parts, longest = [run[0].text], len(run[0].text)
+        for above, line in pairwise(run):
+            longest = max(longest, len(line.text))
+            # PDFium itself joins a line that ends in a hyphen to the next.
+            drop = (above.height - line.height) / (1 + above.text.count(LINE_END_HYPHEN))
+            is_full = len(above.text) >= _FULL_LINE * longest / (1 + line.text.count(LINE_END_HYPHEN))
+            if not (line.text[0].islower() or (is_full and 0 <= drop <= _WIDEST_LEADING * line.size)):
+                yield _Line(" ".join(parts), line.page, line.size, 0)
+                parts, longest = [], 0
+            parts.append(line.text)
+            longest = max(longest, len(line.text)) // (1 + line.text.count(LINE_END_HYPHEN))
+        yield _Line(" ".join(parts), run[0].page, run[0].size, 0)
+
+
+def _structure(blocks: list[_Line], length: int) -> Structure:
+    """Short blocks in large type are headings. A page that begins within a section is an untitled part of it."""
+    amounts = Counter[float]()
+    for block in blocks:
+        amounts[block.size] += len(block.text)
+    least = max(amounts, key=amounts.__getitem__) * _HEADING_SCALE
+    titled = [0 < least <= b.size and len(b.text) <= _LONGEST_HEADING and bool(_WORD.search(b.text)) for b in blocks]
+    sizes = sorted({block.size for block, is_title in zip(blocks, titled, strict=True) if is_title}, reverse=True)
+    ranks = {size: min(rank, 6) for rank, size in enumerate(sizes, 1)}
+    sections: list[Section] = []
+    around: list[tuple[int, int, str]] = []  # the rank, start and anchor of each open section
+    lines = bytearray()
+    start = page = 0
+
+    def close(rank: int, end: int) -> None:
+        while around and around[-1][0] >= rank:
+            closed, begin, anchor = around.pop()
+            sections.append(Section(begin, end, BlockKind.HEADING.value if closed <= 6 else 0, anchor))
+
+    for block, is_title in zip(blocks, titled, strict=True):
+        rank = ranks[block.size] if is_title else 7
+        lines.append(BlockKind.HEADING.at(rank) if is_title else BlockKind.PARAGRAPH)
+        if is_title or block.page != page:
+            close(rank, start - 1)
+            around.append((rank, start, f"page={block.page}"))
+        start, page = start + len(block.text) + 1, block.page
+    close(0, length)
+    return Structure(tuple(sorted(sections, key=attrgetter("start"))), bytes(lines))

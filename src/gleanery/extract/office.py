@@ -1,0 +1,99 @@
+"""Turns Word, PowerPoint, Excel, OpenDocument, RTF and EPUB files into plain HTML, which is then read as any page is.
+
+anydoc reads the formats, and bounds how far a file may unpack.
+"""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from html import escape
+
+import anydoc
+import turbohtml
+
+from gleanery.extract.conversion import Conversion, Properties
+from gleanery.records import Rejection
+
+_PROPERTY_PARTS = ("docProps/core.xml", "meta.xml")
+_LARGEST_PROPERTIES = 1 << 18  # bytes
+# A file keeps the day on which its template was created, so the day of the last saving says more. In an EPUB,
+# dc:date is the day of publication.
+_DATES = ("dcterms:modified", "dc:date", "dcterms:created", "meta:creation-date")
+
+
+def read_office(body: bytes) -> Conversion | Rejection:
+    """The file's content and properties, or why it cannot be read."""
+    try:
+        document = anydoc.to_document(body)
+    except anydoc.EncryptedError:
+        return Rejection("locked", "the file is encrypted")
+    except anydoc.ResourceLimitError as error:
+        return Rejection("too large", f"when unpacked: {error}"[:200])
+    except anydoc.ConvertError as error:
+        return Rejection("unreadable", f"the file is damaged: {error}"[:200])
+    blocks = [*document.blocks, *(block for note in document.notes for block in note.blocks)]
+    return Conversion("".join(_blocks(blocks)), _properties(body))
+
+
+def _blocks(blocks: Iterable[anydoc.Block] | None) -> Iterator[str]:
+    for block in blocks or ():
+        if block.content is not None:
+            tag = f"h{min(block.level, 6)}" if block.level else "p"
+            yield f"<{tag}>{''.join(_inlines(block.content))}</{tag}>"
+        elif block.text is not None:
+            yield f"<pre>{escape(block.text)}</pre>"
+        elif block.list:
+            tag = "ul" if block.list.marker == "bullet" else "ol"
+            yield f"<{tag}>{''.join('<li>' + ''.join(_blocks(item.blocks)) for item in block.list.items)}</{tag}>"
+        elif block.table:
+            yield from _table(block.table)
+        elif block.blocks:
+            yield f"<blockquote>{''.join(_blocks(block.blocks))}</blockquote>"
+
+
+def _table(table: anydoc.Table) -> Iterator[str]:
+    yield "<table>"
+    for number, row in enumerate(table.grid):
+        cells = ["".join(_blocks(slot.cell.blocks)) if slot.cell else "" for slot in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            tag = "<th>" if number < table.header_rows else "<td>"
+            yield f"<tr>{tag}{tag.join(cells)}"
+    yield "</table>"
+
+
+def _inlines(inlines: Iterable[anydoc.Inline] | None) -> Iterator[str]:
+    for inline in inlines or ():
+        if inline.target and inline.target.kind == "external":
+            yield f'<a href="{escape(inline.target.value)}">{"".join(_inlines(inline.content))}</a>'
+        elif inline.kind == "line_break":
+            yield "<br>"
+        elif inline.alt:
+            yield f'<img alt="{escape(inline.alt)}">'
+        elif inline.text:
+            yield escape(inline.text)
+        else:
+            yield from _inlines(inline.content)
+
+
+def _properties(body: bytes) -> Properties:
+    """The Dublin Core fields that every zipped format keeps in one small part."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(body)) as package:
+            name = next(name for name in package.namelist() if name in _PROPERTY_PARTS or name.endswith(".opf"))
+            with package.open(name) as part:
+                markup = part.read(_LARGEST_PROPERTIES)
+    except (StopIteration, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        return Properties()
+    # The HTML parser reads what is cut short, and loads no entities. It ignores the slash of an empty element.
+    fields: dict[str, str] = {}
+    for element in turbohtml.parse(markup, encoding="utf-8").iter_elements():
+        if len(element) and isinstance(first := element[0], turbohtml.Text) and first.data.strip():
+            fields.setdefault(element.tag, first.data)
+    return Properties(
+        title=fields.get("dc:title", ""),
+        about="\n".join(fields.get(name, "") for name in ("dc:subject", "dc:description", "cp:keywords")),
+        date=next((fields[name] for name in _DATES if name in fields), ""),
+    )
