@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from gleanery.coverage import DEFAULT_SAMPLER, MAX_PAGES
 from gleanery.crawl.options import Reach
 from gleanery.errors import UsageError
-from gleanery.export import formats
 from gleanery.project.addresses import address
 from gleanery.project.searcher import Searcher
 from gleanery.queries import Query, Results
@@ -25,6 +24,8 @@ from gleanery.store.snapshots import Manifest
 if TYPE_CHECKING:
     from gleanery.coverage.estimate import Coverage
     from gleanery.crawl.crawler import Progress
+    from gleanery.export.formats import Format
+    from gleanery.export.rows import Exported
     from gleanery.indexer.report import Learnt
     from gleanery.indexer.site_links import LinkSummary
     from gleanery.project.corrections import Corrections
@@ -189,13 +190,27 @@ class Project:
         """List the searchable pages in a band of relevance, best first."""
         return self.snapshot().browse(topic, low, high, limit)
 
-    def pages(self) -> Iterator[formats.Exported]:
+    def pages(self) -> Iterator["Exported"]:
         """Give every searchable page, in order of URL."""
-        return formats.exported(self.snapshot().engine.pages())
+        from gleanery.project.exporter import pages
 
-    def export(self, output: BinaryIO, format: formats.Format = "jsonl") -> None:
-        """Write the searchable pages to a binary file."""
-        formats.write(self.pages(), output, format)
+        return pages(self.searcher)
+
+    def export(
+        self,
+        output: BinaryIO,
+        format: "Format" = "jsonl",
+        *,
+        markdown: bool = False,
+        sections: bool = False,
+        since: str | None = None,
+    ) -> str:
+        """Write the searchable pages, or what changed `since` a snapshot, and give the id of the snapshot written."""
+        from gleanery.project.exporter import Export
+
+        export = Export(self.searcher, format, markdown, sections, since)
+        export.write(output)
+        return export.snapshot_id
 
     def status(self) -> "Status":
         """Count what was fetched, what waits and what was skipped, and name the hosts in trouble."""
