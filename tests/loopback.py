@@ -53,6 +53,8 @@ class Site(ThreadingHTTPServer):
 
     def __init__(self, pages=()):
         super().__init__(("127.0.0.1", 0), _Handler)
+        self.tls = None
+        """An `ssl.SSLContext` makes it speak HTTPS."""
         self.pages = dict(pages)
         self.log = []
         self.connections = 0
@@ -73,6 +75,10 @@ class Site(ThreadingHTTPServer):
     def asked(self):
         """The targets asked for, in order, without robots.txt and the usual sitemap."""
         return [seen.target for seen in self.log if seen.target not in ("/robots.txt", "/sitemap.xml")]
+
+    def get_request(self):
+        connection, peer = super().get_request()
+        return self.tls.wrap_socket(connection, server_side=True) if self.tls else connection, peer
 
     def process_request(self, request, client_address):
         self.connections += 1
@@ -100,8 +106,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         self.send_response(reply.status)
         for name, value in {"Content-Type": reply.type, "Content-Length": len(body), **reply.headers}.items():
-            if value is not None:
-                self.send_header(name, value)
+            for each in value if isinstance(value, list) else [value] * (value is not None):
+                self.send_header(name, each)
         self.end_headers()
         self.wfile.write(body)
 

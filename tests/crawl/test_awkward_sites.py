@@ -10,6 +10,8 @@ from gleanery import urls
 from tests.loopback import Reply, html, redirect
 from tests.projects import add_documents, harvest
 
+pytestmark = pytest.mark.usefixtures("inline_workers")
+
 MEMBERS = [f"/members/{n}" for n in range(12)]
 
 

@@ -18,7 +18,6 @@ import pytest
 from gleanery import Project
 from gleanery.errors import GleaneryError
 from gleanery.frontier import tables
-from gleanery.runners import workers
 from gleanery.store import database
 from tests.loopback import html
 from tests.projects import COMMAND, configure, gleanery, harvest, paths
@@ -134,16 +133,6 @@ class FullDisk:
         self._left -= 1
         self.is_full = self._left < 0
         return self.is_full
-
-
-@pytest.fixture
-def inline_workers(monkeypatch):
-    """Starting processes for each of a hundred failures would take minutes."""
-
-    async def run(self, task, timeout=None):
-        return self._prepare()(task)
-
-    monkeypatch.setattr(workers.Workers, "run", run)
 
 
 def test_a_disk_that_fills_at_any_write_loses_nothing(site, new_project, tmp_path, inline_workers):

@@ -8,6 +8,8 @@ from gleanery.errors import GleaneryError
 from tests.loopback import Reply, html, redirect
 from tests.projects import configure, harvest
 
+pytestmark = pytest.mark.usefixtures("inline_workers")
+
 
 def test_each_page_is_fetched_once_however_it_is_linked(site, new_project):
     visitors = itertools.count()
@@ -204,3 +206,28 @@ def test_sitemaps_and_feeds_lead_to_unlinked_pages(site, new_project):
     assert harvest(project) == {"/", "/mapped", "/fed"}
     assert len(site.asked) == len(set(site.asked))
     assert project.status().skipped == {"HTTP 404": 1, "out of scope": 1, "not a sitemap": 1}
+
+
+def test_a_sitemap_that_robots_name_may_be_on_another_host(site, new_site, new_project):
+    store = new_site({"*": html("Not ours")})
+    entries = "".join(f"<url><loc>{host.url}/listed</loc></url>" for host in (site, store))
+    store.pages["/index.xml"] = f"<sitemapindex><sitemap><loc>{store.url}/1.xml</loc></sitemap></sitemapindex>"
+    store.pages["/1.xml"] = f"<urlset>{entries}</urlset>"
+    site.pages = {"/robots.txt": f"Sitemap: {store.url}/index.xml", "*": lambda request: html(request.path)}
+    assert harvest(new_project(site.url, network={"allow_private": [store.host]})) == {"/", "/listed"}
+    assert store.asked == ["/index.xml", "/1.xml"]
+
+
+def test_an_odd_feed_stops_nothing_and_is_counted(site, new_project):
+    ring = "<gml:LinearRing><gml:posList>45.2N 71.9W 46.4N 70.4W</gml:posList></gml:LinearRing>"
+    where = f"<georss:where><gml:Polygon><gml:exterior>{ring}</gml:exterior></gml:Polygon></georss:where>"
+    spaces = 'xmlns:georss="http://www.georss.org/georss" xmlns:gml="http://www.opengis.net/gml"'
+    items = {"/odd": f"<link>/a</link>{where}", "/plain": "<link>/café</link>"}
+    site.pages = {
+        path: Reply(f'<rss version="2.0" {spaces}><channel><item>{item}</item></channel></rss>', type="text/xml")
+        for path, item in items.items()
+    }
+    site.pages |= {"/": html("Home", *items), "/caf%C3%A9": html("Cafe")}
+    project = new_project(site.url)
+    assert harvest(project) == {"/", "/caf%C3%A9"}
+    assert project.status().skipped == {"broken sitemap": 1}

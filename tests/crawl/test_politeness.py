@@ -1,3 +1,6 @@
+import socket
+import subprocess
+import sys
 import threading
 import time
 from itertools import pairwise
@@ -147,3 +150,56 @@ def test_a_host_that_blocks_every_page_is_left_alone(site, new_project):
     assert len(site.asked) < 10
     assert project.status().hosts[0].trouble.startswith("blocked")
     assert project.search("browser").total == 0
+
+
+@pytest.mark.parametrize(
+    "screen", [lambda path: redirect(path, 302), lambda _: redirect("/", 302), lambda _: Reply(status=403)]
+)
+def test_robots_are_read_through_a_cookie_check(site, new_project, inline_workers, screen):
+    pages = {"/robots.txt": "User-agent: *\nDisallow: /p0", "/": html("Home", "/p0", "/p1")}
+    cookie = 'seen={"at": 1, "by": "a b"}'
+
+    def answer(request):
+        if request.headers["Cookie"] == cookie:
+            return pages.get(request.path, html(request.path))
+        reply = screen(request.path) if request.path == "/robots.txt" else redirect(request.path, 302)
+        reply.headers["Set-Cookie"] = f"{cookie}; Path=/"
+        return reply
+
+    site.pages = {"*": answer, "/robots.txt": answer}
+    assert harvest(new_project(site.url)) == {"/", "/p1"}
+    assert "/p0" not in site.asked
+
+
+@pytest.mark.parametrize("max_pages", [None, 4])
+def test_names_that_never_resolve_hold_up_no_live_one(site, new_project, inline_workers, monkeypatch, max_pages):
+    """The dead names answer only once the live host is done, so any wait for them would last for ever."""
+    resolve = socket.getaddrinfo
+
+    def stub(name, port, *options):
+        if name == "live.test":
+            return resolve("127.0.0.1", port, *options)
+        while len(site.asked) < 4 and not site.closing.wait(0.05):
+            pass
+        raise socket.gaierror(socket.EAI_AGAIN, "timed out")
+
+    monkeypatch.setattr(socket, "getaddrinfo", stub)
+    site.pages = small_site()
+    seeds = [*(f"http://dead{n}.test/" for n in range(14)), f"http://live.test:{site.server_port}/"]
+    progress = new_project(*seeds, crawl={"concurrency": 8}).crawl(max_pages=max_pages, max_time=50)
+    assert progress.fetched == 4
+    assert len(progress.troubles) == 14 or max_pages
+
+
+def test_many_hosts_fit_in_few_file_descriptors(site, new_project):
+    script = """if True:
+        import resource, socket, gleanery.cli
+        resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100))
+        resolve = socket.getaddrinfo
+        socket.getaddrinfo = lambda name, *rest: resolve("127.0.0.1", *rest)
+        gleanery.cli.main()"""
+    site.pages = {"/": html("Home")}
+    seeds = [f"http://host{n}.test:{site.server_port}/" for n in range(120)]
+    project = new_project(*seeds, crawl={"tries": 1, "sitemaps": False})
+    subprocess.run([sys.executable, "-c", script, "crawl", project.folder.root], check=True, capture_output=True)
+    assert project.status().fetched == 120

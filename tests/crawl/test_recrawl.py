@@ -11,6 +11,8 @@ from gleanery.store.folder import size
 from tests.loopback import Reply, html, prose, redirect
 from tests.projects import configure, harvest, paths
 
+pytestmark = pytest.mark.usefixtures("inline_workers")
+
 
 def plain_site(count):
     pages = {f"/p{n}": html(f"Page {n}") for n in range(count)}

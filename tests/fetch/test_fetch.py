@@ -13,7 +13,8 @@ from gleanery.fetch.failure import Failure
 from gleanery.fetch.fetcher import Fetcher, Request
 from gleanery.fetch.options import NetworkOptions
 from gleanery.parse.summary import zstd
-from tests.loopback import Reply, html
+from gleanery.records import Capture
+from tests.loopback import Reply, html, redirect
 
 PAGE = html("Page").encode()
 CHUNKED = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n"
@@ -165,3 +166,51 @@ def test_connections_stay_open_to_a_bounded_number_of_hosts(new_site, monkeypatc
     sites = [new_site({"/": PAGE}) for _ in range(4)]
     fetch(sites[0], *(site.url + "/" for site in sites * 2), allow_private=tuple(site.host for site in sites))
     assert [site.connections for site in sites] == [1, 1, 2, 2]
+
+
+def test_a_date_to_retry_is_in_utc_and_by_the_servers_clock(monkeypatch):
+    headers = (("Date", "Sun, 06 Nov 1994 08:00:00 GMT"), ("Retry-After", "Sun Nov  6 08:10:00 1994"))
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "JST-9")
+        time.tzset()
+        failure = Failure.of_status(Capture("http://example.org/", time.time(), 503, headers, b""))
+    time.tzset()
+    assert failure.wait == 600
+
+
+def test_many_headers_and_a_latin_1_location_are_ordinary(site):
+    site.pages = {"/many": Reply(PAGE, headers={"Link": ["</a>"] * 300}), "/old": redirect("/caf\xe9")}
+    many, moved = fetch(site, "/many", "/old")
+    assert (many.body, moved.header("location")) == (PAGE, "/caf%E9")
+
+
+@pytest.mark.parametrize(
+    ("environment", "is_proxied"),
+    [
+        ({"HTTP_PROXY": "http://{proxy}"}, True),
+        ({"http_proxy": "user:dummy@{proxy}", "no_proxy": "example.org,10.0.0.0/8"}, True),
+        ({"ALL_PROXY": "http://{proxy}"}, True),
+        ({"HTTPS_PROXY": "http://{proxy}"}, False),
+        ({"HTTP_PROXY": "http://{proxy}", "NO_PROXY": "example.org, 127.0.0.1"}, False),
+        ({"HTTP_PROXY": "http://{proxy}", "NO_PROXY": "127.0.0.0/8"}, False),
+        ({"HTTP_PROXY": "http://{proxy}", "NO_PROXY": "*"}, False),
+    ],
+)
+def test_the_environment_names_the_proxy(site, new_site, monkeypatch, environment, is_proxied):
+    proxy = new_site()
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value.format(proxy=proxy.host))
+    fetch(site, "/a")
+    assert (proxy.connections, site.connections) == (is_proxied, not is_proxied)
+    assert any(seen.headers["Proxy-Authorization"] for seen in proxy.log) == ("dummy" in str(environment))
+
+
+def test_a_socks_proxy_is_refused_and_not_passed_by(site, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", f"socks5://{site.host}")
+    with pytest.raises(UsageError, match="ALL_PROXY"):
+        fetch(site, "/a")
+
+
+def test_a_sites_cookie_joins_the_operators(site):
+    fetch(site, "/", request={"headers": {"Cookie": "seen=1"}}, headers={site.url: {"cookie": "id=dummy"}})
+    assert site.log[0].headers.get_all("Cookie") == ["id=dummy; seen=1"]

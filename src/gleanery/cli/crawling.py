@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 HOSTS_SHOWN = 15
 SEEDS_SHOWN = 10
+IMPORTS_SHOWN = 5
 
 _ENDINGS = {
     "page budget": "The page budget is spent: raise crawl.max_pages to go on.",
@@ -85,6 +86,10 @@ def status(project: "Project", as_json: bool) -> None:
         counts = {"fetched": host.fetched, "waiting": host.waiting} | host.skipped
         lines.append(f"{host.host}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items() if count))
     show_section("Hosts", lines)
+    lines = []
+    for report in state.imports[:IMPORTS_SHOWN]:
+        lines += [f"{report.name}: {report.summary()}", *(f"  {remark}" for remark in report.remarks(3))]
+    show_section("Imports", lines)
 
 
 COMMANDS = [init, crawl, status]

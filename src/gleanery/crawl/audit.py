@@ -4,15 +4,19 @@ They part when a file is cut short or damaged, when a backup copies them at diff
 """
 
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
 from gleanery import urls
 from gleanery.frontier.crawldb import CrawlDb
 from gleanery.frontier.schedule import DAY
 from gleanery.frontier.scope import Scope
-from gleanery.parse.backlog import catch_up
-from gleanery.parse.cache import CachedParse, ParseCache
+from gleanery.parse.backlog import catch_up, healing
+from gleanery.parse.cache import CachedParse, DamagedCacheError, ParseCache
 from gleanery.parse.history import UrlHistories
 from gleanery.store import archive
+
+T = TypeVar("T")
 
 _SAME_MOMENT = 0.002
 
@@ -30,7 +34,8 @@ async def audit(crawldb: CrawlDb, cache: ParseCache, scope: Scope, *, force: boo
         return
     tables.check()
     await catch_up(cache, unread)
-    held = {key: history.page for key, history in UrlHistories(cache).by_url.items() if history.page}
+    histories = await from_cache(cache, lambda: UrlHistories(cache))
+    held = {key: history.page for key, history in histories.by_url.items() if history.page}
     for record in crawldb.scan(tables.held()):
         if record.key not in held:
             crawldb.lose(record)
@@ -41,6 +46,14 @@ async def audit(crawldb: CrawlDb, cache: ParseCache, scope: Scope, *, force: boo
             _agree(crawldb, key, pages[key], key in known, scope)
     crawldb.tables.set_files(source for source in archive.sources(cache.store) if not source.is_imported)
     crawldb.tables.set_fact("audited", (time.time(), sum(cache.damaged().values())))
+
+
+async def from_cache(cache: ParseCache, work: Callable[[], T]) -> T:
+    """Do work that reads the parse cache. Unless that proves damaged, imports are left for a build to parse."""
+    try:
+        return work()
+    except DamagedCacheError:
+        return await healing(cache, work)
 
 
 def _agree(crawldb: CrawlDb, key: int, page: CachedParse, is_known: bool, scope: Scope) -> None:

@@ -7,7 +7,7 @@ from msgspec import json
 from xxhash import xxh32_intdigest
 
 from gleanery import urls
-from gleanery.crawl.audit import audit
+from gleanery.crawl.audit import audit, from_cache
 from gleanery.crawl.config import CrawlConfig
 from gleanery.crawl.link_scheduler import UNREACHED, LinkScheduler
 from gleanery.crawl.politeness import Hosts
@@ -38,7 +38,7 @@ async def resume(
     reach, earlier = None if scope.whole_web else sorted(scope.seed_hosts), crawldb.tables.fact("reach")
     has_widened = earlier is not None and (reach is None or not set(reach) <= set(earlier))
     if has_widened or crawldb.tables.has_waiting():
-        _replay(crawldb, scheduler, cache, seeds, None if has_widened else REPLAYED)
+        await from_cache(cache, lambda: _replay(crawldb, scheduler, cache, seeds, None if has_widened else REPLAYED))
     crawldb.tables.set_fact("reach", reach)
 
 

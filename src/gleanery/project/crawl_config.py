@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from gleanery import urls
 from gleanery.crawl.config import CrawlConfig
 from gleanery.errors import UsageError
 from gleanery.project.topics import topics_and_marks
@@ -16,4 +17,5 @@ def crawl_config(folder: Folder, settings: Settings, needs_seeds: bool = True) -
     if needs_seeds and not seeds:
         raise UsageError(f"There is nowhere to start. Add a seed with `gleanery init {folder.root} --seed URL`.")
     options = replace(settings.crawl, scope=settings.crawl.scope or ("web" if topics else "site"))
-    return CrawlConfig(tuple(seeds), topics, marks, options, settings.network, settings.archive)
+    erased = tuple(filter(None, map(urls.typed, settings.build.erase)))
+    return CrawlConfig(tuple(seeds), topics, marks, options, settings.network, settings.archive, erased)

@@ -3,31 +3,20 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 
-from msgspec.structs import replace
-
 from gleanery.crawl.config import CrawlConfig
 from gleanery.crawl.crawler import open_crawler
 from gleanery.crawl.progress import Progress
 from gleanery.crawl.status import seed_fates
-from gleanery.errors import GleaneryError, UsageError
+from gleanery.errors import GleaneryError
 from gleanery.parse.compaction import compact
+from gleanery.project.crawl_config import crawl_config
 from gleanery.project.indexer import Indexer
-from gleanery.project.topics import topics_and_marks
 from gleanery.runners.runner import open_cluster, run
-from gleanery.settings.schema import Settings
-from gleanery.settings.seeds import check_seeds
 from gleanery.store.folder import Folder, size
 
+__all__ = ["check_seeds_gave_pages", "crawl", "crawl_config"]
+
 _SEEDS_TOLD = 20
-
-
-def crawl_config(folder: Folder, settings: Settings, needs_seeds: bool = True) -> CrawlConfig:
-    topics, marks = topics_and_marks(folder, settings)
-    seeds = check_seeds([*settings.seeds, *(example for topic in topics for example in topic.examples)])
-    if needs_seeds and not seeds:
-        raise UsageError(f"There is nowhere to start. Add a seed with `gleanery init {folder.root} --seed URL`.")
-    options = replace(settings.crawl, scope=settings.crawl.scope or ("web" if topics else "site"))
-    return CrawlConfig(tuple(seeds), topics, marks, options, settings.network, settings.archive)
 
 
 def crawl(indexer: Indexer, refresh: bool, cluster: str | None, watch: Callable[[Progress], object] | None) -> Progress:

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from gleanery.crawl.progress import Ending
 from gleanery.crawl.status import HostStatus, ProgressSample, SeedFate, crawl_status, seed_fates
+from gleanery.imports.inventory import saved_reports
+from gleanery.imports.report import ImportReport
 from gleanery.indexer.report import Report
 from gleanery.store import archive
 from gleanery.store.files import Store
@@ -39,6 +41,8 @@ class Status(Struct, frozen=True):
     """Why the last crawl ended."""
     seeds: tuple[SeedFate, ...] = ()
     """Those in trouble first."""
+    imports: tuple[ImportReport, ...] = ()
+    """The last report on each source, newest first."""
 
 
 def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
@@ -54,6 +58,9 @@ def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
     skipped = Counter(crawl.unrecorded)
     for host in hosts.values():
         skipped.update(host.skipped)
+    imports = saved_reports(folder.state)
+    for imported in imports:
+        skipped.update({reason: named.count for reason, named in imported.skipped.items()})
     fetched, on_topic = sum(h.fetched for h in hosts.values()), sum(h.on_topic for h in hosts.values())
     ranked = sorted(hosts.values(), key=lambda host: (not host.trouble, -host.fetched, -sum(host.skipped.values())))
     return Status(
@@ -71,4 +78,5 @@ def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
         folder.checked_at(),
         crawl.ending,
         tuple(sorted(seed_fates(folder.state, seeds), key=lambda fate: not fate.is_in_trouble)),
+        tuple(imports),
     )
