@@ -70,7 +70,7 @@ def test_without_its_database_a_crawl_still_revisits_pages_that_nothing_links_to
 
 
 def test_a_deleted_seed_takes_its_pages_and_their_budget_along(site, new_site, new_project):
-    site.pages, other = edition("alpha", range(7)), new_site(edition("beta"))
+    site.pages, other = edition("alpha", range(7)), new_site(edition("beta", range(10, 14)))
     project = new_project(other.url, crawl={"max_pages": 5})
     project.crawl()
     configure(project, seeds=[site.url])
