@@ -32,6 +32,6 @@ def _encode_array(array: np.ndarray) -> tuple[str, tuple[int, ...], bytes]:
     return array.dtype.str, array.shape, array.tobytes()
 
 
-def _decode_array(_: type, parts: Any) -> np.ndarray:
+def _decode_array(_: Any, parts: Any) -> np.ndarray:
     dtype, shape, data = parts
     return np.frombuffer(data, dtype).reshape(shape)

@@ -1,5 +1,6 @@
 """Which of the archived pages are searchable, and with what filters and weight?
 
-`pipeline.build` is the whole story, from a `corpus.Corpus` to a published snapshot. It depends on nothing but the
-archive and the settings. Its reasons go to the snapshot's `report`.
+`pipeline.Pipeline` is the whole story, from the archive to a published snapshot. It picks a `workload`, which is all
+the pages or only those that a change can affect, takes them through the steps in `decisions`, and writes the result.
+A full build depends on nothing but the archive and the settings. Its reasons go to the snapshot's `report`.
 """

@@ -23,3 +23,7 @@ class BuildConfig:
     index: IndexOptions
     search: SearchOptions
     """Stored in the snapshot, so that a replica answers as its origin does."""
+
+    @property
+    def topic_names(self) -> tuple[str, ...]:
+        return tuple(topic.name for topic in self.topics)

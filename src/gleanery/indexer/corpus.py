@@ -1,4 +1,4 @@
-"""The pages that the archive holds now, numbered in the order of their URLs."""
+"""A corpus is all or some of the pages that the archive holds now, numbered in the order of their URLs."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,79 +1,76 @@
-"""Gather all that a build has decided about each searchable page."""
+"""Gather all that a build has decided about each page, for the index and for the next build."""
 
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gleanery.graph.rank import Scores, authority, link_rank_shares
-from gleanery.indexer.anchors import anchor_digests
-from gleanery.indexer.corpus import Corpus
-from gleanery.indexer.facets import Filters
-from gleanery.indexer.links import LinkGraph, most_used_anchors, rank, reverse
-from gleanery.indexer.removals import REMOVED
-from gleanery.indexer.selection import SPAM, Selection
-from gleanery.indexer.tasks import Tasks
-from gleanery.records import Entry
-
-DAY = 86400
+from gleanery import urls
+from gleanery.duplicates.lsh import SketchTable
+from gleanery.indexer.authority import LinkScores
+from gleanery.indexer.baseline import PageColumns
+from gleanery.indexer.corpus import NOWHERE, Corpus
+from gleanery.indexer.selection import Selection
+from gleanery.records import Entry, Facets
 
 
-class LinkScores(NamedTuple):
-    """What the links say of each page."""
-
-    ranks: Scores
-    anchors: LinkGraph
-
-
-def standing(corpus: Corpus, links: LinkGraph, selection: Selection, tasks: Tasks) -> LinkScores:
-    """A page inherits the links to its copies. Spam and removed pages have no say."""
-    has_say = np.ones(len(corpus), bool)
-    has_say[[page for page, why in selection.rejections.items() if why.reason in (SPAM, REMOVED)]] = False
-    merged = LinkGraph(selection.kept[links.sources], selection.kept[links.targets], links.anchors)
-    counts = has_say[links.sources] & (merged.sources != merged.targets)
-    # A copy's links keep their own source, where their anchors are stored.
-    links = merged._replace(sources=links.sources).where(counts)
-    shares = link_rank_shares(corpus.urls, links.sources, links.targets, _ages(corpus), np.array(selection.spam))
-    inbound = reverse(len(corpus), links, shares, tasks)
-    return LinkScores(rank(len(corpus), inbound, tasks), most_used_anchors(inbound, tasks))
-
-
-def entries(
-    corpus: Corpus, selection: Selection, filters: Filters, standing: LinkScores, topics: tuple[str, ...]
-) -> list[Entry]:
-    digests = anchor_digests(len(corpus), standing.anchors)
+def entries(corpus: Corpus, selection: Selection, scores: LinkScores, topics: tuple[str, ...]) -> list[Entry]:
+    """Of the searchable pages. Their filters are so far only those that were imported with them."""
+    anchor_digests = scores.anchors.naming(corpus.keys).digests()
     relevance, supports = selection.relevance.tolist(), selection.assessment.supports.tolist()
+    authority = scores.authority.tolist()
 
-    def entry(page: int, authority: float) -> Entry:
-        url, facts, history = corpus.urls[page], corpus.facts[page], corpus.histories.by_url[corpus.keys[page]]
+    def entry(page: int) -> Entry:
+        key, facts = corpus.keys[page], corpus.facts[page]
+        history, copies = corpus.histories.by_url[key], selection.copies.get(page, ())
         return Entry(
-            url,
+            corpus.urls[page],
             facts.title,
             facts.lang,
             facts.date,
             facts.filetype,
-            filters.facets.get(url, {}),
-            digest=facts.digest ^ digests[page],
+            _imported_facets(corpus, (page, *copies)),
+            digest=facts.digest ^ anchor_digests.get(key, 0),
             text_digest=facts.digest,
             changed_at=history.changed_at,
             checked_at=history.checked_at,
             relevance=max(compress(relevance[page], supports[page])),
             topics=tuple(compress(topics, supports[page])),
-            authority=authority,
+            authority=authority[page],
             spam=selection.spam[page],
-            is_list=url in filters.lists,
             stale=corpus.histories.is_stale(history),
             translation_of=facts.translation_of,
-            copies=tuple(corpus.urls[copy] for copy in selection.copies.get(page, ())),
+            copies=tuple(corpus.urls[copy] for copy in copies),
         )
 
-    return list(map(entry, selection.searchable, authority(standing.ranks[selection.searchable]).round(3).tolist()))
+    return list(map(entry, selection.searchable))
 
 
-def _ages(corpus: Corpus) -> NDArray[np.float64]:
-    """In days at the newest capture, not today, so that one archive always gives one ranking."""
-    newest = max((summary.fetched_at for summary in corpus.summaries), default=0)
-    dates = np.array([facts.date or "NaT" for facts in corpus.facts], "datetime64[D]")
-    ages: NDArray[np.float64] = (np.datetime64(int(newest // DAY), "D") - dates) / np.timedelta64(1, "D")
-    return ages
+def page_columns(corpus: Corpus, selection: Selection, scores: LinkScores) -> PageColumns:
+    def parent(url: str) -> int:
+        page = corpus.number(url)
+        return corpus.keys[page] if page != NOWHERE else urls.key(url)
+
+    keys = np.array(corpus.keys, np.int64)
+    is_searchable = np.zeros(len(corpus), bool)
+    is_searchable[selection.searchable] = True
+    return PageColumns(
+        keys,
+        keys[selection.kept],
+        np.array([parent(summary.via) if summary.via else NOWHERE for summary in corpus.summaries], np.int64),
+        *SketchTable.of([facts.sketch for facts in corpus.facts]),
+        selection.relevance,
+        selection.assessment.supports,
+        scores.authority,
+        is_searchable,
+        np.array([summary.private for summary in corpus.summaries], bool),
+    )
+
+
+def _imported_facets(corpus: Corpus, pages: tuple[int, ...]) -> Facets:
+    """Those that came with a document and its copies. What an HTML page declares is mined with its site."""
+    facets: Facets = {}
+    for facts in (corpus.facts[page] for page in pages):
+        if not facts.has_outline:
+            for name, values in facts.facets.items():
+                facets[name] = tuple(dict.fromkeys(facets.get(name, ()) + values))
+    return facets

@@ -1,94 +1,72 @@
-"""Mine each site's filters, and give every searchable page its own."""
+"""Give every searchable page its filters, under names that all sites share."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from gleanery import urls
-from gleanery.facets.findings import DrillDown, Label, SiteFacets
-from gleanery.facets.merge import merge
-from gleanery.facets.mining import mine
+from gleanery.facets.findings import Label, SiteFacets
 from gleanery.facets.options import FacetOptions
-from gleanery.indexer.corpus import Corpus
+from gleanery.facets.schema import Counts, FacetSchema, Tally, tally
+from gleanery.indexer.mining import MinedSite, mine_sites
 from gleanery.indexer.selection import Selection
 from gleanery.indexer.tasks import Tasks
-from gleanery.parse.cache import CacheLocation, ParseCache
-from gleanery.records import Facets
-from gleanery.runners.batches import even_batches
+from gleanery.indexer.workload import Workload
+from gleanery.records import Entry
 
 
 @dataclass(frozen=True, slots=True)
 class Filters:
-    """By URL, but for the graphs, which are by host."""
+    """The filters of every host, by its name."""
 
-    facets: dict[str, Facets]
-    labels: dict[str, tuple[Label, ...]]
-    lists: set[str]
-    graphs: dict[str, tuple[DrillDown, ...]]
+    schema: FacetSchema
+    sites: dict[str, MinedSite]
+    tallies: dict[str, Tally]
+    found: dict[str, SiteFacets]
+    """Unpacked, for the hosts of this build's pages."""
 
+    def apply(self, entry: Entry) -> Entry:
+        return self.schema.apply(entry, self.found[urls.host(entry.url)])
 
-class _Site(NamedTuple):
-    host: str
-    places: list[CacheLocation]
-    """Of its pages that have lists or menus."""
-    pages: dict[int, str]
-    """By URL key: the page that it leads to, through any redirects."""
-    originals: dict[str, str]
-    """The page that stands for each copy."""
-
-    def weight(self) -> int:
-        return sum(place.size for place in self.places)
+    def labels(self, url: str) -> tuple[Label, ...]:
+        return self.schema.labels(url, self.found[urls.host(url)])
 
 
-def find_filters(corpus: Corpus, selection: Selection, options: FacetOptions, tasks: Tasks) -> Filters:
-    # A site is mined whole, so the largest start first.
-    sites = sorted(_sites(corpus, selection), key=_Site.weight, reverse=True)
-    groups = even_batches(sites, _Site.weight, tasks.task_bytes)
-    mined = (site for found in tasks.map(_mine, [(corpus.cache, group) for group in groups]) for site in found)
-    labels: dict[str, tuple[Label, ...]] = {}
-    lists: set[str] = set()
-    graphs = {}
-    for site, found in zip(sites, mined, strict=True):
-        for url, own in found.labels.items():
-            labels[url] = labels.get(url, ()) + own
-        lists |= found.lists
-        graphs[site.host] = found.graph
+def find_filters(
+    work: Workload, selection: Selection, entries: list[Entry], options: FacetOptions, tasks: Tasks
+) -> Filters:
+    sites, tallies = (dict(work.baseline.sites), dict(work.baseline.tallies)) if work.baseline else ({}, {})
+    for host in work.whole_hosts or ():
+        sites.pop(host, None)
+        tallies.pop(host, None)
+    for host in work.site_changes.keys() & sites.keys():
+        sites[host] = replace(sites[host], changes=sites[host].changes + work.site_changes[host])
+    sites |= mine_sites(work.corpus, selection, work.whole_hosts, tasks)
+    found = {
+        host: sites[host].facets() if host in sites else SiteFacets() for host in {*map(urls.host, work.corpus.urls)}
+    }
 
-    given = {corpus.urls[page]: _imported(corpus, selection, page) for page in selection.searchable}
-    return Filters(merge(given, {url: labels[url] for url in labels if url in given}, options), labels, lists, graphs)
-
-
-def _sites(corpus: Corpus, selection: Selection) -> list[_Site]:
-    hosts = [urls.host(url) for url in corpus.urls]
-    places = defaultdict(list)
-    for page, facts in enumerate(corpus.facts):
-        if facts.has_outline:
-            places[hosts[page]].append(corpus.places[page])
-    pages: defaultdict[str, dict[int, str]] = defaultdict(dict)
-    for key, page in corpus.by_key.items():
-        pages[hosts[page]][key] = corpus.urls[page]
-    originals: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for original, copies in selection.copies.items():
-        for copy in copies:
-            originals[hosts[copy]][corpus.urls[copy]] = corpus.urls[original]
-    return [_Site(host, own, pages[host], originals[host]) for host, own in places.items()]
+    by_host = defaultdict(list)
+    for entry in entries:
+        by_host[urls.host(entry.url)].append(entry)
+    served = {verdict.url for verdict in work.served} if tallies else set()
+    for host, own in by_host.items():
+        present = tally(own, found[host])
+        if earlier := tallies.get(host):
+            added = tally([entry for entry in own if entry.url not in served], found[host])
+            present = replace(
+                earlier,
+                assigned=_recounted(earlier.assigned, added.assigned, present.assigned),
+                derived=_recounted(earlier.derived, added.derived, present.derived),
+            )
+        tallies[host] = present
+    return Filters(FacetSchema(tallies, options), sites, tallies, found)
 
 
-def _mine(job: tuple[ParseCache, list[_Site]]) -> list[SiteFacets]:
-    cache, sites = job
-
-    def mine_site(site: _Site) -> SiteFacets:
-        pages = map(cache.page, site.places)
-        return mine(pages, lambda url: site.pages.get(urls.key(url)), lambda url: site.originals.get(url, url))
-
-    return [mine_site(site) for site in sites]
-
-
-def _imported(corpus: Corpus, selection: Selection, page: int) -> Facets:
-    """The facets that came with a document and its copies. What an HTML page declares is mined with its site."""
-    facets: Facets = {}
-    for facts in (corpus.facts[member] for member in (page, *selection.copies.get(page, ()))):
-        if not facts.has_outline:
-            for name, values in facts.facets.items():
-                facets[name] = tuple(dict.fromkeys(facets.get(name, ()) + values))
-    return facets
+def _recounted(earlier: Counts, added: Counts, present: Counts) -> Counts:
+    """New pages are added, and every value in use is there. Values that have gone are counted until a full build."""
+    names = dict(earlier)
+    for name, values in present.items():
+        names[name] = (Counter(earlier.get(name)) + Counter(added.get(name))) | Counter(values)
+    return names

@@ -17,8 +17,13 @@ class BuildOptions(Struct, frozen=True, forbid_unknown_fields=True):
     not_spam: Annotated[tuple[str, ...], Meta(description="URLs that are honest, whatever the rules say.")] = ()
     task_mib: Annotated[
         float,
-        Meta(description="About how much parsed data one task takes on. An index segment holds twice that.", gt=0),
+        Meta(
+            description="About how much parsed data one task takes on. An index segment holds a little less text.", gt=0
+        ),
     ] = 24
+    max_drift: Annotated[
+        float, Meta(description="The share of pages that may change before links and topics are weighed afresh.", ge=0)
+    ] = 0.1
     max_loss: Annotated[
         float, Meta(description="The share of searchable pages that may vanish unasked within 30 days.", ge=0, le=1)
     ] = 0.1

@@ -1,170 +1,151 @@
 """From the archive to a published snapshot."""
 
-from collections import Counter
-from collections.abc import Mapping
+import logging
+import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-import numpy as np
 from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
-from gleanery.browse.relevance_index import RelevanceIndex
-from gleanery.errors import FormatError, NothingToIndexError
+from gleanery.errors import FormatError
 from gleanery.fetch.options import MIB
-from gleanery.index.writer import CatalogPlan
+from gleanery.indexer.baseline import Baseline, build_version
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import Corpus
-from gleanery.indexer.entries import entries, standing
-from gleanery.indexer.facets import find_filters
-from gleanery.indexer.links import find_links
-from gleanery.indexer.loss_guard import Shortfall, are_withdrawn, check_loss
+from gleanery.indexer.decisions import Decisions, decide
 from gleanery.indexer.parsing import with_parsed_archive
 from gleanery.indexer.removals import keys_of
-from gleanery.indexer.report import Report, Verdict, write_report
-from gleanery.indexer.restoration import restored_corpus
-from gleanery.indexer.segments import lexicon, write_index
-from gleanery.indexer.selection import OFF_TOPIC, Selection, select
+from gleanery.indexer.report import update_report, write_report
+from gleanery.indexer.repository import write_repository
+from gleanery.indexer.restoration import restoring_workload
+from gleanery.indexer.segments import write_index
 from gleanery.indexer.tasks import Tasks
 from gleanery.indexer.verdicts import lessons, verdicts
+from gleanery.indexer.workload import Workload, full_workload, update_workload
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.compaction import erase
 from gleanery.runners.runner import Runner
-from gleanery.store.snapshots import (
-    CATALOG,
-    REPOSITORY,
-    SEARCH_OPTIONS,
-    Manifest,
-    Snapshots,
-    read_manifest,
-    verify,
-)
+from gleanery.store.changes import ChangeLog
+from gleanery.store.folder import Folder
+from gleanery.store.snapshots import CATALOG, REPOSITORY, SEARCH_OPTIONS, Manifest, Snapshots, read_manifest, verify
+
+log = logging.getLogger(__name__)
+
+FEW_PAGES = 1000
+"""A full build of fewer is so quick that they always get one."""
 
 
-def build(
-    cache: ParseCache,
-    snapshots: Snapshots,
-    config: BuildConfig,
-    runner: Runner,
-    *,
-    force: bool = False,
-    ends_rollback: bool = False,
-) -> Manifest:
-    """Publish what the archive holds. The caller holds the lock for building. `force` publishes whatever is lost."""
+@dataclass(frozen=True, slots=True)
+class Pipeline:
+    """Builds and publishes one project's snapshots. Its caller holds the lock for building."""
 
-    def attempt() -> Manifest:
-        erase(cache, keys_of(config.options.erase))
-        if not ends_rollback:
-            snapshots.refuse_if_held()
-        return _Build(snapshots, config, runner, Corpus(cache)).run(
-            _previous(snapshots), force=force, despite_hold=ends_rollback
-        )
+    folder: Folder
+    cache: ParseCache
+    config: BuildConfig
+    runner: Runner
 
-    manifest = with_parsed_archive(cache, runner, attempt)
-    if ends_rollback:
-        snapshots.release()
-    return manifest
+    def build(self, *, force: bool = False, ends_rollback: bool = False) -> Manifest:
+        """Publish what the archive holds. `force` publishes whatever is lost."""
 
+        def attempt() -> Manifest:
+            erase(self.cache, keys_of(self.config.options.erase))
+            if not ends_rollback:
+                self._snapshots.refuse_if_held()
+            return self._publish(*self._plan(), force=force, despite_hold=ends_rollback)
 
-def restore(cache: ParseCache, snapshots: Snapshots, config: BuildConfig, runner: Runner, unusable: Path) -> Manifest:
-    """Put a snapshot with the same pages in the place of one that is damaged or in an older format."""
+        manifest = with_parsed_archive(self.cache, self.runner, attempt)
+        if ends_rollback:
+            self._snapshots.release()
+        return manifest
 
-    def attempt() -> Manifest:
-        erase(cache, keys_of(config.options.erase))
-        corpus, settled = restored_corpus(cache, unusable, config)
-        return _Build(snapshots, config, runner, corpus, settled).run(None, despite_hold=True)
+    def restore(self, unusable: Path) -> Manifest:
+        """Put a snapshot with the same pages in the place of one that is damaged or in an older format."""
 
-    return with_parsed_archive(cache, runner, attempt)
+        def attempt() -> Manifest:
+            erase(self.cache, keys_of(self.config.options.erase))
+            return self._publish(restoring_workload(self.cache, unusable, self.config), None, despite_hold=True)
 
+        return with_parsed_archive(self.cache, self.runner, attempt)
 
-class _Build:
-    """One pass over a corpus: select its pages, describe them, and write and publish a snapshot."""
+    @property
+    def _snapshots(self) -> Snapshots:
+        return Snapshots(self.folder.snapshots)
 
-    def __init__(
-        self,
-        snapshots: Snapshots,
-        config: BuildConfig,
-        runner: Runner,
-        corpus: Corpus,
-        settled: Mapping[int, Verdict] | None = None,
-    ) -> None:
-        self._snapshots, self._config, self._corpus, self._settled = snapshots, config, corpus, settled or {}
-        self._tasks = Tasks(runner, corpus.cache.store, config.options.task_mib * MIB)
+    @property
+    def _baseline_file(self) -> Path:
+        return self.folder.derived / "baseline"
 
-    def run(self, previous: Path | None, *, force: bool = False, despite_hold: bool = False) -> Manifest:
-        snapshots, config, corpus, tasks = self._snapshots, self._config, self._corpus, self._tasks
-        links = find_links(corpus, tasks)
-        selection = select(corpus, links, config, tasks, self._settled)
+    def _plan(self) -> tuple[Workload, Path | None]:
+        """The work, and the snapshot to start from. One that is damaged or in another format is only no help."""
+        with suppress(FormatError):
+            if current := self._snapshots.current():
+                if update := self._update_of(current):
+                    return update, current
+                verify(current, thorough=True)
+                return full_workload(self.cache, current), current
+        return full_workload(self.cache, None), None
 
-        shortfall: Shortfall = ()
-        may_be_empty = force and previous is not None
-        if previous and not force:
-            with Report(previous) as report:
-                served = list(report.searchable())
-            shortfall = check_loss(read_manifest(previous), served, corpus, selection, config)
-            may_be_empty = not selection.searchable and are_withdrawn(served, corpus, selection, config)
-        if not (selection.searchable or may_be_empty):
-            raise NothingToIndexError(_why_empty(corpus, selection))
+    def _update_of(self, current: Path) -> Workload | None:
+        baseline = Baseline.load(self._baseline_file, current.name, build_version(self.cache, self.config))
+        if baseline is None or not ChangeLog(self.folder.state).ends_with(current.name):
+            return None
+        verify(current)
+        return update_workload(self.cache, current, baseline, self.config)
 
-        topics = tuple(topic.name for topic in config.topics)
-        private = any(summary.private for summary in corpus.summaries)
+    def _publish(
+        self, work: Workload, previous: Path | None, *, force: bool = False, despite_hold: bool = False
+    ) -> Manifest:
+        config, snapshots = self.config, self._snapshots
+        tasks = Tasks(self.runner, self.cache.store, config.options.task_mib * MIB)
+        before = read_manifest(previous) if previous else None
+        decided = decide(work, before, config, tasks, force=force)
+
+        private = bool(decided.pages.is_private.any())
         erasures = xxh3_64_hexdigest(repr(sorted(config.options.erase)).encode()) if config.options.erase else ""
         # A segment may hold an earlier edition of a page, which may be private or erased.
-        if previous and ((known := read_manifest(previous)).private > private or known.erasures != erasures):
+        if before and (before.private > private or before.erasures != erasures):
             previous = None
-
-        filters = find_filters(corpus, selection, config.facets, tasks)
-        by_links = standing(corpus, links, selection, tasks)
-        catalog = CatalogPlan(
-            entries(corpus, selection, filters, by_links, topics),
-            config.index,
-            config.options.model or None,
-            lexicon(config.topics),
-            previous and previous / CATALOG,
-        )
         with snapshots.draft() as draft:
-            write_index(draft / CATALOG, catalog, corpus, selection.searchable, by_links.anchors, tasks)
-            _write_repository(draft / REPOSITORY, corpus, selection)
-            (draft / SEARCH_OPTIONS).write_bytes(msgspec.json.encode(config.search))
-            learnt = lessons(topics, selection, filters)
-            write_report(draft, verdicts(corpus, selection, filters), learnt, links.sources, links.targets)
-            manifest = snapshots.describe(draft, previous, len(selection.searchable), topics, private)
-            manifest = replace(manifest, shortfall=shortfall, erasures=erasures)
+            self._write(draft, previous, work, decided, tasks)
+            count = int(decided.pages.is_searchable.sum())
+            manifest = snapshots.describe(draft, previous, count, config.topic_names, private)
+            manifest = replace(manifest, shortfall=decided.shortfall, erasures=erasures)
+            ChangeLog(self.folder.state).record(manifest.id, decided.entries, decided.removed)
             snapshots.publish(draft, manifest, despite_hold=despite_hold)
+        self._leave_baseline(manifest, work, decided)
         tasks.forget()
         return manifest
 
+    def _write(self, draft: Path, previous: Path | None, work: Workload, decided: Decisions, tasks: Tasks) -> None:
+        write_index(draft / CATALOG, previous and previous / CATALOG, work.corpus, decided, self.config, tasks)
+        write_repository(draft / REPOSITORY, decided.pages)
+        (draft / SEARCH_OPTIONS).write_bytes(msgspec.json.encode(self.config.search))
+        learnt = lessons(self.config.topic_names, decided, previous if work.baseline else None)
+        if work.baseline and previous:
+            update_report(draft, previous, work.covered.tolist(), verdicts(work.corpus, decided), learnt)
+        else:
+            write_report(draft, verdicts(work.corpus, decided), learnt, decided.links.sources, decided.links.targets)
+        for sentence in learnt.facets.ignored:
+            log.warning("%s", sentence)
 
-def _previous(snapshots: Snapshots) -> Path | None:
-    """The snapshot being served, unless it is damaged or in another format. Then the archive has all that it had."""
-    with suppress(FormatError):
-        if (current := snapshots.current()) and verify(current, thorough=True):
-            return current
-    return None
-
-
-def _write_repository(folder: Path, corpus: Corpus, selection: Selection) -> None:
-    is_searchable = np.zeros(len(corpus), bool)
-    is_searchable[selection.searchable] = True
-    parents = np.array([corpus.number(summary.via) for summary in corpus.summaries], np.int32)
-    relevance_index = RelevanceIndex.build(
-        selection.relevance, selection.assessment.supports & is_searchable[:, None], parents
-    )
-    folder.mkdir()
-    for name, array in (relevance_index.to_arrays() | {"entries": is_searchable.cumsum(dtype=np.int32) - 1}).items():
-        np.save(folder / name, array)
-
-
-def _why_empty(corpus: Corpus, selection: Selection) -> str:
-    if not len(corpus):
-        return "The archive holds no pages. Run `gleanery crawl` or `gleanery import` first."
-    reasons = Counter(rejection.reason for rejection in selection.rejections.values())
-    counts = ", ".join(f"{count} {reason}" for reason, count in reasons.most_common())
-    if OFF_TOPIC not in reasons:
-        return f"None of the {len(corpus)} pages can be searchable ({counts}). `gleanery why` explains each."
-    relevance = selection.relevance.max(axis=1)
-    return (
-        f"Nothing is on topic among the {len(corpus)} pages ({counts}). The closest is "
-        f"{corpus.urls[relevance.argmax()]}, at {relevance.max():.2f}. Reword the topic, or start from closer seeds."
-    )
+    def _leave_baseline(self, manifest: Manifest, work: Workload, decided: Decisions) -> None:
+        """Verdicts that were taken over from an unusable snapshot are no base for later builds."""
+        if len(decided.pages.keys) < FEW_PAGES or (work.settled and not work.baseline):
+            self._baseline_file.unlink(missing_ok=True)
+            return
+        histories = work.corpus.histories
+        Baseline(
+            manifest.id,
+            build_version(self.cache, self.config),
+            histories.sources,
+            work.baseline.full_at if work.baseline else time.time(),
+            work.drift,
+            decided.pages,
+            decided.scores.anchors,
+            decided.filters.sites,
+            decided.filters.tallies,
+            work.baseline.topic_fit if work.baseline else getattr(decided.selection.assessment, "fit", b""),
+            list(histories.diverted()),
+        ).save(self._baseline_file)

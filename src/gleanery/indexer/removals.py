@@ -8,7 +8,7 @@ from gleanery.duplicates.lsh import SketchTable
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import Corpus, IndexedText
 from gleanery.parse.backlog import healing
-from gleanery.parse.cache import CachedParse, ParseCache
+from gleanery.parse.cache import CachedParse, CacheLocation, ParseCache
 from gleanery.parse.history import last_pages
 from gleanery.records import Rejection
 from gleanery.runners.runner import run
@@ -51,15 +51,22 @@ def keys_of(typed_urls: tuple[str, ...]) -> set[int]:
     return {urls.key(url) for url in map(urls.typed, typed_urls) if url}
 
 
-def _copies(corpus: Corpus, originals: list[CachedParse]) -> Iterator[tuple[int, str]]:
-    if not originals:
+def _copies(corpus: Corpus, originals: dict[int, CachedParse]) -> Iterator[tuple[int, str]]:
+    """The pages that repeat any of these, each with its original's URL."""
+    sketches = {
+        item.place: (item.summary.url, item.summary.facts.sketch) for item in originals.values() if item.summary.facts
+    }
+    if not sketches:
         return
     table = SketchTable.of([facts.sketch for facts in corpus.facts])
-    for original in originals:
-        assert original.summary.facts
-        url, sketch = original.summary.url, original.summary.facts.sketch
-        text = corpus.cache.fields(original.place, IndexedText).text
-        for page in table.resembling(SketchTable.of([sketch])).tolist():
-            own_text = corpus.cache.fields(corpus.places[page], IndexedText).text
-            if is_copy((corpus.urls[page], corpus.facts[page].sketch, own_text), (url, sketch, text)):
+    suspects = table.resembling(SketchTable.of([sketch for _, sketch in sketches.values()]))
+    table = SketchTable(table.fingerprints[suspects], table.signatures[suspects])
+
+    def text(place: CacheLocation) -> str:
+        return corpus.cache.fields(place, IndexedText).text
+
+    for place, (url, sketch) in sketches.items():
+        for page in suspects[table.resembling(SketchTable.of([sketch]))].tolist():
+            suspect = corpus.urls[page], corpus.facts[page].sketch, text(corpus.places[page])
+            if is_copy(suspect, (url, sketch, text(place))):
                 yield page, url

@@ -1,8 +1,9 @@
 """A build's reasons, for the operator: what it decided about each URL, and what it learnt about each site."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -13,8 +14,10 @@ from numpy.typing import NDArray
 from gleanery import urls
 from gleanery.errors import FormatError, GleaneryError
 from gleanery.facets.findings import DrillDown, Label
+from gleanery.facets.report import FacetReport
 from gleanery.graph.links import Numbers
 from gleanery.records import Rejection
+from gleanery.store.folder import link
 from gleanery.store.snapshots import REPORT, verify_report
 
 if TYPE_CHECKING:
@@ -24,8 +27,6 @@ if TYPE_CHECKING:
 _FILE = f"{REPORT}/verdicts.sqlite"
 _LINKS = f"{REPORT}/links.npz"
 _SCHEMA = """
-    pragma journal_mode = off;
-    pragma synchronous = off;
     create table verdicts (
         key integer, number integer, host text, reason text, relevance real, is_suspect integer, verdict blob
     );
@@ -51,7 +52,6 @@ class Verdict(Struct, frozen=True, array_like=True):
     supports: tuple[bool, ...] = ()
     """For each topic, whether the page is on it."""
     spam: float = 0.0
-    is_list: bool = False
     is_crawled: bool = False
     digest: int | None = None
     """Of the text that was judged."""
@@ -81,6 +81,7 @@ class Learnt(Struct, frozen=True):
     """The words that each topic learnt from its pages."""
     filters: dict[str, SiteFilters]
     """By host."""
+    facets: FacetReport = FacetReport()
 
 
 def write_report(
@@ -89,6 +90,35 @@ def write_report(
     """The links come in the order of their sources."""
     (snapshot / REPORT).mkdir()
     np.savez(snapshot / _LINKS, out_degrees=np.bincount(sources), targets=targets)
+    with _writing(snapshot) as database:
+        database.executescript(_SCHEMA)
+        _insert(database, verdicts, lessons)
+        database.execute("create index by_key on verdicts (key)")
+        database.execute("create index by_number on verdicts (number)")
+
+
+def update_report(
+    snapshot: Path, previous: Path, keys: Iterable[int], verdicts: Iterable[Verdict], lessons: Learnt
+) -> None:
+    """Copy the previous snapshot's, with new verdicts in place of those on some URLs. The links stay as they were."""
+    (snapshot / REPORT).mkdir()
+    link(previous / _LINKS, snapshot / _LINKS)
+    shutil.copyfile(previous / _FILE, snapshot / _FILE)
+    with _writing(snapshot) as database:
+        database.executemany("delete from verdicts where key = ?", zip(keys))
+        database.execute("delete from lessons")
+        _insert(database, verdicts, lessons)
+
+
+@contextmanager
+def _writing(snapshot: Path) -> Iterator[sqlite3.Connection]:
+    """A draft that is not finished is thrown away whole, so it needs no journal."""
+    with closing(sqlite3.connect(snapshot / _FILE)) as database, database:
+        database.executescript("pragma journal_mode = off; pragma synchronous = off; pragma secure_delete = on")
+        yield database
+
+
+def _insert(database: sqlite3.Connection, verdicts: Iterable[Verdict], lessons: Learnt) -> None:
     rows = (
         (
             urls.key(verdict.url),
@@ -101,12 +131,8 @@ def write_report(
         )
         for verdict in verdicts
     )
-    with closing(sqlite3.connect(snapshot / _FILE)) as database, database:
-        database.executescript(_SCHEMA)
-        database.executemany("insert into verdicts values (?, ?, ?, ?, ?, ?, ?)", rows)
-        database.execute("insert into lessons values (?)", [msgpack.encode(lessons)])
-        database.execute("create index by_key on verdicts (key)")
-        database.execute("create index by_number on verdicts (number)")
+    database.executemany("insert into verdicts values (?, ?, ?, ?, ?, ?, ?)", rows)
+    database.execute("insert into lessons values (?)", [msgpack.encode(lessons)])
 
 
 class Report:
@@ -136,7 +162,10 @@ class Report:
         return (snapshot / _FILE).exists()
 
     def verdict(self, url: str) -> Verdict | None:
-        return next(self._where("key = ?", urls.key(url)), None)
+        return self.verdict_by_key(urls.key(url))
+
+    def verdict_by_key(self, key: int) -> Verdict | None:
+        return next(self._where("key = ?", key), None)
 
     def page(self, number: int) -> Verdict:
         return next(self._where("number = ?", number))
@@ -161,9 +190,10 @@ class Report:
         return self._where("is_suspect order by relevance desc, number limit ?", limit)
 
     def hosts(self) -> tuple[list[str], NDArray[np.bool_]]:
-        """By page number: each page's host, and whether it is searchable."""
-        query = "select host, reason = '' from verdicts where number >= 0 order by number"
-        rows = self._database.execute(query).fetchall()
+        """By page number: each page's host, and whether it is searchable. One that an update took away has no host."""
+        query = "select number, host, reason = '' from verdicts where number >= 0"
+        pages = {number: (host, is_searchable) for number, host, is_searchable in self._database.execute(query)}
+        rows = [pages.get(number, ("", False)) for number in range(max(pages, default=-1) + 1)]
         return [host for host, _ in rows], np.array([is_searchable for _, is_searchable in rows], bool)
 
     def links(self) -> tuple[Numbers, Numbers]:

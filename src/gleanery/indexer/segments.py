@@ -1,4 +1,4 @@
-"""Write the catalog: a task for each new segment, and links to the segments that are still true."""
+"""Write the index: a task for each new segment, and links to the segments that are still true."""
 
 import shutil
 from pathlib import Path
@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import asdict
 
-from gleanery.index.inversion import Draft, write_segments
-from gleanery.index.layout import SEGMENTS_FOLDER, Recipe
+from gleanery import urls
+from gleanery.index.layout import SEGMENTS_FOLDER, IndexConfig
 from gleanery.index.lexicon import Lexicon
-from gleanery.index.writer import CatalogPlan
-from gleanery.indexer.anchors import anchor_texts
+from gleanery.index.segment import Draft, write_segments
+from gleanery.index.writer import IndexPlan
+from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import Corpus, IndexedText
-from gleanery.indexer.links import LinkGraph
+from gleanery.indexer.decisions import Decisions
 from gleanery.indexer.tasks import FOLDER, Tasks
 from gleanery.parse.cache import CacheLocation, ParseCache
 from gleanery.records import Content
@@ -22,32 +23,37 @@ from gleanery.store.folder import link
 from gleanery.topic.definition import Topic
 
 _SEGMENTS = f"{FOLDER}/segments/"
+_TEXT_SHARE = 0.75
+_ROW_BYTES = 300
+"""What a page weighs besides its text."""
 
 
 class _Batch(NamedTuple):
     cache: ParseCache
-    recipe: Recipe
+    config: IndexConfig
     drafts: list[Draft]
     """With their anchors only. The task reads the rest of their content."""
     places: list[CacheLocation]
 
 
 def write_index(
-    folder: Path, plan: CatalogPlan, corpus: Corpus, searchable: list[int], anchors: LinkGraph, tasks: Tasks
+    folder: Path, previous: Path | None, corpus: Corpus, decided: Decisions, config: BuildConfig, tasks: Tasks
 ) -> None:
+    model, searchable = config.options.model or None, decided.selection.searchable
+    plan = IndexPlan(decided.entries, config.index, model, _lexicon(config.topics), previous, decided.removed)
     entry_of = {searchable[entry]: entry for entry in plan.pending}
-    texts = anchor_texts(corpus, anchors, list(entry_of), tasks)
+    anchors = decided.scores.anchors.naming([corpus.keys[page] for page in entry_of]).texts(corpus, tasks)
+
+    def draft(page: int) -> Draft:
+        vector = np.frombuffer(corpus.facts[page].gist.vector, np.float16)
+        return plan.draft(entry_of[page], Content("", anchors=anchors.get(corpus.keys[page], "")), vector)
 
     def batch(pages: list[int]) -> _Batch:
-        vectors = (np.frombuffer(corpus.facts[page].gist.vector, np.float16) for page in pages)
-        drafts = [
-            plan.draft(entry_of[page], Content("", anchors=texts[page]), vector)
-            for page, vector in zip(pages, vectors, strict=True)
-        ]
-        return _Batch(corpus.cache, plan.recipe, drafts, [corpus.places[page] for page in pages])
+        return _Batch(corpus.cache, plan.config, [*map(draft, pages)], [corpus.places[page] for page in pages])
 
-    # Every segment adds to every search, so these tasks are larger than the others.
-    batches = even_batches(corpus.as_stored(entry_of), corpus.weight, 2 * tasks.task_bytes)
+    # A batch becomes a segment. Every segment adds to every search, and a removal writes its segment again.
+    by_host = sorted(corpus.as_stored(entry_of), key=lambda page: urls.host(corpus.urls[page]))
+    batches = even_batches(by_host, lambda page: _ROW_BYTES + corpus.facts[page].length, _TEXT_SHARE * tasks.task_bytes)
     for names in tasks.map(_write_segments, [*map(batch, batches)]):
         for name in names:
             path = folder / SEGMENTS_FOLDER / name.removeprefix(_SEGMENTS)
@@ -56,7 +62,7 @@ def write_index(
     plan.finish(folder, link)
 
 
-def lexicon(topics: tuple[Topic, ...]) -> Lexicon:
+def _lexicon(topics: tuple[Topic, ...]) -> Lexicon:
     terms = [term for topic in topics for term in topic.terms]
     return Lexicon(
         synonyms=tuple((term.term, *term.synonyms) for term in terms if term.synonyms),
@@ -71,7 +77,7 @@ def _write_segments(batch: _Batch) -> list[str]:
         return draft._replace(content=Content(**asdict(words), anchors=draft.content.anchors))
 
     store = batch.cache.store
-    write_segments(scratch := store.draft(), map(filled, batch.drafts, batch.places), batch.recipe)
+    write_segments(scratch := store.draft(), map(filled, batch.drafts, batch.places), batch.config)
     names = {_SEGMENTS + path.relative_to(scratch).as_posix(): path for path in sorted(scratch.glob("*/*"))}
     for name, path in names.items():
         store.keep(path, name)

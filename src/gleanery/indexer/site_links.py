@@ -54,6 +54,10 @@ def structure(snapshot: Path) -> LinkSummary:
     with Report(snapshot) as report:
         page_hosts, is_searchable = report.hosts()
         sources, targets = report.links()
+        # The links are those of the last full build, and some of its pages may have gone.
+        held = np.flatnonzero([bool(host) for host in page_hosts])
+        stands = np.isin(sources, held) & np.isin(targets, held)
+        sources, targets = sources[stands], targets[stands]
         hosts, host_of = np.unique(np.array(page_hosts, object), return_inverse=True)
         owner_of = np.unique(np.array([urls.owner(host) for host in hosts], object), return_inverse=True)[1][host_of]
 
@@ -70,6 +74,3 @@ def structure(snapshot: Path) -> LinkSummary:
             for host, door in zip(ranked, map(report.page, doors[ranked].tolist()), strict=True)
         )
     return LinkSummary(shape(len(host_of), sources, targets), sites)
-
-
-Structure = LinkSummary

@@ -1,32 +1,33 @@
 """Gather a build's decisions for its report."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from gleanery import urls
+import numpy as np
+
 from gleanery.indexer.corpus import NOWHERE, Corpus
-from gleanery.indexer.facets import Filters
-from gleanery.indexer.report import Learnt, SiteFilters, Verdict
-from gleanery.indexer.selection import SPAM, Selection, describe
+from gleanery.indexer.decisions import Decisions
+from gleanery.indexer.report import Learnt, Report, SiteFilters, Verdict
+from gleanery.indexer.selection import SPAM, describe
 from gleanery.parse.cache import CachedParse
 from gleanery.records import Rejection
 from gleanery.spam.doorways import doorway
 
 
-def verdicts(corpus: Corpus, selection: Selection, filters: Filters) -> Iterator[Verdict]:
+def verdicts(corpus: Corpus, decided: Decisions) -> Iterator[Verdict]:
+    selection, numbers = decided.selection, decided.pages.rows_of(np.array(corpus.keys, np.int64)).tolist()
     relevance, supports = selection.relevance.tolist(), selection.assessment.supports.tolist()
     for page, url in enumerate(corpus.urls):
         yield Verdict(
             url,
             selection.rejections.get(page),
-            page,
+            numbers[page],
             corpus.facts[page].title,
             tuple(relevance[page]),
             selection.suspicions[page],
-            filters.labels.get(url, ()),
+            decided.filters.labels(url),
             tuple(supports[page]),
             selection.spam[page],
-            url in filters.lists,
             corpus.is_crawled(page),
             corpus.facts[page].digest,
         )
@@ -36,18 +37,18 @@ def verdicts(corpus: Corpus, selection: Selection, filters: Filters) -> Iterator
             yield Verdict(last.summary.url, _doorway(corpus, last) or last.summary.rejection)
 
 
-def lessons(topics: Sequence[str], selection: Selection, filters: Filters) -> Learnt:
-    counts: defaultdict[str, defaultdict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
-    for url, facets in filters.facets.items():
-        for name, values in facets.items():
-            counts[urls.host(url)][name].update(values)
-    sites = {
-        host: SiteFilters(
-            {name: dict(uses.most_common()) for name, uses in names.items()}, filters.graphs.get(host, ())
-        )
-        for host, names in counts.items()
-    }
-    return Learnt(dict(zip(topics, selection.assessment.expanded, strict=True)), sites)
+def lessons(topics: Sequence[str], decided: Decisions, updated: Path | None) -> Learnt:
+    """An update keeps the words that the topics learnt, and the lists of the sites that it did not look at."""
+    expanded = dict(zip(topics, decided.selection.assessment.expanded, strict=True))
+    graphs = {}
+    if updated:
+        with Report(updated) as report:
+            earlier = report.lessons()
+        expanded, graphs = earlier.expanded, {host: site.graph for host, site in earlier.filters.items()}
+    graphs |= {host: site.graph for host, site in decided.filters.found.items()}
+    facets = decided.filters.schema.report()
+    sites = {host: SiteFilters(values, graphs.get(host, ())) for host, values in facets.sites.items()}
+    return Learnt(expanded, sites, facets)
 
 
 def _doorway(corpus: Corpus, stub: CachedParse) -> Rejection | None:

@@ -35,6 +35,7 @@ def _facts(page: Page, sketch: Sketch, features: TopicFeatures, findings: tuple[
         page.canonical,
         bool(page.outline),
         xxh3_64_intdigest(msgpack.encode((page.text, page.headings, page.description, page.structure))),
+        len(page.text),
         sketch,
         features,
         findings,

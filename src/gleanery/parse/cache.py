@@ -149,7 +149,7 @@ class ParseCache:
         for item in items:
             pieces.append(with_checksum(msgpack.encode(item)))
             end += len(pieces[-1])
-            rows.append((urls.key(item[0].url), host_key(item[0].url), end))
+            rows.append((urls.key(item[0].url), host_key(urls.host(item[0].url)), end))
         table = with_checksum(np.array(rows, _ROW).tobytes())
         count = with_checksum(len(table).to_bytes(_COUNT_BYTES))
         self.store.write(self.names(source)[0], b"".join([count, table, *pieces]))
@@ -157,8 +157,6 @@ class ParseCache:
     def result(self, item: CachedParse) -> ParseResult:
         parts = (self._part(item.place, number) for number in range(len(Parts._fields)))
         return ParseResult(item.summary, Parts(*parts))
-
-    reading = result
 
     def links(self, place: CacheLocation) -> bytes:
         return self._part(place, 0)

@@ -34,5 +34,3 @@ class ParseConfig:
         from gleanery.parse.parser import Parser
 
         return Parser(self.max_links, self.for_topics)
-
-    reader = parser

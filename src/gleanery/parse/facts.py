@@ -20,6 +20,8 @@ class Facts(Struct, frozen=True, array_like=True, gc=False):
     has_outline: bool
     digest: int
     """Of the words that are indexed, and their structure."""
+    length: int
+    """Of the text, in characters."""
     sketch: Sketch
     gist: TopicFeatures
     findings: tuple[Finding, ...]

@@ -100,16 +100,20 @@ class UrlHistories:
         """The page held at each URL that has one."""
         pages = {key: history.page for key, history in self.by_url.items() if history.page}
         # A temporary redirect is a move if the page has a new home of its own, and an outage if many share one.
-        diverted = {
-            key: urls.key(doubt.summary.target)
-            for key in pages
-            if (doubt := self.by_url[key].doubt) and doubt.summary.outcome == "diverted"
-        }
+        diverted = self.diverted()
         arrivals = Counter(diverted.values())
         for key, target in diverted.items():
             if arrivals[target] == 1 and target in pages and target not in diverted:
                 del pages[key]
         return pages
+
+    def diverted(self) -> dict[int, int]:
+        """For each page that is now behind a temporary redirect, where that leads."""
+        return {
+            key: urls.key(history.doubt.summary.target)
+            for key, history in self.by_url.items()
+            if history.page and history.doubt and history.doubt.summary.outcome == "diverted"
+        }
 
     def needed(self) -> list[CachedParse]:
         return [*self.outages.values(), *(item for history in self.by_url.values() for item in history.needed())]
@@ -120,11 +124,11 @@ class UrlHistories:
         return bool(history.doubt or (outage and latest and _order(outage) > _order(latest)))
 
 
-def last_pages(cache: ParseCache, keys: Collection[int]) -> list[CachedParse]:
+def last_pages(cache: ParseCache, keys: Collection[int]) -> dict[int, CachedParse]:
     """The last page that the archive has at each of these URLs, even if it has moved or gone since."""
-    items = (item for source in cache.ready() if keys for item in cache.summaries(source, keys))
+    items = (item for source in (cache.ready() if keys else ()) for item in cache.summaries(source, keys))
     pages = sorted((item for item in items if item.summary.outcome == "page"), key=_order)
-    return list({urls.key(item.summary.url): item for item in pages}.values())
+    return {urls.key(item.summary.url): item for item in pages}
 
 
 def latest_capture(cache: ParseCache, url: str) -> Capture | None:

@@ -27,19 +27,17 @@ class Recorder:
         self._synced: Source | None = None
         self._clock_offset = _clock_offset()
 
-    def add(self, record: bytes, result: ParseResult | None) -> None:
-        """Either every record comes with its result, or none does and a build parses them."""
+    def add(self, record: bytes, result: ParseResult) -> None:
         if abs(_clock_offset() - self._clock_offset) > _CLOCK_JUMP_SECONDS:
             self.seal()  # the next file's name records the jump
         if self._file is None:
             self.check_room()
-            self._file = ArchiveFile(self._spool, self._cache.store, "crawl" if result else "import")
+            self._file = ArchiveFile(self._spool, self._cache.store, "crawl")
             self._clock_offset = _clock_offset()
         start = self._file.size
         self._file.append(record)
-        if result:
-            self._results = self._results or ParseCacheWriter(self._cache)
-            self._results.add(result, (start, self._file.size))
+        self._results = self._results or ParseCacheWriter(self._cache)
+        self._results.add(result, (start, self._file.size))
         if self._file.size >= self._cache.options.file_mib * MIB:
             self.seal()
 
@@ -61,12 +59,6 @@ class Recorder:
             self._file.seal()
             self._sealed.append(self._file.source)
             self._file = self._results = None
-
-    def discard(self) -> None:
-        """Drop all that was recorded since the last `sync`."""
-        if self._file:
-            self._file.discard()
-        self._cache.store.delete([source.name for source in self._sealed])
 
     def check_room(self) -> None:
         if (free := shutil.disk_usage(self._spool.parent).free) < self._min_free:

@@ -107,8 +107,8 @@ def unpack(packed: bytes, shape: type[T]) -> T:
     return msgpack.decode(zstd.decompress(packed), type=shape)
 
 
-def host_key(url: str) -> int:
-    return urls.key(urls.host(url))
+def host_key(host: str) -> int:
+    return urls.key(host)
 
 
 def link_table(packed: bytes) -> NDArray[np.void]:

@@ -3,14 +3,13 @@
 import errno
 import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gleanery.errors import GleaneryError
-from gleanery.fetch.options import MIB
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.config import ParseConfig
 from gleanery.project.topics import topics_and_marks
@@ -56,14 +55,6 @@ class Indexer:
                 cache.tidy()
             yield cache
 
-    def add(self, paths: Sequence[Path], base_url: str | None) -> int:
-        from gleanery.imports.importer import import_paths
-        from gleanery.parse.recorder import Recorder
-
-        with self.locked() as cache:
-            recorder = Recorder(self.folder.archive, cache)
-            return import_paths(recorder, [*paths], base_url, int(self.settings.network.max_page_mib * MIB))
-
     def build(self, force: bool = False, cluster: str | None = None) -> Manifest:
         """Publish at the operator's word, which also ends a rollback."""
         with self.locked() as cache:
@@ -73,21 +64,21 @@ class Indexer:
         self, cache: ParseCache, force: bool = False, cluster: str | None = None, *, ends_rollback: bool = False
     ) -> Manifest:
         """Build a snapshot and serve it. The caller holds the lock."""
-        from gleanery.indexer import pipeline
+        from gleanery.indexer.pipeline import Pipeline
 
         config = self._build_config()
         with self.folder.building(), open_runner(cluster) as runner:
-            manifest = pipeline.build(cache, self._snapshots, config, runner, force=force, ends_rollback=ends_rollback)
+            manifest = Pipeline(self.folder, cache, config, runner).build(force=force, ends_rollback=ends_rollback)
         return self._published(manifest)
 
     def restore(self, unusable: Path) -> None:
         """Replace a snapshot that cannot be served, unless another process does so first."""
-        from gleanery.indexer import pipeline
+        from gleanery.indexer.pipeline import Pipeline
 
         config = self._build_config()
         with _disk_errors(self.folder), self.folder.building(), open_runner() as runner:
             if self._snapshots.current() == unusable:
-                self._published(pipeline.restore(self.parse_cache(), self._snapshots, config, runner, unusable))
+                self._published(Pipeline(self.folder, self.parse_cache(), config, runner).restore(unusable))
 
     def erase(self, url: str, force: bool = False) -> list[str]:
         """Remove a page and its copies, and cut their text out of every stored file. Gives their URLs."""

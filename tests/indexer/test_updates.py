@@ -1,0 +1,107 @@
+"""An update must decide about pages as a full build would, but for what only a full build weighs."""
+
+import random
+
+import pytest
+from msgspec.structs import replace
+
+from gleanery.indexer import pipeline
+from gleanery.indexer.loss_guard import LossError
+from tests.indexer.archives import SITE, crawled, flip, pages
+from tests.loopback import Reply, html, prose, redirect
+from tests.projects import configure, paths
+
+OTHER = "https://example.net"
+
+
+@pytest.fixture
+def workloads(monkeypatch):
+    """The size of each build's corpus, or None for a full build. Even a small project gets updates."""
+    sizes, decide = [], pipeline.decide
+
+    def watched(work, *arguments, **options):
+        sizes.append(len(work.corpus) if work.baseline else None)
+        return decide(work, *arguments, **options)
+
+    monkeypatch.setattr(pipeline, "FEW_PAGES", 0)
+    monkeypatch.setattr(pipeline, "decide", watched)
+    return sizes
+
+
+@pytest.fixture
+def project(new_project, workloads):
+    project = new_project(SITE, OTHER, build={"max_drift": 1})
+    crawled(project, pages(120))
+    project.build()
+    return project
+
+
+def outcome(project, targets):
+    entries = [replace(entry, authority=0, digest=0) for entry, _ in project.snapshot().engine.pages()]
+    reasons = [project.why(site + target).reason for site in (SITE, OTHER) for target in targets]
+    return entries, list(project.pages()), reasons, project.browse().total, project.status().skipped
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_updates_leave_what_a_full_build_gives(project, workloads, seed):
+    dice, targets = random.Random(seed), [*pages(6), "/new", "/new?print=1", "/"]
+    configure(project, build={"remove": [f"{SITE}/p5"], "max_loss": 1})
+    project.build()
+
+    def reply():
+        page = html(f"Page {dice.randrange(7)}")
+        hidden = html("Hidden", head='<meta name="robots" content="noindex">')
+        moves = [redirect(dice.choice(targets), status) for status in (301, 302)]
+        notes = [(event,) for event in ("unchanged", "failed", "deleted")]
+        fresh = html("Fresh", text=prose(dice.random()))
+        return dice.choice([page, page, page, fresh, hidden, Reply(status=404), Reply(status=410), *moves, *notes])
+
+    for _ in range(8):
+        crawled(project, {target: reply() for target in dice.sample(targets, 3)}, site=dice.choice([SITE, SITE, OTHER]))
+        project.build()
+    updated = outcome(project, targets)
+    project.build()
+    assert None not in workloads[2:-1] and workloads[-1] is None
+    assert updated == outcome(project, targets)
+
+
+def test_one_new_page_costs_a_few_and_is_found_by_its_anchor(project, workloads):
+    before = project.snapshot().manifest
+    crawled(project, {"/p1": html("Page 1", text=f'{prose(1)} <a href="/new">aardvark</a>')})
+    crawled(project, {"/new": html("New")}, via=f"{SITE}/p1")
+    after = project.build()
+    assert (workloads[-1], after.pages) == (2, 121)
+    assert "New" in [hit.title for hit in project.search("aardvark").hits]
+    assert project.why(f"{SITE}/new").path == (f"{SITE}/p1", f"{SITE}/new")
+    assert max(before.files.values(), key=lambda file: file.size) in after.files.values()
+    crawled(project, {"/p1": Reply(status=410)})
+    project.build()
+    assert (project.structure().shape.links, project.browse(limit=200).total) == (0, 120)
+
+
+def test_an_outage_marks_its_whole_host_as_stale(project, workloads):
+    crawled(project, {"/": ("host down", "timed out")})
+    project.build()
+    assert workloads[-1] == 120
+    assert all(entry.stale for entry, _ in project.snapshot().engine.pages())
+
+
+def test_the_loss_guard_holds_in_an_update(project):
+    crawled(project, dict.fromkeys(pages(20), Reply(status=410)))
+    with pytest.raises(LossError, match="20 of the 120"):
+        project.build()
+
+
+@pytest.mark.parametrize("cause", ["drift", "settings", "damage", "rollback"])
+def test_a_full_build_is_made_when_the_last_is_no_base(project, workloads, cause):
+    configure(project, build={"max_drift": 0.02})
+    project.build()
+    crawled(project, {f"/new{number}": html(f"New {number}") for number in range(3 if cause == "drift" else 1)})
+    if cause == "settings":
+        configure(project, facets={"hide": ["year"]})
+    elif cause == "damage":
+        flip(project.folder.derived / "baseline")
+    elif cause == "rollback":
+        project.roll_back()
+    project.build()
+    assert (workloads[-1], "/new0" in paths(project)) == (None, True)
