@@ -164,15 +164,27 @@ def test_a_word_among_numbers_is_named(project, add):
     assert [each["facets"] for each in documents(project)[:2]] == [{"price": ["12"]}, {"price": ["ask"], "size": ["3"]}]
 
 
+def test_the_only_column_of_addresses_is_the_url_whatever_its_name(project, add):
+    report = add("a.csv", f"From,{B}\nBook title,Author name,Type,Post URL\nHay,Ann,link,{A}")
+    assert [(each["url"], each["title"]) for each in documents(project)] == [(A, "Hay")]
+    assert "'post url' was taken for each record's URL" in "".join(report.remarks())
+    with pytest.raises(UsageError, match="It could be 'page' or 'picture'"):
+        add("a.csv", f"page,picture\n{A},{B}")
+
+
 def test_an_error_in_a_cell_is_named(add):
     report = add("a.xlsx", workbook(works=[["url", "title", "price"], [A, "A", 1], [B, "B", "#DIV/0!"]]))
     assert "sheet 'works', row 3: the price '#DIV/0!'" in "".join(report.remarks())
 
 
 def test_rows_that_are_no_records_are_named(add):
-    report = add("a.csv", f"url,title\n{A},A\nurl,title\n{B},B\nSource: our stock book,\n")
+    report = add("a.csv", f"url,title\n{A},A\nurl,title\n{B},B\nSource: our stock book,\n,Unlisted")
     [names] = skipped(report).values()
-    assert [name.split(", ")[-1] for name in names] == ["line 3 (url)", "line 5 (Source: our stock book)"]
+    assert [name.split(", ")[-1] for name in names] == [
+        "line 3 (url)",
+        "line 5 (Source: our stock book)",
+        "line 6 (Unlisted)",
+    ]
 
 
 WRONG = [
@@ -199,7 +211,10 @@ def test_a_wrong_line_is_named_and_nothing_is_imported(project, add, name, line,
     assert not list(project.folder.archive.rglob("*.open"))
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a.csv", "names a column `url`"), ("a.xls", "as a spreadsheet")])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("a.csv", "needs a header with a column `url`"), ("a.xls", "locked, broken"), ("a.png", "not read")],
+)
 def test_a_file_with_no_records_says_why(add, name, cause):
     with pytest.raises(UsageError, match=cause):
         add(name, "title,artist\nHay,Constable")

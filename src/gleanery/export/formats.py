@@ -2,18 +2,17 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from importlib.util import find_spec
 from itertools import islice
-from typing import BinaryIO, Literal
+from typing import TYPE_CHECKING, BinaryIO, Literal
 
 import msgspec
 
 from gleanery.errors import GleaneryError, UsageError
-from gleanery.export import rows
-from gleanery.export.rows import Exported as Exported
-from gleanery.export.rows import Rows
-from gleanery.records import Entry
+
+if TYPE_CHECKING:
+    from gleanery.export.rows import Rows
 
 Format = Literal["jsonl", "csv", "parquet"]
 
@@ -67,11 +66,3 @@ def _write_parquet(table: "Rows", output: BinaryIO) -> None:
     with ParquetWriter(output, schema, compression="zstd") as file:
         while rows := [msgspec.structs.asdict(row) for row in islice(table.rows, _ROWS_AT_ONCE)]:
             file.write_table(pyarrow.Table.from_pylist(rows, schema))
-
-
-def exported(pages: Iterable[tuple[Entry, str]]) -> Iterator[Exported]:
-    return (rows.exported(*page) for page in pages)
-
-
-def write(pages: Iterator[Exported], output: BinaryIO, format: Format) -> None:
-    writer(format)(Rows(Exported.__struct_fields__, pages), output)

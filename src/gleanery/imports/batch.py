@@ -18,7 +18,7 @@ from gleanery.store.folder import Folder
 
 Watch = Callable[[ImportReport], object]
 
-REPEATED = "a repeat of a URL, whose latest version is kept"
+REPEATED = "a repeated URL, of which the latest is kept (a #fragment does not count)"
 SUPERSEDED = "older than an earlier import or deletion of its URL"
 
 

@@ -13,7 +13,6 @@ import msgspec
 
 from gleanery import urls
 from gleanery.errors import UsageError
-from gleanery.extract.dates import first_day
 from gleanery.imports.columns import NumberCheck, Spelling, date_order
 from gleanery.imports.report import ImportReport
 from gleanery.records import DOCUMENT_TYPE, Capture, Facets, Note
@@ -22,6 +21,9 @@ from gleanery.typed_files.dates import DateOrder, UnknownCentury, written_date
 URL_FIELDS = ("url", "link", "uri", "href", "permalink", "web address")
 """The first of these that a record has is its URL."""
 OWN_FIELDS = frozenset({*URL_FIELDS, "title", "text", "lang", "date", "facets"})
+
+Records = Iterable[tuple[str, Mapping[str, object]]]
+"""Each record's place, such as "line 3", and its fields. They can be iterated over more than once."""
 
 MAX_FIELDS = 500
 MAX_NESTING = 10
@@ -32,6 +34,8 @@ _EXPORTED = frozenset({"site", "relevance", "topics", "filetype"})
 _OPTIONALLY_EXPORTED = frozenset({"numbers", "markdown"})
 _CAMEL_CASE = re.compile(r"^[a-z]+[A-Z][a-z]")
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f]")  # the first is a terminal's colour
+_TITLE_WORDS = ("title", "headline", "name")
+_NAME_WORD = re.compile("[a-z]+")
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_].*)?")
 
 
@@ -58,7 +62,7 @@ class DocumentReader:
 
     def __init__(
         self,
-        records: Iterable[tuple[str, Mapping[str, object]]],
+        records: Records,
         report: ImportReport,
         spelling: Spelling,
         base_url: str | None,
@@ -117,7 +121,7 @@ class DocumentReader:
         facets = _grouped(values)
         if not (title.strip() or text.strip() or facets):
             raise ValueError("it has neither a title nor a text, nor any other field")
-        title = " ".join(_CONTROL.sub(" ", title).split()) or facets.get("name", ("",))[0]
+        title = " ".join(_CONTROL.sub(" ", title).split()) or _stand_in_title(facets)
         return Document(url, title, text, tag[1] if tag else "", first, facets)
 
     def _day(self, text: str, place: str) -> tuple[str, bool]:
@@ -131,6 +135,8 @@ class DocumentReader:
             self._report.note(said, 'names no day, and is kept in the attribute "dated"')
             return "", False
         if not written.is_exact:
+            from gleanery.extract.dates import first_day
+
             if day := first_day([text]):  # it knows the names of the months in other languages
                 return day, True
             self._report.note(said, 'counts from its first day, and is kept in the attribute "dated"')
@@ -146,6 +152,14 @@ class DocumentReader:
     @cached_property
     def _order_of_the_others(self) -> DateOrder | None:
         return date_order(str(_named(fields).get("date") or "") for _, fields in self._records)
+
+
+def _stand_in_title(facets: Facets) -> str:
+    """The value of a field such as `book title` or `name`."""
+    for word in _TITLE_WORDS:
+        if names := [name for name in facets if word in _NAME_WORD.findall(name)]:
+            return facets[min(names, key=len)][0]
+    return ""
 
 
 def _named(given: Mapping[str, object]) -> dict[str, object]:

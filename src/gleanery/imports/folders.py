@@ -16,8 +16,9 @@ TOO_LARGE = "larger than network.max_page_mib"
 NO_PAGE = "robots.txt is no page"
 
 _TEXT_SUFFIXES = (".txt", ".md", ".markdown")
-_WORD = re.compile(rb"[a-z\x80-\xff]{4,}")
-_SHARED_WORDS = 0.5
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]{5,}")
+_SAMPLED_BYTES, _SAMPLED_WORDS = 20_000, 40
+_SHARED_WORDS = 0.6
 
 
 def walk(root: Path, project: Path, batch: Batch) -> Iterator[Path]:
@@ -102,9 +103,10 @@ def _is_source_of_a_page(file: Path, name: PurePath, body: bytes) -> bool:
         folder = file.parents[depth].joinpath(*file.parts[-depth:-1])
         for page in (folder / f"{stem}.html", folder / f"{stem.stem}.html"):
             try:
-                shown = set(_WORD.findall(page.read_bytes().lower()))
+                shown = page.read_bytes()
             except OSError:
                 continue
-            words = set(_WORD.findall(body.lower()))
-            return len(words & shown) >= _SHARED_WORDS * len(words)
+            words = _WORD.findall(body, 0, _SAMPLED_BYTES)
+            sample = words[:: 1 + len(words) // _SAMPLED_WORDS]
+            return sum(word in shown for word in sample) >= _SHARED_WORDS * len(sample)
     return False

@@ -5,9 +5,6 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from urllib3 import HTTPResponse
-from urllib3.exceptions import HTTPError
-
 from gleanery.extract.formats import sniff
 from gleanery.records import Rejection
 
@@ -65,6 +62,9 @@ def _unchunked(body: bytes) -> bytes:
 def _decoded(body: bytes, codings: str, max_bytes: int) -> bytes:
     """As much as can be decoded of a body that may be cut short; nothing if it is not in those codings."""
     if codings:
+        from urllib3 import HTTPResponse
+        from urllib3.exceptions import HTTPError
+
         with suppress(HTTPError):
             reply = HTTPResponse(io.BytesIO(body), {"content-encoding": codings}, preload_content=False)
             return reply.read(max_bytes + 1)

@@ -9,26 +9,18 @@ from gleanery.imports import folders
 from gleanery.imports.addresses import LOCAL, base_address, file_url
 from gleanery.imports.batch import Batch
 from gleanery.imports.columns import Spelling
-from gleanery.imports.documents import DocumentReader
-from gleanery.imports.record_files import (
-    CSV_SUFFIXES,
-    JSON_SUFFIXES,
-    JsonRecords,
-    Records,
-    TableRecords,
-    lists_records,
-    tables_of,
-)
+from gleanery.imports.documents import DocumentReader, Records
+from gleanery.imports.json_records import JSON_SUFFIXES, JsonRecords
+from gleanery.imports.table_records import TABLE_SUFFIXES, TableRecords, lists_records, tables_of
 from gleanery.imports.warcs import WARC_ENDINGS, WarcImporter
 from gleanery.records import Note
-from gleanery.typed_files import SPREADSHEET_SUFFIXES
-from gleanery.typed_files.tables import Table
+from gleanery.typed_files.tables import Table, UnreadableSpreadsheet
 
-_TABLE_SUFFIXES = (*CSV_SUFFIXES, *SPREADSHEET_SUFFIXES)
-UPLOAD_SUFFIXES = tuple(dict.fromkeys([*MEDIA_TYPES, *JSON_SUFFIXES, *_TABLE_SUFFIXES]))
+UPLOAD_SUFFIXES = tuple(dict.fromkeys([*MEDIA_TYPES, *JSON_SUFFIXES, *TABLE_SUFFIXES]))
 """The files of documents and of records. WARC files, which keep their own dates, cannot be replaced or withdrawn."""
 
-_NO_HEADER = "no row near its top names a column `url`. Put each record's web address in such a column"
+_NOT_READ = "a kind of file that is not read"
+_NO_HEADER = "a table of records needs a header with a column `url`, for each record's web address"
 
 
 class SourceReader:
@@ -59,13 +51,12 @@ class SourceReader:
         elif suffix in JSON_SUFFIXES:
             with path.open("rb") as file:
                 self.add_records(JsonRecords(file, f"{label}, ", self._max_bytes), records_origin)
-        elif tables := self._tables(path, label):
+        elif (tables := self._tables(path, label)) is not None:
             self._add_tables(tables, label, records_origin)
         elif suffix in MEDIA_TYPES:
             folders.add_document(self._batch, path, name, file_url(base, name), origin, self._max_bytes)
         else:
-            endings = ", ".join(UPLOAD_SUFFIXES + WARC_ENDINGS)
-            raise UsageError(f"Cannot import {path}. Give a folder, or a file that ends in {endings}.")
+            self._batch.skip(str(name), _NOT_READ)
 
     def add_records(self, records: Records, origin: bytes | None = None, always: bool = False) -> None:
         for item in DocumentReader(records, self._batch.report, self._spelling, self._base, self._max_bytes):
@@ -77,15 +68,19 @@ class SourceReader:
     def finish(self) -> None:
         self._warcs.finish()
 
-    def _tables(self, path: Path, label: str) -> list[Table]:
+    def _tables(self, path: Path, label: str) -> list[Table] | None:
         """None for a document, as a spreadsheet is if it lists no records."""
         suffix = path.suffix.lower()
-        if suffix not in _TABLE_SUFFIXES:
+        if suffix not in TABLE_SUFFIXES:
+            return None
+        try:
+            tables = tables_of(path)
+        except UnreadableSpreadsheet as error:
+            self._batch.skip(label, "unreadable", error.cause)
             return []
-        tables = tables_of(path)
-        if suffix in MEDIA_TYPES and suffix in SPREADSHEET_SUFFIXES and not any(map(lists_records, tables)):
+        if suffix in MEDIA_TYPES and not any(map(lists_records, tables)):
             self._batch.report.note(label, f"was taken for one document, and not for records: {_NO_HEADER}")
-            return []
+            return None
         if not any(table.header for table in tables):
             raise UsageError(f"Found no records in {label}: {_NO_HEADER}.")
         return tables
@@ -93,7 +88,7 @@ class SourceReader:
     def _add_tables(self, tables: list[Table], label: str, origin: bytes | None) -> None:
         for table in tables:
             if table.header:
-                self.add_records(TableRecords(table, f"{label}, ", self._spelling, self._batch.report), origin)
+                self.add_records(TableRecords(table, label, self._spelling, self._batch.report), origin)
             else:
                 self._batch.skip(f"sheet {table.sheet!r}", "a sheet with no column of URLs")
 
@@ -108,7 +103,7 @@ class SourceReader:
             elif name.suffix.lower() in UPLOAD_SUFFIXES:
                 batch.skip(str(name), "data, which is read as records only if the file itself is named")
             else:
-                batch.skip(str(name), "a kind of file that is not read")
+                batch.skip(str(name), _NOT_READ)
         # A drive that is not mounted looks like an empty folder.
         if batch.report.pages or batch.report.skipped:
             folders.follow_deletions(batch, root, is_published=not base.startswith(LOCAL))

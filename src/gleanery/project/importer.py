@@ -18,7 +18,7 @@ from gleanery.imports.addresses import LOCAL
 from gleanery.imports.batch import Batch, Watch, open_batch
 from gleanery.imports.columns import UNSTATED, Spelling
 from gleanery.imports.inventory import saved_reports
-from gleanery.imports.record_files import JsonRecords
+from gleanery.imports.json_records import JsonRecords
 from gleanery.imports.report import ImportReport
 from gleanery.imports.sources import UPLOAD_SUFFIXES, SourceReader
 from gleanery.project.addresses import address

@@ -23,6 +23,8 @@ Cell = str | float | bool
 """A spreadsheet tells numbers from text. Its dates come as text in ISO 8601."""
 Row = tuple[int, list[Cell]]
 """The number of a row, or of the line on which it begins, and its trimmed cells."""
+FindHeader = Callable[[list[list[str]]], int | None]
+"""Tells which of a table's first rows is its header."""
 
 _HEADER_WITHIN_ROWS = 30
 _SAMPLED_ROWS = 200
@@ -30,6 +32,14 @@ _END = "end of the text"
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 csv.field_size_limit(MAX_MIB << 20)
+
+
+class UnreadableSpreadsheet(UsageError):
+    """A spreadsheet cannot be opened at all."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"Cannot read {path} as a spreadsheet ({cause}). Save it again, or as CSV.")
+        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -52,7 +62,8 @@ def read_text(path: Path) -> str:
     from turbohtml.detect import detect
 
     try:
-        _check_size(path, path.stat().st_size)
+        if path.stat().st_size > MAX_MIB << 20:
+            raise UsageError(f"{path} is over {MAX_MIB} MiB. Split it into smaller files.")
         data = path.read_bytes()
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
@@ -80,11 +91,11 @@ def split_rows(text: str, name: object = "The text") -> list[tuple[int, list[str
     return [(number, [*map(cell_text, cells)]) for number, cells in rows]
 
 
-def read_tables(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[Table]:
+def read_tables(path: Path, find_header: FindHeader) -> Iterator[Table]:
     """A table for each sheet, or the one of a text file. Titles and notes above a header are passed over."""
     if path.suffix.lower() in SPREADSHEET_SUFFIXES:
         for name, rows in _sheets(path):
-            yield _table(name, rows.__iter__, rows, is_header)
+            yield _table(name, rows.__iter__, rows, find_header)
         return
     text = read_text(path)
 
@@ -92,7 +103,7 @@ def read_tables(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator[
         return _parse((line[0] for line in _LINE.finditer(text)), separator, path, strict)
 
     # The separator is the one that parts the header into the most names.
-    tables = (_table("", partial(parse, mark), parse(mark, strict=False), is_header) for mark in ",;\t|")
+    tables = (_table("", partial(parse, mark), parse(mark, strict=False), find_header) for mark in ",;\t|")
     yield max(tables, key=lambda table: len(table.header or ()))
 
 
@@ -100,16 +111,10 @@ def cell_text(cell: Cell) -> str:
     return plain_number(cell) if isinstance(cell, float) else str(cell)
 
 
-def _table(
-    sheet: str, rows: Callable[[], Iterable[Row]], top: Iterable[Row], is_header: Callable[[list[str]], bool]
-) -> Table:
-    candidates = enumerate([*map(cell_text, cells)] for _, cells in islice(top, _HEADER_WITHIN_ROWS))
-    # A note such as "URL, https://example.org" above the table is narrower than the header.
-    headers = [(place, names) for place, names in candidates if is_header(names)]
-    if not headers:
-        return Table(sheet, None, rows)
-    place, names = max(headers, key=lambda header: sum(map(bool, header[1])))
-    return Table(sheet, names, rows, place + 1)
+def _table(sheet: str, rows: Callable[[], Iterable[Row]], top: Iterable[Row], find_header: FindHeader) -> Table:
+    candidates = [[*map(cell_text, cells)] for _, cells in islice(top, _HEADER_WITHIN_ROWS)]
+    place = find_header(candidates)
+    return Table(sheet, None, rows) if place is None else Table(sheet, candidates[place], rows, place + 1)
 
 
 def _parse(lines: Iterable[str], separator: str, name: object, strict: bool) -> Iterator[Row]:
@@ -130,19 +135,20 @@ def _sheets(path: Path) -> Iterator[tuple[str, list[Row]]]:
 
     try:
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as packed:
-            _check_size(path, sum(member.file_size for member in packed.infolist()))
+            if sum(member.file_size for member in packed.infolist()) > MAX_MIB << 20:
+                raise UnreadableSpreadsheet(path, f"it unpacks to over {MAX_MIB} MiB")
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             for sheet in book.sheets_metadata:
                 if sheet.visible == SheetVisibleEnum.Visible:
                     cells = book.get_sheet_by_name(sheet.name, load_merged_cells=False)
                     if cells.total_height * cells.total_width > MAX_CELLS:
-                        raise UsageError(f"A sheet of {path} spans over {MAX_CELLS:,} cells. Clear any stray ones.")
+                        raise UnreadableSpreadsheet(path, f"a sheet spans over {MAX_CELLS:,} cells")
                     values = cells.to_python(skip_empty_area=False, preserve_errors=True)
                     rows = enumerate(([*map(_cell, row)] for row in values), 1)
                     if filled := [row for row in rows if any(cell != "" for cell in row[1])]:
                         yield sheet.name, filled
     except (CalamineError, OSError) as error:
-        raise UsageError(f"Cannot read {path} as a spreadsheet ({error}). Save it again, with no password.") from error
+        raise UnreadableSpreadsheet(path, f"it is locked, broken or too large: {error}") from error
 
 
 def _cell(value: object) -> Cell:
@@ -155,8 +161,3 @@ def _cell(value: object) -> Cell:
             return value.isoformat().removesuffix("T00:00:00")
         case _:  # an error such as #DIV/0! has its text as its value
             return str(getattr(value, "value", value)).strip()
-
-
-def _check_size(path: Path, size: int) -> None:
-    if size > MAX_MIB << 20:
-        raise UsageError(f"{path} holds over {MAX_MIB} MiB. Split it into smaller files.")
