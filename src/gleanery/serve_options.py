@@ -12,6 +12,16 @@ class ServeOptions(Struct, frozen=True, forbid_unknown_fields=True):
     """These options say how the server looks, where it is reached, and who may use it."""
 
     title: Annotated[str, Meta(description="The name on the search page and its feeds.", min_length=1)] = "Gleanery"
+    logo: Annotated[str, Meta(description="A PNG, JPEG, GIF, WebP or SVG file in the project's folder.")] = ""
+    accent: Annotated[
+        str, Meta(description='The colour of buttons and ticks, such as "#8a1538".', pattern="^$|^#[0-9a-fA-F]{6}$")
+    ] = ""
+    introduction: Annotated[str, Meta(description="Markdown to show on the front page.")] = ""
+    footer: Annotated[str, Meta(description="Markdown to show at the foot of every public page.")] = ""
+    style_sheet: Annotated[str, Meta(description="A CSS file in the project's folder, for the public pages.")] = ""
+    site_names: Annotated[
+        dict[str, str], Meta(description='Names to show for sites, as in { "docs.example.org" = "The manual" }.')
+    ] = {}
     public_url: Annotated[
         str,
         Meta(

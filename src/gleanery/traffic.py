@@ -1,11 +1,12 @@
-"""What visitors have asked of the server, as counts. Nothing here says who asked, or at what time of day.
+"""What visitors have asked of the server is kept as counts. Nothing here says who asked, or at what time of day.
 
 Each server process adds its own batches to one database, so the counts are right for any number of workers.
 """
 
+import os
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +26,8 @@ _SCHEMA = """
         route text, status integer, within real, times integer, seconds real, primary key (route, status, within)
     )
 """
+_NARROWINGS = "create table if not exists narrowings (text text primary key, narrowing text)"
+"""It is not in the schema, as a log of this format may lack it."""
 _ADD_SEARCH = """
     insert into searches values (?, ?, ?, ?)
     on conflict (text) do update set times = times + excluded.times, found = excluded.found, batch = excluded.batch
@@ -41,10 +44,14 @@ _TRIM = """
 
 
 class LoggedSearch(Struct, frozen=True):
+    """A logged search is all the searches for the same words."""
+
     text: str
     times: int
     found: int
     """How many pages it found the last time."""
+    narrowing: str = ""
+    """The filters, dates and earlier searches that narrowed it then, as a query string."""
 
 
 class Requests(NamedTuple):
@@ -59,26 +66,34 @@ class Requests(NamedTuple):
 
 
 class Traffic:
+    """The traffic log counts searches by their words, and requests by their route."""
+
     def __init__(self, state: Path) -> None:
         self._path = state / "traffic.sqlite"
 
-    def add(self, searches: Sequence[tuple[str, int]] = (), requests: Iterable[Requests] = ()) -> None:
-        """`searches` holds each one's words, and how many pages it found."""
-        plain = [(" ".join(text.lower().split()), found) for text, found in searches if len(text) <= LONGEST_SEARCH]
-        times, found = Counter(text for text, _ in plain if text), dict(plain)
+    def add(self, searches: Iterable[LoggedSearch] = (), requests: Iterable[Requests] = ()) -> None:
+        times: Counter[str] = Counter()
+        latest: dict[str, LoggedSearch] = {}
+        for search in searches:
+            if len(search.text) <= LONGEST_SEARCH and (text := " ".join(search.text.lower().split())):
+                times[text] += search.times
+                latest[text] = search
         with closing(self._connect()) as log, log:
             log.executemany(_ADD_REQUESTS, requests)
             if times:
-                held, last_batch = log.execute("select count(*), ifnull(max(batch), 0) from searches").fetchone()
-                log.executemany(_ADD_SEARCH, [(text, times[text], found[text], last_batch + 1) for text in times])
+                held, last = log.execute("select count(*), ifnull(max(batch), 0) from searches").fetchone()
+                log.executemany(_ADD_SEARCH, [(text, times[text], latest[text].found, last + 1) for text in times])
+                log.executemany("replace into narrowings values (?, ?)", [(t, s.narrowing) for t, s in latest.items()])
                 if held + len(times) > 3 * KEPT:
                     log.execute(_TRIM, {"kept": KEPT})
+                    log.execute("delete from narrowings where text not in (select text from searches)")
 
-    def searches(self, limit: int | None = None, *, empty: bool = False) -> list[LoggedSearch]:
-        """The most frequent first. `empty` gives only those that found nothing the last time."""
-        query = "select text, times, found from searches where found = 0 or not ? order by times desc, text limit ?"
+    def searches(self, limit: int | None = None, offset: int = 0, *, empty: bool = False) -> list[LoggedSearch]:
+        """The most frequent come first. `empty` gives only those that found nothing the last time."""
+        query = """select text, times, found, ifnull(narrowing, '') from searches left join narrowings using (text)
+            where found = 0 or not ? order by times desc, text limit ? offset ?"""
         with closing(self._connect()) as log:
-            return [LoggedSearch(*row) for row in log.execute(query, [empty, -1 if limit is None else limit])]
+            return [LoggedSearch(*row) for row in log.execute(query, [empty, -1 if limit is None else limit, offset])]
 
     def requests(self) -> list[Requests]:
         with closing(self._connect()) as log:
@@ -87,8 +102,12 @@ class Traffic:
     def forget_searches(self) -> None:
         with closing(self._connect()) as log, log:
             log.execute("delete from searches")
+            log.execute("delete from narrowings")
 
     def _connect(self) -> sqlite3.Connection:
         log = database.connect(self._path, _SCHEMA, _VERSION)
         log.execute("pragma secure_delete = on")
+        log.execute(
+            _NARROWINGS if os.access(self._path.parent, os.W_OK) else _NARROWINGS.replace("table", "temp table")
+        )
         return log

@@ -11,6 +11,7 @@ from gleanery.coverage.probing import Prober
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.project.coverage import local_index
 from gleanery.queries import Results
+from gleanery.traffic import LoggedSearch
 from gleanery.web.server import in_background
 from tests.loopback import Reply, Site, html, prose
 from tests.projects import add_documents, gleanery, harvest, make_project
@@ -100,7 +101,7 @@ def test_random_address_draws_from_the_listed_hosts(ours, theirs, tmp_path):
 def test_random_search_sees_only_what_was_searched_for(ours, theirs):
     with pytest.raises(UsageError, match="--queries"):
         ours.coverage(theirs.folder.root, sampler="random-search")
-    ours.traffic().add([(f'"{prose(number).split()[1]}"', 1) for number in (20, 21)])
+    ours.traffic().add([LoggedSearch(f'"{prose(number).split()[1]}"', 1, 1) for number in (20, 21)])
     assert ours.coverage(theirs.folder.root, sampler="random-search").ratio == 1
 
 

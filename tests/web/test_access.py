@@ -32,7 +32,7 @@ def test_settings_open_hosts_and_origins_without_a_restart(copy, serve):
 
     assert allowed("/api/search", "https://example.net") is None
 
-    configure(copy, serve={"allowed_hosts": ["Search.example.org"], "cors_origins": ["https://example.net"]})
+    configure(copy, serve={"allowed_hosts": ["Search.example.org"], "cors_origins": ["https://Example.net/"]})
 
     assert client.get("/", headers={"Host": "search.example.org:443"}).status_code == 200
     assert allowed("/api/search", "https://example.net") == "https://example.net"
@@ -88,7 +88,7 @@ def test_pages_fetched_with_credentials_need_the_token_on_every_route(new_projec
     project.revise(replace(project.settings, network=replace(project.settings.network, headers={})))
     assert project.is_private()
     client, token = serve(project), project.token()
-    public = {"/healthz", "/embed", "/robots.txt", "/opensearch.xml"}
+    public = {"/healthz", "/embed", "/range", "/robots.txt", "/opensearch.xml"}
     paths = {route.path for module in (api, feeds, pages) for route in module.router.routes}
 
     assert {path for path in paths if client.get(path).status_code != 401} == public

@@ -8,6 +8,7 @@ import pytest
 
 from gleanery.search.engine import Engine
 from gleanery.store.snapshots import MANIFEST, Snapshots
+from tests.loopback import prose
 from tests.projects import add_documents
 
 MARKUP = '<b>x</b> & "y"'
@@ -67,6 +68,8 @@ def test_any_facet_value_survives_the_url(client):
         ("browse?min=nan", "min"),
         ("browse?topic=astrology", "astrology"),
         ("page", "url"),
+        ("search?q=a&srot=date", "'srot'. Did you mean 'sort'?"),
+        ("values?facet=level&colour=red", "'colour'"),
     ],
     ids=lambda text: text[:30],
 )
@@ -127,6 +130,28 @@ def test_a_new_match_comes_first_in_its_feed(new_project, serve):
     assert [entry.link for entry in entries] == ["https://example.org/new", "https://example.org/old"]
 
 
+def test_a_reader_finds_the_newest_on_the_first_page_of_a_feed_and_every_match_on_one(new_project, serve):
+    days = [f"{2020 - number % 27}-01-{1 + number // 27:02}" for number in range(130)]
+    owls = [
+        {"url": f"https://example.org/{day}", "title": "Owl", "text": prose(day), "date": day, "facets": {"by": ["Jo"]}}
+        for day in days
+    ]
+    publish(project := new_project(), owls)
+    client, pages = serve(project), []
+    following = ["/feed?q=owl&filter=by:Jo&since=1990&token=any"]
+    while following:
+        pages.append(feedparser.parse(client.get(*following).content))
+        following = [link.href for link in pages[-1].feed.links if link.rel == "next"]
+        assert all("token=any" in link for link in following)
+
+    assert [len(page.entries) for page in pages] == [50, 50, 30]
+    assert sorted(entry.id for page in pages for entry in page.entries) == sorted(owl["url"] for owl in owls)
+    assert {entry.published[:10] for entry in pages[0].entries} >= set(sorted(days)[-10:])
+    assert {(page.feed.title, page.feed.id) for page in pages} == {
+        ("Gleanery: owl (By: Jo, Since: 1990)", f"{client.base_url}feed?q=owl&filter=by:Jo&since=1990")
+    }
+
+
 def test_every_opensearch_template_answers_in_its_own_type(client):
     urls = ElementTree.fromstring(client.get("/opensearch.xml").content).findall("{*}Url")
     replies = {url.get("type"): client.get(url.get("template").format(searchTerms="irreg")) for url in urls}
@@ -154,7 +179,8 @@ def test_twenty_swaps_under_load_give_whole_replies_from_one_snapshot(new_projec
     for size in (1, 2):
         owl = {"title": f"Owl {size}", "facets": {"of": [str(size)]}}
         publish(project, [{"url": f"https://example.org/{n}", "text": f"n{n}", **owl} for n in range(size)])
-        generations.append(shutil.copytree(snapshots.current(), tmp_path / str(size), ignore=lambda *_: [MANIFEST]))
+        without_checks = shutil.ignore_patterns(MANIFEST, "checksums.json")
+        generations.append(shutil.copytree(snapshots.current(), tmp_path / str(size), ignore=without_checks))
     client, done = serve(project), Event()
 
     def ask_until_done(limit):

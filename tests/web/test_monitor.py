@@ -41,12 +41,19 @@ def test_each_new_search_is_counted_until_the_log_is_switched_off(fresh, serve):
     assert fresh.traffic().searches() == []
 
 
+def test_new_words_are_counted_with_what_narrowed_them_but_half_typed_ones_are_not(fresh):
+    narrowed = "filter=level:Beginner&since=2020"
+    ask(fresh, f"/?q=zeb&typing=true&{narrowed}", f"/?q=zebra&{narrowed}", f"/?q=zebra&{narrowed}&order=newest")
+
+    assert fresh.traffic().searches() == [LoggedSearch("zebra", 1, 0, narrowed)]
+
+
 def test_the_log_keeps_the_frequent_and_the_latest_within_its_bound(tmp_path, monkeypatch):
     monkeypatch.setattr(traffic, "KEPT", 5)
     log = traffic.Traffic(tmp_path)
-    log.add([("often", 1)] * 3)
+    log.add([LoggedSearch("often", 3, 1)])
     for number in range(60):
-        log.add([(f"once {number}", 1)])
+        log.add([LoggedSearch(f"once {number}", 1, 1)])
         texts = [search.text for search in log.searches()]
         assert len(texts) <= 15 and texts[0] == "often" and f"once {number}" in texts
 

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import loopback
+from tests.consoles import wait_for, words
 from tests.projects import configure, harvest
 
 MARKUP = '<b>x</b> & "y"'
@@ -44,6 +45,7 @@ def test_searching_filtering_and_paging_need_no_script(visit):
     filters.get_by_role("link", name="Beginner 10").click()
     filters.get_by_role("link", name="Advanced 10").click()
     tally(page).to_contain_text("20 results")
+    expect(filters.get_by_role("link", name="Advanced 10")).to_be_focused()
 
     first_page = page.locator(".hit h2").all_inner_texts()
     page.get_by_role("link", name="Next").click()
@@ -54,6 +56,47 @@ def test_searching_filtering_and_paging_need_no_script(visit):
     page.get_by_label("Search within results").fill("irregular")
     page.keyboard.press("Enter")
     tally(page).to_contain_text("5 results")
+
+    page.get_by_role("button", name="Search", exact=True).click()
+    expect(page.get_by_role("link", name="Remove Within: grammar")).to_be_visible()
+
+
+def test_results_follow_the_keys_and_only_the_settled_search_is_logged(visit, copy, serve):
+    page = visit(f"{serve(copy).base_url}?filter=level:Beginner")
+    for typed, found in [("plural", "5 results for plural"), (" n6", "for plural n6")]:
+        page.get_by_role("combobox").press_sequentially(typed)
+        tally(page).to_contain_text(found)
+    expect(page.get_by_role("combobox")).to_be_focused()
+    page.get_by_role("link", name="Cached text").first.click()
+
+    def logged():
+        return [search.text for search in copy.traffic().searches() if search.text.startswith("plural")]
+
+    assert wait_for(logged) == ["plural n6"]
+    page.go_back()
+    tally(page).to_contain_text("for plural n6")
+
+
+def test_a_chosen_value_is_never_folded_away(client):
+    last = client.get("/api/search?q=grammar").json()["facets"]["unit"][-1]["value"]
+    panel = client.get("/", params={"q": "grammar", "filter": f"unit:{last}"}).text.partition(">Unit</summary>")[2]
+
+    assert f"<bdi>{last}</bdi>" in panel.partition('class="more"')[0]
+
+
+def test_the_page_says_what_it_could_not_use(client):
+    assert "There is no parameter 'srot'" in words(client.get("/?q=zebra&srot=date").text)
+    reversed_dates = words(client.get("/?q=zebra&since=2024-03&until=2023").text)
+    assert "Search from 2023 to Mar 2024" in reversed_dates and "spelling" not in reversed_dates
+
+
+def test_the_feed_and_the_embedded_box_keep_all_that_was_chosen(client):
+    chosen = "q=verbs&filter=level:Beginner&within=grammar&since=2020&until=2030&order=newest"
+    page = html.unescape(client.get(f"/?{chosen}&offset=10").text)
+    form = html.unescape(client.get(f"/embed?{chosen}").text).partition("<pre")[2]
+
+    assert re.findall(r'<a href="/(?:feed|embed)\?(.*?)"', page) == [chosen] * 2
+    assert "&".join(map("=".join, re.findall(r'name="(\w+)" value="(.*?)"', form))) == chosen
 
 
 def test_a_long_list_of_values_can_be_searched_on_a_phone(visit):
@@ -88,10 +131,10 @@ def test_text_from_pages_and_visitors_stays_text(visit):
 
     tally(page).to_contain_text(f"zebra {MARKUP}")
     expect(page.get_by_role("combobox")).to_have_value(f"zebra {MARKUP}")
-    expect(page.locator(".hit h2")).to_have_text(f"Zebra {MARKUP}")
-    expect(page.locator(".snippet")).to_contain_text(MARKUP)
+    expect(page.locator(".hit h2").first).to_have_text(f"Zebra {MARKUP}")
+    expect(page.locator(".snippet").first).to_contain_text(MARKUP)
 
-    page.get_by_role("link", name="Cached text").click()
+    page.get_by_role("link", name="Cached text").first.click()
     expect(page.get_by_role("article")).to_contain_text(MARKUP)
     assert page.title() == f"Zebra {MARKUP} – Gleanery"
 
@@ -149,6 +192,15 @@ def test_the_embedded_box_shows_results_in_place_only_for_a_listed_site(visit, c
         configure(copy, serve={"cors_origins": [origin]})
         search_there()
         expect(page.locator(".gleanery-results li a")).to_have_text(f"Zebra {MARKUP}")
+
+        held = []
+        page.route("**/search?q=gadget", held.append)
+        for typed in ("gadget", "irregulr"):
+            page.get_by_role("searchbox").fill(typed)
+            with page.expect_event("requestfailed") if held else page.expect_request("**/search?q=gadget"):
+                page.keyboard.press("Enter")
+            wait_for(lambda: page.title() is not None and held)
+        expect(page.locator(".gleanery-note")).to_contain_text("Showing results for “irregular”")
         other_site.shutdown()
 
 

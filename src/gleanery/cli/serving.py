@@ -101,7 +101,7 @@ def _keep_and_serve(project: "Project", daemon: "Daemon", host: str, port: int) 
             has_rested = False
             while not finished.wait(0.2):
                 searchable = f"{daemon.published.pages if daemon.published else 0:,} searchable"
-                if daemon.standing().phase == "resting" and not has_rested:
+                if daemon.state().phase == "resting" and not has_rested:
                     has_rested = True
                     tell(f"Up to date: {searchable} at {public_url}. Pages are revisited until you press Ctrl-C.")
                 if daemon.progress:

@@ -20,7 +20,8 @@ from gleanery.crawl.options import CrawlOptions
 from gleanery.crawl.politeness import Hosts
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.extract.pages import extract
-from gleanery.fetch.fetcher import Failure, Fetcher, Request
+from gleanery.fetch.failure import Failure
+from gleanery.fetch.fetcher import Fetcher, Request
 from gleanery.fetch.options import NetworkOptions
 from gleanery.graph.links import NO_CREDIT
 from gleanery.queries import Query, Results

@@ -1,4 +1,4 @@
-"""Two read-only tools, `search` and `read_page`, served over standard input and output."""
+"""Two read-only tools, `search` and `read_page`, are served over standard input and output."""
 
 import html
 import re
@@ -15,40 +15,57 @@ from pydantic import Field
 
 from gleanery import __version__
 from gleanery.errors import GleaneryError
+from gleanery.fragments import locate
 from gleanery.project import Project
-from gleanery.queries import MAX_LIMIT, Query
+from gleanery.queries import MAX_LIMIT, Hit, Order, Query
 
 _PASSAGE_CHARACTERS = 20_000
+_LEAD_IN_CHARACTERS = 1000
 _VALUES_PER_FACET = 10
 _MARK = re.compile("</?mark>")
+
+_Day = Annotated[str, Field(description="A year, month or day of publication, included: YYYY, YYYY-MM or YYYY-MM-DD.")]
 
 
 @dataclass(frozen=True)
 class Match:
+    """A page that a search found. Its link leads to the passage in the snippet, under the headings in section."""
+
     url: str
+    link: str
     title: str
+    section: list[str]
     snippet: str
     date: str | None
 
 
 @dataclass(frozen=True)
 class SearchReply:
+    """The best matches, and the filters that would narrow them."""
+
     total: int
     hits: list[Match]
     facets: dict[str, dict[str, int]]
+    ranges: dict[str, list[float]]
     did_you_mean: str | None
+    corrected: bool
+    excluded: list[str]
 
 
 @dataclass(frozen=True)
 class Passage:
+    """A part of a page's text, which begins at the character `start`, under the headings in section."""
+
     url: str
     title: str
+    section: list[str]
     text: str
+    start: int
     next_start: int | None
 
 
 class Tools:
-    """An assistant's context is small, so replies are plain text and shorter than the HTTP API's."""
+    """These are the tools. An assistant's context is small, so replies are plain text and shorter than the API's."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -57,31 +74,53 @@ class Tools:
         self,
         query: Annotated[str, Field(description='Words or a question. Also "a phrase", -word and site:example.org.')],
         filters: Annotated[
-            dict[str, list[str]] | None, Field(description="Facet names, each with the values to accept.")
+            dict[str, list[str]] | None,
+            Field(
+                description='Facet names, each with the values to accept. "-name" leaves its values out, and a '
+                'numeric facet takes "LOW..HIGH", with either end optional.'
+            ),
         ] = None,
+        since: _Day = "",
+        until: _Day = "",
+        order: Annotated[Order, Field(description="newest goes by publication, and changed by capture.")] = "relevance",
+        sort: Annotated[str, Field(description="A facet, title or date: rising, or falling after a minus.")] = "",
         limit: Annotated[int, Field(ge=0, le=MAX_LIMIT)] = 10,
         offset: Annotated[int, Field(ge=0)] = 0,
     ) -> SearchReply:
-        """Search the collection. The reply's facets are the filters that would narrow it, with their counts."""
+        """Search the collection. Give a hit's link to read_page to read from its passage.
+
+        If `corrected`, the hits are those of did_you_mean. Pages with a word in `excluded` were left out.
+        """
         pairs = tuple((name, value) for name, values in (filters or {}).items() for value in values)
+        asked = Query(query, pairs, limit, offset, since=since, until=until, order=order, sort=sort)
         with _told_to_the_assistant():
-            results = self._project.snapshot().engine.search(Query(query, pairs, limit, offset))
-        hits = [Match(hit.url, hit.title, html.unescape(_MARK.sub("", hit.snippet)), hit.date) for hit in results.hits]
+            results = self._project.snapshot().engine.search(asked)
         facets = {
             name: {count.value: count.count for count in counts[:_VALUES_PER_FACET]}
             for name, counts in results.facets.items()
         }
-        return SearchReply(results.total, hits, facets, results.correction)
+        ranges = {name: [span.low, span.high] for name, span in results.ranges.items()}
+        hits = [*map(_match, results.hits)]
+        return SearchReply(results.total, hits, facets, ranges, results.correction, results.corrected, results.excluded)
 
-    def read_page(self, url: str, start: Annotated[int, Field(ge=0)] = 0) -> Passage:
-        """Read the stored text of a page that search found. If next_start is set, pass it as start to read on."""
+    def read_page(
+        self,
+        url: Annotated[str, Field(description="A hit's link, to read from its passage, or its url, for the top.")],
+        start: Annotated[int | None, Field(ge=0, description="The last reply's next_start, to read on.")] = None,
+    ) -> Passage:
+        """Read the stored text of a page that search found."""
+        address, _, fragment = url.partition("#")
         with _told_to_the_assistant():
-            stored = self._project.snapshot().engine.page(url)
+            stored = self._project.snapshot().engine.structured_page(address)
         if stored is None:
-            raise ToolError(f"{url} is not among the searchable pages. Use a URL that search returned.")
-        entry, text = stored
+            raise ToolError(f"{address} is not among the searchable pages. Use a URL that search returned.")
+        entry, text, structure = stored
+        if start is None:
+            place = locate(fragment, text, structure) or 0
+            start = max(text.rfind("\n", 0, place) + 1, place - _LEAD_IN_CHARACTERS)
         end = start + _PASSAGE_CHARACTERS
-        return Passage(entry.url, entry.title, text[start:end], end if end < len(text) else None)
+        section = structure.path(text, start)
+        return Passage(entry.url, entry.title, section, text[start:end], start, end if end < len(text) else None)
 
 
 def run(folder: Path) -> None:
@@ -98,6 +137,11 @@ def run(folder: Path) -> None:
     for tool in (tools.search, tools.read_page):
         server.add_tool(tool, annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
     server.run()
+
+
+def _match(hit: Hit) -> Match:
+    snippet = html.unescape(_MARK.sub("", hit.snippet))
+    return Match(hit.url, hit.link or hit.url, hit.title, [*hit.section], snippet, hit.date)
 
 
 @contextmanager

@@ -16,6 +16,13 @@ from gleanery.topic.ontology import read_terms
 T = TypeVar("T")
 
 _LONGEST_STEM, _LONGEST_SUFFIX = 40, 10
+_IMAGE_OPENINGS = {
+    "image/png": re.compile(rb"\x89PNG\r\n"),
+    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
+    "image/gif": re.compile(rb"GIF8[79]a"),
+    "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
+    "image/svg+xml": re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<[?!][^<]*)*+<svg\b"),
+}
 _KEPT_ONTOLOGY = re.compile(r"inputs/ontologies/[0-9a-f]{12}/[\w-]+\.\w+")
 
 
@@ -30,6 +37,11 @@ class Upload(NamedTuple):
         stem = "-".join(re.findall(r"\w+", path.stem))[:_LONGEST_STEM] or "upload"
         suffix = "".join(re.findall(r"[a-z0-9]", path.suffix.lower()))[:_LONGEST_SUFFIX] or "txt"
         return f"{stem}.{suffix}"
+
+
+def image_type(content: bytes) -> str | None:
+    """Give the media type of a picture that browsers can show, by its bytes."""
+    return next((media_type for media_type, opening in _IMAGE_OPENINGS.items() if opening.match(content)), None)
 
 
 def seeds_in(upload: Upload) -> list[str]:

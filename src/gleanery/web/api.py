@@ -1,4 +1,4 @@
-"""The JSON API. Each route's docstring is its entry in the API's documentation."""
+"""These routes are the JSON API. Each route's docstring is its entry in the API's documentation."""
 
 from time import time
 
@@ -28,7 +28,8 @@ class Health(Struct, frozen=True):
 @router.get("/api/search", openapi_extra=operation(Results, Search))
 async def search(request: Request) -> Response:
     """Search, with snippets and facet counts. A snippet is escaped HTML; every other string is plain text."""
-    return as_json(await answers.search(request, snapshot_for(request), parse(request, Search).query()))
+    snapshot, asked = snapshot_for(request), parse(request, Search)
+    return as_json(await answers.search(request, snapshot, asked, asked.query()))
 
 
 @router.get("/api/suggest", openapi_extra=operation(Suggestions, Typing))
@@ -40,13 +41,14 @@ async def suggest(request: Request) -> Response:
 @router.get("/api/values", openapi_extra=operation(list[Count], Values, Search))
 async def values(request: Request) -> Response:
     """List or search one facet's values among the matches of a search."""
-    return as_json(await answers.values(snapshot_for(request), parse(request, Search), parse(request, Values)))
+    snapshot = snapshot_for(request)
+    return as_json(await answers.values(snapshot, parse(request, Search, Values), parse(request, Values, Search)))
 
 
 @router.get("/api/browse", openapi_extra=operation(Results, Browse))
 async def browse(request: Request) -> Response:
     """List the pages in a band of relevance to a topic, best first."""
-    return as_json(await answers.browse(snapshot_for(request), parse(request, Browse)))
+    return as_json(await answers.browse(request, snapshot_for(request), parse(request, Browse)))
 
 
 @router.get("/api/page", openapi_extra=operation(answers.StoredPage, PageAddress))

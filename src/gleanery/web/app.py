@@ -1,4 +1,4 @@
-"""Assemble the web application."""
+"""The public web application is assembled here from its routes."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -11,7 +11,7 @@ from gleanery import __version__
 from gleanery.errors import GleaneryError
 from gleanery.project.searcher import Searcher
 from gleanery.queries import Query
-from gleanery.web import api, clicks, feeds, openapi, pages, replicas
+from gleanery.web import api, branding, clicks, feeds, files, openapi, pages, replicas
 from gleanery.web.dispatch import Dispatcher
 from gleanery.web.gate import Gate
 from gleanery.web.problems import explain
@@ -46,7 +46,7 @@ def create_app(searcher: Searcher, loopback_host: str | None) -> FastAPI:
     # The busiest route also gets a plain entry, which is matched first and skips FastAPI's unused dependency solving.
     app.add_route("/api/search", api.search)
     app.include_router(api.router)
-    for module in (pages, clicks, feeds, replicas, openapi):
+    for module in (pages, branding, clicks, feeds, files, replicas, openapi):
         app.include_router(module.router, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     return app

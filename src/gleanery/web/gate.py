@@ -31,6 +31,8 @@ _DEFAULT_HEADERS = {
 }
 """Every reply has these, unless its route gives a value of its own."""
 _UNMETERED = ("/healthz", "/static/", "/brand/", "/console/")  # the console meters those whom it refuses
+_UNLIMITED = ("snapshots", "write")
+"""The tokens of an edge, which asks for all its own visitors, and of a program that feeds documents in."""
 _LOOPBACK_NAME = re.compile(r"(?:.+\.)?localhost|127(?:\.\d+){3}|::1")
 _PORT = re.compile(r":\d*$")
 
@@ -96,8 +98,7 @@ class Gate:
         if request.client is None or request.scope["path"].startswith(_UNMETERED):
             return None
         wait = ceil(self._limiter.wait(request.client.host, self._limit, monotonic()))
-        # An edge asks on behalf of all its own visitors.
-        if wait and not ("authorization" in request.headers and holds_token(request, "snapshots")):
+        if wait and not ("authorization" in request.headers and any(holds_token(request, each) for each in _UNLIMITED)):
             message = f"The limit is {self._limit} requests a minute. Try again in {wait} s."
             return HTTPException(HTTPStatus.TOO_MANY_REQUESTS, message, {"Retry-After": str(wait)})
         return None

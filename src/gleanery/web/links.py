@@ -1,19 +1,32 @@
-"""Where the links on a page of results lead: each is the present request with one thing changed."""
+"""Each link on a page of results leads to the present request with one thing changed."""
 
+from collections.abc import Iterable
+from decimal import Decimal
 from typing import NamedTuple
+from zlib import crc32
 
 from msgspec import to_builtins
 from msgspec.structs import replace
 
 from gleanery.queries import MAX_WINDOW
+from gleanery.web.labels import SINGLE_NARROWINGS, Labels, bounds
 from gleanery.web.parameters import Browse, Search
 
 _PAGES_EITHER_SIDE = 2
 
 
-class Href(NamedTuple):
+class Narrowing(NamedTuple):
+    label: str
+    without: str
+    """The link that takes it off."""
+    opposite: str
+    """For a chosen value, the link that leaves that value out instead."""
+
+
+class OrderLink(NamedTuple):
     label: str
     href: str
+    is_current: bool
 
 
 class PageLinks(NamedTuple):
@@ -30,24 +43,70 @@ def changed(asked: Search | Browse, **changes: object) -> str:
 
 
 def toggled(search: Search, name: str, value: str) -> str:
-    """Add a filter, or take it off if it is on."""
-    written = f"{name}:{value}"
-    others = _without(search.filter, written)
-    return changed(search, filter=others if written in search.filter else (*others, written))
+    """Add a filter, or take it off if it is on or negated."""
+    others = tuple(written for written in search.filter if not _is_about(written, name, value))
+    return changed(search, filter=others if others != search.filter else (*others, f"{name}:{value}"))
 
 
-def narrowings(search: Search) -> list[Href]:
-    """Everything that narrows a search besides its words, each with the link that removes it."""
-    links = [Href(f"{facet_label(name)}: {value}", toggled(search, name, value)) for name, value in search.filters()]
-    links += [Href(f"Within: {text}", changed(search, within=_without(search.within, text))) for text in search.within]
-    for name in ("since", "until", "like"):
-        if value := getattr(search, name):
-            links.append(Href(f"{name.capitalize()}: {value}", changed(search, **{name: ""})))
-    return links
+def quoted(search: Search) -> str:
+    """Inside quotation marks, a minus sign excludes nothing."""
+    return changed(search, q='"{}"'.format(search.q.replace('"', "").strip()))
+
+
+def anchor(name: str, value: str = "") -> str:
+    """A filter's link leads to its own id on the next page, so the keyboard's focus stays where it was."""
+    return f"f{crc32(f'{name}:{value}'.encode(errors='replace')):x}"
+
+
+def bounded(search: Search, name: str, low: float | None, high: float | None) -> str:
+    """Replace a numeric attribute's filters with one range. Ends that were given in the wrong order change places."""
+    if low is not None and high is not None and low > high:
+        low, high = high, low
+    kept = tuple(written for written in search.filter if written.partition(":")[0].casefold() != name.casefold())
+    span = "..".join("" if end is None else plain_number(end) for end in (low, high))
+    return changed(search, filter=kept if span == ".." else (*kept, f"{name}:{span}"))
+
+
+def chosen_bounds(search: Search, name: str) -> tuple[str, str]:
+    return next(filter(any, map(bounds, search.values_of(name))), ("", ""))
+
+
+def plain_number(number: float) -> str:
+    return f"{Decimal(repr(number)).normalize():f}"
+
+
+def narrowings(search: Search, labels: Labels) -> list[Narrowing]:
+    links = []
+    for written, (name, value) in zip(search.filter, search.filters(), strict=True):
+        others = _without(search.filter, written)
+        has_opposite = not (name.startswith("-") or any(bounds(value)))
+        opposite = changed(search, filter=(*others, f"-{written}")) if has_opposite else ""
+        links.append((changed(search, filter=others), opposite))
+    links += [(changed(search, within=_without(search.within, text)), "") for text in search.within]
+    links += [(changed(search, **{name: ""}), "") for name in SINGLE_NARROWINGS if getattr(search, name)]
+    return [Narrowing(label, *pair) for label, pair in zip(labels.narrowings(search), links, strict=True)]
+
+
+def orders(search: Search, numeric: Iterable[str], labels: Labels) -> list[OrderLink]:
+    """The first two are the usual ones. One that the address asks for is listed too, whatever it is."""
+    choices = {("relevance", ""): "Best match", ("newest", ""): "Newest first"}
+    sorts = {"date": "Oldest first", "title": "Title, A to Z"}
+    for name in numeric:
+        sorts |= {name: f"{labels.facet(name)}, low to high", f"-{name}": f"{labels.facet(name)}, high to low"}
+    if search.sort:
+        direction = "falling" if search.sort.startswith("-") else "rising"
+        sorts.setdefault(search.sort, f"{labels.facet(search.sort.removeprefix('-'))}, {direction}")
+    choices |= {("relevance", sort): label for sort, label in sorts.items()}
+    current = ("relevance", search.sort) if search.sort else (search.order, "")
+    choices.setdefault(current, "Latest changes first")
+    return [
+        OrderLink(label, changed(search, order=order, sort=sort), (order, sort) == current)
+        for (order, sort), label in choices.items()
+    ]
 
 
 def carried(search: Search, *dropped: str) -> list[tuple[str, str]]:
-    """The hidden fields by which a form keeps the rest of a search."""
+    """Give the hidden fields by which a form keeps the rest of a search."""
     return [
         (name, str(value))
         for name, values in to_builtins(search).items()
@@ -64,8 +123,9 @@ def pager(asked: Search | Browse, total: int) -> PageLinks:
     return PageLinks(current, {number: changed(asked, offset=(number - 1) * size) for number in nearby})
 
 
-def facet_label(name: str) -> str:
-    return {"lang": "Language", "filetype": "File type"}.get(name) or name[:1].upper() + name[1:]
+def _is_about(written: str, name: str, value: str) -> bool:
+    own_name, _, own_value = written.removeprefix("-").partition(":")
+    return own_value == value and own_name.casefold() == name.casefold()
 
 
 def _without(items: tuple[str, ...], unwanted: str) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Count what the server does, for the search log, Prometheus and the structured log.
+"""The monitor counts what the server does, for the search log, Prometheus and the structured log.
 
 A request only adds a line to a list. Once a second a thread moves the list to the project's `Traffic`.
 """
@@ -7,8 +7,8 @@ import asyncio
 import logging
 import sqlite3
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections import OrderedDict, defaultdict
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from time import perf_counter
 from typing import NamedTuple
@@ -19,12 +19,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from gleanery.errors import GleaneryError
 from gleanery.events import record
 from gleanery.project import Project
-from gleanery.queries import Query
-from gleanery.traffic import Requests
+from gleanery.traffic import LoggedSearch, Requests
 from gleanery.web import metrics
 from gleanery.web.json_log import json_log
+from gleanery.web.parameters import Search
 
 _FLUSH_SECONDS = 1.0
+_REMEMBERED_SEARCHES = 5000
 
 _log = logging.getLogger(__name__)
 
@@ -34,9 +35,10 @@ class _Served(NamedTuple):
     route: str
     status: int
     seconds: float
-    search: tuple[Query, int] | None
+    search: tuple[Search, int] | None
     """With the number of pages that it found."""
     headers: list[tuple[bytes, bytes]]
+    client: tuple[str, int] | None
 
     @property
     def is_probe(self) -> bool:
@@ -52,7 +54,7 @@ def attach(app: FastAPI) -> None:
 
 
 class _Timer:
-    """ASGI middleware. It is the outermost, so it sees the requests that the gate refuses too."""
+    """This ASGI middleware is the outermost, so it sees the requests that the gate refuses too."""
 
     def __init__(self, app: ASGIApp, tally: "_Tally") -> None:
         self._app = app
@@ -71,8 +73,8 @@ class _Timer:
         try:
             return await self._app(scope, receive, send_noting_status)
         finally:
-            seconds, search = perf_counter() - start, scope.get("state", {}).get("searched")
-            served = _Served(scope["method"], _route(scope), status, seconds, search, scope["headers"])
+            seconds, search = perf_counter() - start, scope.get("searched")
+            served = _Served(scope["method"], _route(scope), status, seconds, search, scope["headers"], scope["client"])
             self._tally.served.append(served)
 
 
@@ -81,6 +83,8 @@ class _Tally:
         self.served: list[_Served] = []
         self._project = project
         self._has_warned = False
+        self._recent: OrderedDict[int, None] = OrderedDict()
+        """Hashes of who searched for which words. They never leave this process's memory."""
 
     @asynccontextmanager
     async def flushing(self, _: FastAPI) -> AsyncIterator[None]:
@@ -106,23 +110,33 @@ class _Tally:
             for method, route, status, seconds, *_ in batch:
                 record("request", method=method, route=route, status=int(status), ms=round(seconds * 1000, 2))
         try:
-            self._project.traffic().add(_new_searches(batch) if options.search_log else (), _banded(batch))
+            self._project.traffic().add([*self._new_searches(batch)] if options.search_log else (), _banded(batch))
         except (OSError, sqlite3.Error, GleaneryError) as error:
             if not self._has_warned:  # search goes on, from a full or read-only disk too
                 self._has_warned = True
                 _log.warning("Searches and requests are not being counted: %s", error)
 
+    def _new_searches(self, batch: list[_Served]) -> Iterator[LoggedSearch]:
+        """Filtering, sorting and paging carry a visitor's search on, and are not counted again."""
+        for served in batch:
+            if served.search is None or served.is_probe:
+                continue
+            search, found = served.search
+            if search.typing or search.offset:
+                continue
+            key = hash((served.client and served.client[0], *search.q.lower().split()))
+            is_bare = search.chosen() == Search(search.q)
+            if is_bare or key not in self._recent:
+                yield LoggedSearch(search.q, 1, found, "" if is_bare else search.narrowing().query_string())
+            self._recent[key] = None
+            if len(self._recent) > _REMEMBERED_SEARCHES:
+                self._recent.popitem(last=False)
+
 
 def _route(scope: Scope) -> str:
-    """Its pattern, and not its path: there are few of those, and they hold nothing of the visitor's."""
+    """Give the route's pattern and not the path, as patterns are few and hold nothing of the visitor's."""
     plain_route = scope["path"] if "endpoint" in scope else "other"  # FastAPI notes only its own kind of route
     return str(scope.get("root_path") or getattr(scope.get("route"), "path", plain_route))
-
-
-def _new_searches(batch: list[_Served]) -> list[tuple[str, int]]:
-    """Filtering, sorting and paging carry a search on, and are not counted again."""
-    searches = (served.search for served in batch if served.search and not served.is_probe)
-    return [(query.text, found) for query, found in searches if query == Query(query.text, limit=query.limit)]
 
 
 def _banded(batch: list[_Served]) -> list[Requests]:

@@ -1,6 +1,6 @@
-"""The application of an engine that has an operator: search, with the console and monitoring added.
+"""An engine that has an operator gets the console, monitoring and the API for documents added to its search.
 
-Edges and shards have applications of their own, and so have neither.
+Edges and shards have applications of their own, and so have none of these.
 """
 
 import threading
@@ -14,7 +14,7 @@ from fastapi import FastAPI
 
 from gleanery.project import Project
 from gleanery.project.daemon.daemon import Daemon
-from gleanery.web import monitor
+from gleanery.web import documents, monitor
 from gleanery.web.app import OpenApp
 from gleanery.web.console import app as console
 from gleanery.web.json_log import json_log
@@ -24,7 +24,7 @@ from gleanery.web.json_log import json_log
 def operated(
     open_search: OpenApp, project: Project, host: str, workers: int, daemon: Daemon | None
 ) -> Iterator[OpenApp]:
-    """With no `daemon`, a paused one awaits the console's orders."""
+    """With no `daemon`, a paused one waits for the console and for imports."""
     with suppress(OSError):  # the folder may be read-only
         project.token("metrics")
     with ExitStack() as stack:
@@ -42,16 +42,17 @@ def _open_app(open_search: OpenApp, daemon: Daemon, host: str, loopback_host: st
     app.state.project = Project(searcher.folder.root, searcher)
     console.attach(app, daemon, host)
     monitor.attach(app)
+    app.include_router(documents.router)
     return app
 
 
 def _shared(daemon: Daemon) -> Daemon:
-    """A stand-in that worker processes can be given. Its calls reach the one daemon, in this process."""
+    """Give a proxy that can be sent to worker processes. Its calls reach the one daemon, in this process."""
 
     class Manager(BaseManager):
         pass
 
-    Manager.register("daemon", lambda: daemon, exposed=["standing", "pause", "resume", "publish"])
+    Manager.register("daemon", lambda: daemon, exposed=["state", "pause", "resume", "publish"])
     server = Manager().get_server()
     threading.Thread(target=server.serve_forever, daemon=True).start()
     client = Manager(server.address)

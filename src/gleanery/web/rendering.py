@@ -1,18 +1,22 @@
-"""Turn answers into JSON, HTML and XML."""
+"""Answers are turned into JSON, HTML and XML here."""
 
 import re
 from datetime import UTC, datetime
+from functools import lru_cache, partial
 from http import HTTPStatus
 from urllib.parse import unquote
 
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 from msgspec import json
 
+from gleanery.imports.addresses import LOCAL, served_path
 from gleanery.project import Project
 from gleanery.project.searcher import Searcher
 from gleanery.web import links
+from gleanery.web.labels import Labels
 
 _MEDIA_TYPES = {
     "feed.xml": "application/atom+xml",
@@ -34,8 +38,18 @@ def project_of(request: Request) -> Project:
 
 
 def base_of(request: Request) -> str:
-    """What goes before a path in a link: the public address if one is set, and otherwise nothing."""
+    """Give what goes before a path in a link: the public address if one is set, and otherwise nothing."""
     return searcher_of(request).settings.serve.base
+
+
+def full_base_of(request: Request) -> str:
+    """Give what goes before a path in a link that is followed from elsewhere, such as a feed's."""
+    return base_of(request) or str(request.base_url).rstrip("/")
+
+
+def reachable(request: Request, url: str) -> str:
+    """An imported file that is published nowhere else is reached on this server."""
+    return full_base_of(request) + path if (path := served_path(url)) else url
 
 
 def redirect(request: Request, path: str) -> Response:
@@ -47,11 +61,18 @@ def as_json(answer: object) -> Response:
 
 
 def render(request: Request, template: str, **values: object) -> Response:
-    """Every value is escaped, unless the template marks it safe."""
-    options = searcher_of(request).settings.serve
-    # `full_base` is for links that are followed from elsewhere, such as a feed's.
-    full_base = options.base or str(request.base_url).rstrip("/")
-    shared = {"request": request, "title": options.title, "base": options.base, "full_base": full_base}
+    """Every value is escaped, unless the template marks it safe. `values` may replace the shared ones."""
+    look = searcher_of(request).settings.serve
+    shared = {
+        "request": request,
+        "base": look.base,
+        "full_base": full_base_of(request),
+        "look": look,
+        "logo": look.logo and f"{look.base}/brand/logo",
+        "style": (look.accent or look.style_sheet) and f"{look.base}/brand/style.css",
+        "labels": Labels(look.site_names),
+        "reachable": partial(reachable, request),
+    }
     text = _templates.get_template(template).render(shared | values)
     return Response(_NOT_XML.sub(" ", text), media_type=_MEDIA_TYPES.get(template, "text/html"))
 
@@ -61,17 +82,29 @@ def _moment(seconds: float) -> datetime:
 
 
 def _day(when: datetime | str) -> str:
+    """A record's date may be only a year, or a year and a month."""
+    if isinstance(when, str) and len(when) <= len("2000-01"):
+        return f"{datetime.strptime(when[-2:], '%m'):%b} {when[:4]}" if "-" in when else when
     moment = datetime.fromisoformat(when) if isinstance(when, str) else when
     return f"{moment.day} {moment:%b %Y}"
 
 
 def _address(url: str) -> str:
-    """A URL as a person would read it out."""
-    return unquote(url.partition("://")[2]).removeprefix("www.").removesuffix("/")
+    """Write a URL as a person would read it out."""
+    return unquote(url.removeprefix(LOCAL).split("://", 1)[-1]).removeprefix("www.").removesuffix("/")
 
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@lru_cache(maxsize=8)
+def _markdown(text: str) -> Markup:
+    """The owner's text may have links, lists and emphasis. Any HTML in it is shown as text."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable(["image", "heading", "lheading"])
+    return Markup(parser.render(text))
 
 
 _templates = Environment(
@@ -83,4 +116,4 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals["links"] = links
-_templates.filters |= {"moment": _moment, "day": _day, "address": _address, "counted": _counted}
+_templates.filters |= {"moment": _moment, "day": _day, "address": _address, "counted": _counted, "markdown": _markdown}

@@ -86,7 +86,7 @@ def _served(request: Request) -> Served:
 def _callable(request: Request, served: Served, name: str) -> tuple[Callable[..., object], Callable[..., object]]:
     """The function whose annotations give a call's form, and the one that answers it."""
     match name:
-        case "search" | "facet_values" | "suggest" | "page":
+        case "search" | "facet_values" | "suggest" | "page" | "structured_page":
             return getattr(QueryEngine, name), getattr(served.engine, name)
         case "browse" | "bands":
             return getattr(Served, name), getattr(served, name)

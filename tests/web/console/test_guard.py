@@ -2,6 +2,7 @@ import pytest
 from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
 
+from gleanery.traffic import LoggedSearch
 from gleanery.web import server
 from gleanery.web.console.forms import MAX_BODY_BYTES
 from gleanery.web.console.guard import REFUSALS_A_MINUTE
@@ -90,7 +91,7 @@ def test_no_page_shows_a_credential_or_takes_text_for_markup(copy, console, rout
         facets={"hide": [markup]},
         serve={"title": markup},
     )
-    copy.traffic().add([(markup, 0)])
+    copy.traffic().add([LoggedSearch(markup, 1, 0, f"within={markup}")])
     mine = console(copy)
 
     for path in [path for method, path in routes if method == "GET" and "export" not in path]:

@@ -85,4 +85,4 @@ def test_a_crawl_that_fails_from_the_start_leaves_search_up(site, new_project, m
 
     monkeypatch.setattr("gleanery.project.daemon.rounds.open_crawler", out_of_descriptors)
     with (daemon := project.keeper()).in_background():
-        assert "Too many open files" in wait_for(lambda: daemon.standing().problem).message
+        assert "Too many open files" in wait_for(lambda: daemon.state().problem).message

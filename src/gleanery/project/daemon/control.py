@@ -1,20 +1,21 @@
-"""What a daemon has been told to do, and how far it has got. Its own thread and the others meet only here."""
+"""A daemon's own thread and those that steer it meet only here."""
 
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from gleanery.settings.schema import Settings
-from gleanery.store.snapshots import Manifest
+from gleanery.store.folder import Folder
+from gleanery.store.snapshots import Manifest, Snapshots
 
 if TYPE_CHECKING:
-    from gleanery.crawl.crawler import Progress
+    from gleanery.crawl.progress import Progress
 
 POLL_SECONDS = 0.1
 
 
 class Command(NamedTuple):
-    """What one round is to do. It ends early if they change."""
+    """A command says what one round is to do. The round ends early if the command changes."""
 
     settings: Settings
     crawl: bool
@@ -23,19 +24,26 @@ class Command(NamedTuple):
 
 
 class Control:
-    def __init__(self, settings: Callable[[], Settings]) -> None:
+    """The control holds what a daemon has been told to do, and how far it has got."""
+
+    def __init__(self, folder: Folder, settings: Callable[[], Settings]) -> None:
         self.is_paused = False
         self.stopping = threading.Event()
         self.progress: Progress | None = None
         self.published: Manifest | None = None
         self._settings = settings
         self._asked = self._answered = self._forced = 0
+        self._import_signal = folder.state / "imported"
+        builds = Snapshots(folder.snapshots).manifests().values()
+        is_built = any(manifest.built_at >= self.imported_at() for manifest in builds)
+        self.imports_built = self.imported_at() if is_built else 0.0
+        """What `imported_at` gave as the last build began."""
 
     def command(self) -> Command:
         request = self._asked  # first, so that the settings hold every edit that came before the request
         return Command(self._settings(), not self.is_paused, request)
 
-    def stands(self, command: Command) -> bool:
+    def is_current(self, command: Command) -> bool:
         return not self.stopping.is_set() and self.command() == command
 
     def ask(self, force: bool) -> None:
@@ -50,5 +58,15 @@ class Control:
         return self._answered < self._forced <= command.request
 
     def answer(self, command: Command) -> None:
-        """A build has been made to these command, or has failed, or there is nothing to build."""
+        """Note that a build has been made to this command, or has failed, or that there is nothing to build."""
         self._answered = command.request
+
+    def imported_at(self) -> float:
+        """Any process that imports touches a file."""
+        try:
+            return self._import_signal.stat().st_mtime
+        except FileNotFoundError:
+            return 0.0
+
+    def has_new_imports(self) -> bool:
+        return self.imported_at() != self.imports_built

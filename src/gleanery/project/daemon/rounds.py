@@ -1,68 +1,105 @@
-"""One round of a daemon's work: crawl, and publish what comes in."""
+"""In one round of a daemon's work, it crawls and publishes what comes in."""
 
 import asyncio
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
+from typing import TYPE_CHECKING, Self
 
-from gleanery.crawl.crawler import Crawler, Progress, open_crawler
-from gleanery.crawl.status import next_due
+from gleanery.crawl.crawler import Crawler, open_crawler
+from gleanery.crawl.progress import Progress
+from gleanery.crawl.status import next_due, seed_fates
 from gleanery.errors import GleaneryError, NothingToIndexError
 from gleanery.events import record
 from gleanery.indexer.loss_guard import LossError
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.compaction import compact
-from gleanery.project.crawling import check_seeds_gave_pages, crawl_config
+from gleanery.project.crawl_config import crawl_config
+from gleanery.project.crawling import check_seeds_gave_pages
 from gleanery.project.daemon.control import POLL_SECONDS, Command, Control
 from gleanery.project.indexer import Indexer
-from gleanery.runners.runner import caller, run
+from gleanery.runners.runner import caller, new_event_loop, open_cluster
 from gleanery.runners.workers import WorkerLost, Workers
 from gleanery.store import archive
-from gleanery.store.folder import Folder
+from gleanery.store.folder import Folder, size
+from gleanery.store.snapshots import HeldError, Snapshots
+
+if TYPE_CHECKING:
+    from gleanery.runners.cluster import Cluster
 
 LONGEST_BETWEEN_BUILDS = 600
+LONGEST_ROUND = 6 * 3600
+"""The archive is compacted between rounds, so a crawl that never runs dry is given several."""
+BUILDER_IDLE_SECONDS = 60
 
 
 class Rounds:
-    def __init__(self, folder: Folder, control: Control, refresh: bool) -> None:
-        self._folder = folder
-        self._control = control
-        self._refresh = refresh
+    """Rounds share one event loop, and a process to build in. That process leaves the server's thread alone.
+
+    It ends after each build, to give back its memory, unless imports are coming in: starting it takes longer than
+    a small build.
+    """
+
+    def __init__(self, folder: Folder, control: Control, refresh: bool, cluster: str | None) -> None:
+        self._folder, self._control, self._refresh, self._cluster = folder, control, refresh, cluster
+        self._loop = asyncio.Runner(loop_factory=new_event_loop)
+        self._builder = Workers(caller, size=1)
+        self._keep_builder_until = 0.0
         self._built_from: object = None
 
-    def work(self, command: Command) -> float | None:
-        """Gives the time at which a page is next due for a visit."""
-        with Indexer(self._folder, command.settings).locked() as cache:
-            run(self._round(command, cache))
-        return next_due(self._folder.state)
+    def __enter__(self) -> Self:
+        return self
 
-    async def _round(self, command: Command, cache: ParseCache) -> None:
-        settings = command.settings
-        if command.crawl and settings.has_seeds:
-            config = crawl_config(self._folder, settings)
-            refresh, self._refresh = self._refresh, False
-            async with open_crawler(config, self._folder, cache, refresh=refresh) as crawler:
-                await self._crawl_and_publish(crawler, command, cache)
-            compact(self._folder.archive, cache)
-            record("crawled", fetched=crawler.progress.new_pages, seconds=round(crawler.progress.seconds, 1))
-            if not self._control.stands(command):
-                return
+    def __exit__(self, *_: object) -> None:
+        with self._loop:
+            self._loop.run(self._builder.close())
+
+    def work(self, command: Command) -> float | None:
+        """Give the time at which more work is due."""
+        started_at, settings = time.monotonic(), command.settings
+        with Indexer(self._folder, settings).locked() as cache:
+            if command.crawl and settings.has_seeds:
+                with open_cluster(self._cluster) if self._cluster else nullcontext() as workers:
+                    self._loop.run(self._crawl(command, cache, workers))
+                if not self._control.is_current(command):
+                    return None
+            if command.crawl or archive.sources(cache.store):
+                self._loop.run(self._publish(command, cache))
+            self._control.answer(command)
+        return time.time() if time.monotonic() - started_at > LONGEST_ROUND else next_due(self._folder.state)
+
+    def publish_imports(self, command: Command) -> None:
+        """This takes no lock on the project, so `gleanery import` and then `gleanery build` work beside a server."""
+        self._loop.run(self._publish(command, Indexer(self._folder, command.settings).parse_cache()))
+
+    def idle(self) -> None:
+        if 0 < self._keep_builder_until < time.monotonic():
+            self._loop.run(self._release_builder())
+
+    async def _crawl(self, command: Command, cache: ParseCache, workers: "Cluster | None") -> None:
+        config = crawl_config(self._folder, command.settings)
+        refresh, self._refresh = self._refresh, False
+        make_room = partial(compact, self._folder.archive, cache)
+        make_room(reserve=size(self._folder.snapshots))
+        async with open_crawler(config, self._folder, cache, refresh=refresh, cluster=workers) as crawler:
+            await self._crawl_and_publish(crawler, command, cache)
+        make_room(reserve=size(self._folder.snapshots))
+        record("crawled", fetched=crawler.progress.new_pages, seconds=round(crawler.progress.seconds, 1))
+        if self._control.is_current(command):
             check_seeds_gave_pages(self._folder, config, crawler.progress)
-        if command.crawl or archive.sources(cache.store):
-            await self._publish(command, cache)
-        self._control.answer(command)
 
     async def _crawl_and_publish(self, crawler: Crawler, command: Command, cache: ParseCache) -> None:
         def watch(progress: Progress) -> None:
             self._control.progress = progress
-            if not self._control.stands(command):
+            if not self._control.is_current(command) or progress.seconds > LONGEST_ROUND:
                 crawling.cancel()
 
         crawling = asyncio.create_task(crawler.run(watch))
         started_at = next_build_at = time.monotonic()
         try:
             while not (await asyncio.wait([crawling], timeout=POLL_SECONDS))[0]:
-                if crawler.progress.fetched and (now := time.monotonic()) >= next_build_at:
+                now = time.monotonic()
+                if (crawler.progress.fetched and now >= next_build_at) or self._control.has_new_imports():
                     crawler.seal()
                     with suppress(NothingToIndexError, LossError):  # the rest of the crawl may put it right
                         await self._publish(command, cache)
@@ -78,21 +115,47 @@ class Rounds:
         self._control.progress = crawler.progress
 
     async def _publish(self, command: Command, cache: ParseCache) -> None:
-        """In a process of its own, which gives back its memory and leaves the server's thread alone."""
+        """While a rollback holds, nothing is built. Ending it asks for a build."""
+        imported_at = self._control.imported_at()
+        if imported_at != self._control.imports_built:
+            self._keep_builder_until = time.monotonic() + BUILDER_IDLE_SECONDS
         inputs = command.settings, command.request, archive.sources(cache.store)
-        if inputs == self._built_from:
-            return
-        build = partial(Indexer(self._folder, command.settings).publish, cache, self._control.is_forced(command))
-        async with Workers(caller, size=1) as builder:
-            building = asyncio.create_task(builder.run(build))
+        try:
+            if inputs != self._built_from and not Snapshots(self._folder.snapshots).is_held:
+                await self._build(command, cache)
+                self._built_from = inputs
+        except HeldError:
+            pass
+        except NothingToIndexError as error:
+            raise self._with_true_cause(error, command) from None
+        finally:
+            self._control.imports_built = imported_at
+            if self._keep_builder_until < time.monotonic():
+                await self._release_builder()
+
+    async def _build(self, command: Command, cache: ParseCache) -> None:
+        indexer, force = Indexer(self._folder, command.settings), self._control.is_forced(command)
+        building = asyncio.create_task(self._builder.run(partial(indexer.publish, cache, force, self._cluster)))
+        try:
             while not (await asyncio.wait([building], timeout=POLL_SECONDS))[0]:
                 if self._control.stopping.is_set():
-                    building.cancel()
-        if building.cancelled():
-            return
+                    return
+        finally:
+            building.cancel()
+            await asyncio.wait([building])
         try:
             self._control.published = manifest = building.result()
         except WorkerLost as error:
             raise GleaneryError("The build was killed, perhaps for lack of memory. The old snapshot stays.") from error
-        self._built_from = inputs
         record("published", snapshot=manifest.id, pages=manifest.pages)
+
+    async def _release_builder(self) -> None:
+        await self._builder.close()
+        self._builder, self._keep_builder_until = Workers(caller, size=1), 0.0
+
+    def _with_true_cause(self, error: NothingToIndexError, command: Command) -> NothingToIndexError:
+        """If no seed could be read, the topic is not to blame."""
+        fates = seed_fates(self._folder.state, command.settings.seeds)
+        if fates and all(fate.is_in_trouble for fate in fates):
+            return NothingToIndexError("\n  ".join(["No seed gave a page with text:", *map(str, fates[:20])]))
+        return error

@@ -90,7 +90,7 @@ def export(request: Request, form: Sent) -> Response:
 def roll_back(request: Request) -> Response:
     """It leaves the crawl paused, as the next round would publish again."""
     daemon = daemon_of(request)
-    if daemon.standing().phase in ("crawling", "publishing"):
+    if daemon.state().phase in ("crawling", "publishing"):
         raise GleaneryError("A new snapshot is on its way. Pause the crawl, wait until it says Paused, and try again.")
     project_of(request).roll_back()
     daemon.pause()

@@ -34,7 +34,7 @@ def page(request: Request, name: str, form: Form | None = None, **values: object
         form=form,
         csrf=csrf_value(request),
         settings=project.settings,
-        standing=daemon_of(request).standing(),
+        standing=daemon_of(request).state(),
         search_url=f"/?token={project.token()}" if project.is_private() else "/",
         plainly=_plainly,
         **values,

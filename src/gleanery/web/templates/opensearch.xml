@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <OpenSearchDescription xmlns="http://a9.com/-/spec/opensearch/1.1/">
-  <ShortName>{{ title[:16] }}</ShortName>
-  <Description>Search {{ title }}</Description>
+  <ShortName>{{ look.title[:16] }}</ShortName>
+  <Description>Search {{ look.title }}</Description>
   <InputEncoding>UTF-8</InputEncoding>
   <Image type="image/svg+xml">{{ full_base }}/static/icon.svg</Image>
   <Url type="text/html" template="{{ full_base }}/?q={searchTerms}"/>
