@@ -105,7 +105,7 @@ def test_bad_input_gets_one_message(engine, new_project, tmp_path, words, code, 
 
 def test_help_loads_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", "import sys, gleanery.cli; print(*sys.modules)"], text=True)
-    assert not {"numpy", "aiohttp", "fastapi", "msgspec", "rich"} & set(loaded.split())
+    assert not {"numpy", "aiohttp", "fastapi", "msgspec", "tqdm"} & set(loaded.split())
 
 
 @contextmanager

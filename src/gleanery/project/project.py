@@ -114,11 +114,13 @@ class Project:
         indexer = self._indexer(lambda settings: _overridden(settings, overrides))
         return off_the_loop(lambda: crawl(indexer, refresh, cluster, watch))
 
-    def keeper(self, *, refresh: bool = False, **overrides: Unpack[CrawlOverrides]) -> "Daemon":
+    def keeper(
+        self, *, refresh: bool = False, cluster: str | None = None, **overrides: Unpack[CrawlOverrides]
+    ) -> "Daemon":
         """Make a daemon, whose `keep` method crawls, builds and revisits until it is stopped."""
         from gleanery.project.daemon.daemon import Daemon
 
-        return Daemon(self.folder, lambda: _overridden(self.settings, overrides), refresh)
+        return Daemon(self.folder, lambda: _overridden(self.settings, overrides), refresh, cluster)
 
     def add(self, paths: "Importable | Iterable[Importable]", base_url: str | None = None) -> int:
         """Import files, folders, or records such as `{"url": ..., "title": ...}`, and give the number of pages."""
