@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from gleanery.graph.links import Numbers
-from gleanery.graph.rank import authority, inflow, link_rank_shares, page_rank, settle
+from gleanery.graph.rank import Scores, authority, inflow, link_rank_shares, settle, shares_by_weight
 from gleanery.graph.shape import shape
 from gleanery.spam.farms import link_farms
 
@@ -24,6 +24,13 @@ def simulate(pages: int, links: int, random: np.random.Generator) -> tuple[Numbe
     is_closed_host = sources // PAGES_PER_HOST % 10 == 0
     targets = np.where(is_closed_host | (random.random(links) < LOCAL_SHARE), local, popular)
     return sources.astype(np.int32), targets.astype(np.int32)
+
+
+def page_rank(count: int, sources: Numbers, targets: Numbers) -> Scores:
+    """Plain PageRank, in one process."""
+    tails, heads = sources.astype(np.intp), targets.astype(np.intp)
+    shares = shares_by_weight(count, sources, None, None)
+    return settle(count, lambda rank: inflow(rank, tails, heads, shares, count))
 
 
 @contextmanager

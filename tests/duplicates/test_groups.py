@@ -92,6 +92,31 @@ def test_a_barely_translated_edition_gives_way_to_its_original():
     assert merges(pages) == {"/de/boot.html": "/en-US/boot.html"}
 
 
+@pytest.mark.parametrize(
+    "best_first",
+    [
+        ["stable", "2.10", "2.4", "1.9", "dev"],
+        ["v10", "v9.1", "v9"],
+        ["3.x", "3.12.1", "3.12", "3.13rc1"],
+        ["16", "9.6", "devel"],
+        ["tool-1.10", "tool-1.9"],
+    ],
+)
+def test_the_newest_release_of_a_page_is_kept(best_first):
+    for start in range(len(best_first) - 1):
+        paths = [f"/docs/{version}/retry" for version in best_first[start:]]
+        assert set(merges([page(path, ARTICLE) for path in reversed(paths)]).values()) == {paths[0]}
+
+
+def test_distinct_records_are_not_copies():
+    def record(path, text, **facets):
+        return page(path, text, "Study", facets=facets, is_record=True)
+
+    short = [record(f"/{number}", "Graphite on paper") for number in range(2)]
+    long = [record(f"/{year}", ARTICLE, year=(year,)) for year in ("1820", "1821")]
+    assert merges([*short, *long, record("/1820?print=1", ARTICLE, year=("1820",))]) == {"/1820?print=1": "/1820"}
+
+
 def test_pages_with_little_or_no_text_are_not_merged():
     pages = []
     for number in range(10):

@@ -1,11 +1,16 @@
 import numpy as np
 import pytest
 
-from gleanery.graph.rank import authority, inflow, link_rank_shares, page_rank, settle
+from gleanery.graph.rank import authority, inflow, link_rank_shares, settle, shares_by_weight
 
 
 def graph(*links):
     return np.array(links, np.int32).reshape(-1, 2).T
+
+
+def page_rank(count, sources, targets, weights=None, passed=None):
+    shares = shares_by_weight(count, sources, weights, passed)
+    return settle(count, lambda rank: inflow(rank, sources, targets, shares, count))
 
 
 def rank_of(hosts, links, ages=None, spam=None):

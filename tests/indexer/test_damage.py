@@ -79,7 +79,7 @@ def test_a_bad_bit_in_the_archive_costs_one_page_and_the_file_stays(project, cap
 
     shutil.rmtree(project.folder.derived)
     assert project.build().pages == 19
-    assert (list(cache_of(project).damaged().values()), "damaged" in caplog.text) == ([1], True)
+    assert (project.status().skipped, "damaged" in caplog.text) == ({"damaged in the archive": 1}, True)
 
 
 def test_a_clock_that_was_a_year_ahead_freezes_nothing(project, monkeypatch):

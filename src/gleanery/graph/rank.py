@@ -26,7 +26,7 @@ def page_rank(
     """Each page's rank, for a graph that one process holds. The ranks sum to 1."""
     # Numpy would widen the indexes on every round.
     tails, heads = sources.astype(np.intp), targets.astype(np.intp)
-    shares = _shares(count, sources, weights, passed)
+    shares = shares_by_weight(count, sources, weights, passed)
     return settle(count, lambda rank: inflow(rank, tails, heads, shares, count))
 
 
@@ -38,7 +38,7 @@ def link_rank_shares(urls: Sequence[str], sources: Numbers, targets: Numbers, ag
     numbers: dict[str, int] = {}
     hosts = np.fromiter((numbers.setdefault(host(url), len(numbers)) for url in urls), np.int32)
     locality = np.where(hosts[sources] == hosts[targets], SAME_HOST_WEIGHT, 1.0)
-    return _shares(len(urls), sources, locality, time_weight(ages) * (1 - spam))
+    return shares_by_weight(len(urls), sources, locality, time_weight(ages) * (1 - spam))
 
 
 def inflow(rank: Scores, sources: Indexes, targets: Indexes, shares: Scores, count: int) -> Scores:
@@ -67,7 +67,7 @@ def authority(rank: Scores) -> Scores:
     return (np.cumsum(ties) - ties)[places] / max(1, len(rank) - 1)
 
 
-def _shares(count: int, sources: Numbers, weights: Scores | None, passed: Scores | None) -> Scores:
+def shares_by_weight(count: int, sources: Numbers, weights: Scores | None, passed: Scores | None) -> Scores:
     """A page divides its rank among its links by their positive `weights`, and hands on only the fraction `passed`."""
     shares: Scores = DAMPING * (1.0 if weights is None else weights) / np.bincount(sources, weights, count)[sources]
     return shares if passed is None else shares * passed[sources]

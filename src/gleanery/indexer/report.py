@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 
 _FILE = f"{REPORT}/verdicts.sqlite"
 _LINKS = f"{REPORT}/links.npz"
+NO_PAGE, UNREAD = -1, -2
+"""In place of a page's number. `UNREAD` is for what the crawl does not count: imports that gave no page, and damage."""
+DAMAGE_URL = "warc://archive/"
+"""Damage is filed under this, as the URLs that it cost are unknown."""
 _SCHEMA = """
     create table verdicts (
         key integer, number integer, host text, reason text, relevance real, is_suspect integer, verdict blob
@@ -40,7 +44,7 @@ class Verdict(Struct, frozen=True, array_like=True):
     url: str
     rejection: Rejection | None
     """None if the page is searchable."""
-    number: int = -1
+    number: int = NO_PAGE
     """In the relevance repository, for a page that the archive holds."""
     title: str = ""
     relevance: tuple[float, ...] = ()
@@ -105,7 +109,7 @@ def update_report(
     link(previous / _LINKS, snapshot / _LINKS)
     shutil.copyfile(previous / _FILE, snapshot / _FILE)
     with _writing(snapshot) as database:
-        database.executemany("delete from verdicts where key = ?", zip(keys))
+        database.executemany("delete from verdicts where key = ?", zip([*keys, urls.key(DAMAGE_URL)]))
         database.execute("delete from lessons")
         _insert(database, verdicts, lessons)
 
@@ -202,9 +206,14 @@ class Report:
             degrees = stored["out_degrees"]
             return np.arange(len(degrees), dtype=np.int32).repeat(degrees), stored["targets"]
 
+    def counts(self) -> list[tuple[str, str, int]]:
+        """Host, reason and count, of what the archive holds. A searchable page has no reason."""
+        query = "select host, reason, count(*) from verdicts where number != ? group by 1, 2"
+        return self._database.execute(query, [NO_PAGE]).fetchall()
+
     def left_out(self) -> list[tuple[str, str, int]]:
         """Host, reason and count, of the pages that the archive holds."""
-        query = "select host, reason, count(*) from verdicts where reason != '' and number >= 0 group by 1, 2"
+        query = "select host, reason, count(*) from verdicts where reason != '' and number != -1 group by 1, 2"
         return self._database.execute(query).fetchall()
 
     def lessons(self) -> Learnt:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gleanery.indexer.corpus import NOWHERE, Corpus
 from gleanery.indexer.decisions import Decisions
-from gleanery.indexer.report import Learnt, Report, SiteFilters, Verdict
+from gleanery.indexer.report import DAMAGE_URL, NO_PAGE, UNREAD, Learnt, Report, SiteFilters, Verdict
 from gleanery.indexer.selection import SPAM, describe
 from gleanery.parse.cache import CachedParse
 from gleanery.records import Rejection
@@ -34,7 +34,10 @@ def verdicts(corpus: Corpus, decided: Decisions) -> Iterator[Verdict]:
     for key in corpus.histories.by_url.keys() - set(corpus.keys):
         history = corpus.histories.by_url[key]
         if last := history.doubt or history.ended:
-            yield Verdict(last.summary.url, _doorway(corpus, last) or last.summary.rejection)
+            number = UNREAD if last.summary.kind == "file" else NO_PAGE
+            yield Verdict(last.summary.url, _doorway(corpus, last) or last.summary.rejection, number)
+    for source, places in corpus.cache.damaged().items():
+        yield from [Verdict(DAMAGE_URL, Rejection("damaged in the archive", source.name), UNREAD)] * places
 
 
 def lessons(topics: Sequence[str], decided: Decisions, updated: Path | None) -> Learnt:

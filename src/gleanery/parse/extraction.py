@@ -1,15 +1,13 @@
 """The first stage of parsing, which turns a record into a page, or says why it is none. It is the costly one."""
 
 import numpy as np
-from msgspec import json
 from msgspec.structs import replace
 from xxhash import xxh32_intdigest
 
 from gleanery import urls
-from gleanery.extract import language
 from gleanery.extract.pages import extract
 from gleanery.parse.summary import LINK, Outcome, Parts, Summary, pack, without_parsing
-from gleanery.records import DOCUMENT_TYPE, Capture, Note, Page, Rejection
+from gleanery.records import Capture, Note, Page, Rejection
 from gleanery.spam.soft_errors import block_page, soft_404
 
 
@@ -19,14 +17,12 @@ def extract_record(record: Capture | Note, max_links: int) -> tuple[Summary, Pag
     assert isinstance(record, Capture)
     about = Summary(record.url, record.fetched_at, "page", via=record.via, private=record.private)
     if record.kind == "resource":
-        if record.header("content-type") == DOCUMENT_TYPE:
-            page = json.decode(record.body, type=Page)
-            lang = page.lang or language.detect(f"{page.title}\n{page.text}")
-            return replace(about, kind="record"), replace(page, lang=lang, is_record=True)
         about = replace(about, kind="file")
     extracted = extract(record, max_links)
     if isinstance(extracted, Rejection):
         return replace(about, outcome="refused", rejection=extracted), None
+    if extracted.is_record:
+        return replace(about, kind="record"), extracted
     outcome, rejection = _outcome(extracted)
     target = extracted.refresh if outcome == "moved" else ""
     return replace(about, outcome=outcome, rejection=rejection, target=target), extracted
