@@ -1,5 +1,7 @@
 """The graph as a whole, for telling a skewed or fragmented crawl from a healthy one."""
 
+from itertools import pairwise
+
 import numpy as np
 from msgspec import Struct
 
@@ -7,7 +9,6 @@ from gleanery.graph.links import Numbers
 
 TAIL_STARTS_AT = 6
 _MIN_TAIL_PAGES = 10
-_LINKS_AT_ONCE = 100_000
 
 
 class Shape(Struct, frozen=True):
@@ -41,15 +42,33 @@ def power_law_exponent(degrees: Numbers) -> float | None:
 
 
 def strong_components(count: int, sources: Numbers, targets: Numbers) -> Numbers:
-    """The number of each page's strongly connected component."""
-    import rustworkx
-
-    graph: rustworkx.PyDiGraph[None, None] = rustworkx.PyDiGraph()
-    graph.add_nodes_from([None] * count)
-    for start in range(0, len(sources), _LINKS_AT_ONCE):
-        chunk = slice(start, start + _LINKS_AT_ONCE)
-        graph.add_edges_from_no_data(list(zip(sources[chunk].tolist(), targets[chunk].tolist(), strict=True)))
-    labels = np.zeros(count, np.int32)
-    for label, pages in enumerate(rustworkx.strongly_connected_components(graph)):
-        labels[pages] = label
+    """Number each page's strongly connected component, by Tarjan's algorithm (1972) without recursion."""
+    linked = targets[sources.argsort()].data
+    ends = np.bincount(sources, minlength=count).cumsum().tolist()
+    unread = [iter(linked[start:end]) for start, end in pairwise([0, *ends])]
+    # A page's place on the stack is 0 before it is met, and `count + 1` once its component is known.
+    place, labels, components = [0] * count, np.zeros(count, np.int32), 0
+    stack: list[int] = []
+    for root in range(count):
+        path = [] if place[root] else [root]
+        lowest = [count] * len(path)
+        while path:
+            if not place[page := path[-1]]:
+                stack.append(page)
+                place[page] = lowest[-1] = len(stack)
+            for target in unread[page]:
+                if not place[target]:
+                    path.append(target)
+                    lowest.append(count)
+                    break
+                lowest[-1] = min(lowest[-1], place[target])
+            else:
+                path.pop()
+                if (low := lowest.pop()) < place[page]:
+                    lowest[-1] = min(lowest[-1], low)
+                    continue
+                for member in stack[low - 1 :]:
+                    labels[member], place[member] = components, count + 1
+                del stack[low - 1 :]
+                components += 1
     return labels

@@ -1,7 +1,6 @@
 """Make a snapshot again from the archive when it is found to be damaged, or in the format of an earlier release."""
 
 import logging
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from gleanery.errors import GleaneryError
 from gleanery.parse.cache import ParseCache
+from gleanery.progress import bar, progress_line
 from gleanery.project.indexer import Indexer
 from gleanery.runners.blocking import off_the_loop
 from gleanery.settings import file
@@ -17,7 +17,6 @@ from gleanery.store.folder import Folder
 log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.5
-_TICKS_BETWEEN_LINES = 20
 _PARSING_SHARE = 0.8
 
 
@@ -37,24 +36,16 @@ def repair(folder: Folder, unusable: Path, problem: str) -> None:
 
 @contextmanager
 def _progress(cache: ParseCache) -> Iterator[None]:
-    """A bar on a terminal, and a line now and then in a log. It follows the share of the archive that is parsed."""
-    from rich.console import Console
-    from rich.progress import Progress
-
+    """Show a bar that follows the share of the archive that is parsed."""
     total, done = sum(source.size for source in cache.unread()), threading.Event()
-    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    task = bar.add_task("Rebuilding the index", total=1)
 
     def follow() -> None:
-        ticks = 0
         while not done.wait(_TICK_SECONDS):
-            share = _PARSING_SHARE * max(0, 1 - sum(source.size for source in cache.unread()) / (total or 1))
-            bar.update(task, completed=share)
-            if bar.disable and (ticks := ticks + 1) % _TICKS_BETWEEN_LINES == 0:
-                log.warning("Rebuilding the index: %.0f%% done.", 100 * share)
+            unread = sum(source.size for source in cache.unread()) / (total or 1)
+            update(f"Rebuilding the index {bar(_PARSING_SHARE * max(0, 1 - unread))}")
 
     follower = threading.Thread(target=follow, daemon=True)
-    with bar:
+    with progress_line() as update:
         follower.start()
         try:
             yield
