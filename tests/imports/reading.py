@@ -1,14 +1,9 @@
-"""Short ways to import, and to see what reached the archive without paying for a build."""
+"""Short ways to see what reached the archive without paying for a build."""
 
 import json
 
-from gleanery.project.importer import Importer
 from gleanery.records import Capture
 from gleanery.store import warc
-
-
-def importer(project):
-    return Importer(project.folder, project.settings)
 
 
 def archived(project):

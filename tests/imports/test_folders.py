@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from gleanery.errors import UsageError
-from tests.imports.reading import archived, bodies, importer, skipped
+from tests.imports.reading import archived, bodies, skipped
 from tests.loopback import html, prose
 from tests.projects import gleanery, paths
 
@@ -48,59 +48,69 @@ def test_every_file_is_imported_or_named(new_project, tmp_path):
     assert f"{folder}: 4 added, 9 skipped." in result.stderr
     assert all(name.removesuffix("/config.txt") in result.stderr for name in [*others, "loop"])
     assert json.loads(result.stdout)[0]["skipped"]["empty"] == {"count": 1, "names": ["empty.txt"]}
-    assert importer(project).reports()[0].summary() == "4 added, 9 skipped"
+    assert project.imports.reports()[0].summary() == "4 added, 9 skipped"
 
 
 def test_importing_again_follows_the_folder_and_leaves_other_imports_alone(new_project, tmp_path):
     folder = fill(tmp_path / "docs", {f"{name}.html": html(name) for name in ("same", "edited", "emptied", "sub/gone")})
     neighbour = fill(tmp_path / "docs2", {"other.html": html("other")})
     project = new_project()
-    importer(project).add([folder, neighbour], BASE)
+    project.imports.add([folder, neighbour], BASE)
     project.build()
     (folder / "sub/gone.html").unlink()
     (neighbour / "other.html").unlink()
     fill(folder, {"edited.html": html("Edited again"), "new.html": html("new"), "emptied.html": ""})
 
-    [report] = importer(project).add(folder, BASE)
+    [report] = project.imports.add(folder, BASE)
     project.build()
 
     assert report.summary() == "1 added, 1 changed, 1 unchanged, 1 deleted, 1 skipped"
     assert paths(project) == {f"/manual/{name}.html" for name in ("same", "edited", "emptied", "new", "other")}
     assert len(archived(project)) == 5 + 3
-    assert importer(project).add(folder, BASE)[0].summary() == "3 unchanged, 1 skipped"
+    assert project.imports.add(folder, BASE)[0].summary() == "3 unchanged, 1 skipped"
 
 
-def test_an_empty_folder_deletes_nothing(new_project, tmp_path):
+def test_an_empty_folder_deletes_nothing_unless_it_is_removed(new_project, tmp_path):
     folder, project = fill(tmp_path / "drive", {"a.html": html("a")}), new_project()
-    importer(project).add(folder, BASE)
+    project.imports.add(folder, BASE)
     (folder / "a.html").unlink()
     with pytest.raises(UsageError, match="Found no pages"):
-        importer(project).add(folder, BASE)
+        project.imports.add(folder, BASE)
     assert names(project) == {"a.html"}
+    assert project.imports.remove([folder])[0].deleted == 1
+    assert not names(project)
+
+
+def test_a_project_does_not_import_itself(new_project):
+    project = new_project()
+    fill(project.folder.root, {"a.html": html("a"), "inputs/seeds.txt": "example.org"})
+    for _ in range(2):
+        [report] = project.imports.add(project.folder.root, BASE)
+    assert (report.pages, len(archived(project))) == (1, 1)
 
 
 def test_a_real_address_replaces_the_local_one(new_project, tmp_path):
     folder, project = fill(tmp_path / "docs", {"a.html": html("a")}), new_project()
-    importer(project).add(folder)
+    project.imports.add(folder)
     assert names(project) == {"http://localhost/docs/a.html"}
-    importer(project).add(folder, BASE)
+    project.imports.add(folder, BASE)
     assert names(project) == {"a.html"}
 
 
 def test_importing_again_mends_what_the_archive_lost(new_project, tmp_path):
     folder, project = fill(tmp_path / "docs", {"a.html": html("a")}), new_project()
-    importer(project).add(folder, BASE)
+    project.imports.add(folder, BASE)
     [file] = project.folder.archive.glob("*.gz")
     file.write_bytes(file.read_bytes()[:-50] + bytes(50))
     assert not names(project)
-    importer(project).add(folder, BASE)
+    project.imports.add(folder, BASE)
     assert names(project) == {"a.html"}
 
 
 def test_a_name_that_is_not_unicode_stops_nothing(new_project, tmp_path):
     odd = os.fsdecode(b"caf\xe9")
     folder = fill(tmp_path / odd, {f"{odd}.html": html("a"), f"{odd}.css": ""})
-    [report] = importer(project := new_project()).add(folder, BASE)
+    [report] = (project := new_project()).imports.add(folder, BASE)
     assert (names(project), list(skipped(report).values())) == ({"caf%E9.html"}, [["caf?.css"]])
 
 
@@ -116,14 +126,14 @@ gleanery.cli.main()"""
     words = ["import", project.folder.root, folder, "--base-url", BASE]
     assert subprocess.run([sys.executable, "-c", script, *words], timeout=60).returncode == -signal.SIGKILL
 
-    importer(project).add({"url": f"{BASE}next", "title": "Next"})
+    project.imports.add({"url": f"{BASE}next", "title": "Next"})
     assert names(project) == {"next", *survivors}
     assert not list(project.folder.archive.rglob("*.open"))
 
 
 def test_an_upload_is_replaced_by_name_and_can_be_withdrawn(new_project):
     def upload(name, text):
-        return importer(project).upload(name, io.BytesIO(text.encode()))
+        return project.imports.upload(name, io.BytesIO(text.encode()))
 
     project = new_project()
     upload("..\\..\\my notes/a.txt", "Notes")
@@ -133,7 +143,7 @@ def test_an_upload_is_replaced_by_name_and_can_be_withdrawn(new_project):
     assert "not read" in upload("run.exe", "MZ").refused
     assert names(project) == {"http://localhost/uploads/my%20notes/a.txt", "2"}
 
-    assert importer(project).withdraw("my notes/a.txt").deleted == 1
+    assert project.imports.withdraw("my notes/a.txt").deleted == 1
     assert names(project) == {"2"}
-    listed = {report.name: report.pages for report in importer(project).reports(uploads=True)}
+    listed = {report.name: report.pages for report in project.imports.reports(uploads=True)}
     assert listed == {"list.csv": 1, "run.exe": 0}

@@ -8,7 +8,7 @@ import pytest
 
 from gleanery.errors import UsageError
 from gleanery.imports.columns import UNSTATED, Spelling
-from tests.imports.reading import archived, documents, importer, skipped
+from tests.imports.reading import archived, documents, skipped
 
 A, B = "https://example.org/a", "https://example.org/b"
 RECORDS = [
@@ -60,7 +60,7 @@ def project(new_project):
 def add(project, tmp_path):
     def add(name, content, spelling=UNSTATED):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return importer(project).add(tmp_path / name, spelling=spelling)[0]
+        return project.imports.add(tmp_path / name, spelling=spelling)[0]
 
     return add
 
@@ -99,7 +99,7 @@ def test_every_field_is_kept(project):
         "missing": float("nan"),
         "facets": {"Level: CEFR": ["A1", None, "A1"]},
     }
-    importer(project).add(record)
+    project.imports.add(record)
     [document] = documents(project)
     assert (document["title"], document["lang"]) == ("Kettle", "en")
     assert document["facets"] == {
@@ -128,7 +128,7 @@ def test_every_field_is_kept(project):
     ],
 )
 def test_no_date_is_lost(project, given, day, is_kept_as_given):
-    [report] = importer(project).add({"url": A, "title": "A", "date": given})
+    [report] = project.imports.add({"url": A, "title": "A", "date": given})
     [document] = documents(project)
     assert (document["date"], document["facets"]) == (day, {"dated": [str(given)]} if is_kept_as_given else {})
     assert (f"record 1: the date '{given}'" in "".join(report.remarks())) == is_kept_as_given

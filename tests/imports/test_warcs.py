@@ -13,7 +13,7 @@ import pytest
 from warcio import StatusAndHeaders, WARCWriter
 
 from gleanery.errors import UsageError
-from tests.imports.reading import archived, bodies, importer, skipped
+from tests.imports.reading import archived, bodies, skipped
 from tests.loopback import Reply, html, prose, redirect
 from tests.projects import harvest, paths
 
@@ -57,7 +57,7 @@ def project(new_project):
 def add(project, tmp_path):
     def add(*records, name="crawl.warc"):
         (tmp_path / name).write_bytes(b"".join(records))
-        return importer(project).add(tmp_path / name)[0]
+        return project.imports.add(tmp_path / name)[0]
 
     return add
 
@@ -112,7 +112,7 @@ def test_what_is_no_page_is_counted_with_its_reason(new_project, tmp_path):
         record("/part", WARC_Segment_Number="1"),
     ]
     (tmp_path / "a.warc").write_bytes(b"".join(records))
-    [report] = importer(project).add(tmp_path / "a.warc")
+    [report] = project.imports.add(tmp_path / "a.warc")
     assert {reason: each.count for reason, each in report.skipped.items()} == {
         "robots.txt is no page": 1,
         "not a page": 1,
@@ -154,7 +154,7 @@ def test_damage_costs_only_its_own_record_and_is_reported(new_project, tmp_path)
         damaged = bytearray(whole)
         damaged[place] ^= 0x10
         (tmp_path / "a.warc.gz").write_bytes(damaged)
-        [report] = importer(project := new_project()).add(tmp_path / "a.warc.gz")
+        [report] = (project := new_project()).imports.add(tmp_path / "a.warc.gz")
         assert bodies(project).items() <= pages.items()
         assert (report.added, list(report.skipped)) in ((4, ["damaged"]), (5, [])), place
 
@@ -192,11 +192,11 @@ def test_the_crawls_of_wget_and_of_another_project_become_searchable(site, new_p
     wget("second", "--warc-dedup=first.cdx")
     assert b"WARC-Type: revisit" in gzip.decompress((tmp_path / "second.warc.gz").read_bytes())
     project = new_project()
-    assert importer(project).add(tmp_path / "first.warc.gz")[0].added == 3
-    assert importer(project).add(tmp_path / "second.warc.gz")[0].unchanged == 3
+    assert project.imports.add(tmp_path / "first.warc.gz")[0].added == 3
+    assert project.imports.add(tmp_path / "second.warc.gz")[0].unchanged == 3
 
     site.pages = {"/crawled": html("Crawled")}
     harvest(crawled := new_project(f"{site.url}/crawled"))
-    importer(project).add(crawled.folder.archive)
+    project.imports.add(crawled.folder.archive)
     project.build()
     assert paths(project) == {"/", "/packed", "/new", "/crawled"}

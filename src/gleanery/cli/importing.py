@@ -20,8 +20,11 @@ _PROGRESS_SECONDS = 0.1
 @click.option("--base-url", metavar="URL", help="The address at which a folder's files are published.")
 @click.option("--decimal-mark", type=click.Choice(["point", "comma"]), help="How to read a number like 1,234.")
 @click.option("--date-order", type=click.Choice(["day-first", "month-first"]), help="How to read 01/02/2024.")
+@click.option("--remove", is_flag=True, help="Take away all that these folders or documents added, instead.")
 @click.option("--json", "as_json", is_flag=True, help="Print the reports, which name more of what was skipped.")
-def import_(project: "Project", paths: tuple[str, ...], base_url: str | None, as_json: bool, **spelling: Any) -> None:
+def import_(
+    project: "Project", paths: tuple[str, ...], base_url: str | None, remove: bool, as_json: bool, **spelling: Any
+) -> None:
     """Add folders of documents, WARC files, or records in JSON Lines, CSV or a spreadsheet.
 
     Importing a folder again takes away the pages of files that were deleted from it.
@@ -29,7 +32,6 @@ def import_(project: "Project", paths: tuple[str, ...], base_url: str | None, as
 
     from gleanery.imports.columns import Spelling
     from gleanery.imports.report import ImportReport
-    from gleanery.project.importer import Importer
 
     shown_at = 0.0
 
@@ -39,14 +41,16 @@ def import_(project: "Project", paths: tuple[str, ...], base_url: str | None, as
             shown_at = monotonic()
             update(f"{report.name}: {report.summary()}")
 
+    importer = project.imports
     with progress_line() as update:
-        reports = Importer(project.folder, project.settings).add(paths, base_url, Spelling(**spelling), watch)
+        reports = importer.remove(paths) if remove else importer.add(paths, base_url, Spelling(**spelling), watch)
     if as_json:
         show_json(reports)
     for report in reports:
         tell("\n  ".join([f"{report.name}: {report.summary()}.", *report.remarks()]))
     pages = counted(sum(report.pages for report in reports), "page")
-    tell(f"Imported {pages}. Next, unless the engine is running: gleanery build {project.folder.root}")
+    done = "" if remove else f"Imported {pages}. "
+    tell(f"{done}Next, unless the engine is running: gleanery build {project.folder.root}")
 
 
 COMMANDS = [import_]

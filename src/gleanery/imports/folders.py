@@ -11,6 +11,7 @@ from gleanery.imports.addresses import LOCAL
 from gleanery.imports.batch import Batch
 from gleanery.imports.inventory import Imported
 from gleanery.records import Capture, Rejection
+from gleanery.store.folder import Folder
 
 TOO_LARGE = "larger than network.max_page_mib"
 NO_PAGE = "robots.txt is no page"
@@ -21,9 +22,10 @@ _SAMPLED_BYTES, _SAMPLED_WORDS = 20_000, 40
 _SHARED_WORDS = 0.6
 
 
-def walk(root: Path, project: Path, batch: Batch) -> Iterator[Path]:
-    """The files under a folder, in order. Hidden files, linked folders and the project's own are reported."""
-    pending = [root]
+def walk(root: Path, project: Folder, batch: Batch) -> Iterator[Path]:
+    """The files under a resolved folder, in order. Hidden files, linked folders and the project's own are reported."""
+    own = (project.root, project.inputs, project.archive, project.state, project.derived, project.snapshots)
+    pending, ours = [root], {path.resolve() for path in own}
     while pending:
         folder = pending.pop()
         try:
@@ -37,7 +39,7 @@ def walk(root: Path, project: Path, batch: Batch) -> Iterator[Path]:
             if entry.name.startswith((".", "~$")):  # the second is Office's mark on a file that is open
                 batch.skip(str(path.relative_to(root)), "hidden")
             elif entry.is_dir(follow_symlinks=False):
-                if path.samefile(project):
+                if path in ours:
                     batch.skip(f"{path.relative_to(root)}/", "this project's own folder")
                 else:
                     folders.append(path)
@@ -72,8 +74,22 @@ def follow_deletions(batch: Batch, root: Path, is_published: bool) -> None:
             return isinstance(error, FileNotFoundError | NotADirectoryError)
         return False
 
-    inside = os.fsencode(root).rstrip(os.fsencode(os.sep)) + os.fsencode(os.sep)
-    batch.delete_unseen(inside, inside + b"\xff" * 256, has_gone)
+    batch.delete_unseen(*_origins_under(root), has_gone)
+
+
+def remove(batch: Batch, path: Path) -> None:
+    """Delete the pages of a document or a folder, which need not exist any more."""
+    batch.delete_unseen(origin_of(path), origin_of(path))
+    batch.delete_unseen(*_origins_under(path.resolve()))
+
+
+def origin_of(file: Path) -> bytes:
+    return os.fsencode(file.parent.resolve() / file.name)
+
+
+def _origins_under(folder: Path) -> tuple[bytes, bytes]:
+    inside = os.fsencode(folder / "-")[:-1]
+    return inside, inside + b"\xff" * 256
 
 
 def _read(file: Path, name: PurePath, max_bytes: int) -> bytes | Rejection:

@@ -4,7 +4,7 @@ It saves work, and the archive stays the truth: a record counts as held only whi
 was sealed with. Without the inventory, the next import adds everything again and follows no earlier deletion.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +19,7 @@ FORMAT = 1
 REPORTS_KEPT = 20
 """Besides those of uploads, which stay until the upload is withdrawn."""
 
+_FILES_BETWEEN_SWEEPS = 100
 _FILE = "imports.sqlite"
 _SCHEMA = """
     create table if not exists pages (
@@ -88,6 +89,14 @@ class Inventory:
 
     def put_checksum(self, file: str, checksum: str) -> None:
         self._database.execute("replace into files values (?, ?)", (file, checksum))
+
+    def forget_files(self, existing: Callable[[], Collection[str]]) -> None:
+        """Now and then, drop what is known of files that compaction has removed. Every push makes a file."""
+        [count] = self._database.execute("select count(*) from files").fetchone()
+        if count % _FILES_BETWEEN_SWEEPS == 0:
+            gone = {name for [name] in self._database.execute("select name from files")}.difference(existing())
+            self._database.executemany("delete from files where name = ?", zip(gone))
+            self._database.execute("delete from payloads where file not in (select name from files)")
 
     def put_report(self, report: ImportReport, is_upload: bool) -> None:
         row = report.name, is_upload, report.at, msgspec.json.encode(report)

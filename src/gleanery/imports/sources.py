@@ -14,6 +14,7 @@ from gleanery.imports.json_records import JSON_SUFFIXES, JsonRecords
 from gleanery.imports.table_records import TABLE_SUFFIXES, TableRecords, lists_records, tables_of
 from gleanery.imports.warcs import WARC_ENDINGS, WarcImporter
 from gleanery.records import Note
+from gleanery.store.folder import Folder
 from gleanery.typed_files.tables import Table, UnreadableSpreadsheet
 
 UPLOAD_SUFFIXES = tuple(dict.fromkeys([*MEDIA_TYPES, *JSON_SUFFIXES, *TABLE_SUFFIXES]))
@@ -33,14 +34,13 @@ class SourceReader:
         self._base = base_address(base_url) if base_url else None
         self._warcs = WarcImporter(batch, max_bytes)
 
-    def add_path(self, path: Path, project: Path) -> None:
+    def add_path(self, path: Path, project: Folder) -> None:
         if not path.exists():
             raise UsageError(f"There is no file or folder at {path}. Check the path.")
         if path.is_dir():
             self._add_folder(path.resolve(), project)
         else:
-            file = path.parent.resolve() / path.name
-            self.add_file(path, PurePath(path.name), self._base_of(file.parent), os.fsencode(file))
+            self.add_file(path, PurePath(path.name), self._base_of(path.parent.resolve()), folders.origin_of(path))
 
     def add_file(self, path: Path, name: PurePath, base: str, origin: bytes, is_upload: bool = False) -> None:
         """A file that was named on purpose. An upload's records go when it does, while other records stay."""
@@ -92,7 +92,7 @@ class SourceReader:
             else:
                 self._batch.skip(f"sheet {table.sheet!r}", "a sheet with no column of URLs")
 
-    def _add_folder(self, root: Path, project: Path) -> None:
+    def _add_folder(self, root: Path, project: Folder) -> None:
         batch, base = self._batch, self._base_of(root)
         for file in folders.walk(root, project, batch):
             name = PurePath(*file.parts[len(root.parts) :])

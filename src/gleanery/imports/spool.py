@@ -27,7 +27,6 @@ class Spool:
         self._options = options
         self._files: dict[str, ArchiveFile] = {}
         self._open: ArchiveFile | None = None
-        self._synced = Extent("", 0, 0)
         self._is_intact: dict[str, bool] = {}
 
     def recover(self) -> bool:
@@ -39,6 +38,7 @@ class Spool:
                 found = True
             else:
                 path.unlink()
+        self._inventory.forget_files(lambda: {source.name for source in archive.sources(self._store)})
         return found
 
     def append(self, record: warc.Record) -> Extent:
@@ -64,12 +64,10 @@ class Spool:
     def read(self, extent: Extent) -> warc.Record | None:
         if not self.holds(extent):
             return None
-        if self._open and extent.file == self._open.source.name and extent[::2] > self._synced[::2]:
-            self._open.sync()
-            self._synced = Extent(extent.file, 0, self._open.size)
-        with (
-            self._path(extent.file).open("rb") if extent.file in self._files else self._store.open(extent.file) as file
-        ):
+        if self._open and extent.file == self._open.source.name:
+            self._close()
+        is_sealed = extent.file not in self._files
+        with self._store.open(extent.file) if is_sealed else self._path(extent.file).open("rb") as file:
             file.seek(extent.start)
             member = io.BytesIO(file.read(extent.end - extent.start))
         return warc.decode(next(iter(ArchiveIterator(member, parse_http=False, max_header_len=MIB))))

@@ -14,6 +14,7 @@ from typing import BinaryIO
 
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.fetch.options import MIB
+from gleanery.imports import folders
 from gleanery.imports.addresses import LOCAL
 from gleanery.imports.batch import Batch, Watch, open_batch
 from gleanery.imports.columns import UNSTATED, Spelling
@@ -62,7 +63,7 @@ class Importer:
             reader = SourceReader(batch, self._max_bytes, spelling, base_url)
             for path in (_path(each) for each in given if not isinstance(each, Mapping)):
                 reports.append(batch.begin(str(path)))
-                reader.add_path(path, self.folder.root)
+                reader.add_path(path, self.folder)
             reader.finish()
             if records:
                 reports.append(batch.begin("records"))
@@ -81,6 +82,18 @@ class Importer:
             for remark in report.remarks():
                 log.warning("%s: %s", report.name, remark)
         return sum(report.pages for report in reports)
+
+    def remove(self, paths: Iterable[str | os.PathLike[str]]) -> list[ImportReport]:
+        """Take away all that these folders or documents added, at whatever address."""
+        reports = []
+        with self._batch(wait=-1) as batch:
+            for path in map(Path, paths):
+                reports.append(report := batch.begin(str(path)))
+                folders.remove(batch, path)
+                if not report.deleted:
+                    raise UsageError(f"No document was imported from {path}. Records are deleted by their URLs.")
+                batch.inventory.put_report(report, is_upload=False)
+        return reports
 
     def push(self, lines: bytes, spelling: Spelling = UNSTATED) -> ImportReport:
         """Add the records of a request's JSON Lines."""

@@ -13,6 +13,7 @@ from gleanery.records import Entry
 from gleanery.store.database import connect
 
 FORMAT = 1
+SNAPSHOTS_KEPT = 1_000_000
 
 # A page that has gone keeps its row, with no fingerprint.
 _SCHEMA = """
@@ -43,6 +44,7 @@ class ChangeLog:
         """`entries` are the pages that may have changed; or all of them, if `removed_keys` is None."""
         with closing(connect(self._path, _SCHEMA, FORMAT)) as database, database:
             number = database.execute("insert into snapshots (id) values (?)", (snapshot,)).lastrowid
+            database.execute("delete from snapshots where number <= ? - ?", (number, SNAPSHOTS_KEPT))
             database.execute("create temporary table given (key integer primary key)")
             for entry in entries:
                 database.execute(_PUT, (key := urls.key(entry.url), entry.url, _fingerprint(entry), number))

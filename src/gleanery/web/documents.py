@@ -1,12 +1,13 @@
 """The API by which programs add and delete documents. Each route's docstring is its entry in the documentation."""
 
+import asyncio
 import logging
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from gleanery.errors import GleaneryError, NoSnapshotError, UsageError
@@ -24,6 +25,7 @@ MAX_BODY_BYTES = 32 * MIB
 
 router = APIRouter()
 _log = logging.getLogger(__name__)
+_writers = ThreadPoolExecutor(4)  # pushes that wait for a long import must not use up the threads of searches
 _LINES = {"requestBody": {"required": True, "content": {"application/x-ndjson": {"schema": {"type": "string"}}}}}
 
 
@@ -87,7 +89,7 @@ async def _write(request: Request, change: Callable[["Importer"], ImportReport])
         return change(Importer(searcher.folder, searcher.settings))
 
     try:
-        return await run_in_threadpool(work)
+        return await asyncio.wrap_future(_writers.submit(work))
     except UsageError as error:
         raise HTTPException(HTTPStatus.BAD_REQUEST, f"Nothing was changed: {error}") from error
     except GleaneryError as error:  # its holder is trusted with the cause
