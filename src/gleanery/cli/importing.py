@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gleanery.cli import parameters
-from gleanery.cli.output import counted, progress_line, show_json, tell
+from gleanery.cli.output import counted, show_json, tell
+from gleanery.progress import progress_line
 
 if TYPE_CHECKING:
     from gleanery.project import Project
