@@ -11,13 +11,13 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable
-from itertools import compress
 from pathlib import Path
 from statistics import fmean
 
 from benchmarks.harness import read_jsonl
 from benchmarks.saved_pages import saved_captures
-from gleanery.extract.hints import of_element
+from gleanery.extract import layout, links, visibility
+from gleanery.extract.assembly import assemble
 from gleanery.extract.main_text import main_blocks
 from gleanery.extract.markup import parse
 from gleanery.extract.metadata import Head
@@ -45,8 +45,15 @@ def text_only(capture: Capture) -> str:
     """Just the steps that find the main text, which is all that `trafilatura.extract` gives."""
     document = parse(capture.body)
     head = Head(document)
-    layout, _ = read_blocks(document, head)
-    return "\n".join(compress(layout.blocks, main_blocks(layout, head.claims())))
+    found, _ = read_blocks(document, head)
+    return assemble(found, main_blocks(found, head.claims()).tolist()).text
+
+
+def _forget_sites() -> None:
+    """Empty the caches, so that no run gains from the one before."""
+    for cached in (layout._traits_of, links._resolve, links._of_attribute, visibility._rules_of):
+        cached.cache_clear()
+    links._anchors.clear()
 
 
 def main() -> None:
@@ -68,7 +75,7 @@ def main() -> None:
         costs = []
         for name, extractor in extractors.items():
             extractor(pages[0][0])  # pays for imports and loading
-            of_element.cache_clear()
+            _forget_sites()
             started = time.process_time()
             texts = [extractor(capture) for capture, _ in pages]
             costs.append((time.process_time() - started) / len(pages))

@@ -4,7 +4,7 @@
 
 A labelled folder is laid out as for `benchmarks.extraction`. A site is a folder or archive of pages from one template,
 whose main text is whatever the selector KEEP matches, less what DROP matches. It needs `pip install catboost`.
-docs/extraction.md has the command that made the shipped trees, and the credit for their labels.
+training/README.md has the command that made the shipped trees, and the credit for their labels.
 """
 
 import argparse
@@ -56,6 +56,7 @@ class Example:
     truth: str
     layout: Layout
     claims: Claims
+    names: tuple[str, ...]
     features: Floats
     labels: Floats
 
@@ -76,11 +77,11 @@ def example(collection: str, body: bytes, truth: str, site: str = "", nameless: 
             )
     layout, _ = read_blocks(document, head)
     claims = head.claims()
-    features = Features(layout, claims).table() if layout.blocks else np.zeros((0, 0), np.float32)
+    names, features = Features(layout, claims).table() if layout.blocks else ((), np.zeros((0, 0), np.float32))
     weight = MINOR_WEIGHT if site or nameless else 1
     collection += ", nameless" * nameless
     return Example(
-        collection, site or _site(head), weight, truth, layout, claims, features, label(layout.blocks, truth)
+        collection, site or _site(head), weight, truth, layout, claims, names, features, label(layout.blocks, truth)
     )
 
 
@@ -146,7 +147,7 @@ def train(examples: list[Example]) -> dict[str, np.ndarray]:
     weight = np.concatenate(weights)
     model = CatBoost({**BOOSTING, "loss_function": "CrossEntropy", "thread_count": 1, "allow_writing_files": False})
     model.fit(np.concatenate(rows), np.concatenate(labels), sample_weight=weight / weight.mean(), verbose=False)
-    return _arrays(model)
+    return {"names": np.array(next(page.names for page in examples if page.names)), **_arrays(model)}
 
 
 def _arrays(model: CatBoost) -> dict[str, np.ndarray]:

@@ -2,9 +2,11 @@ import random
 
 import pytest
 
+from gleanery import urls
 from gleanery.extract.language import detect
+from gleanery.extract.links import Resolver
 from gleanery.extract.markup import MAX_TAGS
-from gleanery.extract.pages import extract
+from gleanery.extract.pages import extract, extract_all
 from gleanery.records import Capture, Page, Trait
 
 URL = "https://example.org/docs/v2/"
@@ -167,6 +169,19 @@ def test_a_page_of_very_many_blocks_keeps_them_all():
 
 def test_an_empty_body_is_an_empty_page():
     assert read("") == Page(URL, outline=read("").outline)
+
+
+def test_a_batch_gives_what_each_capture_gives_alone():
+    bodies = [ARTICLE, "\x89PNG\0\0", f"<p>{PROSE * 6000}", "plain words", "<a href=a>Rye</a>"]
+    captures = [Capture(f"{URL}{at}", NOW, 200, (), body.encode()) for at, body in enumerate(bodies)]
+    assert extract_all(captures) == [extract(capture) for capture in captures]
+
+
+def test_a_page_of_bare_prose_loses_only_the_links_and_notices_at_its_ends():
+    page = read(
+        f"<a href=/>Up</a><h2>Rye</h2><p>{PROSE * 6}<p><a href=a>Spelt</a><p>Bake.<p>Copyright Ann<p><a href=b>On"
+    )
+    assert page.text.split("\n") == ["Rye", (PROSE * 6).strip(), "Spelt", "Bake."]
 
 
 def test_extraction_does_not_drift():
@@ -436,3 +451,20 @@ def test_an_empty_shell_needs_its_scripts():
 
 def test_a_page_of_too_many_tags_is_refused():
     assert read("<p>" * (MAX_TAGS + 1)).reason == "too large"
+
+
+def test_the_shortcut_for_plain_hrefs_agrees_with_the_url_standard():
+    parts = ["../", "./", "/", "//", "a", "B.x", ".", "..", "%2e", "?q", "#f", ";", ":", " ", "\n", "é", "(", "@", "~"]
+    starts = ["", "", "", "https://Example.net", "http://example.net:80/", "https://a..b:x/", "http:"]
+    chance = random.Random(0)
+    for base in (URL, f"{URL}list?a=/b/", "https://example.org/"):
+        resolve = Resolver(base)
+        for _ in range(3000):
+            href = chance.choice(starts) + "".join(chance.choices(parts, k=chance.randrange(5)))
+            assert resolve(href) == urls.resolve(base, href.partition("#")[0]), href
+
+
+def test_trees_refuse_features_that_they_were_not_trained_on(monkeypatch):
+    monkeypatch.setattr("gleanery.extract.features._PAGE_NAMES", ["page colour"])
+    with pytest.raises(ValueError, match="page colour"):
+        read(f"<div class=share>{PROSE}</div>{ARTICLE}")

@@ -1,7 +1,7 @@
 """Joins the chosen blocks of a layout into one text, and notes what each line of it is."""
 
 from itertools import accumulate, compress
-from operator import add, itemgetter, sub
+from operator import add, attrgetter, itemgetter, sub
 
 from msgspec import Struct
 from turbohtml import Element
@@ -29,7 +29,7 @@ class Assembly(Struct, frozen=True):
 
 
 def assemble(layout: Layout, keep: list[bool]) -> Assembly:
-    """The text of the blocks to keep. A table's row is kept whole if any of it is."""
+    """The text of the blocks to keep. A table's row is kept whole if half of it is."""
     lines = _Lines(layout, keep)
     blocks, keep, leads = layout.blocks, lines.keep, lines.leads
     pieces = [lead + block if kept else "" for lead, block, kept in zip(leads, blocks, keep, strict=True)]
@@ -107,14 +107,15 @@ class _Lines:
 
     def _mark_breaks(self) -> None:
         if after_breaks := self._layout.after_breaks:
-            edges = {len(self.keep), *(edge for box in self._layout.boxes for edge in (box.start, box.end))}
+            boxes = self._layout.boxes
+            edges = {len(self.keep), *map(attrgetter("start"), boxes), *map(attrgetter("end"), boxes)}
             for at in after_breaks:
                 if at not in edges and self.keep[at - 1] and self.codes[at]:
                     self.codes[at] = _CONTINUED[0]
 
     def _join_rows(self) -> None:
         """Put each row of data on one line. Cells come before their row, and rows before their table."""
-        if not self._tables:
+        if not any(True in self.keep[start:end] for tag, _, start, end in self._tables if tag == "table"):
             return
         blocks = self._layout.blocks
         solid = {start for _, _, start, _ in self.titles} | {at for at, code in enumerate(self.codes) if len(code) > 1}
@@ -131,7 +132,7 @@ class _Lines:
                 own = [cell for cell in cells if cell[1].parent == row]
                 columns, cells = grid.place([cell[1] for cell in own]), []
                 if (
-                    True in self.keep[start:end]
+                    2 * sum(self.keep[start:end]) >= end - start > 0
                     and (start == last_end or (len(own) > 1 and end - start > 1))
                     and sum(sizes := [cell[3] - cell[2] for cell in own]) == end - start
                     and max(sizes) <= _LARGEST_CELL

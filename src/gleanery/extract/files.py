@@ -75,7 +75,7 @@ def _filled(page: Page, html: str, max_links: int) -> Page:
     layout = lay_out(document.root, unread=0)
     main = assemble(layout, [True] * len(layout.blocks))
     links = LinkCollector(page.url, Resolver(page.url), max_links)
-    links.add_body(document, layout, main.offsets)
+    links.add_body(layout, main.offsets)
     # No fragment leads into a file that a browser downloads or shows as text.
     sections = tuple(replace(section, anchor="") for section in main.sections)
     return replace(

@@ -1,8 +1,9 @@
-"""Boosted oblivious trees, evaluated for all of a page's blocks at once.
+"""Evaluates boosted oblivious trees for all of a page's blocks at once.
 
 Every node on one level of such a tree asks the same question, so a leaf's number is just the answers read as bits.
 """
 
+from collections.abc import Iterable
 from typing import IO, Self
 
 import numpy as np
@@ -12,25 +13,37 @@ from gleanery.extract.features import Floats
 
 
 class Forest:
-    """`features` and `thresholds` are indexed by level and tree, `leaves` by tree and leaf."""
+    """A forest gives each block its chance of being main text.
 
-    def __init__(self, features: NDArray[np.int16], thresholds: Floats, leaves: Floats) -> None:
-        self._features = features.astype(np.intp)
-        self._thresholds = thresholds[:, :, None]
-        self._bits = (1 << np.arange(len(features), dtype=np.uint8))[:, None, None]
+    `features` and `thresholds` are indexed by level and tree, and `leaves` by tree and leaf. `names` says what each
+    feature's number meant when the trees were trained.
+    """
+
+    def __init__(self, names: Iterable[str], features: NDArray[np.int16], thresholds: Floats, leaves: Floats) -> None:
+        self._names = tuple(map(str, names))
+        # Many trees ask the same question, which is then answered once.
+        questions, asked = np.unique([features.ravel(), thresholds.ravel()], axis=1, return_inverse=True)
+        self._features, self._thresholds = questions[0].astype(np.intp), questions[1, :, None].astype(np.float32)
+        self._asked = asked.reshape(features.shape)[::-1]
         self._first_leaves = (np.arange(len(leaves)) * leaves.shape[1])[:, None]
         self._leaves = leaves.ravel()
 
     @classmethod
     def load(cls, file: IO[bytes]) -> Self:
-        """Read the three arrays from a file that `numpy.savez` wrote."""
+        """Read the arrays from a file that `numpy.savez` wrote."""
         with np.load(file) as arrays:
-            return cls(arrays["features"], arrays["thresholds"], arrays["leaves"])
+            return cls(arrays["names"], arrays["features"], arrays["thresholds"], arrays["leaves"])
 
-    def chances(self, columns: Floats) -> Floats:
+    def chances(self, names: tuple[str, ...], columns: Floats) -> Floats:
         """For each column of features, the probability that its block is main text."""
-        answers = (columns[self._features] > self._thresholds).view(np.uint8)
-        reached = (answers * self._bits).sum(axis=0, dtype=np.uint8)
+        if names != self._names:
+            changed = sorted(set(names) ^ set(self._names)) or "their order"
+            raise ValueError(f"The features have changed ({changed}), so the trees must be trained again.")
+        answers = (columns.take(self._features, axis=0) > self._thresholds).view(np.uint8)
+        reached, *levels = answers.take(self._asked, axis=0)
+        for level in levels:
+            reached += reached
+            reached += level
         odds = self._leaves.take(reached + self._first_leaves).sum(axis=0)
         chances: Floats = 1 / (1 + np.exp(-odds))
         return chances

@@ -1,12 +1,11 @@
-"""What an element's tag and names, and a text's first words, suggest about whether it is main text."""
+"""Says what an element's tag and names, and a text's first words, suggest about whether it is main text."""
 
 import re
 from enum import IntFlag, auto
-from functools import lru_cache
 
 
 class Hint(IntFlag):
-    """The model of main text takes one feature from each member, so changing them means training it again."""
+    """A hint is what an element seems to be. The trees that choose the main text take each as a feature, by name."""
 
     NAV = auto()
     FOOTER = auto()
@@ -146,6 +145,7 @@ _CUES = (
     "|load|watch|quick",
     "by|posted|published|updated|last|written|photo|image|source|credit|joined",
 )
+LEGAL_CUE = 1
 _CUE = re.compile("|".join(rf"({phrases})(?!\w)" for phrases in _CUES), re.IGNORECASE)
 _CUE_STARTS = {f"{phrase} "[:3].capitalize() for phrases in _CUES for phrase in phrases.split("|")} | {"© 2", "© C"}
 
@@ -171,9 +171,8 @@ _BODY = Hint.BODY.value
 _LONGEST_NAMES = 200
 
 
-@lru_cache(maxsize=1 << 14)
 def of_element(tag: str, classes: str | None, identifier: str | None) -> int:
-    """`Hint` bits, as a plain number. A site repeats its names on every page, so most calls hit the cache."""
+    """`Hint` bits, as a plain number."""
     hints = _OF_TAG.get(tag, 0)
     if classes and classes.startswith("sect"):
         identifier = None  # a section of a manual, named after its title

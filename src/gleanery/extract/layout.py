@@ -1,6 +1,7 @@
 """Walks a page's tree once, and leaves flat lists on which the later steps work."""
 
 import re
+from functools import lru_cache
 from itertools import islice, repeat
 
 from msgspec import Struct
@@ -57,7 +58,7 @@ class Box(Struct, gc=False):
     start: int
     end: int
     hints: int
-    template: int
+    template: str
     """The same for boxes whose innermost elements have the same tag and classes."""
 
 
@@ -99,7 +100,6 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
     layout = Layout([], [], [], [], [], [], [])
     blocks, linked, boxes, anchors = layout.blocks, layout.linked, layout.boxes, layout.anchors
     parts, after_breaks = layout.parts, layout.after_breaks
-    templates: dict[tuple[str, str | None], int] = {}
     pieces: list[str] = []
     link_chars = 0
 
@@ -138,14 +138,13 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                 # Style sheets set such neighbours apart far more often than a word runs across them.
                 if touching and pieces and pieces[-1][-1:].isalnum() and next(node.strings, "")[:1].isalnum():
                     pieces.append(" ")
-                if kind == _LINK and (href := node.attr("href")) is not None:
-                    if href[:1] != "#":
-                        anchors.append((node, len(blocks)))
-                    elif not _WORD.search(node.text):
-                        continue  # a permalink's sign, or a footnote's way back
-                    visit(node, True)
-                else:
+                if kind == _SPAN or (href := node.attr("href")) is None:
                     visit(node, in_link)
+                elif href[:1] != "#":
+                    anchors.append((node, len(blocks)))
+                    visit(node, True)
+                elif _WORD.search(node.text):  # or else it is a permalink's sign, or a footnote's way back
+                    visit(node, True)
                 touching = True
             elif kind <= _BREAK:
                 if kind == _EMBEDDED:
@@ -160,9 +159,8 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                 if pieces:
                     end_block()
                 start, first_anchor = len(blocks), len(anchors)
-                classes = node.attr("class")
                 # The id of a heading, a term or a section is made from its title, and says nothing of its place.
-                hints = of_element(tag, classes, None if kind == _TITLED else node.attr("id"))
+                hints, template = _traits_of(tag, node.attr("class"), None if kind == _TITLED else node.attr("id"))
                 if hints & unread and (kind == _CONCEALED or node not in wrappers):
                     anchors.extend(zip(node.iter_elements(_LINKING_TAGS), repeat(-1)))
                 elif kind != _PREFORMATTED:
@@ -176,19 +174,25 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                     anchors.extend(zip(node.iter_elements("a"), repeat(start)))
                     blocks.append(text)
                     linked.append(0)
-                end = len(blocks)
                 if hints & _SAYS_OF_LINKS and len(anchors) > first_anchor and node not in wrappers:
                     layout.zones.append(AnchorScope(hints, slice(first_anchor, len(anchors))))
-                if boxes and (last := boxes[-1]).start == start and last.end == end:
-                    last.hints |= hints
-                elif end > start:
-                    boxes.append(Box(start, end, hints, templates.setdefault((tag, classes), len(templates))))
+                if (end := len(blocks)) > start:
+                    if boxes and (last := boxes[-1]).start == start and last.end == end:
+                        last.hints |= hints
+                    else:
+                        boxes.append(Box(start, end, hints, template))
 
     visit(root, False)
     visit = None  # type: ignore[assignment]  # it refers to itself, and would keep the tree until a collection
     if pieces:
         end_block()
     return layout
+
+
+@lru_cache(maxsize=1 << 14)
+def _traits_of(tag: str, classes: str | None, identifier: str | None) -> tuple[int, str]:
+    """An element's hints and template. A site repeats its names on every page, so most calls hit the cache."""
+    return of_element(tag, classes, identifier), f"{tag}.{classes}"
 
 
 def _spell_out_roles(root: Element) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from msgspec.structs import replace
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Element, Node, Text
 
 from gleanery import urls
 from gleanery.extract.hints import FURNITURE, Hint, of_element
@@ -15,7 +15,9 @@ from gleanery.records import Link, Trait
 from gleanery.structure import InlineLink
 
 _LONGEST_ANCHOR = 200
-_LONGEST_CACHED = 300
+_LONGEST_CACHED = 300  # characters of an href
+_LONGEST_MARKUP = 1_500  # characters of an anchor that is remembered
+_MOST_REMEMBERED = 1 << 14
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _RELATIONS = {"nofollow": Trait.NOFOLLOW, "ugc": Trait.NOFOLLOW, "sponsored": Trait.SPONSORED, "next": Trait.NEXT}
 _ADVERT_SHAPES = {(300, 250), (336, 280), (300, 600), (160, 600), (120, 600), (320, 100), (970, 250)}
@@ -23,15 +25,27 @@ _ROLES = (Trait.NEXT | Trait.FEED | Trait.FRAME | Trait.TRANSLATION).value
 """Traits of the target, which hold whichever link to it is kept."""
 _DRAWBACKS = (Trait.HIDDEN | Trait.PIXEL | Trait.ADVERT | Trait.SPONSORED | Trait.NOFOLLOW).value
 _FURNITURE, _ADVERT, _HIDDEN = Trait.FURNITURE.value, Trait.ADVERT.value, Trait.HIDDEN.value
-_ACTION, _FRAME = Trait.ACTION.value, Trait.FRAME.value
-_SENDING = (
-    "a:is([data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]), [data-confirm],"
-    " [data-turbo-confirm], [hx-post], [hx-put], [hx-patch], [hx-delete])"
-)
+_ACTION = Trait.ACTION.value
+_TELLING_ATTRIBUTES = frozenset({
+    "class", "rel",
+    # With these, a script sends the link as a form.
+    "data-method", "data-turbo-method", "data-confirm", "data-turbo-confirm",
+    "hx-post", "hx-put", "hx-patch", "hx-delete",
+})  # fmt: skip
 _ACTION_CLASS = re.compile(r"(?i)add[-_]?to[-_]?(?:cart|basket|bag|wishlist|compare)|remove[-_]?from")
 _AT_THE_EDGE = FURNITURE | (Hint.HEADER | Hint.UNDISPLAYED).value
 
+_PLAIN_PATH = re.compile(
+    r"(https?://[\w.:-]++/|/|(?:\.\./)*+(?![\w+.-]*:))((?:[\w~-][\w.~()+,:=@!-]*+/?)*+)(?:#|\Z)", re.ASCII
+)
+"""An href that is a way to a directory, and then a path that needs no escaping and has no dot segments."""
+
 _resolve = lru_cache(maxsize=1 << 15)(urls.resolve)
+
+_Anchor = tuple[str, str, str, int]
+"""What an anchor's own markup says on any page: its href, its words, a label for want of words, and its traits."""
+_anchors: dict[str, _Anchor] = {}
+"""The anchors seen lately outside main texts, by their markup. A site repeats them on page after page."""
 
 
 class Resolver:
@@ -42,23 +56,27 @@ class Resolver:
 
     def __init__(self, url: str, base_href: str | None = None) -> None:
         self._base = (base_href and urls.resolve(url, base_href)) or url
-        self._is_moved = self._base != url
+        self.has_base = self._base != url
         self._directory = self._base.partition("?")[0].rpartition("/")[0] + "/"
         self._root = "/".join(self._directory.split("/", 3)[:3]) + "/"
+        self._directories: dict[str, str | None] = {}
 
     def __call__(self, href: str) -> str | None:
-        href = href.partition("#")[0]
         if len(href) > _LONGEST_CACHED:
             return urls.resolve(self._base, href)
+        if (plain := _PLAIN_PATH.match(href)) and plain.end() > 1:
+            way, path = plain.groups()
+            if (directory := self._directories.get(way)) is None:
+                directory = self._directories[way] = self._cached(way or "./")
+            return directory and directory + path
+        return self._cached(href.partition("#")[0])
+
+    def _cached(self, href: str) -> str | None:
         if href.startswith(("/", "https://", "http://")):
             return _resolve(self._root, href)
         if href.startswith(".") or (href[:1].isalnum() and not href.lower().startswith("http")):
             return _resolve(self._directory, href)
         return urls.resolve(self._base, href)
-
-    def from_page(self, href: str, url: str) -> str:
-        """An href that leads to `url`, and to its own fragment, from the page's URL whatever its `<base>` says."""
-        return url + "".join(href.partition("#")[1:]) if self._is_moved else href
 
 
 class LinkCollector:
@@ -96,51 +114,67 @@ class LinkCollector:
                 roles = (link.traits | known.traits) & _ROLES
                 found[link.url] = replace(best, traits=best.traits | roles) if roles else best
 
-    def add_body(self, document: Document, layout: Layout, offsets: list[int]) -> None:
+    def add_body(self, layout: Layout, offsets: list[int]) -> None:
         """Add the layout's anchors. `offsets` gives each block's place in the main text, or -1."""
-        resolve, blocks, sending = self._resolve, layout.blocks, set(document.select(_SENDING))
+        resolve, blocks = self._resolve, layout.blocks
         offsets = [*offsets, -1]  # for the anchors that are in no block
         links = []
         last_block = cursor = -1
-        for (element, block), traits in zip(layout.anchors, _settings(layout), strict=True):
-            attr = element.attr
-            if (href := attr("href")) is None and element.tag in ("frame", "iframe"):
-                href = attr("src")
-                traits |= _FRAME | _shape(element) & Trait.PIXEL.value
-            if not href or href[0] == "#":
+        for (element, block), setting in zip(layout.anchors, _settings(layout), strict=True):
+            if (offset := offsets[block]) >= 0:
+                href, words, label, traits = _read(element)
+                setting &= ~_FURNITURE
+            else:
+                href, words, label, traits = _anchors.get(markup := element.html) or _remember(element, markup)
+            if not href:
                 continue
             if (url := resolve(href)) is None:
                 self.broken += 1
                 continue
-            anchor = "" if traits & _FRAME else _words(element)
-            if (offset := offsets[block]) >= 0:
-                traits &= ~_FURNITURE
-                if anchor:
-                    # Searching on from the last anchor keeps a huge block linear.
-                    place = _place(anchor, element, blocks[block], cursor if block == last_block else 0)
-                    last_block, cursor = block, len(blocks[block]) if place < 0 else place + len(anchor)
-                    if place >= 0:
-                        offset += place
-                        self.inline.append(InlineLink(offset, offset + len(anchor), resolve.from_page(href, url)))
-            if classes := attr("class"):
-                traits |= _of_classes(classes) & (_ACTION if traits else _ACTION | _ADVERT)
-            if not anchor:
-                anchor, pictured = _wordless(element)
-                traits |= pictured
-            if relations := attr("rel"):
-                traits |= _of_relations(relations)
-            if sending and element in sending:
-                traits |= _ACTION
-            links.append(Link(url, anchor, traits, offset))
+            if offset >= 0 and words:
+                # Searching on from the last anchor keeps a huge block linear.
+                text, start = blocks[block], cursor if block == last_block else 0
+                if (place := text.find(words, start)) > start:
+                    place = _past_echoes(element, words, text, place)
+                last_block, cursor = block, len(text) if place < 0 else place + len(words)
+                if place >= 0:
+                    offset += place
+                    href = url + "".join(href.partition("#")[1:]) if resolve.has_base else href
+                    self.inline.append(InlineLink(offset, offset + len(words), href))
+            links.append(Link(url, words or label, traits | setting, offset))
         self.add(links)
 
 
-def _place(anchor: str, element: Element, text: str, start: int) -> int:
-    """Where a link's words stand in its block, or -1. The same words may come just before the link."""
-    place = text.find(anchor, start)
-    if place > start and type(before := element.previous_sibling) is Text:
-        for _ in range(before.data.count(anchor)):
-            place = max(place, text.find(anchor, place + len(anchor)))
+def _read(element: Element) -> _Anchor:
+    href = element.attr("href")
+    if href is None and element.tag in ("frame", "iframe"):
+        href, words, traits = element.attr("src"), "", Trait.FRAME.value | _shape(element) & Trait.PIXEL.value
+    else:
+        words, traits = _words(element), 0
+    label = ""
+    if not words:
+        label, pictured = _wordless(element)
+        traits |= pictured
+    for name in element.attrs:
+        if name in _TELLING_ATTRIBUTES:
+            traits |= _of_attribute(name, element.attr(name) or "")
+    return href if href and href[0] != "#" else "", words, label, traits
+
+
+def _remember(element: Element, markup: str) -> _Anchor:
+    anchor = _read(element)
+    if len(markup) <= _LONGEST_MARKUP:
+        if len(_anchors) >= _MOST_REMEMBERED:
+            _anchors.clear()
+        _anchors[markup] = anchor
+    return anchor
+
+
+def _past_echoes(element: Element, words: str, text: str, place: int) -> int:
+    """Where a link's words stand in its block, given where they first occur: they may also come just before it."""
+    if type(before := element.previous_sibling) is Text:
+        for _ in range(before.data.count(words)):
+            place = max(place, text.find(words, place + len(words)))
     return place
 
 
@@ -156,8 +190,12 @@ def _settings(layout: Layout) -> list[int]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _of_classes(classes: str) -> int:
-    return _of_hints(of_element("a", classes, None)) & _ADVERT | (_ACTION if _ACTION_CLASS.search(classes) else 0)
+def _of_attribute(name: str, value: str) -> int:
+    if name == "rel":
+        return sum({_RELATIONS[word].value for word in value.lower().split() if word in _RELATIONS})
+    if name == "class":
+        return _of_hints(of_element("a", value, None)) & _ADVERT | (_ACTION if _ACTION_CLASS.search(value) else 0)
+    return 0 if value.lower() == "get" else _ACTION
 
 
 @lru_cache(maxsize=1 << 10)
@@ -167,11 +205,6 @@ def _of_hints(hints: int) -> int:
         | (_ADVERT if hints & Hint.ADVERT.value else 0)
         | (_HIDDEN if hints & Hint.CONCEALED.value else 0)
     )
-
-
-@lru_cache(maxsize=1 << 8)
-def _of_relations(relations: str) -> int:
-    return sum({_RELATIONS[word].value for word in relations.lower().split() if word in _RELATIONS})
 
 
 def _words(element: Element) -> str:

@@ -1,4 +1,4 @@
-"""Which blocks of a page are its own text?
+"""Chooses the blocks of a page that are its own text.
 
 Trees trained by `training/main_text.py` give each block a chance. We then keep the blocks that make the expected F1
 greatest (Lewis, "Evaluating and Optimizing Autonomous Text Classification Systems", 1995), so that a page on which the
@@ -8,15 +8,15 @@ trees are unsure of everything still keeps its likeliest text. Plain documents a
 import re
 from functools import cache
 from importlib.resources import files
-from itertools import accumulate
+from itertools import accumulate, compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.extract.features import Features, Floats
 from gleanery.extract.forest import Forest
-from gleanery.extract.hints import DOUBTFUL, FURNITURE, Hint
-from gleanery.extract.layout import Layout
+from gleanery.extract.hints import DOUBTFUL, FURNITURE, LEGAL_CUE, Hint, cue
+from gleanery.extract.layout import HEADING_RANKS, Layout
 from gleanery.extract.metadata import Claims
 
 WEIGHTS = "main_text.npz"
@@ -26,6 +26,8 @@ _MOST_BLOCKS = 20_000  # beyond this the trees would need hundreds of megabytes
 _ALMOST_NOTHING = 300  # bytes
 
 _PLAIN_SHARE, _PLAIN_DOUBT = 0.75, 0.15
+_BARE_LINKS, _BARE_DOUBT, _LINK_SHARE = 0.15, 0.03, 0.8
+_SHORTEST_BARE = 500  # characters
 _LONGEST_LABEL = 60  # characters
 _NOT_CONTENT = FURNITURE | (Hint.ADVERT | Hint.POPUP | Hint.SHARE | Hint.CONTROL | Hint.NOSCRIPT).value
 _NOT_VISIBLE = _NOT_CONTENT | (Hint.HEADER | Hint.UNDISPLAYED).value
@@ -44,11 +46,12 @@ def main_blocks(layout: Layout, claims: Claims, forest: Forest | None = None) ->
     """For each block, whether it belongs to the main text. By default the shipped trees judge."""
     if not 1 < len(layout.blocks) <= _MOST_BLOCKS:
         return _visible(layout)
-    if not any(claims.genres) and (plain := _plain_document(layout)) is not None:
-        return plain
+    for shortcut in () if any(claims.genres) else (_plain_document, _bare_document):
+        if (plain := shortcut(layout)) is not None:
+            return plain
     features = Features(layout, claims)
     allowed: Flags = ~(_consent_notices(layout, claims) | _leading_links(layout, features.linked))
-    chances = (forest or _shipped()).chances(features.table())
+    chances = (forest or _shipped()).chances(*features.table())
     keep = _best_by_expected_f1(chances * allowed, features.sizes)
     for box in layout.boxes:
         # A heading goes with its text, even where it is a link and the trees take it for a menu item.
@@ -85,6 +88,29 @@ def _plain_document(layout: Layout) -> Flags | None:
         # Prose stays whatever it is called: a footnote is often an <aside>.
         keep[at] = not hints & _NOT_CONTENT or len(blocks[at]) - layout.linked[at] > _LONGEST_LABEL
     return keep
+
+
+def _bare_document(layout: Layout) -> Flags | None:
+    """The text of a page that is nearly all prose with nothing doubtful, less the links and notices at its ends."""
+    blocks = layout.blocks
+    sizes = list(map(len, blocks))
+    total = sum(sizes)
+    is_link = [linked >= _LINK_SHARE * size for linked, size in zip(layout.linked, sizes, strict=True)]
+    if total < _SHORTEST_BARE or sum(compress(sizes, is_link)) > _BARE_LINKS * total:
+        return None
+    doubtful = (box for box in layout.boxes if box.hints & (_DOUBTFUL | _NOT_VISIBLE))
+    if sum(sum(sizes[box.start : box.end]) for box in doubtful) > _BARE_DOUBT * total:
+        return None
+    if any("ookies" in block for block in blocks):
+        return None
+    keep = _visible(layout)
+    titles = {start for tag, _, start, _ in layout.parts if tag in HEADING_RANKS}
+    for edge in (range(len(blocks)), reversed(range(len(blocks)))):
+        for at in edge:
+            if at in titles or (keep[at] and not is_link[at] and cue(blocks[at]) != LEGAL_CUE):
+                break
+            keep[at] = False
+    return keep if keep.any() else None
 
 
 def _leading_links(layout: Layout, linked: Floats) -> Flags:

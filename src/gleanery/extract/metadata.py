@@ -14,12 +14,12 @@ LONGEST_DESCRIPTION = 2_000
 _LANGUAGE = ("content-language", "og:locale", "dc.language")
 _MOST_IMAGES = 50
 _ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
-_GENRES = (
-    re.compile(r"(?i)article|blogposting").search,
-    re.compile(r"(?i)product(?!s)").search,
-    re.compile(r"(?i)discussion|qapage|socialmedia").search,
-    re.compile(r"(?i)collection|itemlist").search,
-)
+GENRES = {
+    "article": re.compile(r"(?i)article|blogposting"),
+    "product": re.compile(r"(?i)product(?!s)"),
+    "discussion": re.compile(r"(?i)discussion|qapage|socialmedia"),
+    "list": re.compile(r"(?i)collection|itemlist"),
+}
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:[\s\[]*"(\w+)')
 
 
@@ -29,7 +29,7 @@ class Claims(Struct, frozen=True):
     title: str
     description: str
     genres: tuple[bool, ...]
-    """Whether it declares itself an article, a product, a discussion and a list."""
+    """Whether it declares itself to be each of the `GENRES`."""
 
 
 class Head:
@@ -94,7 +94,7 @@ class Head:
         return Claims(
             self.title if len(self.title) >= len(shared := self.first("og:title")) else shared,
             self.first("description", "og:description"),
-            tuple(bool(declares(types)) for declares in _GENRES),
+            tuple(bool(pattern.search(types)) for pattern in GENRES.values()),
         )
 
 

@@ -1,11 +1,13 @@
 """Makes a page of a capture."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 
 from turbohtml import Document
 
 from gleanery.extract import language, metadata
-from gleanery.extract.assembly import assemble
+from gleanery.extract.assembly import Assembly, assemble
 from gleanery.extract.dates import published
 from gleanery.extract.declared import declared
 from gleanery.extract.discovery import is_listing
@@ -18,14 +20,15 @@ from gleanery.extract.main_text import main_blocks
 from gleanery.extract.markup import MAX_TAGS, parse, too_many_tags
 from gleanery.extract.metadata import Head
 from gleanery.extract.opening import Opening
-from gleanery.extract.outline import outline
+from gleanery.extract.outline import Survey, outline
 from gleanery.extract.titles import page_title
 from gleanery.extract.visibility import veil
-from gleanery.records import DOCUMENT_TYPE, Capture, Link, Page, Rejection, Trait
+from gleanery.records import DOCUMENT_TYPE, Capture, Facets, Link, Page, Rejection, Trait
 from gleanery.structure import Structure
 
 _REFRESH_HEADER = re.compile(r"""\s*[01](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _LONGEST_DELAY = 1  # seconds; a reader is meant to see a page that waits longer
+_BATCH_BYTES = 1 << 19  # of HTML whose trees are held at once
 _MOST_TRANSLATIONS = 300
 _SHELL_TEXT = 50  # characters
 _ASKS_FOR_SCRIPT = re.compile(r"(?i)javascript|loading")
@@ -34,16 +37,15 @@ _HEADING = Hint.HEADING.value
 
 def extract(capture: Capture, max_links: int = 5000) -> Page | Rejection:
     """Everything that one parse of the capture gives, or why it is no page."""
-    body, content_type = capture.body, capture.header("content-type")
-    if capture.kind == "resource" and content_type == DOCUMENT_TYPE:
-        return from_record(capture)
-    if is_listing(body):
-        return Rejection("not a page", "a sitemap or a feed")
-    if len(body) > MAX_TAGS and (rejection := too_many_tags(body.count(b"<"))):
-        return rejection
-    if isinstance(filetype := sniff(body, content_type, capture.url), Rejection):
-        return filetype
-    return _from_html(capture, max_links) if filetype == "html" else from_file(capture, filetype, max_links)
+    return extract_all([capture], max_links)[0]
+
+
+def extract_all(captures: Sequence[Capture], max_links: int = 5000) -> list[Page | Rejection]:
+    """What `extract` gives for each capture, at less cost."""
+    others = [_unless_html(capture, max_links) for capture in captures]
+    batches = _batches(capture for capture, other in zip(captures, others, strict=True) if other is None)
+    pages = (page for batch in batches for page in _from_html(batch, max_links))
+    return [other or next(pages) for other in others]
 
 
 def read_blocks(document: Document, head: Head) -> tuple[Layout, str]:
@@ -58,21 +60,64 @@ def read_blocks(document: Document, head: Head) -> tuple[Layout, str]:
     return layout, concealed
 
 
-def _from_html(capture: Capture, max_links: int) -> Page:
-    document = parse(capture.body, capture.header("content-type"))
-    head = Head(document)
-    resolve = Resolver(capture.url, head.base)
-    facets = declared(document)
-    layout, concealed = read_blocks(document, head)
-    survey = outline(document, capture.url, resolve, layout)
-    main = assemble(layout, main_blocks(layout, head.claims()).tolist())
-    text, opening = main.text, Opening(layout, main)
+def _unless_html(capture: Capture, max_links: int) -> Page | Rejection | None:
+    body, content_type = capture.body, capture.header("content-type")
+    if capture.kind == "resource" and content_type == DOCUMENT_TYPE:
+        return from_record(capture)
+    if is_listing(body):
+        return Rejection("not a page", "a sitemap or a feed")
+    if len(body) > MAX_TAGS and (rejection := too_many_tags(body.count(b"<"))):
+        return rejection
+    if isinstance(filetype := sniff(body, content_type, capture.url), Rejection):
+        return filetype
+    return None if filetype == "html" else from_file(capture, filetype, max_links)
 
+
+def _batches(captures: Iterable[Capture]) -> Iterator[list[Capture]]:
+    batch: list[Capture] = []
+    size = 0
+    for capture in captures:
+        if batch and size + len(capture.body) > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+        batch.append(capture)
+        size += len(capture.body)
+    yield batch
+
+
+def _from_html(captures: list[Capture], max_links: int) -> list[Page]:
+    """Take each step for all the pages before the next, which keeps its code and tables in the processor's cache."""
+    urls = [capture.url for capture in captures]
+    documents = [parse(capture.body, capture.header("content-type")) for capture in captures]
+    heads = list(map(Head, documents))
+    resolvers = [Resolver(url, head.base) for url, head in zip(urls, heads, strict=True)]
+    facets = list(map(declared, documents))
+    blocks = list(map(read_blocks, documents, heads))
+    layouts = [layout for layout, _ in blocks]
+    surveys = list(map(outline, documents, urls, resolvers, layouts))
+    keeps = [main_blocks(layout, head.claims()).tolist() for layout, head in zip(layouts, heads, strict=True)]
+    mains = list(map(assemble, layouts, keeps))
+    return list(map(_page, captures, documents, heads, resolvers, facets, blocks, surveys, mains, repeat(max_links)))
+
+
+def _page(
+    capture: Capture,
+    document: Document,
+    head: Head,
+    resolve: Resolver,
+    facets: Facets,
+    blocks: tuple[Layout, str],
+    survey: Survey,
+    main: Assembly,
+    max_links: int,
+) -> Page:
+    layout, concealed = blocks
+    text, opening = main.text, Opening(layout, main)
     directives = metadata.directives(capture.headers, head.robots)
     links = LinkCollector(capture.url, resolve, 0 if "nofollow" in directives else max_links)
     links.add_head(head)
     links.add(survey.links)
-    links.add_body(document, layout, main.offsets)
+    links.add_body(layout, main.offsets)
     translations = _translations(head, resolve)
     links.add(Link(url, traits=Trait.TRANSLATION.value) for _, url in translations)
     refresh, at_once = _refresh(capture, document, head, resolve)

@@ -1,6 +1,8 @@
 """Finds how far each heading and term reaches, and the fragment by which a browser would open the page at it."""
 
+from functools import cached_property
 from itertools import islice
+from typing import cast
 
 from msgspec import Struct
 from turbohtml import Element, Node, Text
@@ -77,9 +79,14 @@ class _Anchors:
     """Knows which element each fragment leads to: the first with that id, or else the first `<a>` of that name."""
 
     def __init__(self, element: Element) -> None:
-        *_, document = element.ancestors
-        self._targets = {link.attr("name"): link for link in reversed(document.select("a[name]"))}
-        self._targets.update({named.attr("id"): named for named in reversed(document.select("[id]"))})
+        *_, self._document = element.ancestors
+        ids = cast(list[str], self._document.xpath("//@id"))
+        self._ids_differ = len(set(ids)) == len(ids)
+
+    @cached_property
+    def _targets(self) -> dict[str | None, Element]:
+        by_name = {link.attr("name"): link for link in reversed(self._document.select("a[name]"))}
+        return by_name | {named.attr("id"): named for named in reversed(self._document.select("[id]"))}
 
     def of(self, title: Element) -> str:
         """The name of the title, of something in it, of a box that it opens, or of an empty element just before."""
@@ -106,10 +113,9 @@ class _Anchors:
         return ""
 
     def _name(self, element: Element) -> str:
-        for name in (element.attr("id"), element.attr("name")):
-            if name and self._targets.get(name) == element:
-                return name
-        return ""
+        if (name := element.attr("id")) and (self._ids_differ or self._targets.get(name) == element):
+            return name
+        return name if (name := element.attr("name")) and self._targets.get(name) == element else ""
 
     def _name_within(self, node: Node) -> str:
         return next(filter(None, map(self._name, islice(node.select(_NAMED), _MOST_SIBLINGS))), "")

@@ -32,10 +32,14 @@ _MOST_HOME_LINKS = 30  # of the first links, among which a logo would be
 
 def page_title(document: Document, head: Head, url: str, opening: Opening, text: str) -> str:
     """The page's `<title>` less the site's name or, if that leaves nothing about the page, its headline."""
+    headline = opening.own_headline
+    # The commonest case needs no search for the site's name.
+    rest = head.title.removeprefix(headline)
+    if headline and (not rest or _SEPARATOR.match(rest)) and not rest.endswith(opening.subtitle or "\n"):
+        return headline
     site = _SiteNames(document, head, url)
     shared = head.first("og:title", "twitter:title")
     title = _without_site(head.title, (*opening.headlines[:1], shared), opening.subtitle, site)
-    headline = opening.own_headline
     if not _PLACEHOLDER.fullmatch(title):
         if _fold(title) == _fold(headline) or _HOME_PATH.fullmatch(urls.target(url)):
             return title

@@ -1,4 +1,4 @@
-"""Which parts of a page does no reader see?
+"""Finds the parts of a page that no reader sees.
 
 Only inline styles and the simplest rules of `<style>` elements are read. Text that is merely not displayed, such as a
 closed menu, is ordinary. Text that is displayed where or how nobody can read it is concealed, which spam rules ask
@@ -7,7 +7,9 @@ about; so the tests here lean toward calling text honest.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, islice
+from typing import NamedTuple
 
 from turbohtml import Document, Element
 
@@ -63,8 +65,14 @@ def veil(document: Document, head: Head) -> str:
     return "\n".join(concealed)
 
 
+class _Rule(NamedTuple):
+    selector: str
+    style: Style
+    may_conceal: bool
+
+
 class _Styles:
-    """The declarations that we can be sure of, by element."""
+    """Holds the declarations that we can be sure of, by element."""
 
     def __init__(self, document: Document, head: Head) -> None:
         self.declared: dict[Element, Style] = {}
@@ -74,15 +82,15 @@ class _Styles:
             legacy = {"color": element.attr("color"), "background": element.attr("bgcolor")}
             legacy["display"] = None if element.attr("hidden") is None else "none"
             self.declared[element] = {name: value.lower() for name, value in legacy.items() if value}
-        for selector, style in self._rules(head.sheets):
+        for selector, style, _ in self._rules(head.sheets):
             for element in document.select(selector):
                 self.declared.setdefault(element, {}).update(style)
         for element in document.select("[style]"):
             if _MAY_HIDE.search(inline := (element.attr("style") or "").lower()) or element in self.declared:
                 self.declared.setdefault(element, {}).update(_declarations(inline))
 
-    def _rules(self, sheets: list[Element]) -> list[tuple[str, Style]]:
-        rules: list[tuple[str, Style]] = []
+    def _rules(self, sheets: list[Element]) -> list[_Rule]:
+        rules: list[_Rule] = []
         budget = _LONGEST_SHEET
         for sheet in sheets:
             css = sheet.text
@@ -95,16 +103,13 @@ class _Styles:
                 self._complete = False
                 continue
             budget -= len(css)
-            for selectors, body in _top_level_rules(css):
-                for selector in map(str.strip, selectors.split(",")):
-                    if not selector or not _SIMPLE_SELECTOR.fullmatch(selector):
-                        self._complete &= "background" not in body and "display" not in body
-                    elif _MAY_HIDE.search(body.lower()):
-                        rules.append((selector, _declarations(body.lower())))
+            hiding, is_simple = _rules_of(css)
+            rules += hiding
+            self._complete &= is_simple
         self._complete &= len(rules) <= _MOST_RULES
         if not self._complete:
-            rules = [rule for rule in rules if _may_conceal(rule[1])]
-        return sorted(rules[:_MOST_RULES], key=lambda rule: ("#" in rule[0], "." in rule[0]))
+            rules = [rule for rule in rules if rule.may_conceal]
+        return sorted(rules[:_MOST_RULES], key=lambda rule: ("#" in rule.selector, "." in rule.selector))
 
     def blends_in(self, element: Element, style: Style) -> bool:
         """Whether the element's text has the colour of what is certainly behind it."""
@@ -127,6 +132,23 @@ class _Styles:
             if named and not self._complete and holder.tag not in ("body", "html"):
                 return None
         return None
+
+
+@lru_cache(maxsize=256)
+def _rules_of(css: str) -> tuple[tuple[_Rule, ...], bool]:
+    """A sheet's simple rules that may hide text, and whether no other could paint or show anything.
+
+    A site's pages share their sheets.
+    """
+    rules, is_simple = [], True
+    for selectors, body in _top_level_rules(css):
+        for selector in map(str.strip, selectors.split(",")):
+            if not selector or not _SIMPLE_SELECTOR.fullmatch(selector):
+                is_simple &= "background" not in body and "display" not in body
+            elif _MAY_HIDE.search(body.lower()):
+                style = _declarations(body.lower())
+                rules.append(_Rule(selector, style, _may_conceal(style)))
+    return tuple(rules), is_simple
 
 
 def _top_level_rules(css: str) -> Iterator[tuple[str, str]]:
