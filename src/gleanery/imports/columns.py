@@ -77,8 +77,7 @@ def number_readers(
             if not spelling.decimal_mark and len(shown) != 1:
                 raise UsageError(
                     f"{place}: the {name} {text!r} could be {_plain('point', text)} or {_plain('comma', text)}. "
-                    "Say whether the decimal mark is a point or a comma (--decimal-mark), "
-                    "or save the numbers with no thousands separator."
+                    "Say whether the decimal mark is a point or a comma (--decimal-mark)."
                 )
             mark = spelling.decimal_mark or min(shown)
             if not spelling.decimal_mark:
