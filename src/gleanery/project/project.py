@@ -23,7 +23,7 @@ from gleanery.store.snapshots import Manifest
 # The heavy parts are imported by the methods that use them, so that each command starts quickly.
 if TYPE_CHECKING:
     from gleanery.coverage.estimate import Coverage
-    from gleanery.crawl.crawler import Progress
+    from gleanery.crawl.progress import Progress
     from gleanery.export.formats import Format
     from gleanery.export.rows import Exported
     from gleanery.indexer.report import Learnt
