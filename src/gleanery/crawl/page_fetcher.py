@@ -49,10 +49,6 @@ class FetchResult:
     is_rendered: bool = False
 
     @property
-    def result(self) -> ParsedCapture:
-        return self.parsed
-
-    @property
     def summary(self) -> Summary:
         return self.parsed.result.summary
 

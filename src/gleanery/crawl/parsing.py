@@ -18,10 +18,6 @@ class ParsedCapture(NamedTuple):
     listing: UrlList | None = None
     """What the capture lists, if it is a sitemap or a feed."""
 
-    @property
-    def reading(self) -> ParseResult:
-        return self.result
-
 
 def parser(parse_config: ParseConfig) -> Callable[[Sequence[Capture]], list[ParsedCapture]]:
     parse = parse_config.parser()
