@@ -1,6 +1,8 @@
 """What months of running bring: lost files, wrong clocks, failures that pass, and sites that turn over."""
 
 import itertools
+import os
+import random
 import shutil
 import sqlite3
 import ssl
@@ -15,7 +17,9 @@ from gleanery.crawl import budget
 from gleanery.crawl.progress import Ending
 from gleanery.crawl.status import crawl_status, fate, next_due, seed_fates
 from gleanery.errors import GleaneryError
-from gleanery.frontier.schedule import MOST_LAPSES
+from gleanery.frontier.crawldb import CrawlDb
+from gleanery.frontier.schedule import MOST_LAPSES, RevisitSchedule
+from gleanery.frontier.tables import is_damage
 from tests.loopback import Reply, html, prose, redirect
 from tests.projects import configure, harvest, paths
 
@@ -299,3 +303,29 @@ def test_a_database_of_format_1_is_read_as_it_is_and_upgraded_by_a_crawl(site, t
     with closing(sqlite3.connect(file)) as database:
         assert database.execute("pragma user_version").fetchone() == (2,)
         assert database.execute("select count(*) from urls where fetched_at and not captured_at").fetchone() == (0,)
+
+
+def test_a_flipped_bit_in_the_database_is_named_as_damage_or_does_no_harm(site, new_project, pass_hours):
+    site.pages = edition("alpha") | {"/p0": Reply(status=404)}
+    project = new_project(site.url)
+    project.crawl()
+    state = project.folder.state
+    whole = (state / "frontier.sqlite").read_bytes()
+    dice, noticed = random.Random(0), 0
+    # The numbers of formats are left alone, as a later format looks just the same.
+    places = [place for place, byte in enumerate(whole) if byte and place not in (18, 63)]
+    for place in dice.sample(places, int(os.environ.get("GLEANERY_FLIPS", 200))):
+        flipped = bytes([whole[place] ^ 1 << dice.randrange(8)])
+        (state / "frontier.sqlite").write_bytes(whole[:place] + flipped + whole[place + 1 :])
+        try:
+            crawl_status(state)
+            with closing(CrawlDb(state, RevisitSchedule())) as crawldb:
+                crawldb.check()
+                for record in crawldb.scan(crawldb.tables.visited()):
+                    assert record.url.startswith(site.url)
+                    crawldb.fall_due(record)
+                crawldb.tables.files()
+        except Exception as error:
+            assert is_damage(error), place
+            noticed += 1
+    assert noticed > 50

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gleanery.cli import parameters
-from gleanery.cli.output import describe, progress_line, show, show_json, show_section, tell
+from gleanery.cli.output import describe, show, show_json, show_section, tell
+from gleanery.progress import progress_line
 
 if TYPE_CHECKING:
     from gleanery.project import Project
@@ -70,7 +71,8 @@ def status(project: "Project", as_json: bool) -> None:
     if as_json:
         show_json(state)
         return
-    harvest = "" if state.harvest_rate is None else f", {state.harvest_rate:.0%} on topic"
+    verdict = "on topic" if state.judged else "look promising"
+    harvest = "" if state.harvest_rate is None else f", {state.harvest_rate:.0%} {verdict}"
     built = f"built {datetime.fromtimestamp(state.built_at):%Y-%m-%d %H:%M}" if state.built_at else "not built yet"
     show(f"Fetched     {state.fetched:,}{harvest}\nWaiting     {state.waiting:,}")
     show(f"Searchable  {state.searchable:,}, {built}\nArchive     {state.archive_bytes / 1e6:,.1f} MB")

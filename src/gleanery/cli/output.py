@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from gleanery.crawl.crawler import Progress
+    from gleanery.crawl.progress import Progress
 
 LOG_SECONDS = 10
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -44,7 +44,7 @@ def counted(number: int, noun: str) -> str:
 def describe(progress: "Progress") -> str:
     share = progress.on_topic / (progress.fetched or 1)
     pages, hosts = counted(progress.fetched, "page"), counted(progress.hosts, "host")
-    return f"{pages} fetched, {progress.pages_per_second:.1f} a second, {share:.0%} on topic, {hosts}"
+    return f"{pages} fetched, {progress.pages_per_second:.1f} a second, {share:.0%} look promising, {hosts}"
 
 
 @contextmanager

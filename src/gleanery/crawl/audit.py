@@ -29,10 +29,11 @@ async def audit(crawldb: CrawlDb, cache: ParseCache, scope: Scope, *, force: boo
     crawled = [source for source in sources if not source.is_imported]
     unread = [source for source in cache.unread() if not source.is_imported]
     audited_at, known_damage = tables.fact("audited") or (0, 0)
-    is_recent = 0 <= time.time() - audited_at < DAY and known_damage == sum(cache.damaged().values())
-    if is_recent and not (force or unread) and dict(crawled) == tables.files():
+    if not 0 <= time.time() - audited_at < DAY:
+        crawldb.check()
+        audited_at = time.time()
+    elif not (force or unread) and (dict(crawled), sum(cache.damaged().values())) == (tables.files(), known_damage):
         return
-    tables.check()
     await catch_up(cache, unread)
     histories = await from_cache(cache, lambda: UrlHistories(cache))
     held = {key: history.page for key, history in histories.by_url.items() if history.page}
@@ -45,7 +46,7 @@ async def audit(crawldb: CrawlDb, cache: ParseCache, scope: Scope, *, force: boo
         for key in keys:
             _agree(crawldb, key, pages[key], key in known, scope)
     crawldb.tables.set_files(source for source in archive.sources(cache.store) if not source.is_imported)
-    crawldb.tables.set_fact("audited", (time.time(), sum(cache.damaged().values())))
+    crawldb.tables.set_fact("audited", (audited_at, sum(cache.damaged().values())))
 
 
 async def from_cache(cache: ParseCache, work: Callable[[], T]) -> T:

@@ -28,6 +28,8 @@ class HostStatus(Struct):
     host: str
     fetched: int = 0
     on_topic: int = 0
+    judged: int = 0
+    """The pages that the last build weighed against the topics. Without any, `on_topic` is the crawl's guess."""
     waiting: int = 0
     skipped: dict[str, int] = {}
     """URLs that were not fetched, and pages that the build left out, by reason."""
@@ -86,8 +88,9 @@ def crawl_status(state: Path) -> CrawlStatus:
         for name, (trouble, _) in tables.troubles().items():
             hosts.setdefault(name, HostStatus(name)).trouble = str(trouble)
         progress = tuple(ProgressSample(*row) for row in tables.progress())
-        ending = tables.fact("ending")
-        return CrawlStatus(hosts, tables.unrecorded(), progress, ending and Ending(ending))
+        stored = tables.fact("ending")
+        ending = next((ending for ending in Ending if ending == stored), None)
+        return CrawlStatus(hosts, tables.unrecorded(), progress, ending)
 
 
 def seed_fates(state: Path, seeds: Iterable[str]) -> list[SeedFate]:

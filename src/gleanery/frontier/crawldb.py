@@ -234,7 +234,7 @@ class CrawlDb:
 
     def load(self, keys: Sequence[int]) -> list[UrlRecord]:
         known = self.find(keys)
-        return [known[key] for key in keys]
+        return [known[key] for key in keys if key in known]
 
     def scan(self, keys: Sequence[int]) -> Iterator[UrlRecord]:
         for batch in self.batches(keys):
@@ -252,6 +252,10 @@ class CrawlDb:
             self._flush()
             self._cache = {record.key: record for record in in_use}
             self._cache_limit = len(self._cache) + CACHED
+
+    def check(self) -> None:
+        self.tables.check()
+        self.live, self.on_topic = self._tables.totals()
 
     def commit(self) -> None:
         self.tables.add_unrecorded(+self.unrecorded)

@@ -6,22 +6,26 @@ from array import array
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
-from msgspec import json
+from msgspec import MsgspecError, convert, json
 from msgspec.structs import astuple
+from xxhash import xxh32_intdigest
 
+from gleanery import urls
 from gleanery.errors import FormatError
 from gleanery.fetch.failure import Reason
 from gleanery.frontier.url_record import State, Tier, UrlRecord
 from gleanery.records import Rejection
 from gleanery.store import database
 
+T = TypeVar("T")
+
 FILE = "frontier.sqlite"
 VERSION = 2
 PROGRESS_SAMPLES = 1000
 
-Fact = Literal["order", "clock", "audited", "inherited", "reach", "rules", "trial", "resting", "ending"]
+Fact = Literal["schema", "order", "clock", "audited", "inherited", "reach", "rules", "trial", "resting", "ending"]
 """The names of the single values that one crawl leaves for the next."""
 
 _COLUMNS = [f'"{name}"' for name in UrlRecord.__struct_fields__[1:]]
@@ -78,6 +82,10 @@ _SAVE = f"""
     on conflict (key) do update set {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)}"""
 
 
+class _Nonsense(sqlite3.DatabaseError):
+    """SQLite keeps no checksums, so a flipped bit can leave a sound file that says something impossible."""
+
+
 class UrlCount(NamedTuple):
     """The URLs of one host that share a state and a reason."""
 
@@ -102,7 +110,10 @@ class CrawlTables:
         if is_old:
             connection.executescript(_UPGRADE.format(now=time.time()))
         connection.execute("pragma cache_size = -32000")
-        return cls(connection)
+        tables = cls(connection)
+        if is_old or tables.fact("schema") is None:
+            tables.set_fact("schema", _schema_digest(connection))
+        return tables
 
     @classmethod
     def for_reading(cls, state_folder: Path) -> Self:
@@ -127,15 +138,20 @@ class CrawlTables:
         self._connection.close()
 
     def check(self) -> None:
-        """Read the whole file, and raise what SQLite would if it met the damage by itself."""
+        """Read the whole file, raise what SQLite would if it met the damage by itself, and count the URLs afresh."""
         if (verdict := self._run("pragma integrity_check(1)").fetchone()[0]) != "ok":
-            raise sqlite3.DatabaseError(verdict)
+            raise _Nonsense(verdict)
+        self._run("delete from counts")
+        self._run(f"insert into counts {_COUNT_ALL}")
 
     # URLs
 
     def records(self, keys: Collection[int]) -> list[UrlRecord]:
-        rows = self._run("select * from urls where key in (select value from json_each(?))", [_text(list(keys))])
-        return [UrlRecord(*row) for row in rows]
+        query = "select * from urls where key in (select value from json_each(?))"
+        records = _rows(self._run(query, [_text(list(keys))]), UrlRecord)
+        if any(urls.key(record.url) != record.key or record.host not in record.url for record in records):
+            raise _Nonsense("a URL is not the one that was stored")
+        return records
 
     def save(self, records: Iterable[UrlRecord]) -> None:
         self._connection.executemany(_SAVE, map(astuple, records))
@@ -197,7 +213,7 @@ class CrawlTables:
         return self._keys(f"state = {State.WAITING} and tier < {Tier.URGENT}")
 
     def counts(self) -> list[UrlCount]:
-        return [UrlCount(*row) for row in self._run("select * from counts where urls")]
+        return _rows(self._run("select * from counts where urls"), UrlCount)
 
     def totals(self) -> tuple[int, int]:
         """Count the live pages, and those of them that are on topic."""
@@ -205,7 +221,7 @@ class CrawlTables:
         return int(live), int(on_topic)
 
     def unrecorded(self) -> dict[str, int]:
-        return dict(self._run("select * from unrecorded"))
+        return dict(_rows(self._run("select * from unrecorded"), tuple[str, int]))
 
     def add_unrecorded(self, links: Mapping[str, int]) -> None:
         add = "insert into unrecorded values (?, ?) on conflict (reason) do update set links = links + excluded.links"
@@ -215,7 +231,7 @@ class CrawlTables:
 
     def troubles(self) -> dict[str, tuple[Rejection, float]]:
         """Give each host's trouble, and the time before which it must be left alone."""
-        rows = self._run("select * from hosts")
+        rows = _rows(self._run("select * from hosts"), tuple[str, str, str, float])
         return {host: (Rejection(reason, detail), not_before) for host, reason, detail, not_before in rows}
 
     def trouble(self, host: str) -> Rejection | None:
@@ -251,7 +267,7 @@ class CrawlTables:
         self.add_files(files)
 
     def progress(self) -> list[tuple[float, int, int]]:
-        return self._run("select * from progress order by rowid").fetchall()
+        return _rows(self._run("select * from progress order by rowid"), tuple[float, int, int])
 
     def add_progress(self, at: float, fetched: int, on_topic: int) -> None:
         """Past a limit every second sample goes, so that a year of small crawls takes no more room than one."""
@@ -261,7 +277,10 @@ class CrawlTables:
 
     def fact(self, name: Fact) -> Any:
         row = self._run("select value from facts where name = ?", [name]).fetchone()
-        return row and json.decode(row[0])
+        try:
+            return row and json.decode(row[0])
+        except (MsgspecError, TypeError, ValueError) as error:
+            raise _Nonsense(name) from error
 
     def set_fact(self, name: Fact, value: object) -> None:
         self._run("insert or replace into facts values (?, ?)", [name, _text(value)])
@@ -276,7 +295,9 @@ def is_damage(error: BaseException | None) -> bool:
         return error is not None and is_damage(error.__cause__)
     # SQLite raises the base class for corruption. Python's own errors, such as for broken text, have no code.
     is_unreadable = isinstance(error, sqlite3.OperationalError) and not hasattr(error, "sqlite_errorcode")
-    return type(error) is sqlite3.DatabaseError or (is_unreadable and "decode" in str(error))
+    return type(error) in (sqlite3.DatabaseError, sqlite3.IntegrityError, _Nonsense) or (
+        is_unreadable and "decode" in str(error)
+    )
 
 
 def set_aside(state_folder: Path) -> Path:
@@ -289,11 +310,31 @@ def set_aside(state_folder: Path) -> Path:
 def _connect(path: Path) -> tuple[sqlite3.Connection, bool]:
     """Also say whether the file has format 1."""
     try:
-        return database.connect(path, _SCHEMA, VERSION), False
+        connection = database.connect(path, _SCHEMA, VERSION)
+        if CrawlTables(connection).fact("schema") not in (None, _schema_digest(connection)):
+            connection.close()
+            raise _Nonsense("the schema has changed")
     except FormatError:
         with suppress(FormatError):
             return database.connect(path, _SCHEMA, 1), True
         raise
+    except (sqlite3.OperationalError, UnicodeDecodeError) as error:  # SQLite's message may quote the damage
+        if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) == sqlite3.SQLITE_ERROR:
+            raise _Nonsense("the schema cannot be read") from error
+        raise
+    return connection, False
+
+
+def _schema_digest(connection: sqlite3.Connection) -> int:
+    ours = "select name, sql from sqlite_master where name not like 'sqlite%' order by name"
+    return xxh32_intdigest(repr(connection.execute(ours).fetchall()).encode())
+
+
+def _rows(cursor: sqlite3.Cursor, shape: type[T]) -> list[T]:
+    try:
+        return convert(cursor.fetchall(), list[shape])  # type: ignore[valid-type]
+    except MsgspecError as error:
+        raise _Nonsense(str(error)) from error
 
 
 def _text(value: object) -> str:

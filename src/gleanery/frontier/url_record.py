@@ -44,7 +44,7 @@ class Validators(Struct, frozen=True, gc=False):
     """Of the page's text and links."""
 
 
-class UrlRecord(Struct, gc=False):
+class UrlRecord(Struct, gc=False, array_like=True):
     """All that the crawl knows of one URL. The fields are the table's columns, in order."""
 
     key: int

@@ -23,8 +23,9 @@ class Status(Struct, frozen=True):
 
     fetched: int
     on_topic: int
-    """As the crawl judged them. A build judges again, with all the pages in view."""
+    """As the last build judged them. Before any build it is the crawl's first guess."""
     harvest_rate: float | None
+    """The share of the judged pages that are on topic, or before any build, of the fetched ones."""
     waiting: int
     searchable: int
     skipped: dict[str, int]
@@ -43,6 +44,8 @@ class Status(Struct, frozen=True):
     """Those in trouble first."""
     imports: tuple[ImportReport, ...] = ()
     """The last report on each source, newest first."""
+    judged: int = 0
+    """The pages that the last build weighed against the topics."""
 
 
 def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
@@ -52,9 +55,7 @@ def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
     manifest = read_manifest(snapshot) if snapshot else None
     if snapshot and Report.exists(snapshot):
         with Report(snapshot) as report:
-            for name, reason, count in report.left_out():
-                skipped = hosts.setdefault(name, HostStatus(name)).skipped
-                skipped[reason] = skipped.get(reason, 0) + count
+            _add_verdicts(hosts, report)
     skipped = Counter(crawl.unrecorded)
     for host in hosts.values():
         skipped.update(host.skipped)
@@ -62,11 +63,12 @@ def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
     for imported in imports:
         skipped.update({reason: named.count for reason, named in imported.skipped.items()})
     fetched, on_topic = sum(h.fetched for h in hosts.values()), sum(h.on_topic for h in hosts.values())
+    judged = sum(host.judged for host in hosts.values())
     ranked = sorted(hosts.values(), key=lambda host: (not host.trouble, -host.fetched, -sum(host.skipped.values())))
     return Status(
         fetched,
         on_topic,
-        round(on_topic / fetched, 4) if fetched else None,
+        round(on_topic / (judged or fetched), 4) if judged or fetched else None,
         sum(host.waiting for host in hosts.values()),
         manifest.pages if manifest else 0,
         dict((+skipped).most_common()),
@@ -79,4 +81,16 @@ def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
         crawl.ending,
         tuple(sorted(seed_fates(folder.state, seeds), key=lambda fate: not fate.is_in_trouble)),
         tuple(imports),
+        judged,
     )
+
+
+def _add_verdicts(hosts: dict[str, HostStatus], report: Report) -> None:
+    for host in hosts.values():
+        host.on_topic = 0
+    for name, reason, count in report.counts():
+        host = hosts.setdefault(name, HostStatus(name))
+        if reason:
+            host.skipped[reason] = host.skipped.get(reason, 0) + count
+        host.on_topic += count * (reason in ("", "copy"))
+        host.judged += count * (reason in ("", "copy", "off topic"))
