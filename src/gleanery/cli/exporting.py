@@ -29,7 +29,8 @@ def export(project: "Project", format: "Format | None", output: Path | None, **c
     pages = Export(project.searcher, format, **choice)
     with click.open_file(output or "-", "wb") as file:
         pages.write(file)  # type: ignore[arg-type]
-    tell(f"To export only what changes next: --since {pages.snapshot_id}")
+    if not project.settings.edge.origin:
+        tell(f"To export only what changes next: --since {pages.snapshot_id}")
 
 
 COMMANDS = [export]

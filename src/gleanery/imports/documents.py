@@ -29,7 +29,7 @@ MAX_FIELDS = 500
 MAX_NESTING = 10
 MAX_NAME_LENGTH = 200
 
-# What an export adds to a page. All of it is worked out again.
+# What an engine works out about a page, and adds to its export.
 _EXPORTED = frozenset({"site", "relevance", "topics", "filetype"})
 _OPTIONALLY_EXPORTED = frozenset({"numbers", "markdown"})
 _CAMEL_CASE = re.compile(r"^[a-z]+[A-Z][a-z]")
@@ -80,7 +80,7 @@ class DocumentReader:
             try:
                 fields = _named(given)
                 url = self._url(fields)
-                if fields == {"deleted": True}:
+                if _is_deletion(fields):
                     yield Note(url, time.time(), "deleted")
                     continue
                 document = self._document(url, fields, place)
@@ -104,6 +104,9 @@ class DocumentReader:
 
     def _document(self, url: str, fields: dict[str, object], place: str) -> Document:
         if fields.keys() > _EXPORTED | {"facets"}:
+            self._report.note(
+                place, "is from an export: its site, relevance, topics, file type and numbers are left out"
+            )
             fields = {name: value for name, value in fields.items() if name not in _EXPORTED | _OPTIONALLY_EXPORTED}
         title, text = (_text(fields.pop(name, None), name) for name in ("title", "text"))
         lang, day = (_text(fields.pop(name, None), name).strip() for name in ("lang", "date"))
@@ -152,6 +155,13 @@ class DocumentReader:
     @cached_property
     def _order_of_the_others(self) -> DateOrder | None:
         return date_order(str(_named(fields).get("date") or "") for _, fields in self._records)
+
+
+def _is_deletion(fields: dict[str, object]) -> bool:
+    """A record that says anything else has a field `deleted` of its own. In a table, the other cells are empty."""
+    if str(fields.get("deleted")).lower() != "true":
+        return False
+    return all(value in ("", None) for name, value in fields.items() if name != "deleted")
 
 
 def _stand_in_title(facets: Facets) -> str:
