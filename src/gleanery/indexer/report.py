@@ -211,11 +211,6 @@ class Report:
         query = "select host, reason, count(*) from verdicts where number != ? group by 1, 2"
         return self._database.execute(query, [NO_PAGE]).fetchall()
 
-    def left_out(self) -> list[tuple[str, str, int]]:
-        """Host, reason and count, of the pages that the archive holds."""
-        query = "select host, reason, count(*) from verdicts where reason != '' and number != -1 group by 1, 2"
-        return self._database.execute(query).fetchall()
-
     def lessons(self) -> Learnt:
         return msgpack.decode(self._database.execute("select * from lessons").fetchone()[0], type=Learnt)
 

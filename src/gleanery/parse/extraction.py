@@ -1,24 +1,29 @@
 """The first stage of parsing, which turns a record into a page, or says why it is none. It is the costly one."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from msgspec.structs import replace
 from xxhash import xxh32_intdigest
 
 from gleanery import urls
-from gleanery.extract.pages import extract
+from gleanery.extract.pages import extract_all
 from gleanery.parse.summary import LINK, Outcome, Parts, Summary, pack, without_parsing
 from gleanery.records import Capture, Note, Page, Rejection
 from gleanery.spam.soft_errors import block_page, soft_404
 
 
-def extract_record(record: Capture | Note, max_links: int) -> tuple[Summary, Page | None]:
-    if result := without_parsing(record):
-        return result.summary, None
-    assert isinstance(record, Capture)
-    about = Summary(record.url, record.fetched_at, "page", via=record.via, private=record.private)
-    if record.kind == "resource":
+def extract_records(records: Sequence[Capture | Note], max_links: int) -> list[tuple[Summary, Page | None]]:
+    bodiless = [without_parsing(record) for record in records]
+    captures = [each for each, done in zip(records, bodiless, strict=True) if not done and isinstance(each, Capture)]
+    results = map(_judged, captures, extract_all(captures, max_links))
+    return [(done.summary, None) if done else next(results) for done in bodiless]
+
+
+def _judged(capture: Capture, extracted: Page | Rejection) -> tuple[Summary, Page | None]:
+    about = Summary(capture.url, capture.fetched_at, "page", via=capture.via, private=capture.private)
+    if capture.kind == "resource":
         about = replace(about, kind="file")
-    extracted = extract(record, max_links)
     if isinstance(extracted, Rejection):
         return replace(about, outcome="refused", rejection=extracted), None
     if extracted.is_record:

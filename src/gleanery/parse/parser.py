@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gleanery.embedding import default_embedding
 from gleanery.parse.analysis import analyse
-from gleanery.parse.extraction import extract_record, parts_of
+from gleanery.parse.extraction import extract_records, parts_of
 from gleanery.parse.summary import ParseResult, Parts, unreadable
 from gleanery.records import Capture, Note
 
@@ -19,7 +19,7 @@ class Parser:
 
     def __call__(self, records: Sequence[Capture | Note]) -> list[ParseResult]:
         try:
-            extracted = [extract_record(record, self._max_links) for record in records]
+            extracted = extract_records(records, self._max_links)
             parts = [parts_of(page) if page else Parts() for _, page in extracted]
             return list(map(ParseResult, analyse(extracted, self._for_topics), parts))
         except Exception as error:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from gleanery.errors import GleaneryError
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.config import ParseConfig
+from gleanery.project.crawl_config import crawl_config
 from gleanery.project.topics import topics_and_marks
 from gleanery.runners.blocking import off_the_loop
 from gleanery.runners.runner import open_runner
@@ -109,13 +110,13 @@ class Indexer:
             self._share_snapshot()
 
     def pages_leaving(self) -> int:
-        """How many of the pages being served are outside the scope of these settings."""
+        """How many of the pages being served are outside the scope of these settings, once a crawl follows them."""
         from gleanery.indexer.report import Report
 
         if (current := self._snapshots.current()) is None:
             return 0
         with Report(current) as report:
-            return report.leaving(self._scope())
+            return report.leaving(crawl_config(self.folder, self.settings, needs_seeds=False).scope)
 
     @property
     def _snapshots(self) -> Snapshots:
@@ -123,7 +124,6 @@ class Indexer:
 
     def _scope(self) -> "Scope":
         from gleanery.crawl.status import scope_of
-        from gleanery.project.crawl_config import crawl_config
 
         return scope_of(self.folder.state, crawl_config(self.folder, self.settings, needs_seeds=False))
 

@@ -20,6 +20,10 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 5
+_RELEASES = """{"Python": "%d.%d" % __import__("sys").version_info[:2]} | {
+    name: __import__(name).__version__ if __import__("importlib.util").util.find_spec(name) else None
+    for name in ("gleanery", "distributed")
+}"""
 
 
 class Cluster:
@@ -102,16 +106,11 @@ def connect(address: str) -> Iterator[Cluster]:
 
 
 def _check_releases(client: Any) -> None:
-    """Dask's own report is used, since a function of ours might not load on the very machine that differs."""
-    found = client.get_versions(packages=["gleanery"])
-
-    def releases(report: dict[str, Any]) -> dict[str, str | None]:
-        python = ".".join(report["host"]["python"].split(".")[:2])
-        return {"Python": python} | {name: report["packages"].get(name) for name in ("gleanery", "distributed")}
-
-    ours, workers = releases(found["client"]), found["workers"]
-    for machine, report in ({"the scheduler": found["scheduler"]} | workers).items():
-        for name, release in releases(report).items():
+    """The question travels as source text, since a function of ours might not load on the very machine that differs."""
+    ours = eval(_RELEASES)
+    workers = client.run(eval, _RELEASES)
+    for machine, theirs in ({"the scheduler": client.run_on_scheduler(eval, _RELEASES)} | workers).items():
+        for name, release in theirs.items():
             if release != ours[name]:
                 has = f"{name} {release}" if release else f"no {name}"
                 raise GleaneryError(
