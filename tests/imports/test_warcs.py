@@ -13,6 +13,8 @@ import pytest
 from warcio import StatusAndHeaders, WARCWriter
 
 from gleanery.errors import UsageError
+from gleanery.records import Capture
+from gleanery.store import warc
 from tests.imports.reading import archived, bodies, skipped
 from tests.loopback import Reply, html, prose, redirect
 from tests.projects import harvest, paths
@@ -170,6 +172,14 @@ def test_a_file_that_is_no_warc_is_refused(add):
     for name in ("a.warc", "a.wacz"):
         with pytest.raises(UsageError, match=r"Found no pages[\s\S]*damaged"):
             add(b"hello", name=name)
+
+
+def test_a_private_page_stays_private(project, add):
+    add(warc.file_header(), warc.encode(Capture(f"{SITE}/a", 1, 200, (), PAGE, private=True)), name="ours.warc.gz")
+    assert archived(project)[0].private
+    assert not any(
+        path.stat().st_mode & 0o077 for path in (project.folder.archive, *project.folder.archive.glob("*.gz"))
+    )
 
 
 def test_an_older_crawl_replaces_no_newer_one(project, add):

@@ -122,7 +122,7 @@ def open_batch(
     except Timeout:
         raise ImportBusy("Another import is still running. Try again when it has ended.") from None
     with lock, closing(Inventory(folder.state)) as inventory:
-        spool = Spool(folder.archive / "incoming", store, inventory, options)
+        spool = Spool(folder, store, inventory, options)
         signal = folder.state / "imported"  # a daemon builds when this file's time changes
         if spool.recover():
             signal.touch()

@@ -104,9 +104,7 @@ class DocumentReader:
 
     def _document(self, url: str, fields: dict[str, object], place: str) -> Document:
         if fields.keys() > _EXPORTED | {"facets"}:
-            self._report.note(
-                place, "is from an export: its site, relevance, topics, file type and numbers are left out"
-            )
+            self._report.note(place, "is from an export, so its site, relevance, topics, type and numbers are left out")
             fields = {name: value for name, value in fields.items() if name not in _EXPORTED | _OPTIONALLY_EXPORTED}
         title, text = (_text(fields.pop(name, None), name) for name in ("title", "text"))
         lang, day = (_text(fields.pop(name, None), name).strip() for name in ("lang", "date"))

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,16 +13,19 @@ from gleanery.errors import GleaneryError
 from gleanery.fetch.options import MIB
 from gleanery.imports.inventory import Extent, Inventory
 from gleanery.parse.options import ArchiveOptions
+from gleanery.records import Capture
 from gleanery.store import archive, warc
 from gleanery.store.archive import ArchiveFile
 from gleanery.store.files import Store
+from gleanery.store.folder import Folder
 
 
 class Spool:
     """An import's new files. They count once the inventory lists them, and a kill after that only delays them."""
 
-    def __init__(self, folder: Path, store: Store, inventory: Inventory, options: ArchiveOptions) -> None:
-        self._folder = folder
+    def __init__(self, project: Folder, store: Store, inventory: Inventory, options: ArchiveOptions) -> None:
+        self._folder = project.archive / "incoming"
+        self._make_private = cache(project.make_private)
         self._store = store
         self._inventory = inventory
         self._options = options
@@ -42,6 +46,8 @@ class Spool:
         return found
 
     def append(self, record: warc.Record) -> Extent:
+        if isinstance(record, Capture) and record.private:
+            self._make_private()
         if self._open is None or self._open.size >= self._options.file_mib * MIB:
             self._close()
             self._check_room()
