@@ -8,9 +8,12 @@ from msgspec import json as msgspec_json
 from gleanery.coverage import matches
 from gleanery.coverage.index import Document
 from gleanery.coverage.probing import Prober
+from gleanery.coverage.remote import open_remote
+from gleanery.crawl.options import CrawlOptions
 from gleanery.errors import GleaneryError, UsageError
+from gleanery.fetch.options import NetworkOptions
 from gleanery.project.coverage import local_index
-from gleanery.queries import Results
+from gleanery.queries import Query, Results
 from gleanery.traffic import LoggedSearch
 from gleanery.web.server import in_background
 from tests.loopback import Reply, Site, html, prose
@@ -102,7 +105,9 @@ def test_random_search_sees_only_what_was_searched_for(ours, theirs):
     with pytest.raises(UsageError, match="--queries"):
         ours.coverage(theirs.folder.root, sampler="random-search")
     ours.traffic().add([LoggedSearch(f'"{prose(number).split()[1]}"', 1, 1) for number in (20, 21)])
-    assert ours.coverage(theirs.folder.root, sampler="random-search").ratio == 1
+    estimate = ours.coverage(theirs.folder.root, sampler="random-search")
+    assert estimate.ratio == 1
+    assert estimate.unfound_high - estimate.unfound_low > 0.3  # two searches prove little
 
 
 def test_a_walk_favours_well_linked_pages_in_a_folder_and_on_a_server(new_project):
@@ -126,6 +131,7 @@ def test_a_walk_favours_well_linked_pages_in_a_folder_and_on_a_server(new_projec
     ("against", "options", "message"),
     [
         ("missing", {}, "no folder missing"),
+        pytest.param("x:" * 3000, {}, "no folder x:x", id="long"),
         (".", {"sampler": "psychic"}, "no sampler"),
         (".", {"sampler": "random-address"}, "--hosts"),
         (".", {"hosts": ["a.example"]}, "random-address"),
@@ -157,6 +163,15 @@ def test_a_rate_limit_is_waited_out(ours, site):
     with pytest.raises(GleaneryError, match="no searchable pages"):
         ours.coverage(site.url)
     assert site.log[1].at - site.log[0].at >= 1
+
+
+def test_a_server_that_is_too_slow_is_named(site):
+    site.pages["*"] = lambda _: site.closing.wait(60) and None
+    with (
+        open_remote(site.url, "", (), CrawlOptions(), NetworkOptions(read_timeout=0.05)) as slow,
+        pytest.raises(GleaneryError, match=r"Cannot search .*timed out"),
+    ):
+        slow.search(Query())
 
 
 def test_a_private_server_wants_its_token(ours, site, new_project):

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 from gleanery.cli import parameters
-from gleanery.cli.output import counted, progress_line, show, show_json, tell
+from gleanery.cli.output import counted, show, show_json, tell
 from gleanery.coverage import DEFAULT_SAMPLER, MAX_PAGES, SAMPLERS
+from gleanery.progress import progress_line
 
 if TYPE_CHECKING:
     from gleanery.coverage.estimate import Coverage

@@ -1,4 +1,4 @@
-"""The commands that run until they are stopped."""
+"""These commands run until they are stopped."""
 
 import tempfile
 import threading
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gleanery.cli import parameters
-from gleanery.cli.output import describe, progress_line, tell
+from gleanery.cli.output import describe, tell
 from gleanery.errors import GleaneryError, UsageError
+from gleanery.progress import progress_line
 
 if TYPE_CHECKING:
     from gleanery.project import Project
@@ -24,6 +25,7 @@ _DESCRIPTION = ("topics", "ontologies", "examples", "seeds", "seeds_file", "scop
 @parameters.description
 @parameters.scope
 @parameters.crawling
+@parameters.cluster
 @parameters.host
 @parameters.port
 def run(folder: Path, host: str, port: int, **options: Any) -> None:

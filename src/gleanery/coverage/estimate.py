@@ -1,10 +1,9 @@
-"""From two samples to a ratio of sizes.
+"""Two samples give a ratio of sizes.
 
 If a share x of A's pages is in B, and a share y of B's is in A, then x|A| = y|B|, so |A|/|B| = y/x. If B is also a
 fair sample of the subject, A holds a share y of that.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from random import Random
 
@@ -23,10 +22,11 @@ _PRECISION = 0.028
 """The relative standard error at which a share is known well enough. Two such give a ratio within about 8%."""
 _FIRST_CHECK, _CHECK_EVERY = 400, 200
 _MAX_DRAWS = 100_000
+_REPEATS_ENOUGH = 50
 _BACKGROUND_PAGES = 300
 _REPLICATES = 2000
 
-Outcomes = Mapping[tuple[int, int], int]
+Outcomes = Mapping[tuple[int, int], float]
 """How many draws there were with each number of pages found, and of pages drawn."""
 
 
@@ -36,6 +36,11 @@ class SamplingPlan(Struct, frozen=True):
     max_pages: int
     """Of each engine."""
     seed: int
+
+    @property
+    def learns_from_repeats(self) -> bool:
+        """A log of searches is itself a sample of what people ask, and drawing from it again makes it no larger."""
+        return self.name != "random-search"
 
     def __post_init__(self) -> None:
         if self.max_pages < 1 or self.seed < 0:
@@ -79,9 +84,9 @@ def compare(ours: Index, theirs: Index, survey: SamplingPlan, watch: Callable[[i
     background = [*_pages(ours, random_query(ours, dice), _BACKGROUND_PAGES)]
 
     x = _Sample(ours, Prober(theirs, background))
-    x.grow(draws[0], survey.max_pages, bootstrap, watch)
+    x.grow(draws[0], survey, bootstrap, watch)
     y = _Sample(theirs, Prober(ours, background))
-    y.grow(draws[1], survey.max_pages, bootstrap, lambda examined: watch(len(x.found) + examined))
+    y.grow(draws[1], survey, bootstrap, lambda examined: watch(len(x.found) + examined))
     if not (share(x.outcomes) and share(y.outcomes)):
         raise GleaneryError(
             f"There is no estimate, as the samples show no overlap: {x}, and {y}. "
@@ -107,25 +112,30 @@ def share(outcomes: Outcomes) -> float:
 
 
 class _Sample:
-    """Pages of one engine, drawn with replacement. Only a new page costs a probe of the other."""
+    """A sample holds pages of one engine, drawn with replacement. Only a new page costs a probe of the other."""
 
     def __init__(self, index: Index, other: Prober) -> None:
         self.found: dict[str, bool] = {}
-        self.outcomes: Counter[tuple[int, int]] = Counter()
+        self.outcomes: dict[tuple[int, int], float] = {}
         self._index, self._other = index, other
 
     def __str__(self) -> str:
         return f"{sum(self.found.values()):,} of {len(self.found):,} pages from {self._index.name} are in the other"
 
-    def grow(self, draw: Draw, max_pages: int, dice: np.random.Generator, watch: Callable[[int], object]) -> None:
-        """Until the share is known well enough, or a limit is reached."""
+    def grow(self, draw: Draw, survey: SamplingPlan, dice: np.random.Generator, watch: Callable[[int], object]) -> None:
+        """Draw until the share is known well enough, or a limit is reached."""
+        distinct = set()
         for number in range(1, _MAX_DRAWS + 1):
             urls = [url for url in draw() if url in self.found or self._examine(url)]
-            self.outcomes[sum(self.found[url] for url in urls), len(urls)] += 1
+            outcome = sum(self.found[url] for url in urls), len(urls)
+            self.outcomes[outcome] = self.outcomes.get(outcome, 0) + 1
+            distinct.add(number if survey.learns_from_repeats else hash(tuple(urls)))
             watch(len(self.found))
             is_due = number >= _FIRST_CHECK and number % _CHECK_EVERY == 0
-            if len(self.found) >= max_pages or (is_due and self._is_precise(dice)):
-                return
+            is_settled = is_due and (number >= _REPEATS_ENOUGH * len(distinct) or self._is_precise(dice))
+            if is_settled or len(self.found) >= survey.max_pages:
+                break
+        self.outcomes = {outcome: draws * len(distinct) / number for outcome, draws in self.outcomes.items()}
 
     def result(self) -> Recapture:
         return Recapture(len(self.found), _rounded(share(self.outcomes)))

@@ -1,6 +1,7 @@
-"""Compare a project with another folder or a running server."""
+"""A project's coverage is measured against another folder, or a running server."""
 
 import logging
+import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -22,6 +23,8 @@ from gleanery.store.folder import Folder
 from gleanery.traffic import Traffic
 
 log = logging.getLogger(__name__)
+
+_LONGEST_ADDRESS = 2000
 
 
 def measure(
@@ -57,11 +60,12 @@ def choose_sampler(
 
 def _other(searcher: Searcher, against: str, token: str) -> AbstractContextManager[Index]:
     # A name like example.org could be a mistyped folder, and our pages' words should not go to a guess.
-    url = urls.typed(against) if ":" in against and not Path(against).is_dir() else None
+    is_folder = os.path.isdir(against)  # noqa: PTH112 (Path raises an error for a name that is too long)
+    url = urls.typed(against) if ":" in against and not is_folder and len(against) <= _LONGEST_ADDRESS else None
     if url is None:
-        if not Path(against).is_dir():
+        if not is_folder:
             raise UsageError(
-                f"There is no folder {against}. For a server, write its address like https://example.org/."
+                f"There is no folder {against[:200]}. For a server, write its address like https://example.org/."
             )
         return nullcontext(local_index(Searcher(Folder(Path(against)))))
 

@@ -1,20 +1,27 @@
-"""Why a page is, or is not, in the results."""
+"""An explanation says why a page is, or is not, in the results."""
+
+from collections.abc import Iterator
+from itertools import product
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from gleanery import urls
 from gleanery.crawl.status import fate
 from gleanery.facets.findings import Label
-from gleanery.frontier.crawldb import State, UrlRecord
+from gleanery.frontier.scope import OTHER_HOST
+from gleanery.frontier.url_record import State, UrlRecord
 from gleanery.indexer.report import Report
 from gleanery.project.searcher import Searcher
 from gleanery.records import Rejection
-from gleanery.store.folder import Folder
 
-_HOPS_TOLD = 20
+_NEVER_SEEN = Rejection("never seen", "no seed, fetched page or sitemap names it")
+_UNKNOWN = (_NEVER_SEEN.reason, OTHER_HOST.reason)
 
 
 class Explanation(Struct, frozen=True):
+    """What the crawl and the last build made of one URL."""
+
     url: str
     searchable: bool
     reason: str
@@ -32,7 +39,24 @@ class Explanation(Struct, frozen=True):
 
 
 def why(searcher: Searcher, url: str) -> Explanation:
+    """Results show an address without its scheme, www or last slash, so an unknown one is tried with those too."""
     searcher.settings.edge.refuse_on_edge()
+    asked = _explain(searcher, url)
+    if asked.reason not in _UNKNOWN:
+        return asked
+    known = [other for spelling in _spellings(url) if (other := _explain(searcher, spelling)).reason not in _UNKNOWN]
+    return max(known, key=lambda other: (other.searchable, bool(other.relevance)), default=asked)
+
+
+def _spellings(url: str) -> Iterator[str]:
+    host, (path, mark, query) = urls.host(url).removeprefix("www."), urls.target(url).partition("?")
+    paths = dict.fromkeys([path, path.removesuffix("/") + "/", path.removesuffix("/") or "/"])
+    for scheme, prefix, own_path in product(("https", "http"), ("", "www."), paths):
+        if (spelling := urls.normalise(f"{scheme}://{prefix}{host}{own_path}{mark}{query}")) and spelling != url:
+            yield spelling
+
+
+def _explain(searcher: Searcher, url: str) -> Explanation:
     row, host_trouble = fate(searcher.folder.state, url)
     in_crawl = _in_crawl(url, row, host_trouble)
     if searcher.snapshots.current() is None or not Report.exists((snapshot := searcher.snapshot()).folder):
@@ -47,7 +71,7 @@ def why(searcher: Searcher, url: str) -> Explanation:
                 row.state == State.FETCHED or "redirects" in row.reason or "loop" in row.reason
             )
             return in_crawl if is_news else replace(in_crawl, reason=rejection.reason, detail=rejection.detail)
-        has_failed = row is not None and row.state != State.FETCHED and row.reason
+        has_failed = row is not None and row.state != State.FETCHED and row.reason not in ("", *_UNKNOWN)
         return Explanation(
             verdict.url,
             verdict.rejection is None,
@@ -55,33 +79,20 @@ def why(searcher: Searcher, url: str) -> Explanation:
             rejection.detail,
             dict(zip(snapshot.topics, verdict.relevance, strict=False)),
             verdict.suspicion,
-            str(Rejection(row.reason, row.detail)) if row and has_failed else in_crawl.trouble,
+            str(Rejection(row.reason, row.detail)) if row and has_failed else "",
             tuple(report.page(step).url for step in snapshot.relevance_index.path(verdict.number)),
             verdict.labels,
         )
 
 
-def follow_redirects(folder: Folder, url: str) -> str:
-    """What became of a URL that gave no page, in a line."""
-    row, trouble = fate(folder.state, url)
-    story = ""
-    for _ in range(_HOPS_TOLD):
-        if row is None or row.state != State.REDIRECTED:
-            break
-        url = row.detail
-        row, trouble = fate(folder.state, url)
-        story = f"it redirects to {url}: "
-    ending = _in_crawl(url, row, trouble)
-    return story + (ending.trouble or str(Rejection(ending.reason, ending.detail)))
-
-
 def _in_crawl(url: str, row: UrlRecord | None, host_trouble: Rejection | None) -> Explanation:
+    """Trouble at the host began with some other URL, and matters only to one that waits for it to pass."""
+    trouble = ""
     if row is None:
-        rejection = Rejection("never seen", "no seed, fetched page or sitemap names it")
+        rejection = _NEVER_SEEN
     elif row.state == State.WAITING:
-        rejection = Rejection(
-            "waiting", f"the last try failed ({row.reason})" if row.tries else "it is in the frontier"
-        )
+        detail = f"the last try failed ({row.reason})" if row.tries else "it is in the queue to be fetched"
+        rejection, trouble = Rejection("waiting", detail), str(host_trouble or "")
     elif row.state != State.FETCHED:
         rejection = Rejection(row.reason, row.detail)
     elif row.is_listing:
@@ -89,4 +100,4 @@ def _in_crawl(url: str, row: UrlRecord | None, host_trouble: Rejection | None) -
     else:
         rejection = Rejection("not built yet", "it was fetched after the last build")
     path = (row.via, url) if row and row.via else ()
-    return Explanation(url, False, rejection.reason, rejection.detail, trouble=str(host_trouble or ""), path=path)
+    return Explanation(url, False, rejection.reason, rejection.detail, trouble=trouble, path=path)

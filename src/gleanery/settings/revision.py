@@ -1,12 +1,12 @@
-"""Write changed settings into gleanery.toml, touching only the lines that differ."""
+"""Changed settings are written into gleanery.toml, touching only the lines that differ."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import tomlkit
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 from gleanery.settings import file
 from gleanery.settings.schema import Settings
@@ -17,7 +17,7 @@ _MOST_DELETIONS = 500
 
 
 def revise(path: Path, new: Settings) -> None:
-    """Single values and lists of text may change. Topics go by position, and a blank one is removed."""
+    """Topics go by position, and a blank one is removed."""
     with file.edit(path) as document:
         old = file.load(path)
         for number, (before, after) in enumerate(zip_longest(old.topics, new.topics, fillvalue=TopicOptions())):
@@ -38,10 +38,26 @@ def _revise_table(table: Any, old: Struct, new: Struct) -> None:
             _revise_table(table.setdefault(name, {}), before, after)
         elif after == getattr(blank, name) and not after:
             del table[name]
-        elif isinstance(after, tuple):
-            _revise_list(table.setdefault(name, tomlkit.array().multiline(True)), before, after)
         else:
-            table[name] = after
+            _revise_value(table, name, before, after)
+
+
+def _revise_value(table: Any, name: str, old: Any, new: object) -> None:
+    if isinstance(new, tuple):
+        _revise_list(table.setdefault(name, tomlkit.array().multiline(True)), old or (), new)
+    elif isinstance(new, dict):
+        _revise_mapping(table, name, old or {}, new)
+    else:
+        table[name] = new
+
+
+def _revise_mapping(table: Any, name: str, old: Mapping[str, object], new: Mapping[str, object]) -> None:
+    table.setdefault(name, {})
+    for key in old.keys() - new.keys():
+        del table[name][key]
+    for key, value in new.items():
+        if value != old.get(key):
+            _revise_value(table[name], key, old.get(key), value)
 
 
 def _revise_list(items: Any, old: Sequence[object], new: Sequence[object]) -> None:
@@ -53,4 +69,4 @@ def _revise_list(items: Any, old: Sequence[object], new: Sequence[object]) -> No
         return
     for number in reversed(unwanted):
         del items[number]
-    items.extend(value for value in new if value not in held)
+    items.extend(to_builtins(value) for value in new if value not in held)

@@ -1,4 +1,4 @@
-"""Lists of seeds and ontologies that arrive as bytes, under names that are not to be trusted."""
+"""Lists of seeds, vocabularies, logos and style sheets arrive as bytes, under names that are not to be trusted."""
 
 import hashlib
 import re
@@ -6,14 +6,14 @@ import tempfile
 from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from gleanery.errors import UsageError
-from gleanery.settings.seeds import read_seeds
 from gleanery.store.folder import Folder, replace_file
-from gleanery.topic.ontology import read_terms
 
 T = TypeVar("T")
+Kind = Literal["ontologies", "look"]
+"""The folders under inputs/ in which uploads are kept."""
 
 _LONGEST_STEM, _LONGEST_SUFFIX = 40, 10
 _IMAGE_OPENINGS = {
@@ -23,20 +23,42 @@ _IMAGE_OPENINGS = {
     "image/webp": re.compile(rb"RIFF....WEBP", re.DOTALL),
     "image/svg+xml": re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<[?!][^<]*)*+<svg\b"),
 }
-_KEPT_ONTOLOGY = re.compile(r"inputs/ontologies/[0-9a-f]{12}/[\w-]+\.\w+")
 
 
 class Upload(NamedTuple):
+    """An upload is a small file that a browser sent."""
+
     name: str
     content: bytes
 
     @property
     def safe_name(self) -> str:
-        """Letters and digits, with one dot. It names no folder."""
+        """It has letters and digits, with one dot, and names no folder."""
         path = PureWindowsPath(self.name)  # which divides at either kind of slash
         stem = "-".join(re.findall(r"\w+", path.stem))[:_LONGEST_STEM] or "upload"
         suffix = "".join(re.findall(r"[a-z0-9]", path.suffix.lower()))[:_LONGEST_SUFFIX] or "txt"
         return f"{stem}.{suffix}"
+
+    def read_with(self, reader: Callable[[Path], T]) -> T:
+        with tempfile.TemporaryDirectory() as scratch:
+            path = Path(scratch, self.safe_name)
+            path.write_bytes(self.content)
+            try:
+                return reader(path)
+            except UsageError as error:
+                raise UsageError(str(error).replace(str(path), path.name)) from error
+
+    def keep(self, folder: Folder, kind: Kind) -> str:
+        """Give its name for the settings. That depends on the content, so no file that is in use is replaced."""
+        path = folder.inputs / kind / hashlib.sha256(self.content).hexdigest()[:12] / self.safe_name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, self.content)
+        return path.relative_to(folder.root).as_posix()
+
+
+def is_kept(name: str, kind: Kind) -> bool:
+    """A name in a form is a path on the server, so only one that `Upload.keep` could have given is taken."""
+    return re.fullmatch(rf"inputs/{kind}/[0-9a-f]{{12}}/[\w-]+\.\w+", name) is not None
 
 
 def image_type(content: bytes) -> str | None:
@@ -44,32 +66,5 @@ def image_type(content: bytes) -> str | None:
     return next((media_type for media_type, opening in _IMAGE_OPENINGS.items() if opening.match(content)), None)
 
 
-def seeds_in(upload: Upload) -> list[str]:
-    return _read(upload, read_seeds)
-
-
-def keep_ontology(folder: Folder, upload: Upload) -> str:
-    """Gives its name for the settings. That depends on the content, so no file that is in use is replaced."""
-    _read(upload, read_terms)
-    path = folder.inputs / "ontologies" / hashlib.sha256(upload.content).hexdigest()[:12] / upload.safe_name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(path, upload.content)
-    return path.relative_to(folder.root).as_posix()
-
-
-def is_kept_ontology(name: str) -> bool:
-    return _KEPT_ONTOLOGY.fullmatch(name) is not None
-
-
 def bundled_ontologies() -> list[str]:
     return sorted(Path(entry.name).stem for entry in (files("gleanery.topic") / "ontologies").iterdir())
-
-
-def _read(upload: Upload, reader: Callable[[Path], T]) -> T:
-    with tempfile.TemporaryDirectory() as scratch:
-        path = Path(scratch, upload.safe_name)
-        path.write_bytes(upload.content)
-        try:
-            return reader(path)
-        except UsageError as error:
-            raise UsageError(str(error).replace(str(path), path.name)) from error

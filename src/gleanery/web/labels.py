@@ -29,7 +29,7 @@ class Labels:
             return language_name(value)
         if name == "filetype":
             return "Web page" if value == "html" else value.upper()
-        return self.site(value) or value
+        return self.site(value) or ("Uploaded files" if (name, value) == ("site", "localhost") else value)
 
     def tag(self, name: str, value: str) -> str:
         """A number says nothing without its name."""

@@ -1,4 +1,4 @@
-"""Prometheus metrics. They are read from the project's files, so every worker gives the same answer."""
+"""Prometheus metrics are read from the project's files, so every worker gives the same answer."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -68,7 +68,7 @@ class _Collector:
         status = self._project.status()
         for name, meaning, value in (
             ("pages_fetched", "Pages fetched with success.", status.fetched),
-            ("pages_on_topic", "Fetched pages that the crawl judged on topic.", status.on_topic),
+            ("pages_on_topic", "Pages on topic, by the last build, or else by the crawl's guess.", status.on_topic),
             ("pages_searchable", "Pages in the snapshot being served.", status.searchable),
             ("urls_waiting", "URLs in the frontier.", status.waiting),
             ("hosts_in_trouble", "Hosts that are failing, up to 100.", sum(bool(h.trouble) for h in status.hosts)),

@@ -134,15 +134,14 @@ def parse(request: Request, shape: type[P], *others: type[Parameters], strict: b
     If `strict`, a name that neither `shape` nor any of the route's `others` has is refused. FastAPI could do the
     reading, but would build a pydantic value for each parameter of every request.
     """
-    given, is_repeatable = _given(request), _fields(shape)
-    if strict and not given.keys() <= is_repeatable.keys() and (message := unknown(request, shape, *others)):
+    given = _given(request)
+    if strict and not given.keys() <= _fields(shape).keys() and (message := unknown(request, shape, *others)):
         raise QueryError(message)
-    fields = {name: values if is_repeatable.get(name) else values[-1] for name, values in given.items()}
-    try:
-        return convert(fields, shape, strict=False)
-    except ValidationError as error:
-        problem, _, name = str(error).replace("`", "").partition(" - at $.")
-        raise QueryError(f"Bad {name or 'request'}: {problem}.") from None
+    return _convert(given, shape)
+
+
+def read_search(query_string: str) -> Search:
+    return _convert(parse_qs(query_string), Search)
 
 
 def unknown(request: Request, *shapes: type[Parameters]) -> str:
@@ -154,6 +153,16 @@ def unknown(request: Request, *shapes: type[Parameters]) -> str:
             advice = f"Did you mean {close[0]!r}?" if close else f"The parameters are {', '.join(known)}."
             return f"There is no parameter {name[:40]!r}. {advice}"
     return ""
+
+
+def _convert(given: dict[str, list[str]], shape: type[P]) -> P:
+    is_repeatable = _fields(shape)
+    fields = {name: values if is_repeatable.get(name) else values[-1] for name, values in given.items()}
+    try:
+        return convert(fields, shape, strict=False)
+    except ValidationError as error:
+        problem, _, name = str(error).replace("`", "").partition(" - at $.")
+        raise QueryError(f"Bad {name or 'request'}: {problem}.") from None
 
 
 def _given(request: Request) -> dict[str, list[str]]:

@@ -68,6 +68,7 @@ def render(request: Request, template: str, **values: object) -> Response:
         "base": look.base,
         "full_base": full_base_of(request),
         "look": look,
+        "is_preview": False,
         "logo": look.logo and f"{look.base}/brand/logo",
         "style": (look.accent or look.style_sheet) and f"{look.base}/brand/style.css",
         "labels": Labels(look.site_names),

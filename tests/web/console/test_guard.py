@@ -4,7 +4,6 @@ from fastapi.routing import iter_route_contexts
 
 from gleanery.traffic import LoggedSearch
 from gleanery.web import server
-from gleanery.web.console.forms import MAX_BODY_BYTES
 from gleanery.web.console.guard import REFUSALS_A_MINUTE
 from tests.consoles import Console
 from tests.projects import configure
@@ -77,8 +76,11 @@ def test_guessing_is_slowed_and_never_locks_the_operator_out(copy, serve, monkey
     assert "Overview" in Console(client, copy).page("")
 
 
-def test_a_huge_request_is_refused(copy, console):
-    assert console(copy).post("setup", {"seeds-file": ("a.txt", b"x" * MAX_BODY_BYTES)}).status_code == 413
+def test_a_huge_request_gets_a_page_that_says_so(copy, console, monkeypatch):
+    monkeypatch.setattr("gleanery.web.console.forms.MAX_BODY_BYTES", 1 << 20)
+    reply = console(copy).post("documents", {"files": ("a.txt", b"x" * (2 << 20))})
+
+    assert (reply.status_code, "over 1 MiB, so nothing was saved" in reply.text) == (413, True)
 
 
 def test_no_page_shows_a_credential_or_takes_text_for_markup(copy, console, routes):
@@ -89,7 +91,7 @@ def test_no_page_shows_a_credential_or_takes_text_for_markup(copy, console, rout
         network={"proxy": "http://user:secret-2@127.0.0.1:9", "headers": {"https://example.org": {"A": "secret-3"}}},
         search={"pinned": {markup: ["javascript:void(0)"]}},
         facets={"hide": [markup]},
-        serve={"title": markup},
+        serve={"title": markup, "introduction": markup, "footer": markup, "site_names": {"example.org": markup}},
     )
     copy.traffic().add([LoggedSearch(markup, 1, 0, f"within={markup}")])
     mine = console(copy)

@@ -1,10 +1,15 @@
+import re
+from html import unescape
+
 import pytest
 
 from gleanery import Project
 from gleanery.topic.options import Term
 from gleanery.web.console.forms import MAX_UPLOAD_BYTES
+from gleanery.web.console.setup_form import topic_key
 from tests.consoles import errors, words
 from tests.loopback import Reply, html, redirect
+from tests.projects import harvest, paths
 
 WRITTEN = """\
 # Our library's engine.
@@ -50,7 +55,7 @@ def test_edits_keep_the_comments_and_all_that_the_form_does_not_show(mine):
         "delay": "2,5",
         "scope": "site",
         "strategy": "opic",
-        "title": 'The "Bird" Index',
+        "exclude": "example.org/shop/",
     }
     assert mine.set_up(changes).status_code == 303
 
@@ -59,7 +64,7 @@ def test_edits_keep_the_comments_and_all_that_the_form_does_not_show(mine):
     assert settings.seeds == ("example.org/birds", "https://example.com/")
     assert (birds.terms, birds.veto, ducks.description) == ((Term("robin", 0.5), "finch"), ("page",), "Ducks")
     assert (crawl.max_pages, crawl.max_time, crawl.delay, crawl.tries) == (1000, None, 2.5, 7)
-    assert (crawl.scope, crawl.strategy, settings.serve.title) == ("site", "opic", 'The "Bird" Index')
+    assert (crawl.scope, crawl.strategy, crawl.exclude) == ("site", "opic", ("example.org/shop/",))
     assert all(comment in text for comment in ("# Our library's", "# the club", "# agreed in May", "# for now"))
 
 
@@ -82,11 +87,11 @@ def test_each_bad_value_gets_its_own_message_and_nothing_is_lost(mine):
         "scope": "moon",
         "strategy": "luck",
         "contact": "zoë@example.org",
-        "title": " ",
+        "include": "two words",
     }
     reply = mine.set_up(wrong | {"terms-1": "nuthatch"}, {"seeds-file": ("more.csv", b"https://example.com/kept")})
 
-    assert (reply.status_code, errors(reply).keys()) == (422, wrong.keys())
+    assert (reply.status_code, errors(reply).keys()) == (422, {name.partition("-")[0] for name in wrong})
     assert "'two words'" in errors(reply)["seeds"]
     assert all(kept in reply.text for kept in ("nuthatch", 'value="soon"', "https://example.com/kept"))
     assert mine.project.folder.settings.read_text() == WRITTEN
@@ -113,12 +118,76 @@ def test_bad_uploads_are_named_and_only_offered_ontologies_are_taken(mine):
     files = {"ontology-file-0": ("owls.ttl", b"not turtle"), "seeds-file": ("a.txt", b"x" * (MAX_UPLOAD_BYTES + 1))}
     found = errors(mine.set_up({}, files))
 
-    assert "owls.ttl, line 1" in found["ontology-file-0"] and "/" not in found["ontology-file-0"].split(",")[0]
+    assert "owls.ttl, line 1" in found["ontology-file"] and "/" not in found["ontology-file"].split(",")[0]
     assert "10 MiB" in found["seeds-file"]
 
     mine.set_up({"ontology-0": ["art", "gleanery.toml", "inputs/ontologies/../../gleanery.toml"]})
 
     assert mine.project.settings.topics[0].ontology == ("art",)
+
+
+def test_a_save_says_row_by_row_what_was_used(mine):
+    pasted = (
+        "Club\thttps://a.example/\t5\nhttps://b.example/ c.example/x\nd.example, e.example\nOwl,https://f.example/,2"
+    )
+    files = {
+        "seeds-file": ("more.txt", b"https://g.example/\nhtp://h.example"),
+        "ontology-file-0": ("owls.csv", b"term,weight\nbarn owl,1\nlittle owl,heavy"),
+    }
+    told = words(mine.follow(mine.set_up({"seeds": pasted}, files)))
+
+    assert [seed[8:] for seed in mine.project.settings.seeds] == [
+        f"{name}.example/{'x' * (name == 'c')}" for name in "abcdefg"
+    ]
+    assert "Starting addresses added: 7. Starting addresses removed: 2." in told
+    assert "“d.example, e.example” was read as https://d.example/ and https://e.example/" in told
+    assert "more.txt, line 2 (“htp://h.example”), was left out" in told and "owls.csv, line 3" in told
+
+
+def test_a_corrected_vocabulary_replaces_the_first_and_a_refused_one_is_not_forgotten(mine):
+    for term in (b"barn owl", b"barn owls"):
+        mine.set_up({}, {"ontology-file-0": ("owls.csv", b"term\n" + term)})
+    [kept] = mine.project.settings.topics[0].ontology
+    assert (mine.project.folder.root / kept).read_text().endswith("barn owls")
+
+    refused = mine.set_up({}, {"ontology-file-0": ("bad.ttl", b"not turtle")})
+    carried = [unescape(note) for note in re.findall(r'name="note" value="(.*?)"', refused.text)]
+
+    assert "bad.ttl was not used" in mine.follow(mine.set_up({"note": carried}))
+
+
+def test_numbers_are_read_as_they_were_meant_or_refused(mine):
+    mine.set_up({"max_pages": "1.000", "delay": "0,500"})
+
+    assert (mine.project.settings.crawl.max_pages, mine.project.settings.crawl.delay) == (1000, 0.5)
+    assert errors(mine.set_up({"max_pages": "2.5", "delay": "1,500"})).keys() == {"max_pages", "delay"}
+
+
+def test_an_old_form_cannot_remove_another_topic_and_a_removal_can_be_undone(mine):
+    _, birds = before = mine.project.settings.topics
+    removal = mine.setup_fields() | {f"remove-{topic_key(birds)}": "yes", "description-new": "Ducks"}
+    page = mine.follow(mine.post("setup", **removal))
+
+    assert mine.post("setup", **removal).status_code == 303  # a double click
+    assert mine.set_up({f"remove-{topic_key(birds)}": "yes"}).status_code == 303  # a tick that Back restored
+    assert [topic.description for topic in mine.project.settings.topics] == ["Owls", "Ducks"]
+
+    mine.press(page, "Bring back what was removed")
+
+    assert mine.project.settings.topics[::2] == before
+
+
+def test_the_pages_that_a_narrower_scope_would_lose_are_counted_first(new_site, new_project, console):
+    kept, dropped = new_site({"/": html("Kept")}), new_site({"/": html("Dropped", "/a"), "/a": html("A")})
+    harvest(project := new_project(kept.url, dropped.url))
+    mine = console(project)
+
+    assert "2 pages will leave the results" in mine.set_up({"seeds": kept.url}).text
+    assert len(project.settings.seeds) == 2
+
+    mine.follow(mine.set_up({"seeds": kept.url, "leaving": "2"}))
+
+    assert (mine.settled(), paths(project)) == ("Paused", {"/"})
 
 
 def test_a_trial_judges_by_the_unsaved_form_and_keeps_the_crawls_rules(new_project, console, web, new_site):

@@ -14,7 +14,7 @@ from tests.loopback import html
 from tests.projects import COMMAND, configure, paths
 
 PATIENCE_MS = 60_000
-PAGES = ["", "setup", "topic", "spam", "filters", "results?q=verb", "sites", "links", "searches", "coverage", "data"]
+PICTURE = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"><circle r="1"/></svg>'
 
 
 @contextmanager
@@ -28,14 +28,27 @@ def console_link(*words):
     assert "Traceback" not in log
 
 
-def test_from_an_empty_folder_to_a_corrected_and_filtered_search(browser, web, tmp_path):
-    page, complaints = browser.new_page(), []
+def test_from_an_empty_folder_to_a_branded_corrected_and_filtered_search(browser, web, tmp_path):
+    page, visitor, complaints = browser.new_page(), browser.new_page(viewport={"width": 340, "height": 600}), []
     page.set_default_timeout(PATIENCE_MS)
     page.on("pageerror", complaints.append)
     page.on("console", lambda message: "Content Security" in message.text and complaints.append(message.text))
 
     def press(name, within=page):
         within.get_by_role("button", name=name, exact=True).click()
+
+    def tour(console):
+        """Every page loads, and fits a phone."""
+        visitor.goto(console)
+        for href in visitor.locator(".menu a").evaluate_all("links => links.map(link => link.href)"):
+            assert visitor.goto(href).ok
+            assert visitor.locator("html").evaluate("root => root.scrollWidth") == 340, href
+
+    def act(name, within=page):
+        press(name, within)
+        page.wait_for_load_state()
+        for href in page.locator(".menu a").evaluate_all("links => links.map(link => link.href)"):
+            assert page.request.get(href).ok, href
 
     def await_state(words):
         expect(page.locator(".state")).to_have_text(words, timeout=PATIENCE_MS)
@@ -47,11 +60,11 @@ def test_from_an_empty_folder_to_a_corrected_and_filtered_search(browser, web, t
         seeds = {"name": "seeds.txt", "mimeType": "text/plain", "buffer": "\n".join(web.seeds).encode()}
         page.get_by_label("Or add them from a file").set_input_files(seeds)
         page.get_by_label("Follow links").select_option("Only these sites")
-        page.get_by_text("Strategy, time and manners").click()
+        page.get_by_text("Strategy, time and politeness").click()
         page.get_by_label("Seconds between").fill("none")
         press("Save and crawl")
 
-        expect(page.get_by_label("Seconds between")).to_have_accessible_description(re.compile("Give a number"))
+        expect(page.get_by_label("Seconds between")).to_have_accessible_description(re.compile("not a number"))
         page.get_by_label("Seconds between").fill("0")
         page.get_by_label("The page's address").fill(f"{web.seeds[0]}lessons/the-past-simple")
         page.keyboard.press("Enter")
@@ -60,7 +73,7 @@ def test_from_an_empty_folder_to_a_corrected_and_filtered_search(browser, web, t
 
         await_state("Up to date")
         expect(page.get_by_role("img", name="Harvest rate")).to_be_visible(timeout=PATIENCE_MS)
-        press("Pause")
+        act("Pause")
         await_state("Paused")
 
         page.get_by_role("link", name="Results").click()
@@ -68,13 +81,30 @@ def test_from_an_empty_folder_to_a_corrected_and_filtered_search(browser, web, t
         press("Search")
         unwanted = page.get_by_role("listitem").first
         removed = unwanted.get_by_role("link").get_attribute("href")
-        press("Remove", unwanted)
+        act("Remove", unwanted)
         page.get_by_role("link", name="Filters").click()
         page.get_by_label("Name of the filter level").fill("difficulty")
         page.keyboard.press("Enter")
         expect(page.get_by_label("Name of the filter difficulty")).to_be_visible(timeout=PATIENCE_MS)
 
+        page.get_by_role("link", name="Documents").click()
+        notes = {"name": "Staff notes.txt", "mimeType": "text/plain", "buffer": f"{web.topics[0]}: quizzes.".encode()}
+        page.get_by_label("Files", exact=True).set_input_files(notes)
+        act("Upload")
+        expect(page.get_by_role("listitem").first).to_contain_text("earchable", timeout=PATIENCE_MS)
+
+        page.get_by_role("link", name="Appearance").click()
+        page.get_by_label("The name on the search page").fill("The grammar room")
+        page.get_by_label("Logo").set_input_files({"name": "a.svg", "mimeType": "image/svg+xml", "buffer": PICTURE})
+        page.get_by_label("Accent colour").fill("#8a1538")
+        button = page.frame_locator("iframe").locator("button.primary")
+        expect(button).to_have_css("background-color", "rgb(138, 21, 56)", timeout=PATIENCE_MS)
+        act("Save")
+
         page.get_by_role("link", name="Open search").click()
+        expect(page.get_by_role("link", name="The grammar room").locator("img")).to_have_js_property(
+            "naturalWidth", 150
+        )
         page.get_by_role("combobox", name="Search", exact=True).fill("verb")
         page.keyboard.press("Enter")
         page.get_by_role("complementary", name="Filters").get_by_role("link", name="Beginner").click()
@@ -85,10 +115,11 @@ def test_from_an_empty_folder_to_a_corrected_and_filtered_search(browser, web, t
         found = page.request.get(link.partition("console")[0] + "api/search?q=past&limit=100").json()["hits"]
         assert found and removed not in [hit["url"] for hit in found]
 
-        page.set_viewport_size({"width": 340, "height": 600})
-        for path in PAGES:
-            assert page.goto(link.partition("?")[0] + path).ok
-            assert page.locator("html").evaluate("root => root.scrollWidth") == 340, path
+        page.goto(link.partition("?")[0] + "data")
+        act("Roll back to this", page.get_by_role("listitem").last)
+        tour(link)
+    with console_link("serve", tmp_path / "new") as link:
+        tour(link)
     assert not complaints
 
 
@@ -99,11 +130,11 @@ def test_under_run_the_console_steers_the_crawl_that_the_command_started(site, t
         mine = Console(client, Project(tmp_path))
         wait_for(lambda: "/late" in site.asked)
 
-        assert "Options on the command line override" in mine.page("setup")
+        assert "Whoever started the server overrode" in mine.page("setup")
         assert (mine.do("pause"), paths(mine.project)) == ("Paused", {"/"})
 
 
-def test_several_workers_share_one_keeper_and_one_set_of_counts(site, new_project):
+def test_several_workers_share_one_daemon_and_one_set_of_counts(site, new_project):
     site.pages["/"] = html("Home")
     project = new_project(site.url)
     configure(project, serve={"log_file": "log.jsonl"})
@@ -115,7 +146,7 @@ def test_several_workers_share_one_keeper_and_one_set_of_counts(site, new_projec
 
         assert (mine.do("start"), paths(project)) == ("Up to date", {"/"})
         for _ in range(30):
-            assert "Up to date" in mine.page("standing") and client.get("/api/search?q=home").is_success
+            assert "Up to date" in mine.page("state") and client.get("/api/search?q=home").is_success
 
         counted = 'gleanery_requests_total{route="/api/search",status="200"} 30.0'
         wait_for(lambda: counted in client.get("/metrics", params={"token": project.token("metrics")}).text)

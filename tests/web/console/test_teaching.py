@@ -2,7 +2,10 @@ import csv
 import io
 
 from gleanery import urls
+from gleanery.traffic import LoggedSearch
 from tests.consoles import errors, words
+from tests.loopback import Reply, html
+from tests.projects import harvest
 
 
 def test_corrections_reach_search_while_paused_and_can_be_undone(crawled, console):
@@ -35,13 +38,76 @@ def test_corrections_reach_search_while_paused_and_can_be_undone(crawled, consol
         mine.post("mark", page="topic", url=url, judgment="none")
     mine.post("results/pin", q="irregular verbs", url=last, undo="yes")
     mine.post("topic/veto", topic=topic, allow=word)
-    mine.post("filters/rename", name="grade", **{"name:grade": "level"})
+    mine.press(mine.page("filters"), "Undo", beside="is called")
 
-    assert mine.do("filters/hide", name="medium", undo="yes") == "Paused"
+    assert mine.do("filters/undo", setting="hide", entry="medium") == "Paused"
     assert crawled.search("irregular verbs").hits[0].url == first
     assert (crawled.why(doubted.url).searchable, crawled.why(spam.url).reason) == (True, "spam")
     assert word in crawled.lessons().expanded[topic]
     assert crawled.search().facets.keys() & {"level", "stage", "grade", "medium"} == {"level", "medium"}
+
+
+def test_each_change_to_the_filters_stands_and_is_undone_alone(copy, console):
+    mine = console(copy)
+    for old, new in [("level", "Difficulty"), ("level", "Difficulty"), ("kind", "level")]:  # with a double click
+        mine.follow(mine.post("filters/rename", name=old, **{f"name:{old}": new}))
+    mine.post("filters/merge", name="Difficulty", value="Advanced", **{"as:Difficulty": "Intermediate"})
+    assert "built-in" in errors(mine.post("filters/rename", name="unit", **{"name:unit": "Year"}))["name:unit"]
+    mine.settled()
+    facets = copy.search().facets
+
+    assert ([count.count for count in facets["Difficulty"]], len(facets["level"])) == ([20, 10], 9)
+
+    mine.press(mine.page("filters"), "Undo", beside="is shown as")
+
+    assert (copy.settings.facets.merge, copy.settings.facets.rename) == ({}, {"level": "Difficulty", "kind": "level"})
+
+
+def test_a_remedy_names_one_topic_and_undoing_a_removal_leaves_the_mark(crawled, console):
+    mine, (_, second) = console(crawled), crawled.snapshot().topics
+    url = next(page.url for page in crawled.corrections.unsure(1000) if page.rejection)
+    mine.press(mine.page("results", why=url), f"It is on “{second}”")
+    mine.press(mine.follow(mine.post("mark", page="results", url=url, judgment="removed")), "Undo")
+
+    assert [(mark.url, mark.topic) for mark in crawled.settings.marks] == [(url, second)]
+    assert crawled.settings.build.remove == ()
+
+
+def test_why_knows_an_address_as_it_is_shown_and_keeps_other_pages_trouble_apart(site, new_project):
+    site.pages = {"/": html("Home", "/docs/", "/busy"), "/docs/": html("Docs")}
+    site.pages["/busy"] = Reply(status=429, headers={"Retry-After": "86400"})
+    harvest(project := new_project(site.url, crawl={"strategy": "breadth-first"}))
+    explanation = project.why(f"{site.host}/docs")
+
+    assert (explanation.url, explanation.searchable, explanation.trouble) == (f"{site.url}/docs/", True, "")
+    assert project.why(f"{site.url}/busy").trouble
+    assert project.why(f"{site.host}/absent").reason == "never seen"
+
+
+def test_results_can_be_paged_pinned_under_an_operator_and_weighed(copy, console):
+    mine, words_typed = console(copy), "site:example.org grammar"
+    last = copy.search(words_typed, limit=30).hits[-1].url
+    assert "offset=10" in mine.page("results", q=words_typed)
+    mine.post("results/pin", q=words_typed, url=last)
+    assert "No searchable page" in errors(mine.post("results/weigh", prefix="example.org/x/", how="raised"))["prefix"]
+    mine.do("results/weigh", prefix="https://example.org/lessons/9", how="raised")
+
+    assert f'href="{copy.search(words_typed, limit=30).hits[-1].url}"' in mine.page("results", q=words_typed, offset=20)
+    assert copy.search(words_typed).hits[0].url == last
+    assert copy.search("irregular").hits[0].url == "https://example.org/lessons/9"
+
+    mine.press(mine.page("results"), "Undo", beside="Raised:")
+
+    assert copy.settings.search.weights == {}
+
+
+def test_a_long_search_log_is_paged(copy, console):
+    copy.traffic().forget_searches()
+    copy.traffic().add([LoggedSearch(f"w{number:02}", 1, 0, "filter=level:Beginner") for number in range(30)])
+    mine = console(copy)
+
+    assert "w25" not in mine.page("searches") and "?empty=25" in mine.page("searches")
+    assert "w29 with Level: Beginner" in words(mine.page("searches", empty=25))
 
 
 def test_the_least_sure_pages_are_those_nearest_the_limit(crawled):

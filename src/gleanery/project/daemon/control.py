@@ -4,6 +4,9 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
+from gleanery.serve_options import ServeOptions
 from gleanery.settings.schema import Settings
 from gleanery.store.folder import Folder
 from gleanery.store.snapshots import Manifest, Snapshots
@@ -41,7 +44,8 @@ class Control:
 
     def command(self) -> Command:
         request = self._asked  # first, so that the settings hold every edit that came before the request
-        return Command(self._settings(), not self.is_paused, request)
+        # How the server looks and whom it admits are no reason to start a round again.
+        return Command(replace(self._settings(), serve=ServeOptions()), not self.is_paused, request)
 
     def is_current(self, command: Command) -> bool:
         return not self.stopping.is_set() and self.command() == command

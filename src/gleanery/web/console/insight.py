@@ -1,21 +1,14 @@
-"""Understand the engine: its links, its visitors' searches, its coverage, and its data."""
-
-import tempfile
-from collections.abc import Iterator
-from functools import partial
-from typing import BinaryIO, cast, get_args
+"""These pages help the operator to understand the engine: its links, its visitors' searches and its coverage."""
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import StreamingResponse
 from msgspec.structs import replace
 
 from gleanery.coverage import DEFAULT_SAMPLER, SAMPLERS
-from gleanery.errors import GleaneryError, UsageError
-from gleanery.export.formats import Format
-from gleanery.fetch.options import MIB
+from gleanery.errors import UsageError
 from gleanery.web.console import charts
 from gleanery.web.console.forms import Form, Sent
-from gleanery.web.console.views import back, correcting, daemon_of, page
+from gleanery.web.console.views import back, editing, page
+from gleanery.web.parameters import read_search
 from gleanery.web.rendering import project_of
 
 _ROWS = 25
@@ -31,15 +24,18 @@ def links(request: Request) -> Response:
 
 
 @router.get("/searches")
-def searches(request: Request) -> Response:
+def searches(request: Request, form: Sent) -> Response:
+    """Each list is asked for one row more than it shows, to learn whether it goes on."""
     traffic = project_of(request).traffic()
-    return page(request, "searches", frequent=traffic.searches(_ROWS), empty=traffic.searches(_ROWS, empty=True))
+    frequent = traffic.searches(_ROWS + 1, form.offset("frequent"))
+    empty = traffic.searches(_ROWS + 1, form.offset("empty"), empty=True)
+    return page(request, "searches", form, frequent=frequent, empty=empty, size=_ROWS, read_search=read_search)
 
 
 @router.post("/searches/switch")
 def switch_search_log(request: Request, form: Sent) -> Response:
     is_on = form.choice("log", ("on", "off")) == "on"
-    with correcting(request, publish=False) as project:
+    with editing(request, publish=False) as project:
         project.revise(replace(project.settings, serve=replace(project.settings.serve, search_log=is_on)))
     if not is_on:
         project.traffic().forget_searches()
@@ -68,36 +64,3 @@ def measure_coverage(request: Request, form: Sent) -> Response:
             hosts = form.lines("hosts") if sampler == "random-address" else ()
             measured = project.coverage(form.text("against"), sampler=sampler, hosts=hosts, token=form.text("key"))
     return page(request, "coverage", form, coverage=measured)
-
-
-@router.get("/data")
-def data(request: Request) -> Response:
-    project = project_of(request)
-    return page(request, "data", served=project.snapshot().id, snapshots=project.history())
-
-
-@router.get("/data/export")
-def export(request: Request, form: Sent) -> Response:
-    format = cast(Format, form.choice("format", get_args(Format)))
-    project = project_of(request)
-    file = cast(BinaryIO, tempfile.TemporaryFile(dir=project.folder.state))  # noqa: SIM115 (`_chunks` closes it)
-    project.export(file, format)
-    headers = {"Content-Disposition": f'attachment; filename="pages.{format}"', "Content-Length": str(file.tell())}
-    return StreamingResponse(_chunks(file), headers=headers, media_type="application/octet-stream")
-
-
-@router.post("/data/roll-back")
-def roll_back(request: Request) -> Response:
-    """It leaves the crawl paused, as the next round would publish again."""
-    daemon = daemon_of(request)
-    if daemon.state().phase in ("crawling", "publishing"):
-        raise GleaneryError("A new snapshot is on its way. Pause the crawl, wait until it says Paused, and try again.")
-    project_of(request).roll_back()
-    daemon.pause()
-    return back(request, "data")
-
-
-def _chunks(file: BinaryIO) -> Iterator[bytes]:
-    with file:
-        file.seek(0)
-        yield from iter(partial(file.read, MIB), b"")

@@ -1,16 +1,24 @@
-"""The settings as the fields of the set-up form, and those fields as settings again."""
+"""The settings become the fields of the set-up form here, and those fields become settings again.
+
+A topic's fields are named after its content and not its place, so that an old form cannot act on another topic.
+"""
 
 import re
-from itertools import count, takewhile
+from collections.abc import Iterable
+from pathlib import PurePosixPath
 
+from msgspec import json
 from msgspec.structs import replace
+from xxhash import xxh32_hexdigest
 
+from gleanery import urls
 from gleanery.errors import UsageError
 from gleanery.settings import uploads
 from gleanery.settings.schema import Settings, override
-from gleanery.settings.seeds import check_seeds
+from gleanery.settings.seeds import read_seed_rows, seed_rows
 from gleanery.store.folder import Folder
 from gleanery.topic.definition import load_topics
+from gleanery.topic.ontology import read_ontology
 from gleanery.topic.options import Term, TopicOptions
 from gleanery.web.console.forms import Form
 
@@ -24,119 +32,186 @@ STRATEGIES = {
     "otie": "OTIE",
     "e-otie": "E-OTIE",
 }
+NEW_TOPIC = "new"
+
 _MOST_PAGES, _MOST_MINUTES, _LONGEST_DELAY = 1_000_000_000, 1_000_000, 3600
-_LONGEST_TITLE = 80
-_PASSWORD = re.compile(r"(?<=//)[^/]*@")
+_ROWS_NAMED = 200
+_PASSWORD = re.compile(r"(?<=//)[^/\s]*@")
 
 
 def fields(settings: Settings) -> dict[str, str | list[str]]:
     """A blank topic follows the others, for adding one."""
     crawl = settings.crawl
     values: dict[str, str | list[str]] = {
-        "title": settings.serve.title,
-        "seeds": _PASSWORD.sub("", "\n".join(settings.seeds)),
+        "seeds": without_passwords(settings.seeds),
         "scope": crawl.scope or "",
+        "include": "\n".join(crawl.include),
+        "exclude": "\n".join(crawl.exclude),
         "strategy": crawl.strategy,
         "max_pages": str(crawl.max_pages or ""),
         "max_time": f"{crawl.max_time / 60:g}" if crawl.max_time else "",
         "delay": f"{crawl.delay:g}",
         "contact": settings.network.contact,
     }
-    for number, topic in enumerate([*settings.topics, TopicOptions()]):
-        values |= {
-            f"description-{number}": topic.description,
-            f"terms-{number}": "\n".join(map(_words, topic.terms)),
-            f"exclude-{number}": "\n".join(topic.exclude),
-            f"examples-{number}": _PASSWORD.sub("", "\n".join(topic.examples)),
-            f"ontology-{number}": list(topic.ontology),
-        }
+    for key, topic in [*((topic_key(topic), topic) for topic in settings.topics), (NEW_TOPIC, TopicOptions())]:
+        values |= {f"{name}-{key}": value for name, value in _topic_fields(topic).items()}
     return values
 
 
-def topic_numbers(form: Form) -> list[int]:
-    return list(takewhile(lambda number: f"description-{number}" in form.values, count()))
+def topic_key(topic: TopicOptions) -> str:
+    return xxh32_hexdigest(json.encode([topic.name, _topic_fields(topic)]))
+
+
+def topic_keys(form: Form) -> list[str]:
+    return [name.removeprefix("description-") for name in form.values if name.startswith("description-")]
+
+
+def without_passwords(addresses: Iterable[str]) -> str:
+    return _PASSWORD.sub("", "\n".join(addresses))
 
 
 def read(form: Form, folder: Folder, saved: Settings) -> Settings:
-    """A wrong field gets its message in the form. Good uploads move into its fields, as a browser forgets files."""
-    seeds, serve, network = saved.seeds, saved.serve, saved.network
+    """A wrong field gets its message in the form. Good uploads move into its fields, as a browser forgets files.
+
+    The saved topics keep their places, and one that is removed is blank.
+    """
+    seeds, network = saved.seeds, saved.network
     with form.checking("seeds-file"):
         if upload := form.upload("seeds-file"):
-            form.values["seeds"] = ["\n".join([*form.lines("seeds"), *uploads.seeds_in(upload)])]
+            rows = upload.read_with(read_seed_rows)
+            form.values["seeds"] = ["\n".join([*form.lines("seeds"), *(url for row in rows for url in row.addresses)])]
+            unused = [(row.number, row.text, "it holds no web address") for row in rows if not row.addresses]
+            _note_rows(form, upload.name, len(rows) - len(unused), unused)
     with form.checking("seeds"):
-        seeds = _addresses(form.lines("seeds"), saved.seeds)
-    with form.checking("title"):
-        if not 0 < len(form.text("title")) <= _LONGEST_TITLE:
-            raise UsageError(f"Give a name of up to {_LONGEST_TITLE} characters.")
-        serve = replace(serve, title=form.text("title"))
+        seeds = _addresses(form, "seeds", saved.seeds)
     with form.checking("contact"):
         if not (form.text("contact").isascii() and form.text("contact").isprintable()):
             raise UsageError("Give a web or mail address in plain letters, without accents.")
         network = replace(network, contact=form.text("contact"))
-    topics = tuple(
-        _topic(form, number, folder, saved.topics[number] if number < len(saved.topics) else TopicOptions())
-        for number in topic_numbers(form)
-    )
-    return replace(_with_limits(form, saved), seeds=seeds, topics=topics, serve=serve, network=network)
+    return replace(_with_limits(form, saved), seeds=seeds, topics=_topics(form, folder, saved), network=network)
 
 
 def _with_limits(form: Form, saved: Settings) -> Settings:
-    crawl = saved.crawl
+    """A number that was left as it was shown is not read again, as showing it may have rounded it."""
+    crawl, shown = saved.crawl, fields(saved)
     with form.checking("scope"):
         crawl = override(replace(crawl, scope=None), {"scope": form.choice("scope", SCOPES) or None})
+    for name in ("include", "exclude"):
+        with form.checking(name):
+            crawl = override(crawl, {name: _prefixes(form.lines(name), getattr(crawl, name))})
     with form.checking("strategy"):
         crawl = replace(crawl, strategy=form.choice("strategy", (*STRATEGIES, crawl.strategy)))
     with form.checking("max_pages"):
-        pages = form.number("max_pages", 1, _MOST_PAGES)
+        pages = form.number("max_pages", 1, _MOST_PAGES, whole=True)
         crawl = replace(crawl, max_pages=int(pages) if pages else None)
     with form.checking("max_time"):
-        if form.text("max_time") != fields(saved)["max_time"]:  # minutes do not hold every number of seconds
+        if form.text("max_time") != shown["max_time"]:
             minutes = form.number("max_time", 0.1, _MOST_MINUTES)
             crawl = replace(crawl, max_time=minutes * 60 if minutes else None)
     with form.checking("delay"):
-        delay = form.number("delay", 0, _LONGEST_DELAY)
-        crawl = replace(crawl, delay=Settings().crawl.delay if delay is None else delay)
+        if form.text("delay") != shown["delay"]:
+            delay = form.number("delay", 0, _LONGEST_DELAY)
+            crawl = replace(crawl, delay=Settings().crawl.delay if delay is None else delay)
     return replace(saved, crawl=crawl)
 
 
-def _topic(form: Form, number: int, folder: Folder, saved: TopicOptions) -> TopicOptions:
+def _topic_fields(topic: TopicOptions) -> dict[str, str | list[str]]:
+    return {
+        "description": topic.description,
+        "terms": "\n".join(map(_words, topic.terms)),
+        "exclude": "\n".join(topic.exclude),
+        "examples": without_passwords(topic.examples),
+        "ontology": list(topic.ontology),
+    }
+
+
+def _topics(form: Form, folder: Folder, settings: Settings) -> tuple[TopicOptions, ...]:
+    """A saved topic that the form does not know stays, and the form adds none that is there already."""
+    saved = {topic_key(topic): topic for topic in settings.topics}
+    edited = {key: _topic(form, key, folder, saved.get(key, TopicOptions())) for key in topic_keys(form)}
+    topics = [edited.get(topic_key(topic), topic) for topic in settings.topics]
+    for key, topic in edited.items():
+        if key not in saved and _topic_fields(topic) not in map(_topic_fields, [TopicOptions(), *topics]):
+            topics.append(topic)
+    return tuple(topics)
+
+
+def _topic(form: Form, key: str, folder: Folder, saved: TopicOptions) -> TopicOptions:
     """What the form does not show, such as a term's weight, stays as it was."""
-    if form.text(f"remove-{number}"):
+    if form.text(f"remove-{key}"):
         return TopicOptions()
     weighed = {_words(term): term for term in saved.terms}
     topic = replace(
         saved,
-        description=form.text(f"description-{number}"),
-        terms=tuple(weighed.get(line, line) for line in form.lines(f"terms-{number}")),
-        exclude=form.lines(f"exclude-{number}"),
+        description=form.text(f"description-{key}"),
+        terms=tuple(weighed.get(line, line) for line in form.lines(f"terms-{key}")),
+        exclude=form.lines(f"exclude-{key}"),
     )
-    with form.checking(f"examples-{number}"):
-        topic = replace(topic, examples=_addresses(form.lines(f"examples-{number}"), saved.examples))
-    with form.checking(f"ontology-file-{number}"):
-        topic = replace(topic, ontology=_ontologies(form, number, folder, saved))
+    with form.checking(f"examples-{key}"):
+        topic = replace(topic, examples=_addresses(form, f"examples-{key}", saved.examples))
+    with form.checking(f"ontology-file-{key}"):
+        topic = replace(topic, ontology=_ontologies(form, key, folder, saved))
     if not (topic.description or topic.terms or topic.examples or topic.ontology):
+        if topic.exclude:
+            form.errors[f"description-{key}"] = "Say what the topic is, as well as what speaks against it."
         return TopicOptions()
-    with form.checking(f"description-{number}"):
-        if not (topic.ontology or topic.examples or re.search(r"\w", topic.description + form.text(f"terms-{number}"))):
+    with form.checking(f"description-{key}"):
+        if not (topic.ontology or topic.examples or re.search(r"\w", topic.description + form.text(f"terms-{key}"))):
             raise UsageError("Describe the topic in a few words.")
         load_topics([topic], folder.root)
     return topic
 
 
-def _ontologies(form: Form, number: int, folder: Folder, saved: TopicOptions) -> tuple[str, ...]:
-    chosen = form.values.setdefault(f"ontology-{number}", [])
-    # A name is a path on the server, so only those that we offered are taken.
+def _ontologies(form: Form, key: str, folder: Folder, saved: TopicOptions) -> tuple[str, ...]:
+    """An upload replaces an earlier file of the same name."""
+    chosen = form.values.setdefault(f"ontology-{key}", [])
     offered = {*saved.ontology, *uploads.bundled_ontologies()}
-    chosen[:] = [name for name in chosen if name in offered or uploads.is_kept_ontology(name)]
-    if upload := form.upload(f"ontology-file-{number}"):
-        chosen.append(uploads.keep_ontology(folder, upload))
+    chosen[:] = [name for name in chosen if name in offered or uploads.is_kept(name, "ontologies")]
+    if upload := form.upload(f"ontology-file-{key}"):
+        terms, skipped = upload.read_with(read_ontology)
+        _note_rows(form, upload.name, len(terms), [(row.line, row.text, row.why) for row in skipped])
+        others = [name for name in chosen if PurePosixPath(name).name != upload.safe_name]
+        if others != chosen:
+            form.notes.append(f"{upload.name} replaces the earlier file of that name.")
+        chosen[:] = [*others, upload.keep(folder, "ontologies")]
     return tuple(dict.fromkeys(chosen))
 
 
-def _addresses(lines: tuple[str, ...], saved: tuple[str, ...]) -> tuple[str, ...]:
+def _addresses(form: Form, name: str, saved: tuple[str, ...]) -> tuple[str, ...]:
     """Those that are saved already keep their spelling, and so their comments in the file."""
-    known = set(saved)
-    return tuple(dict.fromkeys(line if line in known else check_seeds([line])[0] for line in lines))
+    known, found, wrong = set(saved), [], []
+    for row in seed_rows(form.text(name)):
+        if row.text in known:
+            found.append(row.text)
+            continue
+        if _PASSWORD.search(row.text):
+            raise UsageError(f"Line {row.number} holds a name or password. Give the address without it.")
+        found += row.addresses
+        if not row.addresses:
+            wrong.append(f"line {row.number} ({row.text[:60]!r})")
+        elif row.addresses != [urls.typed(row.text)] and len(form.notes) < _ROWS_NAMED:
+            form.notes.append(f"“{row.text[:200]}” was read as {' and '.join(row.addresses)}")
+    if wrong:
+        raise UsageError(f"There is no web address on {', '.join(wrong[:10])}. Write each like https://example.org/.")
+    form.values[name] = ["\n".join(found)]
+    distinct: dict[str | None, str] = {}
+    for address in found:
+        distinct.setdefault(urls.typed(address), address)
+    return tuple(distinct.values())
+
+
+def _prefixes(lines: tuple[str, ...], saved: tuple[str, ...]) -> tuple[str, ...]:
+    for line in lines:
+        if line not in saved and (len(line.split()) > 1 or not (line[0] in "/*" or urls.typed(line))):
+            raise UsageError(f"{line[:60]!r} is not the start of an address. Write one a line, like example.org/docs/.")
+    return lines
+
+
+def _note_rows(form: Form, name: str, used: int, unused: list[tuple[int, str, str]]) -> None:
+    """Each unused row comes with its number, its text and the reason."""
+    form.notes.append(f"{name} had {used + len(unused):,} entries, of which {used:,} could be used.")
+    for number, text, why in unused[:_ROWS_NAMED]:
+        form.notes.append(f"{name}, line {number} (“{text[:80]}”), was left out: {why.removesuffix('.')}.")
 
 
 def _words(term: str | Term) -> str:

@@ -1,20 +1,27 @@
-"""Correct what the engine decided: about topics, spam, filters, results and sites."""
+"""On these pages the operator corrects what the engine decided about topics, spam and sites."""
 
-from collections import Counter, defaultdict
 from typing import cast, get_args
 
 from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
 
 from gleanery.project.corrections import Judgment
-from gleanery.queries import Query
 from gleanery.settings.seeds import check_seeds
 from gleanery.web.console.forms import Sent
-from gleanery.web.console.views import back, correcting, page
+from gleanery.web.console.receipts import Receipt, Undo
+from gleanery.web.console.views import back, editing, page
 from gleanery.web.rendering import project_of
 
-_PAGES_THAT_MARK = ("topic", "spam", "results")
+_PAGES_THAT_MARK = ("topic", "spam", "results", "documents")
 _SUGGESTED_SITES = 20
+_MARKED = {
+    "on-topic": "is marked on topic",
+    "off-topic": "is marked off topic",
+    "spam": "is marked as spam",
+    "not-spam": "is marked as not spam",
+    "removed": "is removed from the results",
+    "none": "has no marks",
+}
 
 router = APIRouter()
 
@@ -23,74 +30,40 @@ router = APIRouter()
 def topic(request: Request) -> Response:
     project = project_of(request)
     learnt = project.lessons().expanded
-    return page(request, "topic", unsure=project.corrections.unsure(), learnt=learnt, topics=list(learnt))
+    return page(
+        request, "topic", unsure=project.corrections.unsure(), learnt=learnt, vetoed=project.corrections.vetoed()
+    )
 
 
 @router.post("/mark")
 def mark(request: Request, form: Sent) -> Response:
-    source, judgment = form.choice("page", _PAGES_THAT_MARK), form.choice("judgment", get_args(Judgment))
-    with correcting(request) as project:
-        topic = form.text("topic") if judgment == "on-topic" else ""
-        project.corrections.mark(form.text("url"), cast(Judgment, judgment), topic)
-    return back(request, source, q=form.text("q")) if form.text("q") else back(request, source)
+    source, url, topic = form.choice("page", _PAGES_THAT_MARK), form.text("url"), form.text("topic")
+    judgment = cast(Judgment, form.choice("judgment", get_args(Judgment)))
+    with editing(request) as project:
+        if form.text("undo"):
+            project.corrections.withdraw(url, judgment, topic)
+            receipt = Receipt(f"That mark on {url} is taken back.")
+        else:
+            topic = topic if judgment == "on-topic" else ""  # a page that is off topic is off them all
+            project.corrections.mark(url, judgment, topic)
+            undo = Undo("mark", {"page": source, "url": url, "judgment": judgment, "topic": topic, "undo": "yes"})
+            receipt = Receipt(f"{url} {_MARKED[judgment]}{f' for “{topic}”' if topic else ''}.", undo=undo)
+    return back(request, source, receipt, q=form.text("q"), offset=form.text("offset"))
 
 
 @router.post("/topic/veto")
 def veto(request: Request, form: Sent) -> Response:
-    with correcting(request) as project:
+    with editing(request) as project:
         if word := form.text("veto"):
             project.corrections.veto([word], form.text("topic"))
         else:
             project.corrections.allow(form.text("allow"), form.text("topic"))
-    return back(request, "topic", "words")
+    return back(request, "topic", anchor="words")
 
 
 @router.get("/spam")
 def spam(request: Request) -> Response:
     return page(request, "spam", suspects=project_of(request).corrections.suspects())
-
-
-@router.get("/filters")
-def filters(request: Request, form: Sent) -> Response:
-    values: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for site in project_of(request).lessons().filters.values():
-        for name, counts in site.values.items():
-            values[name].update(counts)
-    return page(request, "filters", form, filters=sorted(values.items(), key=lambda entry: -entry[1].total()))
-
-
-@router.post("/filters/rename")
-def rename_filter(request: Request, form: Sent) -> Response:
-    name = form.text("name")
-    with form.checking(f"name:{name}"), correcting(request) as project:
-        project.corrections.rename_facet(name, form.text(f"name:{name}"))
-    return filters(request, form) if form.errors else back(request, "filters")
-
-
-@router.post("/filters/hide")
-def hide_filter(request: Request, form: Sent) -> Response:
-    with correcting(request) as project:
-        project.corrections.hide_facet(form.text("name"), hidden=not form.text("undo"))
-    return back(request, "filters")
-
-
-@router.get("/results")
-def results(request: Request, form: Sent) -> Response:
-    """These searches are the operator's own, and stay out of the search log."""
-    project, found, explanation = project_of(request), None, None
-    snapshot = project.snapshot()
-    with form.checking("q"):
-        found = snapshot.engine.search(Query(form.text("q"))) if form.text("q") else None
-    with form.checking("why"):
-        explanation = project.why(form.text("why")) if form.text("why") else None
-    return page(request, "results", form, found=found, explanation=explanation)
-
-
-@router.post("/results/pin")
-def pin(request: Request, form: Sent) -> Response:
-    with correcting(request) as project:
-        project.corrections.pin(form.text("q"), form.text("url"), pinned=not form.text("undo"))
-    return back(request, "results", q=form.text("q"))
 
 
 @router.get("/sites")
@@ -101,7 +74,9 @@ def sites(request: Request) -> Response:
 
 @router.post("/sites/accept")
 def accept_site(request: Request, form: Sent) -> Response:
-    with correcting(request) as project:
-        settings = project.settings
-        project.revise(replace(settings, seeds=(*settings.seeds, *check_seeds([form.text("url")]))))
-    return back(request, "sites", saved="yes")
+    [seed] = check_seeds([form.text("url")])
+    with editing(request) as project:
+        project.revise(replace(project.settings, seeds=tuple(dict.fromkeys([*project.settings.seeds, seed]))))
+    return back(
+        request, "sites", Receipt(f"{seed} is now a starting address.", undo=Undo("setup/undo", {"drop": seed}))
+    )

@@ -1,4 +1,4 @@
-"""The three ways in which a console route answers: a page, a way back to one, or a problem."""
+"""A console route answers in one of three ways: with a page, with the way back to one, or with a problem."""
 
 import re
 from collections.abc import Iterator
@@ -7,18 +7,22 @@ from http import HTTPStatus
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
-from filelock import FileLock
 from starlette.exceptions import HTTPException
 
 from gleanery.errors import NoSnapshotError
 from gleanery.project import Project
 from gleanery.project.daemon.daemon import Daemon
+from gleanery.store.folder import locked
+from gleanery.web.console import receipts
 from gleanery.web.console.forms import Form, csrf_value
+from gleanery.web.console.receipts import Receipt
 from gleanery.web.rendering import project_of, redirect, render
 
 PREFIX = "/console"
 
-_ADVICE_FOR_A_TERMINAL = re.compile(r"(?<=\.) [^.`]*`gleanery [^`]*`[^.]*\.")
+_SENTENCE_END = re.compile(r"(?<=[.?])(?= [A-Z`])")
+_FOR_A_TERMINAL = re.compile(r"`gleanery |(?<!\S)--[a-z]|\bnetwork\.headers\b")
+_FLAG_IN_BRACKETS = re.compile(r" \(--[\w-]+\)")
 
 
 def daemon_of(request: Request) -> Daemon:
@@ -34,9 +38,11 @@ def page(request: Request, name: str, form: Form | None = None, **values: object
         form=form,
         csrf=csrf_value(request),
         settings=project.settings,
-        standing=daemon_of(request).state(),
+        daemon=daemon_of(request).state(),
+        is_rolled_back=project.searcher.snapshots.is_held,
+        receipt=receipts.collect(project.folder, request.query_params.get("done")),
         search_url=f"/?token={project.token()}" if project.is_private() else "/",
-        plainly=_plainly,
+        plainly=plainly,
         **values,
     )
     if form.errors:
@@ -44,30 +50,42 @@ def page(request: Request, name: str, form: Form | None = None, **values: object
     return response
 
 
-def back(request: Request, path: str, anchor: str = "", **query: str) -> Response:
-    """After a change, so that reloading the page does not make it again."""
-    return redirect(request, f"{PREFIX}/{path}{'?' * bool(query)}{urlencode(query)}{'#' * bool(anchor)}{anchor}")
+def back(request: Request, path: str, receipt: Receipt | None = None, anchor: str = "", **query: str) -> Response:
+    """Redirect after a change, so that reloading the page does not make it again."""
+    if receipt:
+        receipt.leave(project_of(request).folder)
+        query["done"] = receipt.id
+    query_string = urlencode({name: value for name, value in query.items() if value})
+    return redirect(request, f"{PREFIX}/{path}{'?' * bool(query_string)}{query_string}{'#' * bool(anchor)}{anchor}")
 
 
 @contextmanager
-def correcting(request: Request, publish: bool = True) -> Iterator[Project]:
-    """Edit the settings in the block, one request at a time over all workers, and then publish with them."""
+def editing(request: Request, publish: bool = True) -> Iterator[Project]:
+    """Edit the settings in the block, one request at a time over all workers, and then publish any change."""
     project = project_of(request)
-    with FileLock(project.folder.state / "console.lock"):
+    with locked(project.folder.state / "console"):
+        before = project.settings
         yield project
-        if publish:
+        if publish and project.settings != before:
             daemon_of(request).publish()
 
 
 async def explain(request: Request, error: Exception) -> Response:
-    if isinstance(error, NoSnapshotError):
-        return page(request, "nothing-yet")
-    problem = error if isinstance(error, HTTPException) else HTTPException(HTTPStatus.CONFLICT, str(error))
-    response = page(request, "problem", message=problem.detail)
-    response.status_code = problem.status_code
+    match error:
+        case NoSnapshotError():
+            return page(request, "nothing-yet")
+        case HTTPException():
+            status, message = error.status_code, error.detail
+        case OSError():
+            status, message = HTTPStatus.INSUFFICIENT_STORAGE, f"The disk refused: {error.strerror or error}."
+        case _:
+            status, message = HTTPStatus.CONFLICT, str(error)
+    response = page(request, "problem", message=message)
+    response.status_code = status
     return response
 
 
-def _plainly(message: str) -> str:
-    """The console has buttons in place of commands."""
-    return _ADVICE_FOR_A_TERMINAL.sub("", message)
+def plainly(message: str) -> str:
+    """Drop the advice that only a terminal could follow. The first sentence says what is wrong, and always stays."""
+    problem, *advice = _SENTENCE_END.split(_FLAG_IN_BRACKETS.sub("", message))
+    return problem + "".join(sentence for sentence in advice if not _FOR_A_TERMINAL.search(sentence))

@@ -1,4 +1,4 @@
-// The console works without this. It keeps the live parts of a page fresh, and says when a slow button is busy.
+// The console works without this. It keeps the live parts of a page and any preview fresh, and says when a button is busy.
 
 const PAUSE_MS = 1500;
 const PATIENCE = 5; // a large project is slow to count, and is asked less often
@@ -14,14 +14,16 @@ async function follow(id) {
     const fresh = await fetchPart(document.getElementById(id).dataset.live, id);
     took = performance.now() - start;
     const part = document.getElementById(id);
-    if (!fresh && id === "standing") {
+    if (!fresh && id === "strip") {
       Object.assign(part.querySelector(".state"), { className: "state stopped", textContent: "Not connected" });
       shown = "";
     }
     if (!fresh || fresh.outerHTML === shown || isBeingTypedIn(part)) continue;
+    const unfolded = [...part.querySelectorAll("details[id][open]")].map((details) => details.id);
     const focused = part.contains(document.activeElement) && document.activeElement.id;
     shown = fresh.outerHTML;
     part.replaceWith(fresh);
+    for (const details of fresh.querySelectorAll("details[id]")) details.open ||= unfolded.includes(details.id);
     if (focused) document.getElementById(focused)?.focus();
   }
 }
@@ -39,6 +41,18 @@ for (const part of document.querySelectorAll("[data-live]")) follow(part.id);
 
 document.addEventListener("submit", ({ submitter }) => {
   if (submitter?.dataset.busy) submitter.textContent = submitter.dataset.busy;
+});
+
+// A form with a preview draws it again whenever a field changes.
+document.addEventListener("change", ({ target }) => target.form?.querySelector("[formtarget=preview]")?.click());
+
+// A file past the limit is refused before it is sent, as some browsers hide the server's refusal of an upload.
+document.addEventListener("change", ({ target }) => {
+  if (!target.dataset.mostMib) return;
+  const mib = [...target.files].reduce((sum, file) => sum + file.size, 0) / 2 ** 20;
+  const message = `That is ${Math.ceil(mib)} MiB, and the limit is ${target.dataset.mostMib} MiB at a time.`;
+  target.setCustomValidity(mib > target.dataset.mostMib ? message : "");
+  target.reportValidity();
 });
 
 // In a long form, Enter in a field that has a button of its own presses that button.

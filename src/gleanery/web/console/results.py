@@ -1,0 +1,65 @@
+"""On the Results page the operator pins and removes pages, raises or lowers sites, and asks why a page is missing."""
+
+from fastapi import APIRouter, Request, Response
+
+from gleanery.errors import UsageError
+from gleanery.imports.addresses import LOCAL
+from gleanery.project.addresses import address
+from gleanery.project.corrections import LOWERED, RAISED
+from gleanery.queries import Query
+from gleanery.web.console.forms import Form, Sent
+from gleanery.web.console.receipts import Receipt
+from gleanery.web.console.views import back, editing, page
+from gleanery.web.rendering import project_of
+
+HITS = 10
+_WEIGHTS = {"raised": RAISED, "lowered": LOWERED, "as usual": 1.0}
+
+router = APIRouter()
+
+
+@router.get("/results")
+def results(request: Request, form: Sent) -> Response:
+    return _show(request, form)
+
+
+@router.post("/results/pin")
+def pin(request: Request, form: Sent) -> Response:
+    with editing(request) as project:
+        project.corrections.pin(form.text("q"), form.text("url"), pinned=not form.text("undo"))
+    return back(request, "results", q=form.text("q"))
+
+
+@router.post("/results/weigh")
+def weigh(request: Request, form: Sent) -> Response:
+    how, prefix = form.choice("how", _WEIGHTS), form.text("prefix")
+    with form.checking("prefix"), editing(request) as project:
+        pages = 0
+        if how != "as usual":
+            prefix = address(_as_shown(prefix))
+            if not (pages := project.snapshot().engine.search(Query(f"site:{prefix}", limit=0)).total):
+                raise UsageError("No searchable page has an address that starts like this. Copy one from the results.")
+        project.corrections.weigh(prefix, _WEIGHTS[how])
+    if form.errors:
+        return _show(request, form)
+    receipt = Receipt(
+        f"{prefix} is ranked as usual." if how == "as usual" else f"Pages {how} under {prefix}: {pages:,}."
+    )
+    return back(request, "results", receipt, q=form.text("q"))
+
+
+def _show(request: Request, form: Form) -> Response:
+    """These searches are the operator's own, and stay out of the search log."""
+    project, found, explanation = project_of(request), None, None
+    with form.checking("q"):
+        found = (
+            project.snapshot().engine.search(Query(form.text("q"), (), HITS, form.offset())) if form.text("q") else None
+        )
+    with form.checking("why"):
+        explanation = project.why(_as_shown(form.text("why"))) if form.text("why") else None
+    return page(request, "results", form, found=found, size=HITS, explanation=explanation)
+
+
+def _as_shown(typed: str) -> str:
+    """Results show an upload's address without its host."""
+    return LOCAL + typed if typed.startswith("uploads/") else typed

@@ -1,0 +1,93 @@
+"""On the Documents page the operator uploads documents and records, and sees what became of each."""
+
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from fastapi import APIRouter, Request, Response
+from msgspec import convert
+
+from gleanery.errors import NoSnapshotError
+from gleanery.fetch.options import MIB
+from gleanery.imports.addresses import LOCAL, file_url
+from gleanery.project import Project
+from gleanery.web.console.forms import MAX_BODY_BYTES, MAX_FILES, Form, Sent
+from gleanery.web.console.receipts import Receipt
+from gleanery.web.console.views import back, page, plainly
+from gleanery.web.rendering import project_of
+
+if TYPE_CHECKING:
+    from gleanery.indexer.report import Verdict
+
+DECIMAL_MARKS = {"": "Work it out from the file", "point": "1,234.5", "comma": "1.234,5"}
+DATE_ORDERS = {"": "Work it out from the file", "day-first": "31/12/2024", "month-first": "12/31/2024"}
+_ROWS = 50
+
+router = APIRouter()
+
+
+@router.get("/documents")
+def documents(request: Request, form: Sent) -> Response:
+    return _show(request, form)
+
+
+@router.post("/documents")
+def upload(request: Request, form: Sent) -> Response:
+    """Each file stands or falls by itself."""
+    from gleanery.imports.columns import Spelling
+
+    stated = {
+        "decimal_mark": form.choice("decimal_mark", DECIMAL_MARKS),
+        "date_order": form.choice("date_order", DATE_ORDERS),
+    }
+    spelling = convert({name: value for name, value in stated.items() if value}, Spelling)
+    if not (files := [*form.files.get("files", []), *form.files.get("folder", [])]):
+        form.errors["files"] = "Choose some files, or a folder."
+        return _show(request, form)
+    importer, notes, taken = project_of(request).imports, [], 0
+    for file in files:
+        name = file.filename or ""
+        if any(part.startswith(".") and part.strip(".") for part in PurePosixPath(name).parts):
+            notes.append(f"{name} was left out: it is a hidden file.")
+        elif refusal := importer.upload(name, file.file, spelling).refused:
+            notes.append(f"{name} was not taken. {plainly(refusal)}")
+        else:
+            taken += 1
+    return back(request, "documents", Receipt(f"Files taken: {taken:,} of {len(files):,}.", notes))
+
+
+@router.post("/documents/remove")
+def remove(request: Request, form: Sent) -> Response:
+    name = project_of(request).imports.withdraw(form.text("name")).name
+    return back(request, "documents", Receipt(f"{name} is removed. Upload it again to bring it back."))
+
+
+def _show(request: Request, form: Form) -> Response:
+    from gleanery.imports.sources import UPLOAD_SUFFIXES
+
+    project, start = project_of(request), form.offset()
+    reports = project.imports.reports(uploads=True)
+    shown = reports[start : start + _ROWS]
+    return page(
+        request,
+        "documents",
+        form,
+        reports=shown,
+        total=len(reports),
+        size=_ROWS,
+        verdicts=_verdicts(project, [report.name for report in shown]),
+        topics=[*project.corrections.vetoed()],
+        others=project.imports.reports(uploads=False),
+        suffixes=UPLOAD_SUFFIXES,
+        limits=(MAX_FILES, MAX_BODY_BYTES // MIB),
+        decimal_marks=DECIMAL_MARKS,
+        date_orders=DATE_ORDERS,
+    )
+
+
+def _verdicts(project: Project, names: list[str]) -> dict[str, "Verdict | None"]:
+    """Say what the last build made of each document. A file of records has no page of its own."""
+    with suppress(NoSnapshotError), project.searcher.report() as report:
+        addresses = {name: file_url(f"{LOCAL}uploads/", PurePosixPath(name)) for name in names}
+        return {name: report.verdict(url) for name, url in addresses.items() if url}
+    return {}
