@@ -128,7 +128,7 @@ gleanery.cli.main()"""
 
     project.imports.add({"url": f"{BASE}next", "title": "Next"})
     assert names(project) == {"next", *survivors}
-    assert not list(project.folder.archive.rglob("*.open"))
+    assert all(path.name.endswith(".warc.gz") for path in project.folder.archive.iterdir())
 
 
 def test_an_upload_is_replaced_by_name_and_can_be_withdrawn(new_project):

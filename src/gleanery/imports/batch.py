@@ -121,14 +121,14 @@ def open_batch(
         lock = FileLock(folder.state / "import.lock").acquire(wait, poll_interval=0.01)
     except Timeout:
         raise ImportBusy("Another import is still running. Try again when it has ended.") from None
-    with lock, closing(Inventory(folder.state)) as inventory:
-        spool = Spool(folder, store, inventory, options)
-        signal = folder.state / "imported"  # a daemon builds when this file's time changes
+    signal = folder.state / "imported"  # a daemon builds when this file's time changes
+    with (
+        lock,
+        closing(Inventory(folder.state)) as inventory,
+        closing(Spool(folder, store, inventory, options)) as spool,
+    ):
         if spool.recover():
             signal.touch()
-        try:
-            yield Batch(inventory, spool, watch)
-            if spool.commit():
-                signal.touch()
-        finally:
-            spool.discard()
+        yield Batch(inventory, spool, watch)
+        if spool.commit():
+            signal.touch()

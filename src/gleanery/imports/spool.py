@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
@@ -49,7 +50,7 @@ class Spool:
         if isinstance(record, Capture) and record.private:
             self._make_private()
         if self._open is None or self._open.size >= self._options.file_mib * MIB:
-            self._close()
+            self._finish_file()
             self._check_room()
             self._open = ArchiveFile(self._folder, self._store)
             self._files[self._open.source.name] = self._open
@@ -71,7 +72,7 @@ class Spool:
         if not self.holds(extent):
             return None
         if self._open and extent.file == self._open.source.name:
-            self._close()
+            self._finish_file()
         is_sealed = extent.file not in self._files
         with self._store.open(extent.file) if is_sealed else self._path(extent.file).open("rb") as file:
             file.seek(extent.start)
@@ -80,18 +81,21 @@ class Spool:
 
     def commit(self) -> bool:
         """Save the inventory, and then seal the files. Tells whether there were any."""
-        self._close()
+        self._finish_file()
         self._inventory.commit()
         files, self._files = self._files, {}
         for file in files.values():
             file.seal()
         return bool(files)
 
-    def discard(self) -> None:
+    def close(self) -> None:
+        """Drop what was not committed, and leave nothing in the archive's folder but WARC files."""
         for file in self._files.values():
             file.discard()
+        with suppress(OSError):
+            self._folder.rmdir()
 
-    def _close(self) -> None:
+    def _finish_file(self) -> None:
         if file := self._open:
             file.close()
             self._inventory.put_checksum(file.source.name, _checksum(self._path(file.source.name).open("rb")))
