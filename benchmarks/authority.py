@@ -23,8 +23,9 @@ from msgspec.structs import replace
 
 from benchmarks import search_data
 from benchmarks.harness import Project
+from benchmarks.link_rank import page_rank
 from benchmarks.saved_pages import saved_pages
-from gleanery.graph.rank import authority, page_rank
+from gleanery.graph.rank import authority
 from gleanery.index.lexicon import Lexicon
 from gleanery.index.options import IndexOptions
 from gleanery.index.writer import IndexPlan

@@ -47,11 +47,11 @@ def test_a_chosen_value_is_always_listed_and_the_rest_can_be_searched(engine_of)
 
 def test_facets_that_divide_the_matches_come_first(engine_of):
     def facets(number):
-        return {"all": ("same",), "half": (str(number % 2),), "id": (str(number),)}
+        return {"all": ("same",), "half": (str(number % 2),), "pair": (str(number // 2),), "id": (str(number),)}
 
     engine = engine_of(*(page(str(n), "text", facets=facets(n), topics=("art",), date="2020-01-01") for n in range(40)))
     listed = list(engine.search(Query()).facets)
-    assert listed[:2] == ["half", "id"]
+    assert listed[:2] == ["half", "pair"]
     assert set(listed[2:]) == {"all", "site", "lang", "year", "filetype", "topic"}
 
 

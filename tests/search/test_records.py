@@ -57,7 +57,19 @@ def test_pages_without_the_field_come_last(shop, sort, expected):
 
 
 def test_a_range_is_not_narrowed_by_its_own_filter(shop):
-    assert shop.search(Query("lamp", (("price", "5..10"),))).ranges == {"price": Range(-3, 100), "year": Range(1850, 1850)}
+    assert shop.search(Query("lamp", (("price", "5..10"),))).ranges == {
+        "price": Range(-3, 100),
+        "year": Range(1850, 1850),
+    }
+
+
+def test_a_whole_attribute_wants_all_its_words_and_beats_a_title(engine_of):
+    engine = engine_of(
+        page("by", "A portrait", facets={"artist": ("Sir Joshua Reynolds",)}),
+        page("of", "A portrait", "Sir Joshua Reynolds, in a hat"),
+        page("other", "A portrait", facets={"artist": ("Sir Peter Lely",)}),
+    )
+    assert names(engine.search(Query("sir joshua reynolds"))) == ["by", "of"]
 
 
 def test_a_long_value_is_searched_but_is_no_filter(shop):

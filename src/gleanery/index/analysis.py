@@ -6,10 +6,14 @@ inflections, the parts of names, names whole and without their punctuation, flag
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from operator import itemgetter
+from typing import NamedTuple
 
 import Stemmer
 
+from gleanery.index.signatures import packed_codes
 from gleanery.words import (
     LONGEST_REMEMBERED,
     STOP_WORDS,
@@ -40,8 +44,11 @@ _LONGEST_UNSPACED_WORD = 12
 _LONGEST_IDENTIFIER = 80
 _MOST_PARTS = 6
 _MOST_JOINED = 3
-_MAX_REMEMBERED = 400_000
+_MAX_REMEMBERED = 300_000
 _JOINERS = re.compile(r"[._:-]+")
+_PLAIN = re.compile(r"(?!.*\.(?i:net))[\w.:-]*", re.ASCII)
+"""A piece whose words are just what stands between its joiners."""
+_UNITS, _STEMS, _CODES = itemgetter(0), itemgetter(1), itemgetter(2)
 _BLANK_ALL_BUT_JOINERS = bytes(
     byte if byte > 127 or chr(byte).isalnum() or byte in b"+#._:-" else ord(" ") for byte in range(256)
 )
@@ -103,69 +110,80 @@ def stemming_language(tag: str) -> str:
     return language
 
 
-class Analyser(dict[bytes, str]):
-    """An analyser reads the texts of one language, at the cost of two dictionary look-ups a word.
+class Terms(NamedTuple):
+    """The terms of a text are its units and its stems, each with spaces between, and the stems' `packed_codes`."""
 
-    It maps each piece of text that it has met to that piece's units, and keeps the stems beside.
-    """
+    units: str
+    stems: str
+    codes: bytes
+
+
+_NO_TERMS = Terms("", "", b"")
+
+
+class Analyser(dict[bytes, Terms]):
+    """An analyser reads the texts of one language. It remembers each piece, so a word costs one dictionary look-up."""
 
     def __init__(self, language: str, own_words: frozenset[str]) -> None:
         self._language, self._own_words = language, own_words
-        self._stems: dict[bytes, str] = {}
-        self._long_pieces: list[bytes] = []
+        self._stem, self._prefix = _stemmer(language).stemWord, term("", language)
 
-    def analyse(self, text: str) -> tuple[str, str]:
-        """The text's units and its stems, each with spaces between."""
+    def analyse(self, text: str) -> Terms:
+        if len(self) > _MAX_REMEMBERED:
+            self.clear()
         pieces = text.encode(errors="replace").translate(_BLANK_ALL_BUT_JOINERS).split()
-        streams = " ".join(map(self.__getitem__, pieces)), " ".join(map(self._stems.__getitem__, pieces))
-        for piece in list(self) if len(self) > _MAX_REMEMBERED else self._long_pieces:
-            del self[piece], self._stems[piece]
-        self._long_pieces.clear()
-        return streams
+        return self._joined(pieces) if pieces else _NO_TERMS
 
-    def __missing__(self, piece: bytes) -> str:
-        text = piece.decode()
-        if piece.isalnum():
-            folded, terms = text.lower(), self._word_terms(text)
-        elif (bare := piece.rstrip(b".:")).isalnum():
-            folded, terms = self[bare], [self._stems[bare]]
+    def _joined(self, pieces: Iterable[bytes]) -> Terms:
+        found = list(map(self.__getitem__, pieces))
+        return Terms(" ".join(map(_UNITS, found)), " ".join(map(_STEMS, found)), b"".join(map(_CODES, found)))
+
+    def __missing__(self, piece: bytes) -> Terms:
+        if piece.isalpha() and piece.istitle():
+            found = self[piece.lower()]
+        elif piece.isalnum():
+            found = _terms(piece.decode().lower(), self._word_terms(piece.decode()))
+        elif (bare := piece.rstrip(b".:")) != piece:
+            found = self[bare]
         else:
-            folded, terms = self._analyse_odd(text)
-        if len(piece) > LONGEST_REMEMBERED and piece not in self._stems:
-            self._long_pieces.append(piece)
-        self[piece], self._stems[piece] = folded, " ".join(terms)
-        return folded
+            found = self._analyse_odd(piece.decode())
+        if len(piece) <= LONGEST_REMEMBERED:
+            self[piece] = found
+        return found
 
-    def _analyse_odd(self, text: str) -> tuple[str, list[str]]:
-        folded: list[str] = []
-        terms: list[str] = []
-        for _, word in spans(text, self._own_words):
-            if word.isascii() and word.isalnum():
-                folded.append(self[piece := word.encode()])
-                terms.append(self._stems[piece])
-            else:
-                folded += units(fold(word))
-                terms += self._word_terms(word)
-        for _, identifier in identifiers(text):
+    def _analyse_odd(self, text: str) -> Terms:
+        if _PLAIN.fullmatch(text):
+            folded, own, _ = self._joined(word.encode() for word in _JOINERS.split(text) if word)
+            terms = own.split()
+        else:
+            words = [word for _, word in spans(text, self._own_words)]
+            folded = " ".join(unit for word in words for unit in units(fold(word)))
+            terms = [each for word in words for each in self._word_terms(word)]
+        for _, identifier in identifiers(text) if _JOINERS.search(text) else ():
             if len(identifier) <= _LONGEST_IDENTIFIER:
                 terms += whole(identifier), *self._word_terms(joined(identifier), split=False)
-        return " ".join(folded), terms
+        return _terms(folded, terms)
 
     def _word_terms(self, word: str, split: bool = True) -> list[str]:
-        lowered, folded, language = lower(word), fold(word), self._language
-        if is_unspaced(folded):
-            return [folded] if len(folded) <= _LONGEST_UNSPACED_WORD and folded not in STOP_WORDS else []
+        lowered = lower(word)
+        folded = lowered if lowered.isascii() else fold(word)
         if not folded or folded in STOP_WORDS:
             return []
-        own = stems(lowered, language)
-        terms = [term(each, language) for each in sorted(own)]
-        if language in COMPOUNDING:
-            terms += [BACKWARDS + term(each[::-1], language) for each in sorted(own) if len(each) >= SHORTEST_COMPOUND]
+        if is_unspaced(folded):
+            return [folded] if len(folded) <= _LONGEST_UNSPACED_WORD else []
+        own = [self._stem(lowered)] if lowered == folded else sorted(stems(lowered, self._language))
+        terms = [self._prefix + each for each in own]
+        if self._language in COMPOUNDING:
+            terms += [BACKWARDS + self._prefix + each[::-1] for each in own if len(each) >= SHORTEST_COMPOUND]
         if lowered != folded:
             terms.append(folded + SPELT + lowered)
-        if split and not (word.isalpha() and word[1:].islower()):
-            terms += [each for part in parts(word) for each in self._word_terms(part, split=False)]
+        if split and not (word.isalpha() and word[1:] == lowered[1:]):
+            terms += [each for part in parts(word) for each in self[part.lower().encode()].stems.split()]
         return terms
+
+
+def _terms(folded: str, terms: list[str]) -> Terms:
+    return Terms(folded, " ".join(terms), packed_codes(terms))
 
 
 @cache

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from gleanery.errors import UsageError
 
-FORMAT = 5
+FORMAT = 6
 HEADER_FILE, THESAURUS_FILE, SEGMENTS_FOLDER = "catalog.json", "thesaurus", "segments"
-TABLE_FILE, VECTORS_FILE = "table", "vectors"
+TABLE_FILE, TEXTS_FILE, VECTORS_FILE = "table", "texts", "vectors"
 TANTIVY_FILES = ("fast", "fieldnorm", "idx", "pos", "store", "term")
 """The rest of a segment's folder. Each file is named by the suffix that Tantivy gives it."""
 _MAX_SHARES = 10_000
@@ -43,6 +43,7 @@ class IndexConfig(Struct, frozen=True):
     analyser: str = ""
     own_words: list[str] = []
     model: str | None = None
+    default_embedding: str = ""
 
 
 class Header(Struct, frozen=True):
@@ -54,6 +55,3 @@ class Header(Struct, frozen=True):
     @classmethod
     def read(cls, folder: Path) -> "Header":
         return msgspec.json.decode((folder / HEADER_FILE).read_bytes(), type=cls)
-
-
-Recipe = IndexConfig

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from gleanery import urls
+from gleanery.embedding import DEFAULT_NAME
 from gleanery.errors import FormatError
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER
@@ -19,10 +20,10 @@ from gleanery.index.vectors import SegmentVectors
 from gleanery.records import Entry
 
 
-def is_current(folder: Path) -> bool:
+def _is_current(folder: Path) -> bool:
     """Whether this release can read the index in a folder."""
     config = Header.read(folder).config
-    return (config.format, config.analyser) == (FORMAT, ANALYSER)
+    return (config.format, config.analyser, config.default_embedding) == (FORMAT, ANALYSER, DEFAULT_NAME)
 
 
 def site_names(host: str) -> tuple[str, str]:
@@ -35,7 +36,7 @@ class IndexMetadata:
     """A page's number is its row, counted through all the segments in turn. It holds for one snapshot only."""
 
     def __init__(self, folder: Path) -> None:
-        if not is_current(folder):
+        if not _is_current(folder):
             raise FormatError(
                 f"The index in {folder} was made by another release. "
                 "Run `gleanery build` to rebuild it from the archive; nothing needs fetching again."
@@ -79,10 +80,12 @@ class IndexMetadata:
 
     def vector_rows(self, pages: list[int]) -> Records:
         """The `SegmentVectors.rows` of some pages. There must be at least one."""
-        size, found = self.vectors[0].rows.itemsize, []
+        starts, rows, found = self.starts, self._vector_bytes, []
+        size = self.vectors[0].rows.itemsize
         for page in pages:
-            segment, row = self.locate(page)
-            found.append(self._vector_bytes[segment][row * size : (row + 1) * size])
+            segment = bisect_right(starts, page) - 1
+            at = (page - starts[segment]) * size
+            found.append(rows[segment][at : at + size])
         return np.frombuffer(b"".join(found), self.vectors[0].rows.dtype)
 
     @cached_property
@@ -102,7 +105,7 @@ class IndexMetadata:
         for summary in self._summaries:
             for name, facet in summary.facets.items():
                 facets.setdefault(name, FacetSummary()).add(facet)
-        return facets
+        return dict(sorted(facets.items()))
 
     @cached_property
     def homes(self) -> dict[str, str]:

@@ -5,13 +5,15 @@ Names are filed as short hashes. They only ever rank, so a rare collision costs 
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from xxhash import xxh32_intdigest
 
+from gleanery.structure import BlockKind
 from gleanery.words import fold
 
 _LONGEST = 160
-_NOT_SPOKEN = re.compile(r"(?:[^\w+#]|_|(?<![a-z])#|(?<![a-z+])\+)+")
+_NOT_SPOKEN = re.compile(r"[^\w+#]+|[_#+](?<![a-z]#)(?<![a-z+]\+)")
 _NUMBERING = re.compile(r"(?:\w+ (?=[\dA-Z]+\.\s))?(?:(?:\d+|[A-Z])\.)+\d*\s+")
 _SEPARATOR = re.compile(r"\s[-–—|·»]\s")
 _ARGUMENTS = re.compile(r"\s?[(\[<]|\s?=|:\s")
@@ -29,12 +31,17 @@ class Naming(IntEnum):
     SECTION = 2
     UNQUALIFIED = 3
     """As `join` names `os.path.join`."""
+    VALUE = 4
+    """Of one of the page's attributes."""
+
+
+_NAMINGS = tuple(Naming)
 
 
 def sought(text: str) -> list[int]:
     """The name that a search asks for, in each `Naming`."""
     printed, spoken = " ".join(text.split()).removesuffix("()"), _spoken(text)
-    return [_hash(spoken if naming else printed, naming) for naming in Naming]
+    return [_hash(spoken if naming else printed, naming) for naming in _NAMINGS]
 
 
 def title_names(title: str) -> set[int]:
@@ -42,13 +49,24 @@ def title_names(title: str) -> set[int]:
     return {name for form in _forms(title) for name in _names(form, Naming.TITLE)}
 
 
-def heading_names(heading: str) -> set[int]:
+def value_names(values: tuple[str, ...]) -> set[int]:
+    """The names that an attribute gives a page, as an artist's does a painting."""
+    return {_hash(_spoken(value), Naming.VALUE) for value in values if len(value) <= _LONGEST}
+
+
+@lru_cache(maxsize=16384)
+def section_names(kind: int, title: str) -> frozenset[int]:
+    """The names of a section of some `BlockKind`. A manual has the same few titles on every page."""
+    return frozenset(_term_names(title) if kind == BlockKind.TERM else _heading_names(title) if kind else ())
+
+
+def _heading_names(heading: str) -> set[int]:
     """A heading may be a function's signature."""
     names = {name for form in _forms(heading) for name in _names(form, Naming.SECTION)}
-    return names | term_names(heading) if "(" in heading else names
+    return names | _term_names(heading) if "(" in heading else names
 
 
-def term_names(term: str) -> set[int]:
+def _term_names(term: str) -> set[int]:
     """A term is a name, a list of them as `-U user, --username=user`, or a declaration as `class os.PathLike(path)`."""
     names = set(_names(term, Naming.SECTION)) if len(term) <= _LONGEST else set()
     term = term[:_LONGEST]

@@ -9,10 +9,11 @@ import numpy as np
 from tantivy import Query
 
 from gleanery.index.arrays import Mask
-from gleanery.index.layout import WHOLE, Share
+from gleanery.index.layout import TEXTS_FILE, WHOLE, Share
 from gleanery.index.metadata import IndexMetadata
-from gleanery.index.schema import SCHEMA, SEPARATOR, Field, Pattern, StoredPage
-from gleanery.index.searcher import open_searcher, read_stored
+from gleanery.index.schema import SCHEMA, SEPARATOR, Field, Pattern
+from gleanery.index.searcher import open_searcher
+from gleanery.index.texts import StoredPage, Texts
 
 _BM25_CEILING = 2.2
 """What Tantivy's score for a term approaches, over the term's rarity."""
@@ -44,7 +45,7 @@ class IndexReader(IndexMetadata):
         masks = np.split(self.own, self.starts[1:-1])
         self.segments = [segment for segment, mask in enumerate(masks) if mask.any()]
         self._searcher = searcher = open_searcher([(self.folders[each], masks[each]) for each in self.segments])
-        self._places = {segment: place for place, segment in enumerate(self.segments)}
+        self._texts = {segment: Texts(self.folders[segment] / TEXTS_FILE) for segment in self.segments}
         self._starts = [self.starts[segment] for segment in self.segments]
         self._rows = rows = sum(len(masks[segment]) for segment in self.segments)
 
@@ -85,16 +86,16 @@ class IndexReader(IndexMetadata):
         return dict(self._searcher.terms_with_prefix(field, prefix, among, limit))
 
     def count_facets(self, query: Query, limit: int, name: str | None = None) -> list[tuple[str, int]]:
-        """The commonest terms of `facets` among a query's matches, or of one facet, and their counts."""
+        """The commonest terms of `facets` among a query's matches, or of one facet, with their counts, in order."""
         request = {"field": "facets", "size": limit, "segment_size": _EVERY_BUCKET}
         if name is not None:
             request["include"] = escaped(name + SEPARATOR) + "(?s:.*)"
         buckets = self._searcher.aggregate(query, {"": {"terms": request}})[""]["buckets"]
-        return sorted(sorted(map(_TERM_AND_COUNT, buckets)), key=itemgetter(1), reverse=True)
+        return list(map(_TERM_AND_COUNT, buckets))
 
     def stored(self, page: int) -> StoredPage:
         segment, row = self.locate(page)
-        return read_stored(self._searcher, self._places[segment], row)
+        return self._texts[segment][row]
 
 
 def escaped(text: str) -> str:

@@ -1,21 +1,19 @@
 """The schema lists the fields that Tantivy holds of a page, and says how a page fills them."""
 
 import re
-import zlib
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-import msgspec
 import tantivy
-from msgspec import Struct
 
 from gleanery import urls
 from gleanery.index.analysis import Analyser
-from gleanery.index.names import heading_names, title_names
-from gleanery.index.sections import SectionTable
+from gleanery.index.names import section_names, title_names, value_names
+from gleanery.index.signatures import packed_codes, signatures
 from gleanery.index.table import day_number, facet_values
+from gleanery.index.texts import Chunk, chunks_of
 from gleanery.records import Content, Entry
-from gleanery.structure import InlineLink, Structure
+from gleanery.structure import BlockKind
 from gleanery.words import fold
 
 Field = Literal["words", "stems", "title", "names", "suggestions", "facets", "address"]
@@ -39,7 +37,6 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("address", tokenizer_name="raw", index_option="basic")
     builder.add_integer_field("key", indexed=True)
     builder.add_integer_field("day", fast=True)
-    builder.add_bytes_field("stored", stored=True)
     return builder.build()
 
 
@@ -55,33 +52,14 @@ class Pattern(NamedTuple):
     """How many positions out of place the terms may be."""
 
 
-class _Rest(Struct, frozen=True, array_like=True):
-    headings: str
-    anchors: str
-    lines: bytes
-    links: tuple[InlineLink, ...]
+class Analysed(NamedTuple):
+    """An analysed page is all that a segment keeps of its words."""
 
-
-class StoredPage(Struct, frozen=True, array_like=True):
-    """A stored page is a page's `Content`, in a form that is quick to cut a snippet from."""
-
-    text: str
-    description: str
-    sections: SectionTable
-    rest: bytes
-    """What no search reads, compressed harder than Tantivy would."""
-
-    @classmethod
-    def of(cls, content: Content) -> "StoredPage":
-        structure = content.structure
-        rest = msgspec.msgpack.encode(_Rest(content.headings, content.anchors, structure.lines, structure.links))
-        sections = SectionTable.of(content.text, structure.sections)
-        return cls(content.text, content.description, sections, zlib.compress(rest, 3))
-
-    def content(self) -> Content:
-        rest = msgspec.msgpack.decode(zlib.decompress(self.rest), type=_Rest)
-        structure = Structure(self.sections.sections(), rest.lines, rest.links)
-        return Content(self.text, rest.headings, self.description, rest.anchors, structure)
+    document: tantivy.Document
+    chunks: list[Chunk]
+    signatures: bytes
+    codes: bytes
+    """The `packed_codes` of its bag of stems."""
 
 
 def name_term(name: int) -> str:
@@ -93,23 +71,36 @@ def address(url: str) -> str:
     return url.partition("://")[2]
 
 
-def document(entry: Entry, content: Content, analyser: Analyser) -> tuple[tantivy.Document, str]:
-    """A page as Tantivy takes it, and its bag of stems. No phrase runs from one value of `words` into the next."""
-    stored, fields = StoredPage.of(content), tantivy.Document()
-    values = [value for values in entry.facets.values() for value in values]
-    zones = [entry.title, _file_name(entry.url), content.anchors, content.text, content.description, *values]
-    units, (title, file_name, anchors, *others) = zip(*map(analyser.analyse, zones), strict=True)
-    headings = analyser.analyse(content.headings)[1]
-    bag = " ".join([*[title] * _TITLE_REPEATS, *[anchors] * _ANCHOR_REPEATS, file_name, headings, *others])
-    for zone in filter(None, units):
-        fields.add_text("words", zone)
-    fields.add_text("stems", bag)
-    fields.add_text("title", title)
+def analyse(entry: Entry, content: Content, analyser: Analyser) -> Analysed:
+    chunks = list(chunks_of(content))
+    body = [analyser.analyse(chunk.text) for chunk in chunks]
+    values = (value for values in entry.facets.values() for value in values)
+    zones = (entry.title, content.anchors, _file_name(entry.url), content.description, *values)
+    title, anchors, *others = map(analyser.analyse, zones)
+    bag = [*[title] * _TITLE_REPEATS, *[anchors] * _ANCHOR_REPEATS, analyser.analyse(content.headings), *others, *body]
+    chunk_names = [_names_in(chunk) for chunk in chunks]
 
-    names = title_names(entry.title).union(memoryview(stored.sections.names).cast("I"))
+    fields = _labelled(entry)
+    # No phrase runs from one value of a field into the next.
+    for units in (title.units, anchors.units, *(zone.units for zone in others), " ".join(each.units for each in body)):
+        fields.add_text("words", units)
+    fields.add_text("stems", " ".join(zone.stems for zone in bag))
+    fields.add_text("title", title.stems)
+    names = title_names(entry.title).union(*map(value_names, entry.facets.values()))
     if not content.structure.sections:
-        names.update(*map(heading_names, content.headings.splitlines()))
-    fields.add_text("names", " ".join(map(name_term, sorted(names))))
+        names.update(*(section_names(BlockKind.HEADING, heading) for heading in content.headings.splitlines()))
+    fields.add_text("names", " ".join(sorted({*map(name_term, names)}.union(*chunk_names))))
+    signed = [each.codes + packed_codes(own) for each, own in zip(body, chunk_names, strict=True)] if chunks[1:] else []
+    return Analysed(fields, chunks, signatures(signed) if signed else b"", b"".join(zone.codes for zone in bag))
+
+
+def _names_in(chunk: Chunk) -> set[str]:
+    titled = (section for section in chunk.sections if section.kind)
+    return {name_term(name) for section in titled for name in section_names(section.kind, chunk.title(section))}
+
+
+def _labelled(entry: Entry) -> tantivy.Document:
+    fields = tantivy.Document()
     if 0 < len(entry.title) <= _LONGEST_SUGGESTION:
         fields.add_text("suggestions", fold(entry.title) + SEPARATOR + entry.title)
     for name, value in facet_values(entry):
@@ -117,8 +108,7 @@ def document(entry: Entry, content: Content, analyser: Analyser) -> tuple[tantiv
     fields.add_text("address", address(entry.url))
     fields.add_integer("key", urls.key(entry.url))
     fields.add_integer("day", day_number(entry.date))
-    fields.add_bytes("stored", msgspec.msgpack.encode(stored))
-    return fields, bag
+    return fields
 
 
 def _file_name(url: str) -> str:

@@ -12,17 +12,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import UUID
 
-import msgspec
 import numpy as np
 import tantivy
 
 from gleanery.index.arrays import Mask
 from gleanery.index.layout import TANTIVY_FILES
-from gleanery.index.schema import SCHEMA, StoredPage
+from gleanery.index.schema import SCHEMA
 
 _FOOTER_MAGIC = 1337
 _FORMAT = {"major": 0, "minor": 27, "patch": 0, "index_format_version": 7}
-_decode_stored = msgspec.msgpack.Decoder(StoredPage).decode
 
 
 def open_searcher(segments: Sequence[tuple[Path, Mask]]) -> tantivy.Searcher:
@@ -36,10 +34,6 @@ def open_searcher(segments: Sequence[tuple[Path, Mask]]) -> tantivy.Searcher:
         index = tantivy.Index.open(scratch)
         index.config_reader("manual")
         return index.searcher()
-
-
-def read_stored(searcher: tantivy.Searcher, segment: int, row: int) -> StoredPage:
-    return _decode_stored(searcher.doc(tantivy.DocAddress(segment, row))["stored"][0])
 
 
 def _show(view: Path, folder: Path, live: Mask) -> dict[str, object]:

@@ -15,9 +15,10 @@ from gleanery.embedding import load_embedding
 from gleanery.index import arrays
 from gleanery.index.analysis import Analyser, stemming_language
 from gleanery.index.arrays import Floats
-from gleanery.index.layout import TABLE_FILE, TANTIVY_FILES, VECTORS_FILE, IndexConfig
-from gleanery.index.schema import SCHEMA, document
+from gleanery.index.layout import TABLE_FILE, TANTIVY_FILES, TEXTS_FILE, VECTORS_FILE, IndexConfig
+from gleanery.index.schema import SCHEMA, analyse
 from gleanery.index.table import Table
+from gleanery.index.texts import TextsWriter
 from gleanery.index.vectors import SegmentVectors, keywords_of
 from gleanery.records import Content, Entry
 
@@ -60,17 +61,18 @@ def _write_segment(parent: Path, drafts: Iterable[Draft], config: IndexConfig) -
     # With one thread, Tantivy numbers the rows in the order in which they are given.
     writer = index.writer(_HEAP_BYTES, num_threads=1)
     analysers: dict[str, Analyser] = {}
-    entries, vectors, keywords = [], [], []
+    texts, entries, vectors, keywords = TextsWriter(), [], [], []
     for entry, content, vector in drafts:
         if (language := stemming_language(entry.lang)) not in analysers:
             analysers[language] = Analyser(language, frozenset(config.own_words))
-        fields, bag = document(entry, content, analysers[language])
-        writer.add_document(fields)
+        analysed = analyse(entry, content, analysers[language])
+        writer.add_document(analysed.document)
+        texts.add(content, analysed.chunks, analysed.signatures)
         if vector is None:
             [vector] = load_embedding(config.model).embed([f"{entry.title}\n{content.text[:_OPENING]}"])
         entries.append(entry)
         vectors.append(vector)
-        keywords.append(keywords_of(bag))
+        keywords.append(keywords_of(analysed.codes))
     writer.commit()
     writer.wait_merging_threads()
 
@@ -80,6 +82,7 @@ def _write_segment(parent: Path, drafts: Iterable[Draft], config: IndexConfig) -
         [file] = folder.glob(f"*.{suffix}")
         file.rename(segment / suffix)
     shutil.rmtree(folder)
+    texts.save(segment / TEXTS_FILE)
     arrays.save(segment / TABLE_FILE, table)
     arrays.save(segment / VECTORS_FILE, SegmentVectors.of(vectors, keywords))
     return segment

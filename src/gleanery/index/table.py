@@ -1,7 +1,9 @@
 """A table holds what a build decided about each row of one segment. It is written again when that changes."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from math import inf
 
 import msgspec
 import numpy as np
@@ -31,19 +33,29 @@ COLUMNS = np.dtype(
 NUMBER = re.compile(r"-?[0-9]{1,300}(?:\.[0-9]+)?")
 
 _LONGEST_FACET_VALUE = 300
+_MANY_USES = 30
+_NEARLY_ALL = 0.95
 _FOLDER = re.compile(r"/(?:(?:index|default)\.\w+)?$")
 
 
 class FacetSummary(Struct, array_like=True):
-    """A facet's summary says which of its values are numbers. If none is, `low` is above `high`."""
+    """A facet's summary counts its values, and spans those that are numbers. If none is, `low` is above `high`."""
 
     is_numeric: bool = True
-    low: float = float("inf")
-    high: float = float("-inf")
+    low: float = inf
+    high: float = -inf
+    values: int = 0
+    uses: int = 0
+
+    @property
+    def is_identifier(self) -> bool:
+        """Nearly every page has a value of its own, so choosing one is no way to narrow."""
+        return self.uses >= _MANY_USES and self.values > _NEARLY_ALL * self.uses
 
     def add(self, other: "FacetSummary") -> None:
         self.is_numeric &= other.is_numeric
         self.low, self.high = min(self.low, other.low), max(self.high, other.high)
+        self.values, self.uses = self.values + other.values, self.uses + other.uses
 
 
 class TableSummary(Struct, frozen=True):
@@ -133,9 +145,9 @@ def _record(entry: Entry) -> tuple[object, ...]:
 
 def _summary(entries: list[Entry]) -> TableSummary:
     facets: dict[str, FacetSummary] = {}
-    for name, value in sorted({pair for entry in entries for pair in facet_values(entry)}):
-        own = FacetSummary(True, float(value), float(value)) if NUMBER.fullmatch(value) else FacetSummary(False)
-        facets.setdefault(name, own).add(own)
+    for (name, value), uses in Counter(pair for entry in entries for pair in facet_values(entry)).items():
+        span = (True, float(value), float(value)) if NUMBER.fullmatch(value) else (False, inf, -inf)
+        facets.setdefault(name, FacetSummary()).add(FacetSummary(*span, values=1, uses=uses))
     folders = sorted((entry.url for entry in entries if _FOLDER.search(entry.url)), key=depth, reverse=True)
     languages = sorted({stemming_language(entry.lang) for entry in entries})
     return TableSummary(languages, facets, {urls.host(url): url for url in folders})

@@ -1,20 +1,17 @@
 """Each page has a vector for its meaning and a short list of keywords, by which a shortlist is ranked again."""
 
-from collections import Counter
 from collections.abc import Sequence
-from zlib import crc32
 
 import numpy as np
 from msgspec import Struct
 
-from gleanery.index.arrays import Floats, Integers, Records, signs
+from gleanery.index.arrays import Floats, Integers, Records, best, signs
 
-KEYWORD_IDS = 2**14
+KEYWORD_IDS = 2**13
 FULL_WEIGHT = 255
 """Keyword weights are stored as fractions of this."""
 
 _KEYWORDS = 32
-_BAG_OPENING = 20_000
 
 
 class SegmentVectors(Struct, frozen=True):
@@ -27,7 +24,7 @@ class SegmentVectors(Struct, frozen=True):
     mean: Floats
 
     @classmethod
-    def of(cls, vectors: Sequence[Floats], keywords: Sequence[list[tuple[str, int]]]) -> "SegmentVectors":
+    def of(cls, vectors: Sequence[Floats], keywords: Sequence[tuple[Integers, Integers]]) -> "SegmentVectors":
         exact = np.array(vectors, np.float32)
         shape = [("vector", "i1", exact.shape[1]), ("scale", "<f4")]
         rows = np.zeros(len(exact), [*shape, ("keywords", "<u2", _KEYWORDS), ("weights", "u1", _KEYWORDS)])
@@ -36,18 +33,22 @@ class SegmentVectors(Struct, frozen=True):
         rows["scale"] = 1 / np.maximum(np.linalg.norm(rows["vector"].astype(np.float32), axis=1), 1)
 
         ids, counts = rows["keywords"], np.zeros((len(rows), _KEYWORDS), np.float32)
-        for row, own in enumerate(keywords):
-            ids[row, : len(own)] = [crc32(term.encode()) % KEYWORD_IDS for term, _ in own]
-            counts[row, : len(own)] = [count for _, count in own]
+        for row, (own, uses) in enumerate(keywords):
+            ids[row, : len(own)], counts[row, : len(own)] = own, uses
         weights = np.where(counts > 0, 1 + np.log(np.maximum(counts, 1)), 0)
         rows["weights"] = np.rint(FULL_WEIGHT * weights / np.maximum(np.linalg.norm(weights, axis=1, keepdims=True), 1))
         return cls(rows, signs(rows["vector"]).T, unit_vectors(rows).mean(axis=0))
 
 
-def keywords_of(bag: str) -> list[tuple[str, int]]:
-    """The commonest of a page's stems, with their counts."""
-    common = Counter(bag[:_BAG_OPENING].split()).most_common()[: 2 * _KEYWORDS]
-    return [each for each in common if not each[0].isdigit()][:_KEYWORDS]
+def keywords_of(codes: bytes) -> tuple[Integers, Integers]:
+    """The ids and counts of the commonest of a page's stems, from their `packed_codes`."""
+    ids = np.sort(np.frombuffer(codes, "<u2") % KEYWORD_IDS)
+    edges = np.ones(len(ids) + 1, np.bool_)
+    edges[1:-1] = ids[1:] != ids[:-1]
+    starts = edges.nonzero()[0]
+    counts = starts[1:] - starts[:-1]
+    commonest = best(counts, _KEYWORDS)
+    return ids[starts[commonest]], counts[commonest]
 
 
 def unit_vectors(rows: Records) -> Floats:

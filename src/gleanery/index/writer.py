@@ -13,6 +13,7 @@ import msgspec
 import numpy as np
 
 from gleanery import urls
+from gleanery.embedding import DEFAULT_NAME
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER
 from gleanery.index.arrays import Floats
@@ -21,6 +22,7 @@ from gleanery.index.layout import (
     HEADER_FILE,
     SEGMENTS_FOLDER,
     TABLE_FILE,
+    TEXTS_FILE,
     THESAURUS_FILE,
     VECTORS_FILE,
     Header,
@@ -29,14 +31,14 @@ from gleanery.index.layout import (
 from gleanery.index.lexicon import Lexicon, Thesaurus, own_words
 from gleanery.index.metadata import IndexMetadata
 from gleanery.index.options import IndexOptions
-from gleanery.index.searcher import open_searcher, read_stored
 from gleanery.index.segment import Draft, write_segments
 from gleanery.index.table import Table, digest, packed
+from gleanery.index.texts import Texts
 from gleanery.index.vectors import SegmentVectors, unit_vectors
 from gleanery.records import Content, Entry
 
 _LEAST_LIVE_SHARE = 0.7
-_SMALL_BYTES = 1_500_000
+_SMALL_BYTES = 1_000_000
 """Of stored text, compressed. Larger segments are not merged, as one small change would then take seconds."""
 _MOST_SMALL = 3
 _GROWTH = 2
@@ -47,7 +49,7 @@ Link = Callable[[Path, Path], object]
 def index_config(options: IndexOptions, model: str | None, lexicon: Lexicon) -> IndexConfig:
     if model and Path(model).is_dir():
         model = str(Path(model).resolve())
-    return IndexConfig(FORMAT, ANALYSER, own_words(options.words, lexicon.words), model)
+    return IndexConfig(FORMAT, ANALYSER, own_words(options.words, lexicon.words), model, DEFAULT_NAME)
 
 
 class IndexPlan:
@@ -66,7 +68,7 @@ class IndexPlan:
 
         That needs a previous index with the same `index_config`.
         """
-        self.config = self.recipe = index_config(options, model, lexicon)
+        self.config = index_config(options, model, lexicon)
         self._entries, self._lexicon = entries, lexicon
         self._earlier = IndexMetadata(previous) if previous and Header.read(previous).config == self.config else None
         self._changes: dict[int, dict[int, Entry | None]] = {}
@@ -147,7 +149,7 @@ def _worth_merging(segments: list[Path]) -> list[Path]:
 
     Sizes then grow geometrically, so a page is written again only a logarithmic number of times.
     """
-    sizes = {segment: (segment / "store").stat().st_size for segment in segments}
+    sizes = {segment: (segment / TEXTS_FILE).stat().st_size for segment in segments}
     small = sorted((segment for segment in segments if sizes[segment] < _SMALL_BYTES), key=sizes.__getitem__)
     while len(small) > _MOST_SMALL and sizes[small[-1]] > _GROWTH * sum(map(sizes.__getitem__, small[:-1])):
         small.pop()
@@ -159,10 +161,6 @@ def _live_drafts(segments: list[Path]) -> Iterator[Draft]:
     for folder in segments:
         table = arrays.load(folder / TABLE_FILE, Table)
         vectors = unit_vectors(arrays.load(folder / VECTORS_FILE, SegmentVectors).rows)
-        live = table.columns["digest"] != 0
-        searcher = open_searcher([(folder, live)])
-        for row in live.nonzero()[0].tolist():
-            yield Draft(table.entry(row), read_stored(searcher, 0, row).content(), vectors[row])
-
-
-CatalogPlan = IndexPlan
+        texts = Texts(folder / TEXTS_FILE)
+        for row in table.columns["digest"].nonzero()[0].tolist():
+            yield Draft(table.entry(row), texts[row].content(), vectors[row])

@@ -48,7 +48,9 @@ def count_facets(collection: Collection, found: Retrieved, limit: int) -> FacetC
     tallies, total = collection.ask(tally, found.selection), found.total
     counts = _summed([each.counts for each in tallies])
     facets: dict[str, list[Count]] = {chosen.name: [] for chosen in found.selection.filters}
-    names = sorted(counts, key=lambda name: (name not in facets, -_usefulness(name, counts[name], total), name))
+    known = collection.metadata.facets
+    offered = [name for name in counts if name in facets or not known[name].is_identifier]
+    names = sorted(offered, key=lambda name: (name not in facets, -_usefulness(name, counts[name], total), name))
     for name in names[: _MAX_FACETS + len(facets)]:
         facets[name] = list(map(Count, islice(counts[name], limit), counts[name].values()))
     for name in tallies[0].chosen:
@@ -57,7 +59,7 @@ def count_facets(collection: Collection, found: Retrieved, limit: int) -> FacetC
         facets[name] += [Count(value, counts.get(name, {}).get(value, 0)) for value in chosen if value not in listed]
 
     ranges, is_whole = {}, all(each.is_whole for each in tallies)
-    for name, facet in collection.metadata.facets.items():
+    for name, facet in known.items():
         if facet.is_numeric and not (is_whole or name in tallies[0].chosen):
             ranges[name] = Range(facet.low, facet.high)
         elif facet.is_numeric and (numbers := list(map(float, filter(NUMBER.fullmatch, counts.get(name, ()))))):

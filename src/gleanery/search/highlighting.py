@@ -1,29 +1,39 @@
 """A highlighter turns a piece of a page's text into a snippet: trimmed, escaped, and with the query's words marked."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape
-from itertools import islice
+from itertools import chain
 from os.path import commonprefix
+from unicodedata import category
+
+import numpy as np
 
 from gleanery.index.analysis import COMPOUNDING, joined, parts, stemming_language, stems
+from gleanery.index.arrays import Integers
 from gleanery.search.lookup import SHORTEST_PART
-from gleanery.search.passages import blank
 from gleanery.search.syntax import parse
 from gleanery.words import LONGEST_REMEMBERED, STOP_WORDS, fold, grams, identifiers, is_unspaced, lower, runs
 
 LENGTH = 220
-_LONGEST_PIECE = 200
-_MOST_TRIED = 12
+_LONGEST_PIECE = 300
 _THROUGH_LAST_SENTENCE = re.compile(r".*(?:[.?!] |[\n。])", re.DOTALL)
-_UNSTOPPED_BLOCK = re.compile(r"(?<![.?!:;,。\s])[^\S\n]*\n")
-_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
-_PIECE = re.compile(r"\S*")
 # Lone surrogates, which no decoded text can hold.
 _OPEN, _CLOSE = "\ud800", "\ud801"
+_WITH_CASE_OR_PUNCTUATION = (range(0x600), range(0x1E00, 0x2C00), range(0x3000, 0x3005), range(0xFF00, 0xFF66))
+_BLANKED_ASCII = bytes(byte if bytes([byte]).isalnum() or byte in b"+#" else ord(" ") for byte in range(256)).lower()
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_SHORTEST_CLUE = 3
 
 Span = tuple[int, int]
+
+
+def blank(text: str) -> str:
+    """A text folded, with spaces for its punctuation. Every character keeps its place."""
+    if text.isascii():
+        return text.encode().translate(_BLANKED_ASCII).decode()
+    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    return str(_blanked_codes().take(codes, mode="clip").data, "utf-32-le", "replace")
 
 
 def find_marks(text: str, query: str, lang: str) -> list[Span]:
@@ -45,51 +55,49 @@ class Highlighter:
             own, lead = _stems_and_lead(word, language)
             self._stems.update(own)
             self.leads.append((lead, weight))
-        self._starts = list(dict.fromkeys(lead.lstrip()[:3] for lead, _ in self.leads))
+        self._clues = {lead.lstrip() for lead, _ in self.leads if not is_unspaced(lead)} - {""}
+        self._spans: dict[str, list[Span]] = {}
 
-    def html(self, text: str, start: int, at: int) -> str:
-        """The snippet of a text from `start` on that shows the place `at`."""
+    def html(self, text: str, start: int, at: int, *, closes: bool) -> str:
+        """The snippet of a text from `start` on that shows the place `at`. `closes` says that nothing follows it."""
         start, opens = _opening(text, start, at)
-        end, closes = len(text), True
+        end = len(text)
         if end - start > LENGTH:
             end, closes = max(text.rfind(" ", start, start + LENGTH), start + LENGTH * 3 // 4), False
         piece, done, marked = text[start:end], 0, [] if opens else ["… "]
-        for mark_start, mark_end in self.find(piece):
+        for mark_start, mark_end in self._find(piece, self._clues) or self.find(piece):
             marked += piece[done:mark_start], _OPEN, piece[mark_start:mark_end], _CLOSE
             done = mark_end
         marked += piece[done:].rstrip(), "" if closes else " …"
         line = "".join(marked)
         if "\n" in line or "\t" in line:
-            line = " ".join(_UNSTOPPED_BLOCK.sub(" · ", line).split())
+            lines = filter(None, map(str.strip, line.replace("\t", " ").split("\n")))
+            line = "".join([each + (" " if each[-1] in ".?!:;,。" else " · ") for each in lines]).rstrip(" ·")
         return escape(line).replace(_OPEN, "<mark>").replace(_CLOSE, "</mark>")
 
-    def first(self, text: str, blanked: str, start: int) -> int:
-        """Where a word first stands inside a name or with punctuation in it, which no lead would show, or -1."""
-        for lead in self._starts:
-            for place in islice(_occurrences(blanked, lead), _MOST_TRIED):
-                low = max(place - LONGEST_REMEMBERED, 0)
-                if place >= start and (found := self.find(text[low : place + LONGEST_REMEMBERED])):
-                    return max(low + found[0][0], start)
-        return -1
-
     def find(self, text: str) -> list[Span]:
-        """Stemming every word would cost more than the search, so a plain one must first hold a sought one's start."""
-        blanked, found = blank(text), []
-        places = [] if text.isascii() else [odd.start() for odd in _NOT_ASCII.finditer(text)]
-        for lead in self._starts:
-            places += _occurrences(blanked, lead)
-        end = 0
-        for place in sorted(places):
-            if place >= end:
-                low = max(place - _LONGEST_PIECE, 0)
-                start = max(text.rfind(" ", low, place), text.rfind("\n", low, place), end - 1, low - 1) + 1
-                end = max(_PIECE.match(text, place, place + _LONGEST_PIECE).end(), place + 1)  # type: ignore[union-attr]
-                found += [(start + first, start + last) for first, last in self._in_piece(text[start:end])]
+        """Where the words are, even if a ligature or punctuation inside one hides its lead."""
+        odd = () if text.isascii() else {blank(letter) for letter in _NOT_ASCII.findall(text)} - {" "}
+        return self._find(text, {*odd, *(clue[:_SHORTEST_CLUE] for clue in self._clues)})
+
+    def _find(self, text: str, clues: set[str]) -> list[Span]:
+        """Stemming every word would cost more than the search, so we look only at the pieces that hold a clue."""
+        blanked, spaced, found = blank(text), text.replace("\n", " ") + " ", []
+        for clue in clues:
+            place = blanked.find(clue)
+            while place >= 0:
+                start, end = spaced.rfind(" ", 0, place) + 1, spaced.find(" ", place)
+                if (spans := self._spans.get(piece := text[start:end])) is None:
+                    spans = self._spans[piece] = self._in_piece(piece[:_LONGEST_PIECE])
+                for first, last in spans:
+                    found.append((start + first, start + last))
+                place = blanked.find(clue, end + 1)
         for word in self._unspaced:
-            found += [(place, place + len(word)) for place in _occurrences(text, word)]
+            found += [match.span() for match in re.finditer(re.escape(word), text)]
         return _merged(found) if len(found) > 1 else found
 
     def _in_piece(self, piece: str) -> list[Span]:
+        piece = piece.rstrip(".,:;)")
         words = (_words_in_short if len(piece) <= LONGEST_REMEMBERED else _words_in)(piece, self._language)
         found = [(start, end) for start, end, own in words if not self._stems.isdisjoint(own)]
         if self._language in COMPOUNDING:
@@ -100,19 +108,36 @@ class Highlighter:
         return found
 
 
+@cache
+def _blanked_codes() -> Integers:
+    codes = np.arange(0x10000, dtype=np.uint32)
+    for code in chain(*_WITH_CASE_OR_PUNCTUATION):
+        character = chr(code)
+        is_kept = character in "+#\u00ad\u200c\u200d" or category(character)[0] in "LNM"
+        codes[code] = ord((fold(character) or character)[0] if is_kept else " ")
+    codes[-1] = ord(" ")
+    return codes
+
+
 @lru_cache(maxsize=8192)
 def _stems_and_lead(word: str, language: str) -> tuple[set[str], str]:
     if is_unspaced(word):
         return set(), word
-    own = {fold(word)} if fold(word) in STOP_WORDS else stems(word, language)
+    own = _stems(word, language)
     # The end of a stem need not be in the word: "try" gives "tri".
     shared = commonprefix([blank(each) for each in (word, *own)]).strip() or blank(word)  # noqa: RUF071
     lead = shared[:-1] if word.endswith("y") and shared == word and len(shared) > SHORTEST_PART else shared
     return own, lead if language in COMPOUNDING and len(lead) >= SHORTEST_PART else " " + lead
 
 
+def _stems(word: str, language: str) -> set[str]:
+    return {folded} if (folded := fold(word)) in STOP_WORDS else stems(word, language)
+
+
 def _words_in(piece: str, language: str) -> list[tuple[int, int, set[str]]]:
     """All by which a piece of text can be found: where each word, part or identifier is, and its stems."""
+    if piece.isascii() and piece.isalpha() and piece[1:].islower():
+        return [(0, len(piece), _stems(piece.lower(), language))]
     found = []
     for start, word in runs(piece):
         found.append((start, word, word))
@@ -122,21 +147,10 @@ def _words_in(piece: str, language: str) -> list[tuple[int, int, set[str]]]:
             found.append((start + place, part, part))
             place += len(part)
     found += [(start, identifier, joined(identifier)) for start, identifier in identifiers(piece)]
-    return [
-        (start, start + len(written), _stems_and_lead(lower(word), language)[0])
-        for start, written, word in found
-        if word
-    ]
+    return [(start, start + len(written), _stems(lower(word), language)) for start, written, word in found if word]
 
 
 _words_in_short = lru_cache(maxsize=32768)(_words_in)
-
-
-def _occurrences(text: str, sought: str) -> Iterator[int]:
-    place = text.find(sought) if sought else -1
-    while place >= 0:
-        yield place
-        place = text.find(sought, place + 1)
 
 
 def _merged(spans: list[Span]) -> list[Span]:

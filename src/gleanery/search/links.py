@@ -3,41 +3,48 @@
 import re
 from urllib.parse import quote
 
+from gleanery.index.texts import Heading
 from gleanery.records import Entry
-from gleanery.structure import Section
+from gleanery.search.passages import Passage
 from gleanery.words import is_unspaced
 
 _IN_VIEW = 700
 """How many characters below an anchor a reader sees without scrolling."""
 _QUOTED = 60
+_WORDS = re.compile(rf"\S[^\n\t]{{0,{_QUOTED}}}(?<=\S)(?!\S)|\S{{1,{_QUOTED}}}")
 _PLAIN = re.compile(r"[\w.-]*", re.ASCII)
-_ESCAPES = {code: f"%{code:02X}" for code in range(128) if not (chr(code).isalnum() or chr(code) in "._")}
+_ESCAPED = re.compile(r"[\w.%]*", re.ASCII)
 
 
-def link_to(entry: Entry, text: str, at: int | None, around: list[Section]) -> str:
-    """`around` are the sections that hold the place `at`, innermost first. With no place, a page opens at its top."""
-    if at is None or "#" in entry.url:
+def link_to(entry: Entry, passage: Passage, around: list[Heading]) -> str:
+    """`around` are the sections that hold the passage, outermost first."""
+    if "#" in entry.url:
         return entry.url
-    section = next((section for section in around if section.anchor), None)
-    anchor = section.anchor if section else ""
+    _, chunk, at = passage
+    anchor, is_in_view = "", False
+    for heading in around:
+        if heading.section.anchor:
+            anchor, is_in_view = heading.section.anchor, chunk.start + at - heading.section.start <= _IN_VIEW
     fragment = anchor if _PLAIN.fullmatch(anchor) else quote(anchor, safe="!$&'()*+,/:;=?@")
-    if entry.filetype == "html" and not (section and at - section.start <= _IN_VIEW) and (words := _words_at(text, at)):
+    if entry.filetype == "html" and not is_in_view and (words := _words_at(chunk.text, at)):
         # A browser that does not find the words, or does not know text fragments, goes to the anchor.
-        escaped = words.translate(_ESCAPES)
-        fragment += ":~:text=" + (escaped if escaped.isascii() else quote(escaped, safe="%"))
+        fragment += ":~:text=" + _escaped(words)
     return f"{entry.url}#{fragment}" if fragment else entry.url
+
+
+def _escaped(words: str) -> str:
+    """A dash has a meaning in a text fragment, so it is escaped too."""
+    quick = words.replace(" ", "%20").replace(",", "%2C")
+    return quick if "%" not in words and _ESCAPED.fullmatch(quick) else quote(words, safe="").replace("-", "%2D")
 
 
 def _words_at(text: str, at: int) -> str:
     """Enough whole words from a place to tell it from others. A text fragment must stay within one block or cell."""
-    low = max(at - _QUOTED, 0)
-    first = max(text.rfind("\n", low, at), text.rfind("\t", low, at), low - 1) + 1
-    words = text[at : at + _QUOTED + 1].partition("\n")[0].partition("\t")[0]
-    if len(words) > _QUOTED:
-        words = words.rpartition(" ")[0] or words
-    before = text[first:at]
-    if len(words) > _QUOTED // 2:
-        before = "" if is_unspaced(words) else before.rpartition(" ")[2]
-    elif first == low > 0:
-        before = before.partition(" ")[2]
-    return " ".join((before + words).split())
+    found = _WORDS.match(text, at)
+    if found and len(found[0]) > _QUOTED // 2 and (not text[at - 1 : at].isalnum() or is_unspaced(found[0])):
+        return found[0]
+    # The place is inside a word or near the end of its block, so we start earlier.
+    low = max(at - _QUOTED // 2, 0)
+    start = max(text.rfind("\n", low, at), text.rfind("\t", low, at)) + 1 or (low and text.find(" ", low, at) + 1)
+    found = _WORDS.search(text, start if start >= low else at)
+    return found[0] if found else ""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gleanery.index.analysis import BACKWARDS, COMPOUNDING, stems, term, units
 from gleanery.index.reader import rarity
 from gleanery.index.schema import Pattern
+from gleanery.index.signatures import code
 from gleanery.search.plan import Clause
 from gleanery.search.shard import Collection
 from gleanery.search.tuning import TUNING
@@ -15,6 +16,7 @@ SHORTEST_PART = 4
 """Of a compound. A shorter word turns up inside others by chance."""
 _SHORTEST_OTHER_PART = 3
 _MOST_COMPOUNDS = 12
+_MOST_SIGNED = 6
 _HARDLY_FEWER = 0.9
 
 
@@ -29,6 +31,7 @@ class WordInfo(NamedTuple):
     in_title: list[Clause]
     exact: list[Clause]
     """The very form, if that says more than the stem."""
+    codes: list[int]
 
     @property
     def matching(self) -> list[Clause]:
@@ -79,13 +82,14 @@ def _info(
     size, compounds = len(collection.metadata), _compounds(collection, word)
     holders = sum(max(map(pages.__getitem__, group)) for group in forms) or len(compounds)
     if not holders:
-        return WordInfo(0, 0, [], [], [], [])
+        return WordInfo(0, 0, [], [], [], [], [])
     weight = rarity(min(holders, size), size)
     held = [[pattern for pattern in group if pages[pattern]] for group in forms]
     matching = [Clause(pattern, weight / len(group)) for group in held for pattern in group]
     titles = [Clause(exact, weight)] if exact.field == "stems" else matching
     in_title = [Clause(Pattern("title", each.terms), TUNING.in_title * own) for each, own in titles]
     is_telling = pages[exact] and (exact.field == "stems" or pages[exact] < _HARDLY_FEWER * holders)
+    signed = sorted((each.pattern for each in matching), key=lambda pattern: -pages[pattern]) + compounds
     return WordInfo(
         holders,
         weight,
@@ -93,6 +97,7 @@ def _info(
         [Clause(pattern, TUNING.variant * weight) for pattern in compounds],
         in_title,
         [Clause(exact, TUNING.exact_form * rarity(pages[exact], size))] if is_telling else [],
+        [code(each.terms[0]) for each in signed if each.field == "stems"][:_MOST_SIGNED],
     )
 
 

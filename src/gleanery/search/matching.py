@@ -14,7 +14,7 @@ _EVERYTHING = Selection(Condition(None))
 
 
 class Matches(Struct, frozen=True):
-    """Matches are a shard's candidates for the results."""
+    """Matches are a shard's candidates for the results, best first."""
 
     total: int
     pages: Integers
@@ -33,7 +33,9 @@ def match(shard: Shard, plan: QueryPlan, selection: Selection, depth: int, wante
     total, pages, scores = reader.search(query, depth)
     if wanted and total > depth:
         among = Query.boolean_query([(Occur.Must, query), (Occur.Must, Query.const_score_query(with_keys(wanted), 0))])
-        found = dict(zip(*reader.search(among, len(wanted))[1:], strict=True)) | dict(zip(pages, scores, strict=True))
+        found = dict(zip(pages, scores, strict=True))
+        for page, score in zip(*reader.search(among, len(wanted))[1:], strict=True):
+            found.setdefault(page, score)
         pages, scores = list(found), list(found.values())
     return Matches(total, np.array(pages, np.intp), np.array(scores))
 

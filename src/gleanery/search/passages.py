@@ -1,87 +1,153 @@
-"""The passage of a page is the place in its text that best answers a query."""
+"""The passage of a page is the place in its text that best answers a query.
 
-from functools import cache
-from itertools import chain
-from unicodedata import category
+The signatures of the page's chunks say which few are worth reading. Within those, words are found by how they start.
+"""
 
-import numpy as np
+from typing import NamedTuple
 
-from gleanery.index.arrays import Integers
-from gleanery.words import fold, is_unspaced
+from gleanery.index.names import section_names
+from gleanery.index.schema import name_term
+from gleanery.index.signatures import code, holding
+from gleanery.index.texts import Chunk, StoredPage
+from gleanery.search.highlighting import Highlighter, blank
+from gleanery.search.plan import Marks
+from gleanery.words import is_unspaced
 
 _REACH = 110
 """Words are in one passage if they are within so many characters of the rarest of them."""
-_MOST_TRIED = 24
-_TABLE_SIZE = 0x10000
-_WITH_CASE_OR_PUNCTUATION = (range(0x600), range(0x1E00, 0x2C00), range(0x3000, 0x3005), range(0xFF00, 0xFF66))
-_BLANKED_ASCII = bytes(byte if chr(byte).isalnum() or byte in b"+#" else ord(" ") for byte in range(256)).lower()
+_MOST_TRIED = 12
+_MOST_CHUNKS = 60
+_MOST_HIDING = 3
+_MOST_WORDS = 12
+_STEPS = 20
+"""A word weighs up to this, so that the sum for a chunk fits in a byte."""
+_IN_A_ROW = float("inf")
+_LONGEST_TITLE = 300
 
 
-def blank(text: str) -> str:
-    """A text folded, with spaces for its punctuation. Every character keeps its place."""
-    if text.isascii():
-        return text.encode().translate(_BLANKED_ASCII).decode()
-    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
-    return str(_blanked_codes().take(codes, mode="clip").data, "utf-32-le", "replace")
+class Passage(NamedTuple):
+    """A passage is a place in one chunk of a page."""
+
+    number: int
+    chunk: Chunk
+    at: int
+    """From the start of the chunk."""
 
 
-def find_typed(text: str, typed: str, start: int) -> int:
-    """Where a text holds some words letter for letter, and not as parts of longer ones, or -1."""
-    for _ in range(_MOST_TRIED):
-        if (found := text.find(typed, start)) < 0:
-            break
-        start = found + len(typed)
-        if not (_continues(text[found - 1 : found], typed[0]) or _continues(text[start : start + 1], typed[-1])):
-            return found
-    return -1
+class PassageFinder:
+    """A finder looks for one query's passages."""
 
+    def __init__(self, marks: Marks) -> None:
+        self._typed, self._row = marks.typed, blank(marks.typed).split()
+        self._names = [(name, [code(name_term(name))]) for name in marks.names]
+        words = [mark for mark in marks.words[:_MOST_WORDS] if mark.weight]
+        self._signed = [(mark.codes, max(round(_STEPS * mark.weight / words[0].weight), 1)) for mark in words]
+        self._is_unsigned = not all(mark.codes for mark in words)
 
-def find_in_a_row(blanked: str, typed: str, start: int) -> int:
-    """Like `find_typed`, but in any case and with any punctuation, and both texts are `blank` already."""
-    words = typed.split()
-    if not words:
-        return -1
-    phrase, longest = f" {' '.join(words)} ", max(words, key=len)
-    for _ in range(_MOST_TRIED):
-        if (found := find_typed(blanked, longest, start)) < 0:
-            break
-        start = found + len(longest)
-        if phrase in f" {' '.join(blanked[max(found - 2 * len(typed), 0) : start + 2 * len(typed)].split())} ":
-            return max(blanked.rfind(words[0], max(found - 2 * len(typed), 0), start), 0)
-    return -1
+    def find(self, page: StoredPage, title: str, highlighter: Highlighter, *, thorough: bool) -> Passage | None:
+        """The section that the query names, or else its words in a row, or else the most of them together.
 
-
-def find_densest(blanked: str, leads: list[tuple[str, float]], start: int) -> int:
-    """Where the heaviest group of some words starts, or -1. They are given by how they start, the heaviest first."""
-    firsts = ((blanked.find(lead, start), lead, weight) for lead, weight in leads)
-    held = [each for each in firsts if each[0] >= 0]
-    everything, best, best_weight = sum(weight for *_, weight in held), -1, -1.0
-    for found, lead, _ in held[:2]:
-        for _ in range(_MOST_TRIED):
-            low, high, weight, first = max(found - _REACH, start), found + _REACH, 0.0, found
-            for _, other, own in held:
-                if (place := blanked.find(other, low, high)) >= 0:
-                    weight, first = weight + own, min(first, place)
-            if weight > best_weight:
-                best, best_weight = first, weight
-            if weight == everything:
-                return best
-            if (found := blanked.find(lead, found + _REACH // 2)) < 0:
+        Words in a row are sought in more than one chunk only if the search is `thorough`.
+        """
+        if self._names and (named := self._named(page)):
+            return named
+        best, best_weight, likeliest = None, 0.0, self._likeliest(page)
+        for tried, (weight, number) in enumerate(likeliest):
+            if best and not (thorough and weight == likeliest[0][0] and (tried < _MOST_TRIED or len(self._row) > 2)):
                 break
-    return best
+            chunk = page.chunk(number)
+            found, at = self._locate(chunk.text, 0 if number else body_start(chunk.text, title), highlighter)
+            if found > best_weight:
+                best, best_weight = Passage(number, chunk, at), found
+            if found == _IN_A_ROW or (best and len(self._row) < 2):
+                break
+        return best or _hidden(page, [number for _, number in likeliest[:_MOST_HIDING]], title, highlighter)
+
+    def _locate(self, text: str, start: int, highlighter: Highlighter) -> tuple[float, int]:
+        """How much of the query stands in the best place of a text, and where that is."""
+        if self._typed and (at := _find_whole(text, self._typed, start)) >= 0:
+            return _IN_A_ROW, at
+        blanked = blank(text)
+        weight, at = _densest(" " + blanked, highlighter.leads, start)
+        if weight and len(self._row) > 1 and (row := self._find_row(blanked, start)) >= 0:
+            return _IN_A_ROW, row
+        return weight, at
+
+    def _named(self, page: StoredPage) -> Passage | None:
+        # Naming a section is slow, so its title must first hold a word of the query.
+        clue = max(self._row, key=len, default="")[:3]
+        for name, codes in self._names:
+            chunks = holding(page.signatures, codes).to_bytes(len(page), "little") if page.signatures else b"\1"
+            number = -1
+            while (number := chunks.find(1, number + 1)) >= 0:
+                chunk = page.chunk(number)
+                for section in chunk.sections:
+                    title = chunk.title(section)
+                    if (clue in title.lower() or not title.isascii()) and name in section_names(section.kind, title):
+                        return Passage(number, chunk, section.start - chunk.start)
+        return None
+
+    def _likeliest(self, page: StoredPage) -> list[tuple[int, int]]:
+        """The chunks that may hold some of the words, each after the weight of those, heaviest first."""
+        if not page.signatures:
+            return [(1, 0)]
+        sums = sum([holding(page.signatures, codes) * weight for codes, weight in self._signed])
+        weights = sums.to_bytes(len(page), "little")
+        numbers = sorted(range(len(weights)), key=weights.__getitem__, reverse=True)[:_MOST_CHUNKS]
+        return [(weights[number], number) for number in numbers if weights[number] or self._is_unsigned]
+
+    def _find_row(self, blanked: str, start: int) -> int:
+        """The words in a row, in any case and with any punctuation, or -1."""
+        first, *others = self._row
+        for _ in range(_MOST_TRIED if all(map(blanked.__contains__, others)) else 0):
+            if (found := _find_whole(blanked, first, start)) < 0:
+                break
+            start = found + len(first)
+            if blanked[start : start + 2 * len(self._typed)].split()[: len(others)] == others:
+                return found
+        return -1
 
 
-def _continues(neighbour: str, edge: str) -> bool:
-    """Whether a character would be in the same word as the one beside it. In unspaced scripts that cannot be told."""
-    return (neighbour.isalnum() or neighbour == "_") and edge.isalnum() and not is_unspaced(edge)
+def body_start(text: str, title: str) -> int:
+    """Where a text goes on after its first line, if that only repeats the title. Else 0."""
+    body = text.find("\n", 0, _LONGEST_TITLE) + 1
+    return body if 0 < body < len(text) and text[: body - 1] in title else 0
 
 
-@cache
-def _blanked_codes() -> Integers:
-    codes = np.arange(_TABLE_SIZE, dtype=np.uint32)
-    for code in chain(*_WITH_CASE_OR_PUNCTUATION):
-        character = chr(code)
-        is_kept = character in "+#\u00ad\u200c\u200d" or category(character)[0] in "LNM"
-        codes[code] = ord((fold(character) or character)[0] if is_kept else " ")
-    codes[-1] = ord(" ")
-    return codes
+def _hidden(page: StoredPage, numbers: list[int], title: str, highlighter: Highlighter) -> Passage | None:
+    """The first word that starts no word of the text, being inside a name or written with punctuation."""
+    for number in numbers:
+        chunk = page.chunk(number)
+        start = 0 if number else body_start(chunk.text, title)
+        if spans := highlighter.find(chunk.text[start:]):
+            return Passage(number, chunk, start + spans[0][0])
+    return None
+
+
+def _find_whole(text: str, typed: str, start: int) -> int:
+    """Where a text holds some words letter for letter, and not as parts of longer ones, or -1."""
+    while (found := text.find(typed, start)) >= 0:
+        start = found + len(typed)
+        before, after = text[found - 1 : found], text[start : start + 1]
+        if not (before.isalnum() or after.isalnum() or "_" in (before, after)) or is_unspaced(typed):
+            break
+    return found
+
+
+def _densest(padded: str, leads: list[tuple[str, float]], start: int) -> tuple[float, int]:
+    """The weight of the heaviest group of some words in a `blank` text that follows a space, and where it starts."""
+    held = [(found, lead, weight) for lead, weight in leads if (found := padded.find(lead, start)) >= 0]
+    if not held:
+        return 0, 0
+    (found, rarest, best_weight), *others = held
+    best, everything = found, sum([weight for *_, weight in held])
+    for _ in range(_MOST_TRIED if others else 0):
+        low, weight, first = max(found - _REACH, start), held[0][2], found
+        for _, lead, own in others:
+            if (place := padded.find(lead, low, found + _REACH)) >= 0:
+                weight, first = weight + own, min(first, place)
+        if weight > best_weight:
+            best, best_weight = first, weight
+        if weight == everything or (found := padded.find(rarest, found + _REACH // 2)) < 0:
+            break
+    return best_weight, best if padded[best] == " " else best - 1

@@ -56,13 +56,22 @@ class Sort(Struct, frozen=True):
     is_facet: bool = False
 
 
+class Mark(NamedTuple):
+    """A mark is a word to show, in lower case."""
+
+    word: str
+    weight: float
+    codes: list[int]
+    """Those by which a signature would tell of it. There are none if it would not."""
+
+
 class Marks(Struct, frozen=True):
     """Marks are what a snippet should show."""
 
     typed: str = ""
     """The words as they were typed, with their punctuation."""
-    words: list[tuple[str, float]] = []
-    """Each in lower case with its weight, the heaviest first."""
+    words: list[Mark] = []
+    """The heaviest first."""
     names: list[int] = []
 
 
@@ -81,8 +90,8 @@ class QueryPlan(Struct, frozen=True):
     """These add their whole weight: names, and words in a row."""
     marks: Marks = Marks()
     sort: Sort | None = None
-    is_broad: bool = False
-    """Many pages hold one of the words."""
+    seeks_meaning: bool = False
+    """The pages that are nearest in meaning are wanted too."""
     like: int | None = None
     first: list[int] = []
     """Pages that are pinned, or that the query names."""

@@ -71,7 +71,7 @@ def retrieve(
 
 def _merged(found: list[Matches]) -> Matches:
     """The candidates of all shards, best first."""
-    if len(found) == 1 and found[0].sort_keys is not None:
+    if len(found) == 1:
         return found[0]
     pages, scores = np.concatenate([each.pages for each in found]), np.concatenate([each.scores for each in found])
     keys = [each.sort_keys for each in found if each.sort_keys is not None]

@@ -1,17 +1,14 @@
 """A snapshot is one published build, open for reading."""
 
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from gleanery import urls
 from gleanery.browse.relevance_index import Band, RelevanceIndex
 from gleanery.errors import QueryError
-from gleanery.index.arrays import Integers
 from gleanery.queries import Results
 from gleanery.search.engine import Engine
 from gleanery.search.options import SearchOptions
@@ -30,7 +27,7 @@ class Snapshot:
         self.engine = open_engine(folder / CATALOG, self.id, options)
         arrays = {path.stem: np.load(path, mmap_mode="r") for path in (folder / REPOSITORY).iterdir()}
         self.relevance_index = RelevanceIndex.from_arrays(arrays)
-        self._arrays = arrays
+        self._keys = arrays["keys"]
 
     def browse(
         self, topic: str | None = None, low: float = 0.0, high: float = 1.0, limit: int = 10, offset: int = 0
@@ -45,13 +42,6 @@ class Snapshot:
 
     def bands(self, topic: str | None = None) -> list[Band]:
         return self.relevance_index.bands(self._column(topic))
-
-    @cached_property
-    def _keys(self) -> Integers:
-        if "keys" in self._arrays:
-            return np.asarray(self._arrays["keys"])
-        keys = np.array([0, *(urls.key(entry.url) for entry, _ in self.engine.pages())])
-        return np.asarray(keys[self._arrays["entries"] + 1])
 
     def _column(self, topic: str | None) -> int | None:
         if topic is None:

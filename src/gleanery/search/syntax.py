@@ -84,8 +84,10 @@ def parse(text: str, own_words: frozenset[str], flags: Container[str] = ()) -> P
 
 
 def _words(prose: str, own_words: frozenset[str]) -> list[Word]:
-    found = _join_lone_characters([(start, word) for start, word in spans(prose, own_words) if fold(word)])
-    longest_unspaced = max((len(word) for _, word in found if is_unspaced(word)), default=0)
+    found, longest_unspaced = list(spans(prose, own_words)), 0
+    if not prose.isascii():
+        found = _join_lone_characters([(start, word) for start, word in found if fold(word)])
+        longest_unspaced = max((len(word) for _, word in found if is_unspaced(word)), default=0)
     words = []
     for start, word in found:
         folded = fold(word)

@@ -20,16 +20,16 @@ class Tuning(NamedTuple):
     """Every match is scored by the first two groups, and the shortlist by the rest too."""
 
     # These are shares of one word's weight, which is its rarity.
-    in_title: float = 0.3
-    exact_form: float = 0.6
+    in_title: float = 0.35
+    exact_form: float = 0.5
     """Divided by the number of words: a question is about its subject, and a look-up about its spelling."""
     variant: float = 0.5
     """A synonym, a completion, or a compound that holds the word."""
     identifier: float = 1.0
 
     # These are shares of the weight of all the words.
-    named: tuple[float, ...] = (0.7, 1.3, 1.0, 0.3)
-    """For each `Naming`, if only one page has the name."""
+    named: tuple[float, ...] = (0.7, 1.3, 1.0, 0.3, 1.5)
+    """For each `Naming`, if only one page has the name. Many may share the value of an attribute."""
     in_a_row: float = 0.25
     """For each word after the first."""
     most_in_a_row: float = 1.5

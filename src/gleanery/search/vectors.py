@@ -19,13 +19,13 @@ def trust(metadata: IndexMetadata) -> Trust:
 
 
 def embed(metadata: IndexMetadata, plan: QueryPlan) -> Floats | None:
-    """The meaning of a query, if the embedding can tell it. To the default one, all Chinese or Russian is alike."""
+    """The meaning of a query, if the embedding can tell it."""
     vector: Floats | None = None
     if plan.like is not None:
         vector = unit_vectors(metadata.vector_rows([plan.like]))[0]
-    elif plan.marks.words and (metadata.config.model or any(word.isascii() for word, _ in plan.marks.words)):
-        vector = load_embedding(metadata.config.model).embed([plan.prose])[0]
-    return vector
+    elif plan.marks.words:
+        vector = load_embedding(metadata.config.model).embed_query(plan.prose)
+    return vector if vector is not None and vector.any() else None
 
 
 def cosines(rows: Records, meaning: Floats) -> Floats:
@@ -40,8 +40,7 @@ def nearest(collection: Collection, plan: QueryPlan, meaning: Floats | None) -> 
     They are chosen among all pages, before any filter, so that a facet's count is the total that it then gives.
     """
     metadata = collection.metadata
-    # Where words already find plenty, the default embedding has nothing to add by a search of its own.
-    if meaning is None or not len(metadata) or (plan.is_broad and not metadata.config.model):
+    if meaning is None or not len(metadata) or not plan.seeks_meaning:
         return [], []
     pages, disagreements = map(np.concatenate, zip(*collection.ask(neighbours, meaning), strict=True))
     if not (near := pages[np.lexsort((pages, disagreements))[:_NEIGHBOURS]].tolist()):

@@ -1,0 +1,145 @@
+"""The words of a query become weighted clauses here: what matches, what only ranks, and what a snippet shows."""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import sqrt
+
+from gleanery import urls
+from gleanery.index import names
+from gleanery.index.analysis import joined, units_of, whole
+from gleanery.index.names import Naming
+from gleanery.index.schema import Pattern, name_term
+from gleanery.search.lookup import WordInfo, look_up, weighed
+from gleanery.search.plan import Clause, Condition, Mark, Marks, QueryPlan, Selection
+from gleanery.search.shard import Collection
+from gleanery.search.syntax import Exclusion, ParsedQuery
+from gleanery.search.tuning import TUNING
+from gleanery.words import STOP_WORDS, grams, identifiers, is_unspaced, lower, runs, tokens
+
+_OF_SECTIONS = (Naming.PRINTED, Naming.SECTION, Naming.UNQUALIFIED)
+_MOST_TOGETHER = 6
+_MANY_PAGES = 50
+_LIKE_WORDS = 12
+_LIKE_OPENING = 20_000
+
+
+def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[str]) -> QueryPlan:
+    """The plan for a text. `variants` are other words and phrases that match too, at a lower weight."""
+    prose = " ".join(parsed.prose.encode(errors="replace").decode().split())
+    telling = [gram for word in parsed.words if word.telling for gram in grams(word.lowered)]
+    infos = dict(zip(telling, look_up(collection, telling), strict=True))
+    matching: list[Clause] = []
+    evidence: list[Clause] = []
+    marks = []
+    for word, info in infos.items():
+        emphasis = sqrt(telling.count(word))
+        matching += _scaled(info.matching, emphasis)
+        evidence += info.in_title + _scaled(info.exact, 1 / len(infos))
+        marks.append(Mark(word, emphasis * info.weight, info.codes))
+    weight = sum([mark.weight for mark in marks])
+
+    wholes = [] if prose.replace(" ", "").isalnum() else [identifier for _, identifier in identifiers(prose)]
+    evidence += weighed(collection, [Pattern("stems", (whole(each),)) for each in wholes], TUNING.identifier)
+    for variant in dict.fromkeys(filter(None, (*variants, *map(joined, wholes)))):
+        if variant not in infos and (clauses := finding(collection, variant)):
+            matching += _scaled(clauses, TUNING.variant)
+            marks += _marks_of(collection, variant, TUNING.variant * clauses[0].weight)
+    marks.sort(key=lambda mark: -mark.weight)
+
+    named = _named(collection, prose, weight) if parsed.words else {}
+    # Someone who types a whole attribute, such as an artist's name, does not want all that share a word with it.
+    each_word = [Condition(info.matching) for info in infos.values()] if Naming.VALUE in named else []
+    phrases = [Pattern("words", phrase) for phrase in parsed.phrases]
+    unwanted = [pattern for exclusion in parsed.excluded for pattern in _excluding(collection, exclusion)]
+    condition = Condition(matching if prose else None, phrases, unwanted, parsed.sites, parsed.excluded_sites)
+    return QueryPlan(
+        Selection(condition, each_word if len(each_word) > 1 else []),
+        prose,
+        word_count=len(infos),
+        weight=weight,
+        evidence=evidence,
+        bonuses=[*(clause for _, clause in named.values()), *_closeness(parsed, weight)],
+        marks=Marks(prose, marks, [name for naming, (name, _) in named.items() if naming in _OF_SECTIONS]),
+        seeks_meaning=_seeks_meaning(collection, infos) and Naming.VALUE not in named,
+        excluded=[exclusion.typed for exclusion in parsed.excluded],
+    )
+
+
+def plan_like(collection: Collection, page: int) -> QueryPlan:
+    """The plan of a search for the most telling of the words that a page shares with others."""
+    entry = collection.metadata.entry(page)
+    text = f"{entry.title} {collection.content(page).text[:_LIKE_OPENING]}"
+    common = dict(Counter(word for word in tokens(text) if word not in STOP_WORDS).most_common(4 * _LIKE_WORDS))
+    infos = dict(zip(common, look_up(collection, list(common)), strict=True))
+    shared = [
+        Mark(word, sqrt(common[word]) * info.weight, info.codes) for word, info in infos.items() if info.pages > 1
+    ]
+    marks = sorted(shared, key=lambda mark: -mark.weight)[:_LIKE_WORDS]
+    matching = [clause for mark in marks for clause in _scaled(infos[mark.word].matching, sqrt(common[mark.word]))]
+    return QueryPlan(
+        Selection(Condition(matching), without=[urls.key(entry.url)]),
+        word_count=len(marks),
+        weight=sum(mark.weight for mark in marks),
+        marks=Marks(words=marks),
+        seeks_meaning=True,
+        like=page,
+    )
+
+
+def finding(collection: Collection, text: str) -> list[Clause]:
+    """What finds a word in any inflection, or several words in a row. It is empty if no page holds them."""
+    if not (phrase := units_of(text)):
+        return []
+    words = [lower(word) for _, word in runs(text)]
+    return (
+        look_up(collection, words)[0].matching
+        if len(words) == 1
+        else weighed(collection, [Pattern("words", phrase)], 1)
+    )
+
+
+def _marks_of(collection: Collection, text: str, weight: float) -> list[Mark]:
+    words = [lowered for _, word in runs(text) if (lowered := lower(word)) not in STOP_WORDS]
+    return [Mark(word, weight, info.codes) for word, info in zip(words, look_up(collection, words), strict=True)]
+
+
+def _excluding(collection: Collection, exclusion: Exclusion) -> list[Pattern]:
+    """A compound of the word is another word, and stays."""
+    if exclusion.is_quoted or len(exclusion.units) > 1:
+        return [Pattern("words", exclusion.units)]
+    [info] = look_up(collection, [lower(next(runs(exclusion.typed))[1])])
+    return [clause.pattern for clause in info.inflections]
+
+
+def _named(collection: Collection, prose: str, weight: float) -> dict[Naming, tuple[int, Clause]]:
+    """Each way in which the query is some page's name, and the reward for it. A common heading says little."""
+    sought, found = names.sought(prose), {}
+    patterns = [Pattern("names", (name_term(name),)) for name in sought]
+    for place, pages in enumerate(collection.frequencies(patterns)):
+        if pages:
+            share = TUNING.named[place] / (1 if place == Naming.VALUE else sqrt(sqrt(pages)))
+            found[Naming(place)] = sought[place], Clause(patterns[place], weight * share)
+    return found
+
+
+def _closeness(parsed: ParsedQuery, weight: float) -> list[Clause]:
+    """The rewards for having the words in a row, or close together."""
+    if len(parsed.words) < 2:
+        return []
+    share = min(TUNING.in_a_row * (len(parsed.words) - 1), TUNING.most_in_a_row)
+    clauses = [Clause(Pattern("words", parsed.sequence), weight * share)]
+    telling = tuple([word.folded for word in parsed.words if word.telling and not is_unspaced(word.folded)])
+    if 1 < len(telling) <= _MOST_TOGETHER and TUNING.together:
+        clauses.append(Clause(Pattern("words", telling, TUNING.together_slop), weight * TUNING.together))
+    return clauses
+
+
+def _seeks_meaning(collection: Collection, infos: dict[str, WordInfo]) -> bool:
+    """A code has no meaning. And where words find plenty, the default embedding adds nothing by a search of its own."""
+    if all(any(map(str.isdigit, word)) for word in infos):
+        return False
+    return bool(collection.metadata.config.model) or all(info.pages < _MANY_PAGES for info in infos.values())
+
+
+def _scaled(clauses: list[Clause], factor: float) -> list[Clause]:
+    return clauses if factor == 1 else [Clause(pattern, weight * factor) for pattern, weight in clauses]
