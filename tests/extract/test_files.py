@@ -159,10 +159,12 @@ def test_a_book_is_titled_as_it_declares():
     assert markdown(page).endswith("# Rye\n\n1. [Soak](https://example.net/)")
 
 
-@pytest.mark.parametrize("content_type", [None, "text/plain"])
-def test_markdown_is_read_with_its_front_matter(content_type):
+@pytest.mark.parametrize(("content_type", "newline"), [(None, "\n"), ("text/plain", "\r\n"), (None, "\r")])
+def test_markdown_is_read_with_its_front_matter(content_type, newline):
     body = "## Soak\n\n- See [more](https://example.org/b.md)\n\n```\nif x:\n    y\n```"
-    page = read("a.md", f"---\ntitle: 'Rye: a guide'\ndate: 2021-03-04\n---\n{body}", content_type)
+    page = read(
+        "a.md", f"--- \ntitle: 'Rye: a guide'\ndate: 2021-03-04\n---\n{body}".replace("\n", newline), content_type
+    )
     assert (page.filetype, page.title, page.date, markdown(page)) == ("md", "Rye: a guide", "2021-03-04", body)
     assert [link.url for link in page.links] == ["https://example.org/b.md"]
 
@@ -198,6 +200,8 @@ _PASSWORD = f"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O({'o' * 32})/U
         ("a.docx", b"", "unreadable"),
         ("a.odt", open_document("text", "", _ENCRYPTED), "locked"),
         ("a.ods", open_document("spreadsheet", _REPEATED), "too large"),
+        ("a.ods", open_document("spreadsheet", _REPEATED.replace("999999", "301")), "too large"),
+        ("a.pdf", pdf(*[[]] * 5001), "too large"),
         ("a.html", zipped({"photo.jpg": "x"}), "binary"),
         ("a.txt", b" \n", "no text"),
     ],

@@ -4,6 +4,8 @@ import pytest
 import turbohtml
 from markdown_it import MarkdownIt
 
+from gleanery.extract.assembly import assemble
+from gleanery.extract.layout import lay_out
 from gleanery.extract.pages import extract
 from gleanery.markdown import markdown_sections, to_markdown
 from gleanery.records import Capture
@@ -148,3 +150,19 @@ def test_tag_soup_gives_a_structure_that_fits_its_text():
             )
         exported = " ".join(part.markdown for part in markdown_sections(URL, text, structure))
         assert exported.count("rye") == text.count("rye")
+
+
+def test_any_choice_of_blocks_gives_lines_that_fit():
+    markup = (
+        "<h2>a<br>b</h2><table>"
+        + "<tr><td><p>c<p>d<td><td>e<td>f<br>g" * 2
+        + "</table><ul><li>h<br>i<pre>j\nk</pre></ul>"
+    )
+    layout = lay_out(turbohtml.parse(markup).root)
+    chance = random.Random(0)
+    for _ in range(500):
+        keep = [chance.random() < 0.6 for _ in layout.blocks]
+        main = assemble(layout, keep)
+        assert len(main.lines) == main.text.count("\n") + bool(main.text)
+        for block, offset, kept in zip(layout.blocks, main.offsets, keep, strict=True):
+            assert main.text.startswith(block, offset) if offset >= 0 else not kept

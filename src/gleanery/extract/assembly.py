@@ -1,7 +1,7 @@
 """Joins the chosen blocks of a layout into one text, and notes what each line of it is."""
 
 from itertools import accumulate, compress
-from operator import add, attrgetter, itemgetter, sub
+from operator import add, attrgetter, itemgetter
 
 from msgspec import Struct
 from turbohtml import Element
@@ -29,7 +29,7 @@ class Assembly(Struct, frozen=True):
 
 
 def assemble(layout: Layout, keep: list[bool]) -> Assembly:
-    """The text of the blocks to keep. A table's row is kept whole if half of it is."""
+    """The text of the blocks to keep. If half of a table's row is kept, so are its other simple cells."""
     lines = _Lines(layout, keep)
     blocks, keep, leads = layout.blocks, lines.keep, lines.leads
     pieces = [lead + block if kept else "" for lead, block, kept in zip(leads, blocks, keep, strict=True)]
@@ -145,13 +145,16 @@ class _Lines:
                     last_end = end
 
     def _join_row(self, cells: list[Part], columns: list[int], code: bytes) -> None:
-        start, end = cells[0][2], cells[-1][3]
-        self.keep[start:end] = [True] * (end - start)
-        self._join(start, end)
-        filled = {cell[2]: column for cell, column in zip(cells, columns, strict=True) if cell[2] < cell[3]}
-        for at, steps in zip(filled, map(sub, filled.values(), [0, *filled.values()]), strict=True):
-            self.leads[at] = CELL_SEPARATOR * steps
-        self.leads[start], self.codes[start] = "\n" + self.leads[start], code
+        keep, leads = self.keep, self.leads
+        self._join(cells[0][2], cells[-1][3])
+        lead, last_column = "\n", 0
+        for (_, _, start, end), column in zip(cells, columns, strict=True):
+            if end - start == 1:
+                keep[start] = True
+            if True in keep[start:end]:
+                at = keep.index(True, start)
+                leads[at], self.codes[at] = lead + CELL_SEPARATOR * (column - last_column), code
+                lead, last_column, code = "", column, b""
 
 
 class _Grid:

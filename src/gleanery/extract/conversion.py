@@ -6,7 +6,7 @@ from textwrap import dedent
 
 from msgspec import Struct
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n((?=[\w-]+ ?[:=]).*?)\n\1\s*?(?:\n|$)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n((?=[\w-]+ ?[:=]).*?)\n\1 *(?:\n|$)", re.DOTALL)
 _FIELD = re.compile(r"""^(\w+) ?[:=] *["']?(.*)""", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\n{2,}")
 _UNDERLINED = re.compile(r"(?:[=*~-]{3,}\n)? *(\S.{0,100})\n *([=*~-])\2{2,}$\n?", re.MULTILINE)
@@ -36,7 +36,7 @@ def from_markdown(source: str) -> Conversion:
 
     fields = {}
     if front := _FRONT_MATTER.match(source):
-        fields = {name.lower(): value.rstrip("\"'\r ") for name, value in _FIELD.findall(front[2])}
+        fields = {name.lower(): value.rstrip("\"' ") for name, value in _FIELD.findall(front[2])}
         source = source[front.end() :]
     html = MarkdownIt().enable(["table", "strikethrough"]).render(source)
     return Conversion(html, Properties(*(fields.get(name, "") for name in ("title", "description", "date"))))

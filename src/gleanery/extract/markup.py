@@ -1,6 +1,7 @@
 """Decodes and parses a body as a browser would."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 import turbohtml
@@ -30,8 +31,9 @@ def parse(body: bytes, content_type: str = "") -> Document:
 
 
 def decode(body: bytes, content_type: str) -> str:
-    """The characters of a text file."""
-    return body.decode(f"whatwg-{parse(body, content_type).encoding}").lstrip("\ufeff")
+    """The characters of a text file, composed, and with one kind of line ending."""
+    text = body.decode(f"whatwg-{parse(body, content_type).encoding}").lstrip("\ufeff")
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def too_many_tags(count: int) -> Rejection | None:

@@ -15,6 +15,7 @@ import turbohtml
 from gleanery.extract.conversion import Conversion, Properties
 from gleanery.records import Rejection
 
+MAX_CELLS = 300_000
 _PROPERTY_PARTS = ("docProps/core.xml", "meta.xml")
 _LARGEST_PROPERTIES = 1 << 18  # bytes
 # A file keeps the day on which its template was created, so the day of the last saving says more. In an EPUB,
@@ -25,6 +26,9 @@ _DATES = ("dcterms:modified", "dc:date", "dcterms:created", "meta:creation-date"
 def read_office(body: bytes) -> Conversion | Rejection:
     """The file's content and properties, or why it cannot be read."""
     try:
+        # As objects, a table's cells take most of a kilobyte each, so they are first counted in the cheaper Markdown.
+        if anydoc.to_markdown_bytes(body, ocr="reject").count(" |") > MAX_CELLS:
+            return Rejection("too large", f"its tables have over {MAX_CELLS:,} cells")
         document = anydoc.to_document(body)
     except anydoc.EncryptedError:
         return Rejection("locked", "the file is encrypted")

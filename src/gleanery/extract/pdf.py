@@ -18,7 +18,7 @@ from gleanery.extract.hyphens import LINE_END_HYPHEN, Hyphens
 from gleanery.records import Rejection
 from gleanery.structure import BlockKind, Section, Structure
 
-MAX_PAGES = 1_000
+MAX_PAGES = 5_000
 _LINE = re.compile(r"\S[^\r\n]*")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W\d_]{2}")
@@ -31,7 +31,7 @@ _FULL_LINE = 0.7  # of the paragraph's longest line
 
 
 class Pdf(Struct, frozen=True):
-    """A PDF as it was read."""
+    """A PDF's text has a section for each heading and page."""
 
     text: str
     structure: Structure
@@ -49,10 +49,12 @@ class _Line(Struct, gc=False):
 
 
 def read_pdf(body: bytes) -> Pdf | Rejection:
-    """The first `MAX_PAGES` pages, and what the file says of itself."""
+    """The file's content and properties, or why it cannot be read."""
     try:
         with closing(pypdfium2.PdfDocument(body)) as document:
-            pages = [list(_lines(document, number)) for number in range(min(len(document), MAX_PAGES))]
+            if len(document) > MAX_PAGES:
+                return Rejection("too large", f"the PDF has over {MAX_PAGES:,} pages")
+            pages = [list(_lines(document, number)) for number in range(len(document))]
             title, subject, created = map(document.get_metadata_value, ("Title", "Subject", "CreationDate"))
     except (pypdfium2.PdfiumError, UnicodeDecodeError) as error:
         if getattr(error, "err_code", None) in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
