@@ -2,7 +2,10 @@
 
 from msgspec import Struct, msgpack
 
-_VERSION = b"\x01"
+_VERSION = b"\x02"
+
+QUANTITIES = ("price", "currency", "minutes", "year")
+"""The declared facts that measure an item, or give the unit, where all others sort it."""
 
 
 class Anchor(Struct, frozen=True, array_like=True, gc=False):

@@ -9,7 +9,7 @@ from gleanery.facets.mining import mine
 from tests.facets.crawling import ORIGIN, article, bullets, crawl, document, filters_of, mined, page_of, triples
 from tests.facets.shops import Shop, random_shop
 
-SHELVES = {"Soup": [1, 2, 3], "Bread": [4, 5, 6], "Quick": [1, 4, 7], "Rare": [8]}
+COURSES = {"Soup": [1, 2, 3], "Bread": [4, 5, 6], "Quick": [1, 4, 7], "Rare": [8]}
 ITEMS = {f"/p{number}": article(f"Dish {number}") for number in range(1, 10)}
 
 
@@ -21,16 +21,16 @@ def list_page(heading, numbers, before="", after=""):
     return document(heading, f"<h1>{heading}</h1>{before}<main>{dishes(numbers)}</main>{after}")
 
 
-def cookbook(label="<h2>Courses</h2>", cache=SHELVES, address="/x{}".format, after="", menu=None):
+def cookbook(label="<h2>Courses</h2>", courses=COURSES, address="/x{}".format, after="", menu=None):
     """A home page with one menu, and a list for each of its values."""
-    links = [(address(index), value) for index, value in enumerate(cache)]
-    lists = {url: list_page(value, cache[value], after=after) for url, value in links}
+    links = [(address(index), value) for index, value in enumerate(courses)]
+    lists = {url: list_page(value, courses[value], after=after) for url, value in links}
     home = document("Kitchen", f"<h1>Kitchen</h1><aside>{label}{menu or bullets(links)}</aside>")
     return ITEMS | lists | {"/": home}
 
 
-def expected(name, cache=SHELVES):
-    return {(f"/p{number}", name, value) for value, numbers in cache.items() for number in numbers}
+def expected(name, courses=COURSES):
+    return {(f"/p{number}", name, value) for value, numbers in courses.items() for number in numbers}
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -102,20 +102,20 @@ def test_the_name_comes_from_the_label_or_else_the_url(label, address, name):
 
 @pytest.mark.parametrize("values", [["Go", "C#", "C++"], ["Back pain", "R&D", "<b>x</b>"], ["1", "2", "3"]])
 def test_values_stay_as_the_site_wrote_them(values):
-    cache = dict(zip(values, [[1, 2, 3], [3, 4], [5]], strict=True))
-    escaped = {value.replace("&", "&amp;").replace("<", "&lt;"): numbers for value, numbers in cache.items()}
-    assert filters_of(cookbook(cache=escaped)) == expected("course", cache)
+    courses = dict(zip(values, [[1, 2, 3], [3, 4], [5]], strict=True))
+    escaped = {value.replace("&", "&amp;").replace("<", "&lt;"): numbers for value, numbers in courses.items()}
+    assert filters_of(cookbook(courses=escaped)) == expected("course", courses)
 
 
 def test_a_link_to_everything_is_no_value_in_any_language():
-    cache = SHELVES | {"Wszystkie": range(1, 10)}
-    assert filters_of(cookbook(cache=cache)) == expected("course")
+    courses = COURSES | {"Wszystkie": range(1, 10)}
+    assert filters_of(cookbook(courses=courses)) == expected("course")
 
 
 @pytest.mark.parametrize("values", [["2019", "2020", "2021"], ["May 2020", "June 2020", "2020年7月"], [*"ABCDEFGHI"]])
 def test_archives_and_alphabets_are_not_filters(values):
-    cache = {value: [1 + index, 1 + (index + 1) % 9, 1 + (index + 2) % 9] for index, value in enumerate(values)}
-    assert filters_of(cookbook("<h2>Archives</h2>", cache)) == set()
+    courses = {value: [1 + index, 1 + (index + 1) % 9, 1 + (index + 2) % 9] for index, value in enumerate(values)}
+    assert filters_of(cookbook("<h2>Archives</h2>", courses)) == set()
 
 
 @pytest.mark.parametrize(
@@ -133,24 +133,24 @@ def test_boxes_of_other_items_are_not_results(box):
 def test_a_lead_story_is_a_result_but_a_picture_link_on_every_page_makes_no_lists():
     files = cookbook()
     up = '<div><a href="/p{}"><img src="up.png" alt="Up"></a></div>'
-    for index, (value, (first, *others)) in enumerate((SHELVES | {"Bread": [4, 5, 6, 9]}).items()):
+    for index, (value, (first, *others)) in enumerate((COURSES | {"Bread": [4, 5, 6, 9]}).items()):
         lead = f'<article><h2><a href="/p{first}">Dish {first}</a></h2><p>{"A summary. " * 30}</p></article>'
         page = list_page(value, others, up.format(9 - index) + lead)
         files[f"/x{index}"] = page.replace("</a></li>", f"</a> {'In brief. ' * 10}</li>")
-    assert filters_of(files) == expected("course", SHELVES | {"Bread": [4, 5, 6, 9]})
+    assert filters_of(files) == expected("course", COURSES | {"Bread": [4, 5, 6, 9]})
 
 
 def test_items_that_link_to_their_lists_in_the_same_markup_are_still_items():
     files = cookbook("", address="/tags/{}".format)
     for number in range(1, 9):
-        own = [(f"/tags/{index}", value) for index, value in enumerate(SHELVES) if number in SHELVES[value]]
+        own = [(f"/tags/{index}", value) for index, value in enumerate(COURSES) if number in COURSES[value]]
         files[f"/p{number}"] = article(f"Dish {number}", bullets(own))
     assert filters_of(files) == expected("tag")
 
 
 def test_an_item_under_many_urls_gets_the_values_of_all():
     files = cookbook()
-    for index in range(len(SHELVES)):
+    for index in range(len(COURSES)):
         files[f"/x{index}"] = files[f"/x{index}"].replace('"/p', f'"/x{index}/p')
         files |= {f"/x{index}{url}": markup for url, markup in ITEMS.items()}
     found = mined(crawl(files.get), lambda url: ORIGIN + url[url.rindex("/") :])
@@ -195,29 +195,29 @@ def test_breadcrumbs_give_items_the_broader_value_but_chance_nesting_does_not():
     files = cookbook("<h2>Categories</h2>", {"Baking": [1, 2], "Bread": [4, 5, 6], "Rye": [4, 5], "Soup": [7, 8, 9]})
     trail = '<nav class="breadcrumb"><a href="/">Home</a> <a href="/x0">Baking</a> Bread</nav>'
     files["/x1"] = list_page("Bread", [4, 5, 6], trail)
-    cache = {"Baking": [1, 2, 4, 5, 6], "Bread": [4, 5, 6], "Rye": [4, 5], "Soup": [7, 8, 9]}
-    assert filters_of(files) == expected("category", cache)
+    courses = {"Baking": [1, 2, 4, 5, 6], "Bread": [4, 5, 6], "Rye": [4, 5], "Soup": [7, 8, 9]}
+    assert filters_of(files) == expected("category", courses)
 
 
-def test_a_department_that_shows_only_its_cache_passes_its_value_down():
-    def department(heading, cache):
+def test_a_department_that_shows_only_its_sections_passes_its_value_down():
+    def department(heading, courses):
         return document(
-            heading, f"<h1>{heading}</h1><div>{bullets((f'/category/{each}', each) for each in cache)}</div>"
+            heading, f"<h1>{heading}</h1><div>{bullets((f'/category/{each}', each) for each in courses)}</div>"
         )
 
-    cache = {"Soup": [1, 2, 3], "Stew": [4], "Roast": [5], "Cake": [6, 7], "Tart": [8], "Ice": [9]}
+    courses = {"Soup": [1, 2, 3], "Stew": [4], "Roast": [5], "Cake": [6, 7], "Tart": [8], "Ice": [9]}
     files = cookbook(menu=bullets([("/category/Savoury", "Savoury"), ("/category/Sweet", "Sweet")]), label="")
-    files |= {f"/category/{value}": list_page(value, numbers) for value, numbers in cache.items()}
+    files |= {f"/category/{value}": list_page(value, numbers) for value, numbers in courses.items()}
     files["/category/Savoury"] = department("Savoury", ["Soup", "Stew", "Roast"])
     files["/category/Sweet"] = department("Sweet", ["Cake", "Tart", "Ice"])
     found = {triple for triple in filters_of(files) if triple[0] in ITEMS}
-    assert found == expected("category", cache | {"Savoury": range(1, 6), "Sweet": range(6, 10)})
+    assert found == expected("category", courses | {"Savoury": range(1, 6), "Sweet": range(6, 10)})
 
 
 @pytest.mark.parametrize(("heading", "found"), [("Posts by Tag", expected("tag")), ("Further reading", set())])
 def test_an_index_on_one_page_counts_only_under_an_attributes_name(heading, found):
     sections = "".join(
-        f'<h2 id="{value}">{value} <small>{len(own)}</small></h2>{dishes(own)}' for value, own in SHELVES.items()
+        f'<h2 id="{value}">{value} <small>{len(own)}</small></h2>{dishes(own)}' for value, own in COURSES.items()
     )
     files = ITEMS | {"/": article("Kitchen", '<a href="/all/">Overview</a>')}
     files["/p1"] = article(
@@ -235,10 +235,10 @@ def test_an_index_on_one_page_counts_only_under_an_attributes_name(heading, foun
     ],
 )
 def test_the_menus_of_a_form_are_followed_one_choice_at_a_time(control):
-    options = "".join(f'<option value="{index}">{value}</option>' for index, value in enumerate(SHELVES))
+    options = "".join(f'<option value="{index}">{value}</option>' for index, value in enumerate(COURSES))
     boxes = "".join(
-        f'<label><input type="checkbox" name="c" value="{index}"> {value} <span>({len(SHELVES[value])})</span></label>'
-        for index, value in enumerate(SHELVES)
+        f'<label><input type="checkbox" name="c" value="{index}"> {value} <span>({len(COURSES[value])})</span></label>'
+        for index, value in enumerate(COURSES)
     )
     form = f'<form action="/find"><input type="hidden" name="in" value="dishes">{control}</form>'
     files = cookbook(address="/find?in=dishes&c={}".format)

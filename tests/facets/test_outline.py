@@ -47,11 +47,14 @@ def test_a_title_between_its_date_and_its_summary_is_no_prose_nor_is_a_cloud_wit
     assert groups[1].anchors[4].text == "label (5)"
 
 
-def test_of_a_long_articles_links_only_those_that_file_it_are_kept():
+def test_of_a_long_articles_links_those_that_file_it_are_kept_and_few_others():
     text = f"<p>{'Words and more words. ' * 200}</p>"
     filing = '<p>Cuisine: <a href="/x1">Thai</a></p><ul class="post-terms"><li><a href="/x2">Quick</a></ul>'
-    groups = outline_of(f"{text}{bullets([('/other', 'See this too')])}{filing}").groups
-    assert [anchor.text for group in groups for anchor in group.anchors] == ["Thai", "Quick"]
+    others = bullets((f"/other{number}", "See this too") for number in range(20))
+    groups = outline_of(f"{text}{others}{filing}{others}{text * 2}").groups
+    texts = [anchor.text for group in groups for anchor in group.anchors]
+    assert [text for text in texts if text != "See this too"] == ["Thai", "Quick"]
+    assert len(texts) < 20
 
 
 def test_a_tables_columns_are_groups_named_by_their_headings():
@@ -121,6 +124,7 @@ def test_json_ld_gives_the_facts_that_make_filters():
         "tag": ("noodles", "Sweet & sour"),
         "diet": ("Gluten Free",),
         "author": ("The cook",),
+        "minutes": ("20",),
     }
 
 

@@ -16,8 +16,11 @@ if TYPE_CHECKING:
 @click.option("--graph", metavar="SITE", help="Print this site's drill-down graph, in Graphviz's DOT language.")
 @parameters.as_json
 def facets(project: "Project", graph: str | None, as_json: bool) -> None:
-    """Show the filters that were found on each site."""
-    sites = project.lessons().filters
+    """Show the filters that were found on each site, and the doubtful ones that you may accept."""
+    learnt = project.lessons()
+    sites, report = learnt.filters, learnt.facets
+    for sentence in report.ignored:
+        tell(sentence)
     if graph is not None:
         from gleanery.facets.drawing import draw
 
@@ -31,6 +34,9 @@ def facets(project: "Project", graph: str | None, as_json: bool) -> None:
             show_section(host, [facet_line(name, counts) for name, counts in site.values.items()])
         if not sites:
             tell("No filters were found.")
+        show_section("On every site", [facet_line(name, counts) for name, counts in report.derived.items()])
+        for doubt in report.doubtful:
+            show_section(f"Doubtful: {doubt.site}/{doubt.name}", [facet_line(doubt.name, doubt.values), doubt.why])
 
 
 COMMANDS = [facets]

@@ -6,7 +6,7 @@ drill-downs and pass their conditions to the items. A wrong filter is worse than
 
 Read `mining.mine` first. It takes one host's pages through these steps:
 
-    sheets      what is kept of each page
+    pages      what is kept of each page
     results     which pages are lists, and which links are their items
     listings    which pages answer one query
     menus       which links offer filters; `sections` reads indexes that fit on one page

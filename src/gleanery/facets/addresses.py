@@ -22,7 +22,7 @@ _VIEW = re.compile(
     r"(?:view|mode|format|output|show)=(?:grid|list|table|compact|tiles?|print|json|csv|xml|rss)|show=\d+"
 )
 _EXPORT = re.compile(r"\.(?:json|jsonl|csv|tsv|xlsx?|ris|bib)$")
-_TAXONOMY_FOLDER = re.compile(r"[/_-](?:tags?|category|categories|genres?|brands?)/[^/]+/?$")
+_TAXONOMY_FOLDER = re.compile(r"[/_-](?:tags?|category|categories|genres?|brands?|author)(?:\.html|/[^?]*)$")
 _PREFIXED = re.compile(r"(?i)^(.*/(?:tag|category)[-_:])[^/]+/?$")
 _PACKED = re.compile(r"([^\W\d]\w*):(.+)")
 _AFFIXES = re.compile(
@@ -57,6 +57,11 @@ def address(url: str) -> ListUrl:
 
 def is_home(url: str) -> bool:
     return urls.target(url) in ("/", "/index.html", "/index.htm", "/index.php")
+
+
+def is_everything(url: str) -> bool:
+    """Whether the address is that of a list of all items, as "/collections/all" is."""
+    return not address(url).conditions and folder(address(url).path).endswith("/all/")
 
 
 def added(source: str, target: str) -> frozenset[Pair]:
@@ -96,6 +101,7 @@ def folder(path: str) -> str:
     return re.sub(r"(?:/index)?(?:\.\w{3,4})?/?$", "", path, count=1) + "/" if path.count("/") > 2 else path
 
 
+@lru_cache(maxsize=16384)
 def parent_folder(url: str) -> str:
     return folder(address(url).path)[:-1].rpartition("/")[0] + "/"
 
@@ -122,6 +128,7 @@ def name_of(identifier: str) -> Name | None:
     return name if name and (len(name.text) > 2 or not name.text.isascii()) else None
 
 
+@lru_cache(maxsize=16384)
 def attribute_in_path(url: str) -> str:
     """The last part of the path that is a well-known attribute: "/tags/x", "/tag-x.html" or "/Category:X"."""
     *folders, last = folder(address(url).path)[:-1].split("/")[3:] or [""]
@@ -131,6 +138,6 @@ def attribute_in_path(url: str) -> str:
     return ""
 
 
-def in_attribute_folder(url: str) -> bool:
-    """A quick and strict form of `attribute_in_path`, for use on every page of a crawl."""
+def is_filed(url: str) -> bool:
+    """A quick and strict form of `attribute_in_path`, for use on every link."""
     return _TAXONOMY_FOLDER.search(url) is not None

@@ -5,7 +5,7 @@ A link's words do not always describe its target. From the list of red things, "
 and a link is believed only where the page that it stands on cannot have changed its meaning.
 """
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,9 +13,9 @@ from typing import NamedTuple
 from gleanery.facets import addresses
 from gleanery.facets.listings import Listing
 from gleanery.facets.menus import Menu, Offer
-from gleanery.facets.sheets import Sheet
+from gleanery.facets.pages import SitePage
 from gleanery.facets.spelling import fold
-from gleanery.facets.wording import is_sorting
+from gleanery.facets.wording import is_sorting, name_in, value_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,10 @@ class _Context(NamedTuple):
 
 
 def find_conditions(
-    sheets: Mapping[str, Sheet], listings: Mapping[str, Listing], menus: list[Menu], offered: Mapping[str, list[Offer]]
+    pages: Mapping[str, SitePage],
+    listings: Mapping[str, Listing],
+    menus: list[Menu],
+    offered: Mapping[str, list[Offer]],
 ) -> list[Condition]:
     """`offered` holds each page's offers, with their attributes named."""
     trails = {url: trail for url, offers in offered.items() if (trail := [each for each in offers if each.trail])}
@@ -48,11 +51,11 @@ def find_conditions(
     walk = _Walk(offered)
     # Where a menu leads to no list, it has probably led to an empty one, with unknown filters in force.
     doubtful = {url for menu in menus for url in menu.others}
-    plain_pages = sorted(url for url in sheets.keys() - doubtful if url not in listings or listings[url].is_index)
+    plain_pages = sorted(url for url in pages.keys() - doubtful if url not in listings or listings[url].is_index)
     for url in sorted(plain_pages, key=lambda url: -len(offered.get(url, ()))):
         walk.follow(url, None, _Context())
     broadest = sorted(set(listings.values()), key=_breadth)
-    entrances = _entrances(sheets, listings, plain_pages) or set(broadest[:1])
+    entrances = _entrances(pages, listings, plain_pages) or set(broadest[:1])
     for root in sorted(broadest, key=lambda listing: listing not in entrances):
         walk.explore(root, certain=root in entrances)
     for url in sorted(doubtful):
@@ -77,8 +80,8 @@ class _Walk:
             self._queue.appendleft(root)
         while self._queue:
             source = self._queue.popleft()
-            for sheet in source.sheets:
-                self.follow(sheet.url, source, self._contexts[source])
+            for page in source.pages:
+                self.follow(page.url, source, self._contexts[source])
 
     def follow(self, url: str, source: Listing | None, context: _Context) -> None:
         """Judge the lists that a page is the first to offer."""
@@ -137,19 +140,20 @@ class _Walk:
     def ancestors(self, trails: Mapping[str, list[Offer]]) -> Iterator[Condition]:
         """Items have the broader values too: those in their list's breadcrumbs, and that of a list of their lists."""
         by_url = {listing.url: own for listing, own in self._own.items()}
+        parents = Counter(url for listing in self._own if listing.is_index for url in listing.items)
         for listing, own in self._own.items():
             for child in filter(None, map(by_url.get, listing.items if listing.is_index else ())):
-                if child.source == listing.url:
+                if child.source == listing.url or parents[child.listing.url] == 1:
                     yield Condition(own.name, own.value, child.listing, child.items)
             for offer in trails.get(listing.url, ()):
                 if parent := self._own.get(offer.listing):
                     yield Condition(parent.name, parent.value, listing, listing.items)
 
 
-def _entrances(sheets: Mapping[str, Sheet], listings: Mapping[str, Listing], plain_pages: list[str]) -> set[Listing]:
+def _entrances(pages: Mapping[str, SitePage], listings: Mapping[str, Listing], plain_pages: list[str]) -> set[Listing]:
     """The lists that a visitor reaches before choosing any filter."""
     homes = [url for url in listings if addresses.is_home(url)]
-    groups = (group for url in (*plain_pages, *homes) for group in sheets[url].groups if not is_sorting(group.label))
+    groups = (group for url in (*plain_pages, *homes) for group in pages[url].groups if not is_sorting(group.label))
     linked = {anchor.url for group in groups for anchor in group.anchors}
     return {listings[url] for url in linked.union(homes) if url in listings}
 
@@ -169,4 +173,15 @@ def _spellings(offered: Mapping[str, list[Offer]]) -> dict[tuple[Listing, str, s
         if echoed := [offer for offer in offers if listing.echoes(offer.value)]:
             best = max(echoed, key=lambda offer: (fold(offer.value) in headings, offer.uses, offer.value))
             chosen |= {(listing, name, fold(offer.value)): best.value for offer in offers}
+        elif (stated := _stated_value(listing, name)) and not offers[0].parameter:
+            chosen |= {(listing, name, fold(offer.value)): stated for offer in offers}
     return chosen
+
+
+def _stated_value(listing: Listing, attribute: str) -> str | None:
+    """The value in a heading such as "Category: Soups", whatever a menu calls the list."""
+    for heading in listing.front.headings:
+        prefix, _, rest = heading.partition(": ")
+        if rest and (name := name_in(prefix)) and name.text == attribute:
+            return value_in(rest)
+    return None

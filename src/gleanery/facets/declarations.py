@@ -1,39 +1,56 @@
-"""What item pages say of themselves, fitted to what the site's lists say."""
+"""What item pages declare about themselves, fitted to what the site's lists say."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 from gleanery.facets.findings import Label
-from gleanery.facets.sheets import Sheet
+from gleanery.facets.pages import SitePage
 from gleanery.facets.spelling import fold
+from gleanery.facets.wording import value_in
+from gleanery.outlines import QUANTITIES
+from gleanery.records import Facets
 
-_TEMPLATE_FILLED = ("author", "category", "tag")
+_TEMPLATE_FILLED = ("author", "brand", "category", "tag")
+_VAGUE = ("category", "tag")
+"""Markup has only these names for whatever attributes a site keeps."""
 _ENOUGH_PAGES = 5
 _UNIVERSAL = 0.9
 _PERSONAL = 0.8
 
 
 def declared_labels(
-    sheets: list[Sheet], mined: Mapping[str, list[Label]], identify: Callable[[str], str]
+    pages: list[SitePage], mined: list[tuple[str, Label]], identify: Callable[[str], str]
 ) -> Iterator[tuple[str, Label]]:
-    """Items and their further labels. A value that the site also lists goes under the list's name, and only once."""
-    listed = {fold(label.value): label for labels in mined.values() for label in labels} if sheets else {}
-    noise = _noise(sheets)
-    for sheet in sheets:
-        item = identify(sheet.url)
-        known = {fold(label.value) for label in mined.get(item, ())}
-        for name, values in sheet.declared.items():
-            for value in values:
-                if fold(value) not in known and (name, value) not in noise:
-                    like = listed.get(fold(value)) or Label(name, value, "")
-                    yield item, Label(like.name, like.value, sheet.url)
+    """Items and their further labels. A tag that the site also lists goes under the list's name, and only once."""
+    if not pages:
+        return
+    listed = {fold(label.value): label for _, label in mined}
+    known = {(item, fold(label.value)) for item, label in mined}
+    noise = _noise(pages)
+    for page in pages:
+        item = identify(page.url)
+        for name, texts in page.declared.items():
+            for text in texts if name not in QUANTITIES else ():
+                value = value_in(text)
+                if value and (item, fold(value)) not in known and (name, text) not in noise:
+                    like = listed.get(fold(value))
+                    if like and (name in _VAGUE or name == like.name):
+                        yield item, Label(like.name, like.value, page.url)
+                    else:
+                        yield item, Label(name, value, page.url)
 
 
-def _noise(sheets: list[Sheet]) -> set[tuple[str, str]]:
+def quantities(pages: list[SitePage], identify: Callable[[str], str]) -> dict[str, Facets]:
+    """The numbers that each item declares."""
+    own = ((page.url, {name: page.declared[name] for name in QUANTITIES if name in page.declared}) for page in pages)
+    return {identify(url): found for url, found in own if found}
+
+
+def _noise(pages: list[SitePage]) -> set[tuple[str, str]]:
     """What a template writes on nearly every page, and categories that are nearly all some one page's title."""
     noise = set()
     for name in _TEMPLATE_FILLED:
-        declared = [sheet.declared[name] for sheet in sheets if name in sheet.declared]
+        declared = [page.declared[name] for page in pages if name in page.declared]
         uses = Counter(value for values in declared for value in values)
         noise |= {(name, value) for value in uses if uses[value] >= max(_ENOUGH_PAGES, _UNIVERSAL * len(declared))}
         single = {(name, value) for value in uses if uses[value] == 1}

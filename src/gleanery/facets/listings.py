@@ -1,17 +1,19 @@
 """From list pages to lists: the pages and sort orders that answer one query are one listing."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
 from gleanery.facets.addresses import address
+from gleanery.facets.pages import SitePage
 from gleanery.facets.results import Region, find_results, mostly
-from gleanery.facets.sheets import Sheet
 from gleanery.facets.spelling import fold
 
 _CONTAINED = 0.95
 """The share of a list that must be in another for it to be a part of that one. Sites change during a crawl."""
+_SHORTEST_PAGE = 5
 _PAGE_NUMBER = re.compile(r"\W*(?:page|seite|página|第)\s*\d+\s*(?:(?:of|/)\s*\d+)?页?\W*", re.IGNORECASE)
 
 
@@ -21,6 +23,8 @@ class Listing:
     """The results on each of its pages."""
     items: dict[str, str]
     """Each item, with the page that lists it."""
+    targets: dict[str, str]
+    """The item that each of its links leads to."""
     complete: bool
     """It was fetched to its last page."""
     is_chapter: bool
@@ -29,16 +33,20 @@ class Listing:
     """Most of its items are lists themselves."""
 
     @property
-    def front(self) -> Sheet:
-        return self.regions[0].sheet
+    def front(self) -> SitePage:
+        return self.regions[0].page
+
+    @property
+    def shape(self) -> int:
+        return self.regions[0].shape
 
     @property
     def url(self) -> str:
         return self.front.url
 
     @property
-    def sheets(self) -> list[Sheet]:
-        return list(dict.fromkeys(region.sheet for region in self.regions))
+    def pages(self) -> list[SitePage]:
+        return list(dict.fromkeys(region.page for region in self.regions))
 
     def echoes(self, value: str) -> bool:
         """Whether its title or a heading repeats the value."""
@@ -52,31 +60,71 @@ class Listing:
 
     def refines(self, other: "Listing") -> bool:
         """Whether this is a part of the other list, shown in the same way."""
-        is_alike = self.regions[0].shape == other.regions[0].shape
+        is_alike = self.shape == other.shape
         return is_alike and len(self.items) < len(other.items) and self.within(other)
 
 
-def find_listings(sheets: Mapping[str, Sheet], identify: Callable[[str], str]) -> dict[str, Listing]:
+def find_listings(pages: Mapping[str, SitePage], identify: Callable[[str], str]) -> dict[str, Listing]:
     """The listing that each list page belongs to. `identify` gives one URL for all those of an item."""
-    results = find_results(sheets)
+    results = find_results(pages)
+    unfetched = _other_spellings(results, pages)
+    page_sizes = _page_sizes(results)
     listings = {}
-    for urls in _clusters(results, sheets):
+    for urls in _clusters(results, pages):
         regions = [region for url in urls for region in results[url]]
+        targets = {url: identify(unfetched.get(url, url)) for region in regions for url in region.targets}
         items: dict[str, str] = {}
         for region in regions:
             for target in region.targets:
-                items.setdefault(identify(target), region.sheet.url)
-        complete = any(not sheets[url].next for url in urls) and not any(
-            sheets[url].next and sheets[url].next not in sheets and not address(url).presented for url in urls
+                items.setdefault(targets[target], region.page.url)
+        complete = any(not pages[url].next for url in urls) and not any(
+            pages[url].next and pages[url].next not in pages and not address(url).presented for url in urls
         )
-        onward = sheets[urls[0]].next
-        is_chapter = onward in sheets and onward not in urls and onward not in sheets[urls[0]].pages
+        complete = complete and (len(urls) > 1 or (regions[0].shape, len(regions[0].targets)) not in page_sizes)
+        onward = pages[urls[0]].next
+        is_chapter = onward in pages and onward not in urls and onward not in pages[urls[0]].other_pages
         is_index = mostly(item in results for item in items)
-        listings.update(dict.fromkeys(urls, Listing(regions, items, complete, is_chapter, is_index)))
+        listings.update(dict.fromkeys(urls, Listing(regions, items, targets, complete, is_chapter, is_index)))
     return listings
 
 
-def _clusters(results: Mapping[str, list[Region]], sheets: Mapping[str, Sheet]) -> Iterator[list[str]]:
+def _page_sizes(results: Mapping[str, list[Region]]) -> set[tuple[int, int]]:
+    """The length at which each template seems to stop. Scripts may load more, with no pager to say so."""
+    lengths: dict[int, list[int]] = defaultdict(list)
+    for shape, targets in {(main.shape, frozenset(main.targets)) for main, *_ in results.values()}:
+        lengths[shape].append(len(targets))
+    longest = {(shape, max(own)) for shape, own in lengths.items()}
+    return {(shape, most) for shape, most in longest if most >= _SHORTEST_PAGE and lengths[shape].count(most) > 2}
+
+
+def _other_spellings(results: Mapping[str, list[Region]], pages: Mapping[str, SitePage]) -> dict[str, str]:
+    """The fetched page for each item's link that differs from it only by the state of the list that it stands in.
+
+    A parameter is such state unless some list needs it to tell its items apart.
+    """
+    regions = [region for own in results.values() for region in own if "?" in region.targets[-1]]
+    missing = {url for region in regions for url in region.targets if url not in pages}
+    if not missing:
+        return {}
+    state, identifying = set[str](), set[str]()
+    for region in regions:
+        links = [address(url) for url in region.targets]
+        names = {name for link in links for name, _ in link.conditions}
+        if len({link.path for link in links}) < len(links):
+            shared = frozenset.intersection(*(link.conditions for link in links))
+            identifying |= names - {name for name, _ in shared}
+        if len(links) > 1:
+            state |= names
+    state -= identifying
+
+    def bare(url: str) -> object:
+        return address(url).path, frozenset(pair for pair in address(url).conditions if pair[0] not in state)
+
+    fetched = {bare(url): url for url in pages if url not in results}
+    return {url: fetched[bare(url)] for url in missing if bare(url) in fetched}
+
+
+def _clusters(results: Mapping[str, list[Region]], pages: Mapping[str, SitePage]) -> Iterator[list[str]]:
     """The URLs of each query, the plainest first.
 
     Xie (2021) joins pages whose other links are nearly the same. With one sidebar on every page that joins different
@@ -85,15 +133,15 @@ def _clusters(results: Mapping[str, list[Region]], sheets: Mapping[str, Sheet]) 
     joined: dict[str, list[str]] = {url: [] for url in results}
     first_with: dict[object, str] = {}
     for url in results:
-        sheet = sheets[url]
-        same = [*sheet.pages, first_with.setdefault(address(url)[:2], url)]
-        if sheet.next in results and _headline(sheet) == _headline(sheets[sheet.next]):
-            same.append(sheet.next)
+        page = pages[url]
+        same = [*page.other_pages, first_with.setdefault(address(url)[:2], url)]
+        if page.next in results and _headline(page) == _headline(pages[page.next]):
+            same.append(page.next)
         for other in same:
             if other in results:
                 joined[url].append(other)
                 joined[other].append(url)
-    later = {sheets[url].next for url in results}
+    later = {pages[url].next for url in results}
     seen: set[str] = set()
     for url in sorted(results):
         if url not in seen:
@@ -106,5 +154,5 @@ def _clusters(results: Mapping[str, list[Region]], sheets: Mapping[str, Sheet]) 
             yield sorted(cluster, key=lambda each: (each in later, len(each), each))
 
 
-def _headline(sheet: Sheet) -> list[str]:
-    return [_PAGE_NUMBER.sub(" ", text).strip() for text in (sheet.title, *sheet.headings[:1])]
+def _headline(page: SitePage) -> list[str]:
+    return [_PAGE_NUMBER.sub(" ", text).strip() for text in (page.title, *page.headings[:1])]

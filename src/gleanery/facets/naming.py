@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from gleanery.facets import addresses
 from gleanery.facets.listings import Listing
 from gleanery.facets.menus import Menu, Offer
-from gleanery.facets.spelling import fold
+from gleanery.facets.spelling import fold, singular
 from gleanery.facets.wording import name_in
 
 _EXPLICIT_LABEL, _URL, _HEADING, _PLAIN_LABEL, _CLASS = 3.0, 2.5, 2.25, 2.0, 1.0
@@ -21,7 +21,9 @@ Family = list[tuple[Menu, Offer]]
 
 def name_attributes(menus: list[Menu], listings: Mapping[str, Listing]) -> None:
     """Give each offer of these menus its attribute."""
-    item_folders = {folder for listing in set(listings.values()) for folder in _folders(listing.items)}
+    item_folders = {folder for each in set(listings.values()) if not each.is_index for folder in _folders(each.items)}
+    siblings = Counter(addresses.parent_folder(listing.url) for listing in set(listings.values()))
+    values = {fold(singular(offer.value.lower())) for menu in menus for offer in menu.choices()}
 
     def in_url(offer: Offer) -> str:
         if offer.parameter:
@@ -31,8 +33,11 @@ def name_attributes(menus: list[Menu], listings: Mapping[str, Listing]) -> None:
         else:
             # "/recipes/mexican" names what is listed, and "/cuisines/mexican" how.
             parent = addresses.parent_folder(offer.url)
-            is_own = parent not in item_folders and parent not in listings and parent.count("/") > 3
+            is_index = parent not in listings or listings[parent].is_index
+            is_own = is_index and parent not in item_folders and siblings[parent] > 1 and parent.count("/") > 3
             name = addresses.name_of(parent.split("/")[-2]) if is_own else None
+            if name and fold(name.text) in values:
+                return ""  # a broader value, as in "/c/soups/cold"
         return name.text if name else ""
 
     url_names = {offer: in_url(offer) for menu in menus for offer in menu.choices()}
@@ -91,7 +96,7 @@ def _elect(family: Family, url_names: Mapping[Offer, str]) -> str:
 
 def _witnesses(menu: Menu, offer: Offer, url_name: str) -> Iterator[tuple[str, float]]:
     if menu.name:
-        yield menu.name.text, _EXPLICIT_LABEL if menu.name.explicit else _PLAIN_LABEL
+        yield menu.name.text, _EXPLICIT_LABEL if menu.name.is_attribute else _PLAIN_LABEL
     if url_name:
         yield url_name, _URL
     if menu.hint not in ("", "filter"):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
-from gleanery.facets.sheets import Sheet
+from gleanery.facets.pages import SitePage
 from gleanery.facets.wording import is_recommendation
 from gleanery.outlines import Anchor, Group
 
@@ -18,23 +18,31 @@ _SHORTEST_LIST = 3
 _LEAST_SHARE = 0.3
 """Of a page's own text, which its results must hold."""
 _CLEAR_SHARE = 0.5
+_LIST_TEMPLATE = 0.2
+"""Unless this share of a template's regions fill their page, it is an item's, and its short rows are no lists."""
 _INTRODUCTION = 300
 """Characters by which a short list's other text may exceed what is usual for its template."""
 _LONGEST_FRAME = 700
 """And by which that may exceed the boilerplate. A long index has much other text, but excuses no article."""
 _FIXED = 0.75
-"""A group that is the same on this share of the pages with its shape is part of the template."""
+"""A group that is the same on this share of the pages with its shape, or on all of a few, is part of the template."""
+_FIXED_LIST = 0.25
+"""Chance makes short lists alike, but hardly long ones."""
 _PINNED, _PINNED_PAGES = 0.9, 8
 """And so is a single link on this share of at least so many pages."""
 _BAREST = 0.05
 """The text around the links on this share of the pages is taken to be boilerplate and nothing else."""
 _LIGHTEST_LEAD = 200
+_RARE = 0.2
+"""Links with so few targets, beside a shape with many, are to authors and the like."""
+_SHORTEST_TITLE = 15
+"""A link of a few letters does not make a list of a page that has nothing else."""
 _SAMPLE = 12
 
 
 @dataclass(slots=True, eq=False)
 class Region:
-    sheet: Sheet
+    page: SitePage
     groups: list[Group]
     targets: list[str]
     weight: int
@@ -58,9 +66,9 @@ class Region:
         return self.weight / (self.weight + max(self.rest - boilerplate, 0) + 1)
 
 
-def find_results(sheets: Mapping[str, Sheet]) -> dict[str, list[Region]]:
+def find_results(pages: Mapping[str, SitePage]) -> dict[str, list[Region]]:
     """The regions that hold each list page's items, the main one first."""
-    regions = _regions(sheets)
+    regions = _regions(pages)
     by_shape: dict[int, list[Region]] = defaultdict(list)
     for own in regions.values():
         for region in own.values():
@@ -71,43 +79,49 @@ def find_results(sheets: Mapping[str, Sheet]) -> dict[str, list[Region]]:
         for region in alike:
             region.own_share = region.share(boilerplate)
 
-    outward = {region for alike in by_shape.values() for region in _leading_elsewhere(alike, regions, sheets)}
+    outward = {region for alike in by_shape.values() for region in _leading_elsewhere(alike, regions, pages)}
     dominant = {
         region
         for alike in by_shape.values()
         for region in _dominant([region for region in alike if region in outward], boilerplate)
     }
     candidates = {url: [region for region in own.values() if region in dominant] for url, own in regions.items()}
-    likely = _oriented({url: _heaviest(own) for url, own in candidates.items() if own})
+    reach = {shape: len({url for each in alike for url in each.targets}) for shape, alike in by_shape.items()}
+    likely = _oriented({url: _heaviest(own, reach) for url, own in candidates.items() if own})
 
+    mains = {url: _main(candidates[url], likely, reach) for url in sorted(likely)}
+    usual = Counter(main.shape for main in mains.values())
     results = {}
-    for url in sorted(likely):
-        # Links to other lists are the results only where there are no others: a course is an item with lessons.
-        of_items = [each for each in candidates[url] if not mostly(target in likely for target in each.targets)]
-        main = _heaviest(of_items or candidates[url])
-        results[url] = [main, *_leads(main, [each for each in regions[url].values() if each in outward])]
+    for url, main in mains.items():
+        # A short list shows too little to tell its items' links from others, so its template decides.
+        others = [each for each in regions[url].values() if each in outward]
+        main = max((main, *(each for each in others if each.weight >= main.weight)), key=lambda each: usual[each.shape])
+        results[url] = [main, *_leads(main, others)]
     return results | _lone_leads(results, regions, likely)
 
 
-def _regions(sheets: Mapping[str, Sheet]) -> dict[str, dict[int, Region]]:
+def _regions(pages: Mapping[str, SitePage]) -> dict[str, dict[int, Region]]:
     """Each page's regions by shape, less what the template repeats on every page."""
     bodies = {
-        url: [group for group in sheet.groups if not (group.furniture or group.trail)] for url, sheet in sheets.items()
+        url: [group for group in page.groups if not (group.furniture or group.trail)] for url, page in pages.items()
     }
-    pages = Counter(shape for body in bodies.values() for shape in {group.shape for group in body})
+    uses = Counter(shape for body in bodies.values() for shape in {group.shape for group in body})
     repeats = Counter((group.shape, group.anchors) for body in bodies.values() for group in body)
     links = Counter(
         link
         for body in bodies.values()
         for link in {(group.shape, each.url) for group in body for each in group.anchors}
     )
-    pinned = {link for link, count in links.items() if count >= max(_PINNED_PAGES, _PINNED * pages[link[0]])}
+    pinned = {link for link, count in links.items() if count >= max(_PINNED_PAGES, _PINNED * uses[link[0]])}
 
     regions: dict[str, dict[int, Region]] = {}
     for url, body in bodies.items():
         shapes: dict[int, list[Group]] = defaultdict(list)
         for group in body:
-            if repeats[group.shape, group.anchors] < max(_SHORTEST_LIST, _FIXED * pages[group.shape]):
+            fixed = uses[group.shape] * (_FIXED if uses[group.shape] >= _PINNED_PAGES else 1)
+            if len(group.anchors) > _SHORTEST_LIST:
+                fixed = min(fixed, max(_PINNED_PAGES, _FIXED_LIST * uses[group.shape]))
+            if repeats[group.shape, group.anchors] < max(_SHORTEST_LIST, fixed):
                 shapes[group.shape].append(group)
         regions[url] = {}
         for shape, alike in shapes.items():
@@ -117,20 +131,20 @@ def _regions(sheets: Mapping[str, Sheet]) -> dict[str, dict[int, Region]]:
             if targets:
                 weight = sum(group.weight for group in groups)
                 linked = sum(len(anchor.text) for group in groups for anchor in group.anchors)
-                rest = max(0, sheets[url].unlinked + linked - weight)
-                regions[url][shape] = Region(sheets[url], groups, list(targets), weight, rest)
+                rest = max(0, pages[url].unlinked + linked - weight)
+                regions[url][shape] = Region(pages[url], groups, list(targets), weight, rest)
     return regions
 
 
 def _leading_elsewhere(
-    alike: list[Region], regions: Mapping[str, Mapping[int, Region]], sheets: Mapping[str, Sheet]
+    alike: list[Region], regions: Mapping[str, Mapping[int, Region]], pages: Mapping[str, SitePage]
 ) -> list[Region]:
     """Those regions of one shape that lead to pages of another kind."""
     shape = alike[0].shape
-    fetched = {target for region in alike for target in region.targets if target in sheets}
+    fetched = {target for region in alike for target in region.targets if target in pages}
     if len(fetched) < 2:
         return []
-    if not mostly(any(group.shape == shape for group in sheets[target].groups) for target in fetched):
+    if not mostly(any(group.shape == shape for group in pages[target].groups) for target in fetched):
         return alike
 
     # In plain markup, an item's few tags and a list's many results can have the same shape.
@@ -144,7 +158,7 @@ def _leading_elsewhere(
         region
         for region in alike
         if region.own_share >= _CLEAR_SHARE
-        and mostly(dwarfs(region, target) for target in region.targets[:_SAMPLE] if target in sheets)
+        and mostly(dwarfs(region, target) for target in region.targets[:_SAMPLE] if target in pages)
     ]
 
 
@@ -153,16 +167,36 @@ def _dominant(alike: list[Region], boilerplate: int) -> list[Region]:
     clear = [each.rest for each in alike if len(each.targets) >= _SHORTEST_LIST and each.own_share >= _LEAST_SHARE]
     if not clear:
         return []
+    sizable = (each for each in alike if len(each.targets) > 1 or each.weight >= _SHORTEST_TITLE)
+    filling = [each for each in sizable if each.own_share >= _LEAST_SHARE]
+    if len(filling) < _LIST_TEMPLATE * len(alike):
+        return filling
     usual = min(sorted(clear)[len(clear) // 2], boilerplate + _LONGEST_FRAME)
     return [each for each in alike if each.own_share >= _LEAST_SHARE or each.rest <= usual + _INTRODUCTION]
 
 
-def _heaviest(regions: list[Region]) -> Region:
-    """Recommendations count only where there is nothing else. On a card, the headline goes before other links."""
-    return max(
-        regions,
-        key=lambda each: (not is_recommendation(each.groups[0].label), each.weight * (2 if each.cards else 1)),
-    )
+def _main(regions: list[Region], lists: set[str], reach: Mapping[int, int]) -> Region:
+    """Links to other lists are the results only where there are no others: a course is an item with lessons."""
+    least = _RARE * max(reach[each.shape] for each in regions)
+    many = [each for each in regions if reach[each.shape] >= least]
+    of_items = [each for each in many if not mostly(target in lists for target in each.targets)]
+    main = _heaviest(of_items or regions, reach)
+    # But a row of a forum's index names a board, and then its latest thread.
+    first = next(each for each in regions if each.weight == main.weight)
+    return first if not main.cards and reach[first.shape] >= reach[main.shape] else main
+
+
+def _heaviest(regions: list[Region], reach: Mapping[int, int]) -> Region:
+    """Recommendations count only where there is nothing else. On a card, the headline goes before other links.
+
+    A shape's `reach` is the number of its targets on the site. Items are many, where their authors or boards are few.
+    """
+
+    def rank(region: Region) -> tuple[bool, float]:
+        is_own = not is_recommendation(region.groups[0].label)
+        return is_own, region.weight * (2 if region.cards else 1) * reach[region.shape]
+
+    return max(regions, key=rank)
 
 
 def _oriented(likely: dict[str, Region]) -> set[str]:

@@ -1,14 +1,12 @@
 """Indexes that fit on one page: "Tags", then a heading for each tag with its items below."""
 
-from collections.abc import Callable
-
 from gleanery.facets.conditions import Condition
 from gleanery.facets.listings import Listing
 from gleanery.facets.results import mostly
 from gleanery.facets.wording import ATTRIBUTES, is_doubtful, is_position, name_in, value_in
 
 
-def section_conditions(listing: Listing, identify: Callable[[str], str]) -> list[Condition]:
+def section_conditions(listing: Listing) -> list[Condition]:
     """Any long page has sections, so the page's own heading must name an attribute outright."""
     front = listing.front
     own = [*front.headings[:1], *(heading for heading in front.headings if heading in front.title)]
@@ -16,7 +14,12 @@ def section_conditions(listing: Listing, identify: Callable[[str], str]) -> list
     if not names:
         return []
     sections = [
-        Condition(names[0], value, listing, listing.items.keys() & [identify(each.url) for each in group.anchors])
+        Condition(
+            names[0],
+            value,
+            listing,
+            {listing.targets[each.url] for each in group.anchors if each.url in listing.targets},
+        )
         for region in listing.regions
         for group in region.groups
         if group.label not in own and (value := value_in(group.label))

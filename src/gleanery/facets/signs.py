@@ -26,7 +26,7 @@ def is_menu(group: Group, url: str) -> bool:
     if group.control or invites_browsing(group.label):
         return True
     sample = group.anchors[-1]
-    if not group.cards and (group.hint or addresses.in_attribute_folder(sample.url)):
+    if not group.cards and (group.hint or addresses.is_filed(sample.url)):
         return True
     if len(group.anchors) > 1 and all(0 < (count_in(anchor.text) or 0) < _YEARS for anchor in group.anchors[-2:]):
         return True

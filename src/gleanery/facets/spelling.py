@@ -14,7 +14,7 @@ _GAP = re.compile(r"(?<=[^\W\d])[\s_-]+(?=\w)|(?<=\w)[\s_-]+(?=[^\W\d])|\s+(?=\W
 @lru_cache(maxsize=65536)
 def fold(text: str) -> str:
     """The text without case or spacing. Gaps between digits stay, or "1-2" would be "12"."""
-    return _GAP.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().split()))
+    return _GAP.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split()))
 
 
 def singular(word: str) -> str:

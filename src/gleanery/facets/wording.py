@@ -16,25 +16,25 @@ ATTRIBUTES = frozenset(
     format level difficulty grade age audience language author artist director publisher brand manufacturer color colour
     size material price rating style cuisine ingredient course diet season country region city location status skill
     platform licence license decade century
-    kategorie kategorien schlagwort schlagwörter thema themen marke farbe catégorie étiquette marque couleur
-    categoría categoria etiqueta marca категория категории рубрики метки теги бренд
-    分类 分類 类别 類別 类型 标签 標籤 品牌 颜色 价格 地区 作者 难度 级别
-    カテゴリ カテゴリー タグ 카테고리 태그""".split()  # noqa: SIM905
+    thema themen marke farbe marque couleur marca бренд 类型 品牌 颜色 价格 地区 难度 级别""".split()  # noqa: SIM905
 )
 """Words that name an attribute wherever they stand. Any other word needs its context to say so."""
 
-_TAXONOMIES = frozenset({"tag", "category", "分类", "标签"})
+_TAXONOMIES = frozenset({"tag", "category"})
 _SYNONYMS = {
-    "tagged": "tag",
-    "tagged with": "tag",
-    "tagged as": "tag",
-    "posted in": "category",
-    "filed in": "category",
-    "filed under": "category",
-    "posted under": "category",
-    "cat": "category",
-    "lang": "language",
+    word: name
+    for name, words in {
+        "tag": "tagged, tagged with, tagged as, schlagwort, schlagwörter, schlagworte, étiquette, mots-clé, mot-clé,"
+        " etiqueta, etichette, метки, теги, 标签, 標籤, タグ, 태그",
+        "category": "cat, posted in, posted under, filed in, filed under, kategorie, kategorien, catégorie, categoría,"
+        " categoria, categorie, categorieën, категория, категории, рубрика, рубрики, 分类, 分類, 类别, 類別, 分类于,"
+        " カテゴリ, カテゴリー, 카테고리",
+        "author": "by, posted by, written by, autor, auteur, автор, 作者",
+        "language": "lang",
+    }.items()
+    for word in words.split(", ")
 }
+"""One name for what nearly every site has, so that sites in several languages share a filter."""
 _BY = re.compile(
     r"(?:^|.* )(?:by|nach|par|por) (?:the )?(.+)|(?:按|依)(.+?)(?:筛选|篩選|浏览|瀏覽|查看|分类)?|.*[\"“](.+)[\"”]"
     r"|(?:change|choose|select|pick|filter|any|all|browse)(?: an?| the| your| all)? (.+?)(?: for .*)?"
@@ -48,7 +48,7 @@ _PADDING = re.compile(
 _NOT_A_NAME = re.compile(
     r"filter|refine|menu|navigation|browse|explore|content|table of content|see also|link|more|related|home|page"
     r"|archive|next.*|previous.*|note|result|item|post|article|product|search|index|site|main|option|shop|welcome|all"
-    r"|you are here|筛选|导航|当前位置"
+    r"|in|term|node|you are here|share.*|.* (?:the|this|our|your) .*|筛选|导航|当前位置"
 )
 _SORTING = re.compile(
     r"(?:sort(?:ed)?(?: \w+)?(?: by| order)?|order(?:ed)? by|.*per page|page size|view (?:as|mode)|排序(?:方式)?"
@@ -61,7 +61,8 @@ _PRESENTATION = re.compile(
     re.IGNORECASE,
 )
 _RECOMMENDATION = re.compile(
-    r"\b(?:related|similar|recent|latest|newest|popular|trending|featured|sponsored|recommend|best.?sell|also\b"
+    r"\b(?:related|similar|recent|latest|last (?:post|message|repl)|newest|popular|trending"
+    r"|featured|sponsored|recommend|best.?sell|also\b"
     r"|you m(?:ay|ight)|most (?:read|viewed)|top (?:rated|picks|posts)|read (?:more|next)|more (?:from|like))"
     r"|相关|推荐|热门|最新|猜你",
     re.IGNORECASE,
@@ -87,13 +88,21 @@ _DATE = re.compile(
 )
 _PERIOD = re.compile(rf"(?:19|20)\d\d年?|{_MONTH}")
 _NAVIGATION = re.compile(r"home|index|archives?|blog|back|next|previous|more .*")
+_CODE = re.compile(r"::|[<>{}=]|\w\(|[^\W_]_[^\W_]|\w\w\.(?!js\b|net\b|NET\b|com\b|org\b|io\b)[^\W\d]")
 _CHAPTER = re.compile(r"(?:(?:chapter|part|section|appendix) \w+|[\dA-Z]+(?:\.\d+)*)\.\s", re.IGNORECASE)
 
 
 class Name(NamedTuple):
     text: str
-    explicit: bool
-    """The words can hardly be anything but an attribute's name."""
+    explicit: bool = True
+    """The words are a well-known attribute's, end in a colon, or invite a choice."""
+    invites: bool = False
+    """It is introduced as in "Browse by cuisine"."""
+
+    @property
+    def is_attribute(self) -> bool:
+        """The words can hardly be anything but an attribute's name."""
+        return self.invites or self.text in ATTRIBUTES
 
     @property
     def is_taxonomy(self) -> bool:
@@ -109,12 +118,12 @@ def name_in(label: str) -> Name | None:
         words += '"'
     phrase = _BY.fullmatch(words)
     words = _PADDING.sub("", next(filter(None, phrase.groups())) if phrase else words)
-    words = _SYNONYMS.get(words) or singular(words)
-    if len(words) < 2 or len(words.split()) > _MOST_NAME_WORDS or re.search(r"[\d:：?!,.]", words):
+    words = _SYNONYMS.get(words) or _SYNONYMS.get(singular(words)) or singular(words)
+    if len(words) < 2 or len(words.split()) > _MOST_NAME_WORDS or re.search(r"[\d:：?!,.<>(){}=;]", words):
         return None
     if _NOT_A_NAME.fullmatch(words):
         return None
-    return Name(words, bool(phrase) or words in ATTRIBUTES or label.endswith((":", "：")))
+    return Name(words, bool(phrase) or words in ATTRIBUTES or label.endswith((":", "：")), bool(phrase))
 
 
 @lru_cache(maxsize=4096)
@@ -122,7 +131,7 @@ def value_in(text: str) -> str | None:
     """The value that a link offers, or None for "All", "× red", sort orders, dates and sentences."""
     value = _DECORATION.sub("", _COUNT.sub("", _DECORATION.sub("", text))).strip()
     prefix, colon, rest = value.partition(":")
-    if colon and (name := name_in(prefix)) and name.text in ATTRIBUTES:
+    if colon and not rest.startswith(":") and (name := name_in(prefix)) and name.text in ATTRIBUTES:
         value = rest.strip()
     lower = value.lower()
     if len(value) > _LONGEST_VALUE or len(value.split()) > _MOST_VALUE_WORDS or not re.search(r"[\w$€£★]", value):
@@ -166,6 +175,11 @@ def is_doubtful(value: str) -> bool:
     """A year, a month, "Home" or "Tags" is a value only where something else says so."""
     lower = value.lower()
     return bool(_PERIOD.fullmatch(lower) or _NAVIGATION.fullmatch(lower)) or singular(lower) in ATTRIBUTES
+
+
+def is_code(value: str) -> bool:
+    """Whether the value is written as a name in a program is. "C++" and "Node.js" are not."""
+    return _CODE.search(value) is not None
 
 
 def is_language_code(value: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ _NEXT_CLASS = re.compile(r"(?:^|[ _-])next(?:[ _-]?(?:page|link))?(?: |$)", re.I
 _DIGITS = re.compile(r"\d+")
 
 
-class Spot(NamedTuple):
+class PlacedLink(NamedTuple):
     """One link of the page."""
 
     place: Place
@@ -48,59 +49,60 @@ class Pager(NamedTuple):
     next: str
 
 
-def find_pager(spots: Sequence[Spot], url: str, declared_next: str) -> Pager:
+def find_pager(links: Sequence[PlacedLink], url: str, declared_next: str) -> Pager:
     """The pager among a page's links. `declared_next` is the target of its <link rel=next>.
 
     "Next" also leads from chapter to chapter, so it counts as a page only with numbers beside it or in its address.
     """
-    numbered: dict[int, list[tuple[int, Spot]]] = {}
-    worded: list[Spot] = []
-    arrows: list[Spot] = []
-    other: list[Spot] = []
-    unknown: list[Spot] = []
-    for spot in spots:
-        if len(spot.text) > _LONGEST_TURN or not (spot.place.pager or may_turn_page(spot.text) or _is_next(spot.place)):
+    numbered: dict[int, list[tuple[int, PlacedLink]]] = {}
+    worded: list[PlacedLink] = []
+    arrows: list[PlacedLink] = []
+    other: list[PlacedLink] = []
+    unknown: list[PlacedLink] = []
+    for link in links:
+        if len(link.text) > _LONGEST_TURN or not (link.place.pager or may_turn_page(link.text) or _is_next(link.place)):
             continue
-        words = spot.text.lower().strip(_AROUND)
+        words = link.text.lower().strip(_AROUND)
         if number := _NUMBER.fullmatch(words):
-            numbered.setdefault(_bar(spot.place), []).append((int(re.sub(r"\D", "", number[0])), spot))
-        elif _NEXT.fullmatch(words) or _marked_next(spot.place):
-            worded.append(spot)
+            numbered.setdefault(_bar(link.place), []).append((int(re.sub(r"\D", "", number[0])), link))
+        elif _NEXT.fullmatch(words) or _marked_next(link.place):
+            worded.append(link)
         elif _OTHER_TURN.fullmatch(words):
-            other.append(spot)
-        elif not words and spot.text.endswith(tuple(_FORWARD)):
-            arrows.append(spot)
-        elif spot.place.pager or (spot.text and not words):
-            unknown.append(spot)
+            other.append(link)
+        elif not words and link.text.endswith(tuple(_FORWARD)):
+            arrows.append(link)
+        elif link.place.pager or (link.text and not words):
+            unknown.append(link)
 
     if not (numbered or worded or arrows or other or unknown or declared_next):
         return Pager(set(), (), "")
-    turned = {_form(spot.url) for spot in (*worded, *arrows)}
+    turned = {_form(link.url) for link in (*worded, *arrows)}
     bars = [bar for bar in numbered.values() if _is_page_bar(bar, url, turned)]
-    pages = [spot for bar in bars for _, spot in bar]
-    forms = {_form(url), *(_form(spot.url) for spot in pages)}
+    pages = [link for bar in bars for _, link in bar]
+    forms = {_form(url), *(_form(link.url) for link in pages)}
 
     def turns_page(target: str) -> bool:
         return _form(target) in forms if pages else _adds_page(url, target)
 
-    forward = [spot.url for spot in worded] + [declared_next] * bool(declared_next)
-    forward += [spot.url for spot in arrows if spot.place.pager or turns_page(spot.url)]
+    forward = [link.url for link in worded] + [declared_next] * bool(declared_next)
+    forward += [link.url for link in arrows if link.place.pager or turns_page(link.url)]
     forward = [target for target in forward if target != url]
     following = next(filter(turns_page, forward), "") or _after_gap(bars, url) or next(iter(forward), "")
     turns = [
-        spot
-        for spot in (*worded, *arrows, *other)
-        if turns_page(spot.url) or _adds_page(spot.url, url) or (pages and spot.place.pager)
+        link
+        for link in (*worded, *arrows, *other)
+        if turns_page(link.url) or _adds_page(link.url, url) or (pages and link.place.pager)
     ]
-    turns += [spot for spot in unknown if turns_page(spot.url)]
-    targets = [spot.url for spot in (*pages, *turns)] + [following] * bool(following and turns_page(following))
+    turns += [link for link in unknown if turns_page(link.url)]
+    targets = [link.url for link in (*pages, *turns)] + [following] * bool(following and turns_page(following))
     return Pager(
-        {spot.place for spot in (*pages, *worded, *turns)},
+        {link.place for link in (*pages, *worded, *turns)},
         tuple(target for target in dict.fromkeys(targets) if target != url),
         following,
     )
 
 
+@lru_cache(maxsize=4096)
 def may_turn_page(text: str) -> bool:
     """A quick test of a link's words alone."""
     words = text.strip(_AROUND).lower()
@@ -126,7 +128,7 @@ def _marked_next(place: Place) -> bool:
     return "prev" not in classes and _NEXT_CLASS.search(classes) is not None
 
 
-def _is_page_bar(bar: list[tuple[int, Spot]], url: str, turned: set[str]) -> bool:
+def _is_page_bar(bar: list[tuple[int, PlacedLink]], url: str, turned: set[str]) -> bool:
     """Sizes, levels, years and days of the month are numbers in a row too."""
     numbers = sorted({number for number, _ in bar})
     if numbers[0] > 2 and not any(high - low <= 2 for low, high in pairwise(numbers)):
@@ -135,14 +137,14 @@ def _is_page_bar(bar: list[tuple[int, Spot]], url: str, turned: set[str]) -> boo
     if last.place.pager or _form(last.url) in turned:
         return True
     # The pages of one list differ in a number only, where the links beside a row of threads lead to many lists.
-    forms = {_form(spot.url) for number, spot in bar if number > 1}
+    forms = {_form(link.url) for number, link in bar if number > 1}
     return len(forms) <= 1 and _PAGE_IN_URL.search(last.url) is not None and _shares_stem(url, last.url)
 
 
-def _after_gap(bars: list[list[tuple[int, Spot]]], url: str) -> str:
+def _after_gap(bars: list[list[tuple[int, PlacedLink]]], url: str) -> str:
     """The page after the one number that is not a link to elsewhere."""
     for bar in bars:
-        targets = {number: spot.url for number, spot in bar if spot.url != url and not _is_current(spot.place)}
+        targets = {number: link.url for number, link in bar if link.url != url and not _is_current(link.place)}
         for number in sorted(targets):
             if number > 1 and number - 1 not in targets and (number == 2 or number - 2 in targets):
                 return targets[number]

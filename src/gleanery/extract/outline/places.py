@@ -22,11 +22,11 @@ _UNSTEADY_TAGS = frozenset({"html", "body", "article", "li", "tr"})
 
 _FURNITURE = re.compile(
     r"(?:^| )(?:(?:site|page|main|left|right|primary)[-_]?)?(?:side-?bar|navbar|footer|navigation)(?: |$)"
-    r"|(?:^|[ _-])(?:related|similar|recommend\w*|up-?sells?|cross-?sells?)(?:[ _-]|$)"
+    r"|(?:^|[ _-])(?:related|similar|recommend\w*|up-?sells?|cross-?sells?|mini[-_]?cart)(?:[ _-]|$)"
 )
 _SELECTED = re.compile(r"(?:^|[ _-])(?<!not-)(?:active|selected|current|checked|chosen|applied)(?: |$|-cat)")
 _STATE = re.compile(r"active|selected|current|checked|chosen|odd|even|first|last|alt|open|sticky|^(?:is|has)-")
-_ATTRIBUTE = re.compile(r"(?:^|[ _-])(tag|category|author|genre|brand)(?:s|list|cloud|links)?(?:[ _-]|$)")
+_ATTRIBUTE = re.compile(r"(?:^|[ _-])(tag|category|author|genre|(?<!navbar-)brand)(?:s|list|cloud|links)?(?:[ _-]|$)")
 _CATEGORY = re.compile(r"\bcategories|\bcat(?:[-_]?(?:links|item))")
 _FILTER = re.compile(r"facet|filter|refine|taxonom")
 
@@ -115,7 +115,8 @@ class _Style(NamedTuple):
 def _style(tag: str, classes: str | None, identifier: str | None, role: str | None) -> _Style:
     names = (classes or "").lower().split()
     steady = "" if tag in _UNSTEADY_TAGS else next((name for name in names if not _STATE.search(name)), "")
-    step = f"/{tag}.{re.sub(r'[0-9]+', '', steady)}".encode()
+    relation = role if role in ("tag", "category", "category tag", "author") else ""
+    step = f"/{tag}.{re.sub(r'[0-9]+', '', steady)}{relation}".encode()
     if tag in (CONCEALED_TAG, UNDISPLAYED_TAG):
         step = b""  # a menu has one shape, folded or not
     if tag == "body":

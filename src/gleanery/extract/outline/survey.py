@@ -11,7 +11,7 @@ from gleanery import urls
 from gleanery.extract.layout import Layout
 from gleanery.extract.outline.controls import control_groups
 from gleanery.extract.outline.labels import count_after, is_linked, label, wording
-from gleanery.extract.outline.pagers import Spot, find_pager
+from gleanery.extract.outline.pagers import PlacedLink, find_pager
 from gleanery.extract.outline.places import Place, Places
 from gleanery.extract.outline.triage import telling_links
 from gleanery.outlines import Anchor, Group, Outline, pack
@@ -38,24 +38,26 @@ class Survey(NamedTuple):
 def outline(document: Document, url: str, resolve: Callable[[str], str | None], layout: Layout) -> Survey:
     """Survey the page at `url`. `resolve` turns an href into a URL."""
     host = urls.host(url)
+    roots = (f"http://{host}/", f"https://{host}/")
 
     def within_site(href: str) -> str | None:
         target = resolve(href)
-        return target if target and urls.host(target) == host else None
+        return target if target and target.startswith(roots) else None
 
     places = Places()
-    spots = [
-        Spot(places.of(link), target, wording(link))
-        for link in telling_links(layout, url)
-        if (target := within_site(link.attr("href") or ""))
-    ]
+    placed = []
+    for element, href, block in telling_links(layout, url):
+        if target := within_site(href):
+            place = places.of(element)
+            place.furniture |= block < 0
+            placed.append(PlacedLink(place, target, wording(element)))
     declared = next((link for link in document.select("link") if link.attr("rel") == "next"), None)
-    pager = find_pager(spots, url, (declared and within_site(declared.attr("href") or "")) or "")
+    pager = find_pager(placed, url, (declared and within_site(declared.attr("href") or "")) or "")
 
-    shapes: dict[int, list[Spot]] = {}
-    for spot in spots:
-        if spot.place not in pager.places:
-            shapes.setdefault(spot.place.shape, []).append(spot)
+    shapes: dict[int, list[PlacedLink]] = {}
+    for link in placed:
+        if link.place not in pager.places:
+            shapes.setdefault(link.place.shape, []).append(link)
     groups = [group for alike in shapes.values() for group in _groups(alike, url)]
     has_list = any(len(alike) >= _SHORTEST_LIST and not alike[0].place.furniture for alike in shapes.values())
     controls = list(control_groups(document, url, within_site, places, has_list))
@@ -69,41 +71,45 @@ def outline(document: Document, url: str, resolve: Callable[[str], str | None], 
     return Survey(pack(found), tuple(link for link in links if link.url != url))
 
 
-def _groups(spots: Sequence[Spot], url: str) -> Iterator[Group]:
+def _groups(placed: Sequence[PlacedLink], url: str) -> Iterator[Group]:
     """Links of one shape, cut wherever a new label comes between them."""
-    neighbours = [None, *(spot.place for spot in spots), None]
-    caption, members = "", list[tuple[Spot, Element]]()
-    for spot, before, after in zip(spots, neighbours, neighbours[2:], strict=False):
-        if spot.place.column or spot.place.trail:
-            found = None if before else spot.place.column
+    neighbours = [None, *(link.place for link in placed), None]
+    caption, members = "", list[tuple[PlacedLink, Element]]()
+    for link, before, after in zip(placed, neighbours, neighbours[2:], strict=False):
+        if link.place.column or link.place.trail:
+            found = None if before else link.place.column
         else:
-            found = label(spot.place, before, after)
+            found = label(link.place, before, after)
         if found is not None and found != caption:
             yield from _group(members, caption, url)
             caption, members = found, []
-        members.append((spot, spot.place.element if spot.place.furniture else _record(spot.place, before, after)))
+        members.append((link, link.place.element if link.place.furniture else _record(link.place, before, after)))
     yield from _group(members, caption, url)
 
 
-def _group(members: Sequence[tuple[Spot, Element]], caption: str, url: str) -> Iterator[Group]:
-    anchors: dict[str, Anchor] = {}
-    for spot, _ in members:
-        if spot.url != url and not (spot.url in anchors and anchors[spot.url].text):
-            anchors[spot.url] = Anchor(spot.url, spot.text + count_after(spot.place.element), _selected(spot.place))
+def _group(members: Sequence[tuple[PlacedLink, Element]], caption: str, url: str) -> Iterator[Group]:
+    anchors: dict[object, Anchor] = {}
+    for link, _ in members:
+        # An item's tags may all lead to sections of one index.
+        key = link.place.element.attr("href") if link.place.hint and not link.place.headline else link.url
+        if link.url != url and not (key in anchors and anchors[key].text):
+            anchors[key] = Anchor(link.url, link.text + count_after(link.place.element), _selected(link.place))
     if not anchors:
         return
     place = members[0][0].place
-    cards = place.headline or next(place.element.iter_elements(_CARD_PARTS), None) is not None
+    part = None if place.headline else next(place.element.iter_elements(_CARD_PARTS), None)
+    cards, headed = place.headline or part is not None, place.headline or (part is not None and part.tag != "img")
     weight = 0
     if not place.furniture:
-        weight = _weight(list(dict.fromkeys(record for _, record in members)), cards)
+        weight = _weight(list(dict.fromkeys(record for _, record in members)), cards, headed)
     found = tuple(anchors.values())
     yield Group(place.shape, found, caption, place.hint, weight, place.furniture, place.trail, cards=cards)
 
 
-def _weight(records: list[Element], cards: bool) -> int:
-    if not cards:
-        return sum(min(_length(record), _HEAVIEST_ROW) for record in records)
+def _weight(records: list[Element], cards: bool, headed: bool) -> int:
+    """Only a headline stands for a whole post. The portrait beside a forum's reply does not."""
+    if not headed:
+        return sum(min(_length(record), _HEAVIEST_ROW) + _PICTURE * cards for record in records)
     # In flat markup, a headline's date and summary are its siblings.
     details = [
         node

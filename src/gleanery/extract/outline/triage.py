@@ -1,12 +1,12 @@
-"""Which links are worth placing? Most pages are articles, and most of an article's links say nothing about filters."""
+"""Which links are worth placing? Placing is most of an outline's cost, and most links say nothing about filters."""
 
 import re
-from collections import Counter
 from itertools import accumulate, islice, pairwise
 
 from turbohtml import Element, Text
 
 from gleanery import urls
+from gleanery.extract.hints import Hint
 from gleanery.extract.layout import Layout
 from gleanery.extract.outline.pagers import may_turn_page
 
@@ -16,7 +16,16 @@ _LEAST_LIST_SHARE = 0.3
 _LONGEST_ROW = 800
 """Links further apart than this many characters are not rows of one list, unless they are headlines."""
 _LONGEST_BYLINE = 200
-_LARGE_MENU, _SAMPLE = 25, 8
+_LARGE_MENU, _SAMPLE = 20, 8
+_LONGEST_ENTRANCE = 12
+"""An address as short as "/shop/" or "/index.html" is always in the sample."""
+_MENU, _SIDE = (Hint.NAV | Hint.FOOTER | Hint.ASIDE).value, (Hint.SIDEBAR | Hint.HEADER).value
+_CONTENT = (Hint.MAIN | Hint.CONTENT).value
+_FILTERS = Hint.FILTER.value
+_MOST_CROSS_REFERENCES = 30
+_CODE_TAGS = frozenset({"code", "pre", "tt"})
+_ARTICLE_END = 6
+"""So many links at each end of an article are kept, whatever they look like."""
 
 _OPENING, _LONGEST_DATE = 12, 24
 _DATE_OR_BULLET = re.compile(r"\W*|.*\d.*")
@@ -25,72 +34,100 @@ _PARAGRAPH = 80
 _MID_SENTENCE = re.compile(r"(?:\D*\s)?(?!(?:in|under|by|as|and|tag\w*|categor\w+)$)(?:[a-z]+|See)")
 
 _CAPTION = re.compile(r"[^:：]{2,60}(?:: |：)")
-_FILING_CLASS = re.compile(r"tag|cat|term|taxonom|meta|crumb|pag", re.IGNORECASE)
-_FILING_URL = re.compile(r"\b(?:tags?|category|categories)[/=:]", re.IGNORECASE)
+_FILING_CLASS = re.compile(r"tag|cat|term|taxonom|meta|crumb|pag|author|label|field", re.IGNORECASE)
+_FILING_URL = re.compile(r"\b(?:tags?|categor(?:y|ies)|author|taxonomy)[/=:#.]", re.IGNORECASE)
+_FILING_RELATIONS = frozenset({"next", "tag", "category", "category tag", "author"})
+
+Link = tuple[Element, str, int]
+"""An element, its href, and the block in which it starts, or -1 if it is in a menu."""
 
 
-def telling_links(layout: Layout, url: str) -> list[Element]:
-    """The links within the host that are not in running text. Of an article's, only those that file it or page it."""
+def telling_links(layout: Layout, url: str) -> list[Link]:
+    """The links within the host outside running text and code. Of an article's, those that may file or page it."""
     host = urls.host(url)
-    links = [
-        (link, block)
-        for link, block in layout.anchors[:_MOST_LINKS]
-        if (href := link.attr("href")) and href[0] != "#" and ("//" not in href or host in href)
-        if block < 0 or not _in_prose(link, block, layout) or "tag" in (link.attr("rel") or "")
-    ]
+    target = urls.target(url)
+    is_sample = len(target) <= _LONGEST_ENTRANCE or urls.key(url) % _SAMPLE == 0
+    links = [link for link in _outside_large_menus(layout, target, is_sample) if "//" not in link[1] or host in link[1]]
+    if sum("#" in href for _, href, _ in links) > _MOST_CROSS_REFERENCES:
+        links = [link for link in links if "#" not in link[1] or _FILING_URL.search(link[1])]
+    links = [link for link in links if link[2] < 0 or not _in_text(link, layout)]
     if _could_be_list(links, layout):
-        chosen = [link for link, _ in links]
-        is_sample = urls.target(url) == "/" or urls.key(url) % _SAMPLE == 0
-        return chosen if is_sample or len(chosen) <= _LARGE_MENU else _without_large_menus(chosen)
-    return [link for link, block in links if may_turn_page(link.text) or _files_page(link, block, layout)]
+        return [each for each in links if is_sample or each[2] >= 0 or "?" in each[1] or _is_telling(each, layout)]
+    own = [element for element, _, block in links if block >= 0]
+    ends = {*own[:_ARTICLE_END], *own[-_ARTICLE_END:]}
+    return [link for link in links if link[0] in ends or _is_telling(link, layout)]
 
 
-def _without_large_menus(links: list[Element]) -> list[Element]:
-    """A site's header and footer are the same on every page, so a sample of pages shows them well enough."""
-    bars = [link.closest("header, footer") for link in links]
-    large = {
-        bar for bar, size in Counter(bars).items() if bar and size > _LARGE_MENU and not bar.closest("main, article")
-    }
-    return [link for link, bar in zip(links, bars, strict=True) if bar not in large]
+def _outside_large_menus(layout: Layout, target: str, is_sample: bool) -> list[Link]:
+    """A site's large menus are alike on every page, so a sample of pages shows them well enough.
+
+    What refines the page's own address differs from page to page, and is always read.
+    """
+    anchors = layout.anchors[:_MOST_LINKS]
+    in_menu = bytearray(len(anchors))
+    for zone in layout.zones:
+        if zone.hints & (_MENU | _SIDE) and len(inner := in_menu[zone.anchors]) > _LARGE_MENU:
+            # A wrapper is named for the sidebar within it, as in "content-with-sidebar".
+            is_wrapper = not zone.hints & _MENU and (zone.hints & _CONTENT or 1 in inner)
+            if not is_wrapper and not zone.hints & _FILTERS:
+                in_menu[zone.anchors] = b"\1" * len(inner)
+    hrefs = [element.attr("href") or "#" for element, _ in anchors]
+    return [
+        (element, href, -1 if is_menu else block)
+        for (element, block), href, is_menu in zip(anchors, hrefs, in_menu, strict=True)
+        if (is_sample or not is_menu or "?" in href or href.startswith(target)) and href[0] != "#"
+    ]
 
 
-def _in_prose(link: Element, block: int, layout: Layout) -> bool:
-    """A link that opens its block, or follows only a date, is a record's title, however much follows it."""
-    if block == len(layout.blocks):
+def _in_text(link: Link, layout: Layout) -> bool:
+    """Whether the link is a part of code or of a sentence, other than a byline."""
+    element, href, block = link
+    for near in (element.parent, element[0] if len(element) else None):
+        if type(near) is Element and (near.tag in _CODE_TAGS or (near.attr("class") or "").startswith("code")):
+            return True
+    if block == len(layout.blocks) or not _in_prose(element, layout.blocks[block], layout.linked[block]):
         return False
-    line, linked = layout.blocks[block], layout.linked[block]
+    is_byline = len(layout.blocks[block]) - layout.linked[block] < _LONGEST_BYLINE and _FILING_URL.search(href)
+    return not is_byline and element.attr("rel") not in _FILING_RELATIONS
+
+
+def _in_prose(element: Element, line: str, linked: int) -> bool:
+    """A link that opens its block, or follows only a date, is a record's title, however much follows it."""
     if len(line) - linked > max(_PARAGRAPH, 2 * linked):
-        start = line.find(link.text.strip().partition("\n")[0][:_OPENING].rstrip(), 0, _LONGEST_DATE + _OPENING)
+        start = line.find(element.text.strip().partition("\n")[0][:_OPENING].rstrip(), 0, _LONGEST_DATE + _OPENING)
         return start < 0 or _DATE_OR_BULLET.fullmatch(line, 0, start) is None
-    before = link.previous_sibling if len(line) > linked else None
+    before = element.previous_sibling if len(line) > linked else None
     return isinstance(before, Text) and _MID_SENTENCE.fullmatch(before.data.strip()) is not None
 
 
-def _could_be_list(links: list[tuple[Element, int]], layout: Layout) -> bool:
+def _could_be_list(links: list[Link], layout: Layout) -> bool:
     """A generous guess at whether the rows and cards around the links are much of the page."""
     starts = [0, *accumulate(map(len, layout.blocks))]
     if starts[-1] < _SHORTEST_ARTICLE:
         return True
-    rows = [(link, starts[block]) for link, block in links if block >= 0]
-    gaps = ((link, end - start) for (link, start), (_, end) in pairwise([*rows, (None, starts[-1])]) if link)
-    covered = sum(gap for link, gap in gaps if gap <= _LONGEST_ROW or link.closest("h1, h2, h3") is not None)
-    return covered >= _LEAST_LIST_SHARE * starts[-1]
+    rows = [starts[block] for _, _, block in links if block >= 0]
+    gaps = (end - start for start, end in pairwise([*rows, starts[-1]]))
+    return sum(gap for gap in gaps if gap <= _LONGEST_ROW) >= _LEAST_LIST_SHARE * starts[-1]
 
 
-def _files_page(link: Element, block: int, layout: Layout) -> bool:
-    """Whether the link looks like one of the page's own tags, categories or breadcrumbs."""
-    parent = link.parent
+def _is_telling(link: Link, layout: Layout) -> bool:
+    """Whether the link looks like a headline, a pager, or one of the page's own tags, categories or breadcrumbs."""
+    element, href, block = link
+    parent = element.parent
     if not isinstance(parent, Element) or not isinstance(row := parent.parent, Element):
         return False
-    classes = f"{link.attr('class', '')} {parent.attr('class', '')} {row.attr('class', '')}"
+    if element.attr("rel") in _FILING_RELATIONS or may_turn_page(element.text):
+        return True
+    classes = f"{element.attr('class', '')} {parent.attr('class', '')} {row.attr('class', '')}"
     if "menu" in classes:
         return False
-    if link.attr("rel") in ("next", "tag", "category", "category tag") or _FILING_URL.search(link.attr("href") or ""):
+    if _FILING_URL.search(href) or _FILING_CLASS.search(classes):
         return True
-    if _FILING_CLASS.search(classes):
+    if not 0 <= block < len(layout.blocks):
+        return element.closest("article") is not None
+    if "title" in classes or element.closest("h1, h2, h3") or next(element.iter_elements(("h1", "h2", "h3")), None):
         return True
     if parent.tag in ("td", "dd"):
         pieces = islice((row if parent.tag == "td" else parent).strings, _LONGEST_BYLINE)
         return sum(map(len, pieces)) < _LONGEST_BYLINE
-    line = layout.blocks[block] if 0 <= block < len(layout.blocks) else ""
-    return len(line) < _LONGEST_BYLINE and _CAPTION.match(line) is not None
+    return len(line := layout.blocks[block]) < _LONGEST_BYLINE and _CAPTION.match(line) is not None

@@ -10,7 +10,7 @@ from gleanery.records import Facets, Page
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Sheet:
+class SitePage:
     """A page's outline, with every link followed through its redirects."""
 
     url: str
@@ -18,13 +18,13 @@ class Sheet:
     headings: tuple[str, ...] = ()
     unlinked: int = 0
     groups: tuple[Group, ...] = ()
-    pages: tuple[str, ...] = ()
+    other_pages: tuple[str, ...] = ()
     next: str = ""
     declared: Facets = field(default_factory=dict)
 
 
-def read_sheets(pages: Iterable[Page], resolve: Callable[[str], str | None]) -> dict[str, Sheet]:
-    """Sheets by URL. A link that many pages repeat is resolved and held once."""
+def read_pages(parsed: Iterable[Page], resolve: Callable[[str], str | None]) -> dict[str, SitePage]:
+    """Pages by URL. A link that many pages repeat is resolved and held once."""
     known: dict[Anchor, Anchor] = {}
     fetched: set[str] = set()
 
@@ -39,8 +39,8 @@ def read_sheets(pages: Iterable[Page], resolve: Callable[[str], str | None]) -> 
         known[anchor] = anchor if target == anchor.url else replace(anchor, url=target)
         return known[anchor]
 
-    sheets = {}
-    for page in pages:
+    pages = {}
+    for page in parsed:
         outline = unpack(page.outline)
         groups = tuple(
             replace(group, anchors=tuple([known.get(anchor) or learn(anchor) for anchor in group.anchors]))
@@ -48,8 +48,8 @@ def read_sheets(pages: Iterable[Page], resolve: Callable[[str], str | None]) -> 
         )
         others = tuple(map(follow, outline.pages))
         declared = page.facets if page.outline else {}
-        sheets[page.url] = Sheet(
+        pages[page.url] = SitePage(
             page.url, page.title, outline.headings, outline.unlinked, groups, others, follow(outline.next), declared
         )
     # Lists also hold documents that have no outline, such as PDF files.
-    return sheets | {url: Sheet(url) for url in sorted(fetched - sheets.keys())}
+    return pages | {url: SitePage(url) for url in sorted(fetched - pages.keys())}

@@ -1,0 +1,173 @@
+"""How likely is it that a menu offers a filter?
+
+No one sign decides. A real filter sorts a site's items into values that are plain words, under a name. Its lists share
+a template, are little but their items, and stand apart from them; and the items often link back. A manual's tables of
+contents and cross-references show a few of these signs, and others that speak against them.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from enum import Enum
+
+from gleanery.facets import addresses
+from gleanery.facets.backlinks import agreement
+from gleanery.facets.listings import Listing
+from gleanery.facets.menus import Menu
+from gleanery.facets.results import mostly
+from gleanery.facets.wording import Name, is_alphabet, is_code, is_language_code, is_position, value_in
+
+SHOWN, DOUBTFUL = 3.0, 2.0
+"""The scores from which a menu is shown as a filter, and from which it is proposed to the operator."""
+
+_ALIKE = 0.6
+"""The share of a menu's lists that must show their results in the same way."""
+_LEAST_VALUES, _LEAST_ITEMS = 3, 5
+_VARIED = 0.6
+_PURE = 0.5
+"""The share of their pages' own text that bare lists must make up."""
+_CROSSED = 0.25
+"""The share of a menu's items that must be under several of its values."""
+_BROAD, _NARROW = 0.5, 0.1
+"""Shares of all the items that the site lists in the same way."""
+_TITLE_WORDS = 4
+_OVERLAPPING = 0.6
+_MARGINAL = 0.05
+_SPARSE = 0.8
+"""Values for each item."""
+_CODED = _CIRCULAR = 0.3
+
+
+class Sign(Enum):
+    """A sign is a reason for or against a menu, with its weight and its wording for the operator."""
+
+    TAXONOMY_NAME = 3.0, "the site calls it tags or categories"
+    TAXONOMY_FOLDER = 5.0, "its lists are in a folder of tags or categories"
+    ATTRIBUTE_NAME = 1.5, "its label names an attribute"
+    ATTRIBUTE_FOLDER = 1.5, "its lists are in a folder that names an attribute"
+    CAPTION = 0.5, "it has a caption"
+    CLASS = 0.5, "its markup calls it a filter"
+    CONTROL = 3.0, "it is a form, or refines a list's address"
+    COUNTS = 2.0, "its counts are right"
+    DRILL_DOWN = 1.5, "it leads to parts of the list beside it"
+    CONFIRMED = 1.0, "items link back to their lists"
+    ECHO = 0.5, "its lists are headed by their values"
+    CARDS = 1.0, "its lists show items on cards"
+    PURE = 0.5, "its lists are little but their items"
+    PAGED = 1.0, "its lists run to several pages"
+    APART = 1.0, "its lists are kept apart from their items"
+    CROSSED = 1.0, "items have several of its values"
+    BROAD = 1.0, "it covers most items"
+
+    FEW = -0.5, "it has few values or items"
+    LONE = -2.0, "it is a single link, whose words its list does not repeat"
+    SPARSE = -1.5, "it has about as many values as items"
+    OVERLAPPING = -2.0, "its lists hold much the same items"
+    WORDY = -0.5, "its lists are mostly other text"
+    CIRCULAR = -2.5, "its lists and items are pages of one kind, which refer to one another"
+    NARROW = -1.5, "it covers few of the site's items"
+    MARGINAL = -1.0, "it touches few of the site's pages"
+    CHAPTERS = -2.0, "its lists are chapters of a book"
+    NOT_LISTS = -2.5, "most of its links lead to other things than lists"
+    MIXED = -2.5, "its lists are of different kinds"
+    REPEATED = -2.5, "the same words lead to many lists"
+    TITLES = -1.5, "its values are as long as titles"
+    POSITIONS = -4.0, "its values are letters or numbered sections"
+    CODE = -4.0, "its values look like names in a program"
+
+    def __init__(self, weight: float, wording: str) -> None:
+        self.weight, self.wording = weight, wording
+
+
+def score(signs: Collection[Sign]) -> float:
+    return sum(sign.weight for sign in signs)
+
+
+def explain(signs: Collection[Sign]) -> str:
+    """The signs as a sentence."""
+    in_favour = "; ".join(sign.wording for sign in signs if sign.weight > 0)
+    against = "; ".join(sign.wording for sign in signs if sign.weight < 0) or "nothing else marks it as a filter"
+    return f"For: {in_favour}. Against: {against}."
+
+
+class Assessor:
+    """The assessor finds the signs that each menu of one site shows."""
+
+    def __init__(self, listings: Collection[Listing], size: int) -> None:
+        """`size` is the number of the site's pages."""
+        self._size = size
+        self._listed: dict[int, set[str]] = defaultdict(set)
+        """The items that each template of results shows anywhere."""
+        for listing in listings:
+            self._listed[listing.shape].update(listing.items)
+        self._by_url = {listing.url: listing for listing in listings}
+        self.items = {item for listing in listings if not listing.is_index for item in listing.items}
+
+    def signs(self, menu: Menu) -> list[Sign]:
+        return [sign for sign, holds in (*self._of_words(menu), *self._of_lists(menu)) if holds]
+
+    def _of_words(self, menu: Menu) -> Iterator[tuple[Sign, bool]]:
+        choices, name = menu.choices(), menu.name
+        values = {offer.value for offer in choices} or set(filter(None, (value_in(each.text) for each in menu.offers)))
+        if name and name.explicit:
+            weaker = Sign.ATTRIBUTE_NAME if name.is_attribute else Sign.CAPTION
+            yield Sign.TAXONOMY_NAME if name.is_taxonomy else weaker, True
+        if menu.folder and mostly([_stands_apart(offer.listing) for offer in choices] or [True]):
+            yield Sign.TAXONOMY_FOLDER if Name(menu.folder).is_taxonomy else Sign.ATTRIBUTE_FOLDER, True
+        yield Sign.CLASS, bool(menu.hint)
+        yield Sign.CONTROL, menu.marked
+        yield Sign.CODE, sum(map(is_code, values)) > max(1, _CODED * len(values))
+        yield Sign.TITLES, mostly(anchor.text.count(" ") >= _TITLE_WORDS for anchor in menu.offers if anchor.text)
+        is_vouched_for = bool(name and name.explicit) or menu.marked
+        is_indexed = mostly(map(is_position, values)) or mostly(map(is_language_code, values))
+        yield Sign.POSITIONS, is_alphabet(values) or (is_indexed and not is_vouched_for and not menu.folder)
+
+    def _of_lists(self, menu: Menu) -> Iterator[tuple[Sign, bool]]:
+        choices = menu.choices()
+        lists = {offer.listing for offer in choices}
+        if not lists:
+            return
+        values = {offer.value for offer in choices}
+        filings = Counter(item for listing in lists for item in listing.items)
+        [(shape, alike)] = Counter(each for own in lists for each in {r.shape for r in own.regions}).most_common(1)
+        coverage = len(filings) / max(len(self._listed[shape]), 1)
+        is_few = len(lists) < _LEAST_VALUES or len(filings) < _LEAST_ITEMS
+        is_pure = mostly(sum(region.own_share for region in listing.regions) >= _PURE for listing in lists)
+        has_cards = mostly(listing.regions[0].cards for listing in lists)
+        is_echoed = mostly(offer.listing.echoes(offer.value) for offer in choices)
+        backlinks = agreement(menu, self.items)
+
+        yield Sign.COUNTS, mostly(offer.counted for offer in choices)
+        yield Sign.DRILL_DOWN, len({offer.value for offer in choices if offer.drills_down}) >= max(2, len(values) / 2)
+        yield Sign.CONFIRMED, backlinks.is_confirmed
+        yield Sign.ECHO, is_echoed
+        yield Sign.CARDS if has_cards else Sign.PURE, has_cards or is_pure
+        yield Sign.PAGED, any(listing.front.other_pages for listing in lists)
+        yield Sign.APART, not menu.folder and all(addresses.is_apart(each.url, each.items) for each in lists)
+        is_crossed = sum(count > 1 for count in filings.values()) >= _CROSSED * len(filings)
+        yield Sign.CROSSED, is_crossed and not is_few and (is_pure or has_cards)
+        yield Sign.BROAD, coverage >= _BROAD and not is_few
+
+        yield Sign.FEW, is_few
+        yield Sign.LONE, len(values) == 1 and not (is_echoed or backlinks.confirmed or menu.marked)
+        yield Sign.SPARSE, len(values) >= max(_LEAST_ITEMS, _SPARSE * len(filings))
+        yield Sign.OVERLAPPING, not is_few and filings.total() > _OVERLAPPING * len(lists) * len(filings)
+        yield Sign.WORDY, not is_pure and not has_cards
+        yield Sign.CIRCULAR, self._is_circular(lists, filings)
+        yield Sign.NARROW, coverage < _NARROW and not menu.marked
+        yield Sign.MARGINAL, len(filings) < _MARGINAL * self._size and not menu.marked
+        yield Sign.CHAPTERS, mostly(listing.is_chapter for listing in lists)
+        yield Sign.NOT_LISTS, len(menu.others) > len(lists) and not menu.folder
+        yield Sign.MIXED, alike < _ALIKE * len(lists)
+        is_stateless = not menu.marked and not any(offer.drills_down for offer in choices)
+        yield Sign.REPEATED, is_stateless and len(values) < _VARIED * len(lists)
+
+    def _is_circular(self, lists: set[Listing], items: Collection[str]) -> bool:
+        """Whether the items are lists that lead back to these, as the pages of a reference do."""
+        own = {listing.url for listing in lists}
+        inner = filter(None, map(self._by_url.get, items))
+        return sum(not own.isdisjoint(listing.items) for listing in inner) >= _CIRCULAR * len(items)
+
+
+def _stands_apart(listing: Listing) -> bool:
+    """As "/tags/bread" does, but not a manual's "/topics/models", which has its own pages beside or below it."""
+    return listing.is_index or addresses.is_apart(listing.url, listing.items)
