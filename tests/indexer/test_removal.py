@@ -4,6 +4,8 @@ import stat
 import pytest
 from msgspec.structs import replace
 
+from gleanery import urls
+from gleanery.parse.history import last_pages
 from gleanery.project.indexer import Indexer
 from tests.indexer.archives import SITE, crawled, pages
 from tests.loopback import Reply, html, prose, redirect
@@ -65,6 +67,8 @@ def test_erased_text_is_in_no_file(new_project):
         story = html("Slander", text=f"{prose(0)} {edition} zanzibar")
         crawled(project, pages(3) | {"/story": story, "/story?print=1": story})
         project.build()
+    crawled(project, {"/old": story})
+    crawled(project, {"/old": redirect("/story")})
     before = set(project.folder.root.rglob("*.parts")) | set(project.searcher.snapshots.published())
 
     done = gleanery("erase", project.folder.root, f"{SITE}/story")
@@ -79,7 +83,15 @@ def test_erased_text_is_in_no_file(new_project):
     }
     crawled(project, {"/story": story})
     assert built(project) == set(pages(3))
-    assert len(cache.ready()) == 2
+    assert not last_pages(cache, [urls.key(f"{SITE}/story")])
+
+
+def test_a_page_can_be_erased_while_a_crawl_holds_the_project(new_project):
+    project = new_project(SITE)
+    crawled(project, pages(2))
+    with project.folder.writing():
+        assert project.erase(f"{SITE}/p0") == [f"{SITE}/p0"]
+    assert paths(project) == {"/p1"}
 
 
 def test_private_pages_are_for_the_owner_alone(new_project):

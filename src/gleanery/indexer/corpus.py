@@ -36,8 +36,9 @@ class Corpus:
         self.histories = histories or UrlHistories(cache)
         current = sorted(self.histories.current().items(), key=lambda entry: entry[1].summary.url)
         self.keys = [key for key, _ in current]
-        self.places = [item.place for _, item in current]
-        self.summaries = [item.summary for _, item in current]
+        self.items = [item for _, item in current]
+        self.places = [item.place for item in self.items]
+        self.summaries = [item.summary for item in self.items]
         self.urls = [summary.url for summary in self.summaries]
         self.facts: list[Facts] = [summary.facts for summary in self.summaries if summary.facts]
         self.by_key = {key: number for number, key in enumerate(self.keys)}
@@ -67,8 +68,7 @@ class Corpus:
 
     def is_crawled(self, page: int) -> bool:
         """As opposed to imported. The files of release 0.1.0 do not say, but only a crawl notes how it found a page."""
-        held, summary = self.histories.by_url[self.keys[page]].page, self.summaries[page]
-        assert held
+        held, summary = self.items[page], self.summaries[page]
         if held.source.is_crawled or held.source.is_imported:
             return held.source.is_crawled
         return summary.kind == "reply" and bool(summary.via or summary.url in self._parents)

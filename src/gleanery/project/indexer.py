@@ -1,10 +1,11 @@
 """The writing half of a project: imports and builds, and the lock that a crawl takes too."""
 
 import errno
+import logging
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,12 +21,14 @@ from gleanery.settings import file
 from gleanery.settings.schema import Settings
 from gleanery.store import archive
 from gleanery.store.files import DRAFTS, open_store
-from gleanery.store.folder import Folder
+from gleanery.store.folder import BusyError, Folder
 from gleanery.store.snapshots import Manifest, Snapshots, read_manifest
 
 if TYPE_CHECKING:
     from gleanery.frontier.scope import Scope
     from gleanery.indexer.config import BuildConfig
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +88,13 @@ class Indexer:
         """Remove a page and its copies, and cut their text out of every stored file. Gives their URLs."""
         from gleanery.indexer.removals import with_copies
 
-        with self.locked() as cache:
+        with ExitStack() as stack:
+            try:
+                cache = stack.enter_context(self.locked())
+            except BusyError:
+                log.warning("A crawl is going on. Any capture that it has not yet stored is cut out by the next build.")
+                stack.enter_context(_disk_errors(self.folder))
+                cache = self.parse_cache()
             erased = off_the_loop(lambda: with_copies(cache, url))
             with file.edit(self.folder.settings) as document:
                 for name in ("remove", "erase"):
@@ -153,7 +162,7 @@ class Indexer:
 def _disk_errors(folder: Folder) -> Iterator[None]:
     try:
         yield
-    except (OSError, sqlite3.OperationalError) as error:
+    except (OSError, sqlite3.DatabaseError) as error:
         is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "disk is full" in str(error)
         cause, path = getattr(error, "strerror", None) or error, getattr(error, "filename", None) or folder.root
         step = "Make room" if is_full else "Put that right"

@@ -21,6 +21,10 @@ _TIME_FORMAT = "%Y%m%d-%H%M%S-%f"
 _TIME = re.compile(r"\d{8}-\d{6}-\d{6}")
 
 
+class BusyError(GleaneryError):
+    """Another process is the project's writer."""
+
+
 @dataclass(frozen=True, slots=True)
 class Folder:
     """The paths of a project's parts."""
@@ -83,7 +87,7 @@ class Folder:
         try:
             lock = FileLock(self.state / "writer.lock").acquire(blocking=False)
         except Timeout:
-            raise GleaneryError(
+            raise BusyError(
                 f"Another crawl, import, build or edge is writing to {self.root}. Wait for it to end, or stop it."
             ) from None
         with lock:

@@ -33,10 +33,6 @@ _NEEDED_HEADERS = frozenset(
 _EVENTS = get_args(get_type_hints(Note)["event"])
 
 
-class TornFile(Exception):
-    """The file ends in, or is damaged at, a record that is not whole."""
-
-
 class Member(NamedTuple):
     """A stretch of one of our files: one record, or damage."""
 
@@ -132,15 +128,12 @@ def _fill_capture(record: WarcRecord, capture: Capture) -> dict[str, str]:
     return fields
 
 
-def decode(record: WarcRecord, max_body: int = 1 << 30) -> Record | None:
-    """None for a record that is not about a web address, or whose body is over the limit."""
+def decode(record: WarcRecord) -> Record | None:
+    """Of a record that we wrote. None if it is not about a web address."""
     fields = record.headers
-    address = fields.get("WARC-Target-URI") or ""
-    url = urls.normalise(address.strip("<>"))
-    if url is None or "WARC-Truncated" in fields:
+    if (url := urls.normalise(fields.get("WARC-Target-URI") or "")) is None:
         return None
-    if len(block := record.reader.read()) < int(fields["Content-Length"]):
-        raise TornFile(f"the record for {url} is cut short")
+    block = record.reader.read()
     when = record.record_date.timestamp() if record.record_date else 0.0
     if (event := fields.get("Gleanery-Event")) in _EVENTS:
         # Release 0.1.0 wrote the detail as the record's text.
@@ -162,10 +155,10 @@ def decode(record: WarcRecord, max_body: int = 1 << 30) -> Record | None:
     reply.set_bytes_content(block)
     try:
         reply.parse_http("all", _MAX_HEADERS_BYTES, quirks_mode=True)
-        body = reply.reader.read(max_body + 1)
+        body = reply.reader.read()
     except (OSError, ValueError):
         return None
-    if len(body) > max_body or not (status := reply.http_headers.status_code):
+    if not (status := reply.http_headers.status_code):
         return None
     headers = kept_headers(reply.http_headers.items_bytes())
     return Capture(url, when, status, headers, body, "response", via, private)
