@@ -15,6 +15,7 @@ _LATIN = re.compile(r"[A-Za-z]+")
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1cff\u3040-\ud7af]")
 _WORD = re.compile(r"[^\W\d_]+")
 _SHORT = 300  # characters; in less, trigrams alone are often sure and wrong
+_LONG = 30_000
 _FEWEST_LETTERS = 25
 _FUNCTION_WORDS = {
     "en": "the of and to in on at by for from with is are was be not this that it its as an or no has you can will",
@@ -53,6 +54,8 @@ _TWO_LETTERS = {
 
 def detect(text: str) -> str:
     """The two-letter code of the text's language, or an empty string if it is unclear."""
+    if len(text) > _LONG:
+        text = text[len(text) // 3 :]  # a book may open with a licence in another language
     sample = _sample(text)
     if len(sample) < _SHORT and not _OTHER_SCRIPT.search(sample):
         return _of_short_text(sample)

@@ -27,6 +27,7 @@ _ALMOST_NOTHING = 300  # bytes
 
 _PLAIN_SHARE, _PLAIN_DOUBT = 0.75, 0.15
 _BARE_LINKS, _BARE_DOUBT, _LINK_SHARE = 0.15, 0.03, 0.8
+_DOCUMENT_SHARE = 0.9
 _SHORTEST_BARE = 500  # characters
 _LONGEST_LABEL = 60  # characters
 _NOT_CONTENT = FURNITURE | (Hint.ADVERT | Hint.POPUP | Hint.SHARE | Hint.CONTROL | Hint.NOSCRIPT).value
@@ -53,6 +54,8 @@ def main_blocks(layout: Layout, claims: Claims, forest: Forest | None = None) ->
     allowed: Flags = ~(_consent_notices(layout, claims) | _leading_links(layout, features.linked))
     chances = (forest or _shipped()).chances(*features.table())
     keep = _best_by_expected_f1(chances * allowed, features.sizes)
+    if features.sizes @ keep >= _DOCUMENT_SHARE * features.sizes.sum():
+        keep |= _holes(layout, keep)
     for box in layout.boxes:
         # A heading goes with its text, even where it is a link and the trees take it for a menu item.
         if box.hints & (_HEADING | _TITLE) == _HEADING and box.end < len(keep) and keep[box.end]:
@@ -111,6 +114,15 @@ def _bare_document(layout: Layout) -> Flags | None:
                 break
             keep[at] = False
     return keep if keep.any() else None
+
+
+def _holes(layout: Layout, keep: Flags) -> Flags:
+    """The blocks among the kept ones that nothing marks as doubtful. In a long document, the trees drop a few."""
+    holes = np.logical_or.accumulate(keep) & np.logical_or.accumulate(keep[::-1])[::-1]
+    for box in layout.boxes:
+        if box.hints & (_DOUBTFUL | _NOT_VISIBLE) and box.end - box.start < len(keep) / 2:
+            holes[box.start : box.end] = False
+    return holes
 
 
 def _leading_links(layout: Layout, linked: Floats) -> Flags:

@@ -20,6 +20,7 @@ from gleanery.structure import BlockKind, Section, Structure
 
 MAX_PAGES = 5_000
 _LINE = re.compile(r"\S[^\r\n]*")
+_LEADER = re.compile(r"(?: ?\.){6,}")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _MARGIN = 2  # lines at the top and at the foot of a page, where running titles stand
@@ -82,7 +83,8 @@ def _lines(document: pypdfium2.PdfDocument, number: int) -> Iterator[_Line]:
             raw.FPDFText_GetCharOrigin(text, at, x, y)
             size = raw.FPDFText_GetFontSize(text, at) * math.hypot(matrix.c, matrix.d)
             is_level = abs(matrix.b) < abs(matrix.a) or page.get_rotation()
-            yield _Line(" ".join(line[0].split()), number + 1, round(size, 0) if is_level else 0, y.value)
+            words = _LEADER.sub(" …", " ".join(line[0].split())).lstrip()
+            yield _Line(words, number + 1, round(size, 0) if is_level else 0, y.value)
 
 
 def _without_running_titles(pages: list[list[_Line]]) -> Iterator[_Line]:
