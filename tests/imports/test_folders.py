@@ -146,4 +146,4 @@ def test_an_upload_is_replaced_by_name_and_can_be_withdrawn(new_project):
     assert project.imports.withdraw("my notes/a.txt").deleted == 1
     assert names(project) == {"2"}
     listed = {report.name: report.pages for report in project.imports.reports(uploads=True)}
-    assert listed == {"list.csv": 1, "run.exe": 0}
+    assert listed == {"list.csv": 1}

@@ -213,7 +213,7 @@ def test_a_wrong_line_is_named_and_nothing_is_imported(project, add, name, line,
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("a.csv", "needs a header with a column `url`"), ("a.xls", "locked, broken"), ("a.png", "not read")],
+    [("a.csv", "needs a header with a column named url"), ("a.xls", "locked, broken"), ("a.png", "not read")],
 )
 def test_a_file_with_no_records_says_why(add, name, cause):
     with pytest.raises(UsageError, match=cause):

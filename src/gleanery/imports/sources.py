@@ -21,7 +21,7 @@ UPLOAD_SUFFIXES = tuple(dict.fromkeys([*MEDIA_TYPES, *JSON_SUFFIXES, *TABLE_SUFF
 """The files of documents and of records. WARC files, which keep their own dates, cannot be replaced or withdrawn."""
 
 _NOT_READ = "a kind of file that is not read"
-_NO_HEADER = "a table of records needs a header with a column `url`, for each record's web address"
+_NO_HEADER = "a table of records needs a header with a column named url, for each record's web address"
 
 
 class SourceReader:

@@ -74,7 +74,7 @@ class TableRecords:
         found = [column for column, count in counts.items() if 2 * count > len(sample)]
         if len(found) != 1:
             choice = f" It could be {' or '.join(repr(self._names[column]) for column in found)}." if found else ""
-            raise UsageError(f"{self._label}: name the column of each record's own web address `url`.{choice}")
+            raise UsageError(f"{self._label}: name the column of each record's own web address 'url'.{choice}")
         report.note(f"The column {self._names[found[0]]!r}", "was taken for each record's URL")
         return found[0]
 

@@ -6,6 +6,7 @@ import os
 import shutil
 import sqlite3
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -118,10 +119,11 @@ class Importer:
     def upload(self, name: str, content: BinaryIO, spelling: Spelling = UNSTATED) -> ImportReport:
         """Add a document or a file of records, in place of any upload of that name. A wrong file is `refused`."""
         relative = _upload_path(name)
+        if (suffix := relative.suffix.lower()) not in UPLOAD_SUFFIXES:
+            # The report is not kept, or a folder's pictures would bury its documents.
+            return ImportReport(str(relative), time.time(), refused="This kind of file is not read.")
         with tempfile.TemporaryDirectory() as scratch:
-            # Only the suffix of a name from outside reaches the disk, and only a known one.
-            suffix = relative.suffix.lower()
-            path = Path(scratch, "upload" + suffix * (suffix in UPLOAD_SUFFIXES))
+            path = Path(scratch, f"upload{suffix}")  # no more of a name from outside reaches the disk
             with path.open("wb") as file:
                 shutil.copyfileobj(content, file)
             try:
@@ -150,8 +152,6 @@ class Importer:
         return saved_reports(self.folder.state, uploads)
 
     def _upload(self, path: Path, relative: PurePosixPath, spelling: Spelling) -> ImportReport:
-        if not path.suffix:
-            raise UsageError(f"This kind of file is not read. Upload one that ends in {', '.join(UPLOAD_SUFFIXES)}.")
         with self._batch() as batch:
             report, origin = batch.begin(str(relative)), _origin(relative)
             SourceReader(batch, self._max_bytes, spelling).add_file(path, relative, _UPLOADS, origin, is_upload=True)
