@@ -88,8 +88,9 @@ def test_from_an_empty_folder_to_a_branded_corrected_and_filtered_search(browser
         expect(page.get_by_label("Name of the filter difficulty")).to_be_visible(timeout=PATIENCE_MS)
 
         page.get_by_role("link", name="Documents").click()
-        notes = {"name": "Staff notes.txt", "mimeType": "text/plain", "buffer": f"{web.topics[0]}: quizzes.".encode()}
-        page.get_by_label("Files", exact=True).set_input_files(notes)
+        (tmp_path / "ours").mkdir()
+        (tmp_path / "ours/Staff notes.txt").write_text(f"{web.topics[0]}: quizzes.")
+        page.get_by_label("Or a whole folder").set_input_files(tmp_path / "ours")
         act("Upload")
         expect(page.get_by_role("listitem").first).to_contain_text("earchable", timeout=PATIENCE_MS)
 
