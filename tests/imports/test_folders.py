@@ -89,6 +89,18 @@ def test_a_project_does_not_import_itself(new_project):
     assert (report.pages, len(archived(project))) == (1, 1)
 
 
+def test_two_folders_of_one_name_do_not_replace_each_other(new_project, tmp_path):
+    old, new = (fill(tmp_path / year / "docs", {"a.html": html(year)}) for year in ("2023", "2024"))
+    project = new_project()
+    for folder in (old, new, old, new):
+        project.add(folder)
+    project.add(old.parent.rename(tmp_path / "moved") / "docs")
+    assert bodies(project) == {
+        "http://localhost/docs/a.html": html("2023").encode(),
+        "http://localhost/docs-2/a.html": html("2024").encode(),
+    }
+
+
 def test_a_real_address_replaces_the_local_one(new_project, tmp_path):
     folder, project = fill(tmp_path / "docs", {"a.html": html("a")}), new_project()
     project.imports.add(folder)

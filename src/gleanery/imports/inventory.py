@@ -4,8 +4,10 @@ It saves work, and the archive stays the truth: a record counts as held only whi
 was sealed with. Without the inventory, the next import adds everything again and follows no earlier deletion.
 """
 
+import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +31,7 @@ _SCHEMA = """
     create index if not exists pages_by_origin on pages (origin) where origin is not null;
     create table if not exists payloads (digest text primary key, file text, start integer, end integer) without rowid;
     create table if not exists files (name text primary key, checksum text) without rowid;
+    create table if not exists folders (name blob primary key, path blob unique) without rowid;
     create table if not exists reports (
         name text, is_upload integer, at real, report blob, primary key (name, is_upload)
     )
@@ -75,6 +78,16 @@ class Inventory:
         """The pages from a range of origins that a batch has not held."""
         return list(self._select("origin between ? and ? and batch != ?", first, last, batch))
 
+    def local_name(self, folder: Path) -> str:
+        """The folder's own name, with a number if another that still exists has it. A moved folder keeps its name."""
+        query = "select name, path from folders"
+        taken = {os.fsdecode(name): Path(os.fsdecode(path)) for name, path in self._database.execute(query)}
+        names = chain([folder.name], (f"{folder.name}-{number}" for number in count(2)))
+        own = (name for name, path in taken.items() if path == folder)
+        name = next(chain(own, (name for name in names if name not in taken or not taken[name].exists())))
+        self._database.execute("replace into folders values (?, ?)", (os.fsencode(name), os.fsencode(folder)))
+        return name
+
     def payload(self, digest: str) -> Extent | None:
         """The capture that a WARC file gave this payload digest, by which revisit records refer to it."""
         row = self._database.execute("select file, start, end from payloads where digest = ?", (digest,)).fetchone()
@@ -92,8 +105,8 @@ class Inventory:
 
     def forget_files(self, existing: Callable[[], Collection[str]]) -> None:
         """Now and then, drop what is known of files that compaction has removed. Every push makes a file."""
-        [count] = self._database.execute("select count(*) from files").fetchone()
-        if count % _FILES_BETWEEN_SWEEPS == 0:
+        [known] = self._database.execute("select count(*) from files").fetchone()
+        if known % _FILES_BETWEEN_SWEEPS == 0:
             gone = {name for [name] in self._database.execute("select name from files")}.difference(existing())
             self._database.executemany("delete from files where name = ?", zip(gone))
             self._database.execute("delete from payloads where file not in (select name from files)")

@@ -40,7 +40,9 @@ class SourceReader:
         if path.is_dir():
             self._add_folder(path.resolve(), project)
         else:
-            self.add_file(path, PurePath(path.name), self._base_of(path.parent.resolve()), folders.origin_of(path))
+            # Records and WARC files bring their own URLs, and claim no name for their folder.
+            base = self._base_of(path.parent.resolve()) if path.suffix.lower() in MEDIA_TYPES else LOCAL
+            self.add_file(path, PurePath(path.name), base, folders.origin_of(path))
 
     def add_file(self, path: Path, name: PurePath, base: str, origin: bytes, is_upload: bool = False) -> None:
         """A file that was named on purpose. An upload's records go when it does, while other records stay."""
@@ -109,5 +111,7 @@ class SourceReader:
             folders.follow_deletions(batch, root, is_published=not base.startswith(LOCAL))
 
     def _base_of(self, folder: Path) -> str:
+        if self._base:
+            return self._base
         # With no address given, the folder's name keeps the files of two imports apart.
-        return self._base or (file_url(LOCAL, PurePath(folder.name)) or LOCAL).removesuffix("/") + "/"
+        return (file_url(LOCAL, PurePath(self._batch.inventory.local_name(folder))) or LOCAL).removesuffix("/") + "/"

@@ -96,12 +96,12 @@ class Importer:
                 batch.inventory.put_report(report, is_upload=False)
         return reports
 
-    def push(self, lines: bytes, spelling: Spelling = UNSTATED) -> ImportReport:
+    def push(self, lines: bytes) -> ImportReport:
         """Add the records of a request's JSON Lines."""
         with self._batch() as batch:
             report = batch.begin("POST /api/documents")
             records = JsonRecords(io.BytesIO(lines), "", self._max_bytes)
-            SourceReader(batch, self._max_bytes, spelling).add_records(records, always=True)
+            SourceReader(batch, self._max_bytes, UNSTATED).add_records(records, always=True)
             if not (report.pages or report.deleted):
                 raise UsageError("The body holds no record. Send one JSON object a line.")
             batch.inventory.put_report(report, is_upload=False)
