@@ -1,10 +1,16 @@
 """Values that hold arrays, as MessagePack. Not pickle: reading a file or a reply must never run code."""
 
+import sys
 from typing import Any
 
 import numpy as np
 from msgspec import msgpack
 from xxhash import xxh32_digest
+
+if sys.version_info >= (3, 14):
+    from compression import zstd as zstd
+else:
+    from backports import zstd as zstd
 
 CHECKSUM_BYTES = 4
 

@@ -6,6 +6,11 @@ from gleanery.parse import versions
 from gleanery.parse.config import ParseConfig
 
 
+def forget():
+    for function in (versions.code_version, versions._modules, versions._imports):
+        function.cache_clear()
+
+
 @pytest.mark.parametrize(
     ("changed", "stages"),
     [
@@ -23,7 +28,7 @@ def test_a_stage_is_outdated_by_its_own_code_alone(tmp_path, monkeypatch, change
     copy = shutil.copytree(versions._PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__", "web"))
     (copy / changed).write_bytes((copy / changed).read_bytes() + b"\n")
     monkeypatch.setattr(versions, "_PACKAGE", copy)
-    versions.code_version.cache_clear()
+    forget()
     after = ParseConfig(1, for_topics=False)
-    versions.code_version.cache_clear()
+    forget()
     assert (after.extraction_code != before.extraction_code, after.analysis_code != before.analysis_code) == stages

@@ -22,7 +22,7 @@ from gleanery.indexer.repository import write_repository
 from gleanery.indexer.restoration import restoring_workload
 from gleanery.indexer.segments import write_index
 from gleanery.indexer.tasks import Tasks
-from gleanery.indexer.verdicts import lessons, verdicts
+from gleanery.indexer.verdicts import lessons, sample, verdicts
 from gleanery.indexer.workload import Workload, full_workload, update_workload
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.compaction import erase
@@ -126,7 +126,7 @@ class Pipeline:
         if work.baseline and previous:
             update_report(draft, previous, work.covered.tolist(), verdicts(work.corpus, decided), learnt)
         else:
-            write_report(draft, verdicts(work.corpus, decided), learnt, decided.links.sources, decided.links.targets)
+            write_report(draft, verdicts(work.corpus, decided), learnt, decided.links[:2], sample(work.corpus))
         for sentence in learnt.facets.ignored:
             log.warning("%s", sentence)
 

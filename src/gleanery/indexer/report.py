@@ -2,8 +2,9 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -17,6 +18,7 @@ from gleanery.facets.findings import DrillDown, Label
 from gleanery.facets.report import FacetReport
 from gleanery.graph.links import Numbers
 from gleanery.records import Rejection
+from gleanery.serialization import zstd
 from gleanery.store.folder import link
 from gleanery.store.snapshots import REPORT, verify_report
 
@@ -35,6 +37,7 @@ _SCHEMA = """
         key integer, number integer, host text, reason text, relevance real, is_suspect integer, verdict blob
     );
     create table lessons (lessons blob);
+    create table dictionary (sample blob);
 """
 
 
@@ -89,13 +92,15 @@ class Learnt(Struct, frozen=True):
 
 
 def write_report(
-    snapshot: Path, verdicts: Iterable[Verdict], lessons: Learnt, sources: Numbers, targets: Numbers
+    snapshot: Path, verdicts: Iterable[Verdict], lessons: Learnt, links: tuple[Numbers, Numbers], sample: list[Verdict]
 ) -> None:
-    """The links come in the order of their sources."""
+    """The links come in the order of their sources. Each verdict is compressed against the sample, to a third."""
+    sources, targets = links
     (snapshot / REPORT).mkdir()
-    np.savez(snapshot / _LINKS, out_degrees=np.bincount(sources), targets=targets)
+    np.savez_compressed(snapshot / _LINKS, out_degrees=np.bincount(sources), targets=targets)
     with _writing(snapshot) as database:
         database.executescript(_SCHEMA)
+        database.execute("insert into dictionary values (?)", [msgpack.encode([Verdict(DAMAGE_URL, None), *sample])])
         _insert(database, verdicts, lessons)
         database.execute("create index by_key on verdicts (key)")
         database.execute("create index by_number on verdicts (number)")
@@ -123,6 +128,7 @@ def _writing(snapshot: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _insert(database: sqlite3.Connection, verdicts: Iterable[Verdict], lessons: Learnt) -> None:
+    compressor = zstd.ZstdCompressor(zstd_dict=_dictionary(database).as_digested_dict)
     rows = (
         (
             urls.key(verdict.url),
@@ -131,12 +137,16 @@ def _insert(database: sqlite3.Connection, verdicts: Iterable[Verdict], lessons: 
             verdict.rejection.reason if verdict.rejection else "",
             max(verdict.relevance, default=None),
             bool(verdict.suspicion),
-            msgpack.encode(verdict),
+            compressor.compress(msgpack.encode(verdict), compressor.FLUSH_FRAME),
         )
         for verdict in verdicts
     )
     database.executemany("insert into verdicts values (?, ?, ?, ?, ?, ?, ?)", rows)
     database.execute("insert into lessons values (?)", [msgpack.encode(lessons)])
+
+
+def _dictionary(database: sqlite3.Connection) -> zstd.ZstdDict:
+    return zstd.ZstdDict(database.execute("select sample from dictionary").fetchone()[0], is_raw=True)
 
 
 class Report:
@@ -216,4 +226,10 @@ class Report:
 
     def _where(self, condition: str, *values: object) -> Iterator[Verdict]:
         rows = self._database.execute(f"select verdict from verdicts where {condition}", values)
-        return (msgpack.decode(packed, type=Verdict) for [packed] in rows)
+        return (msgpack.decode(self._decompress(packed), type=Verdict) for [packed] in rows)
+
+    @cached_property
+    def _decompress(self) -> Callable[[bytes], bytes]:
+        if self._database.execute("select 1 from sqlite_master where name = 'dictionary'").fetchone():
+            return partial(zstd.decompress, zstd_dict=_dictionary(self._database))
+        return bytes  # release 0.1.0 compressed nothing

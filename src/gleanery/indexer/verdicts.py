@@ -13,6 +13,8 @@ from gleanery.parse.cache import CachedParse
 from gleanery.records import Rejection
 from gleanery.spam.doorways import doorway
 
+_PAGES_PER_SAMPLE, _LARGEST_SAMPLE = 20, 400
+
 
 def verdicts(corpus: Corpus, decided: Decisions) -> Iterator[Verdict]:
     selection, numbers = decided.selection, decided.pages.rows_of(np.array(corpus.keys, np.int64)).tolist()
@@ -38,6 +40,14 @@ def verdicts(corpus: Corpus, decided: Decisions) -> Iterator[Verdict]:
             yield Verdict(last.summary.url, _doorway(corpus, last) or last.summary.rejection, number)
     for source, places in corpus.cache.damaged().items():
         yield from [Verdict(DAMAGE_URL, Rejection("damaged in the archive", source.name), UNREAD)] * places
+
+
+def sample(corpus: Corpus) -> list[Verdict]:
+    """Stand-ins that show what this corpus's verdicts look like."""
+    pages = range(0, len(corpus), max(_PAGES_PER_SAMPLE, len(corpus) // _LARGEST_SAMPLE))
+    return [
+        Verdict(corpus.urls[page], None, page, corpus.facts[page].title, (1.0,), supports=(True,)) for page in pages
+    ]
 
 
 def lessons(topics: Sequence[str], decided: Decisions, updated: Path | None) -> Learnt:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from gleanery.parse.cache import CachedParse, DamagedCacheError, ParseCache, ParseCacheWriter, Span
 from gleanery.parse.summary import ParseResult, unreadable
-from gleanery.records import Capture
+from gleanery.records import DOCUMENT_TYPE, Capture, Note
 from gleanery.runners.batches import batches
 from gleanery.runners.batching import run_each
 from gleanery.runners.workers import WorkerLost, Workers
@@ -91,7 +91,7 @@ async def _parse_file(cache: ParseCache, source: Source, parsers: _Parsers) -> N
 
     try:
         for batch in batches(records(), _weight, BATCH_BYTES):
-            pending.append(asyncio.create_task(_parse(batch, parsers, cache.options.parse_timeout)))
+            pending.append(asyncio.create_task(_parse(batch, parsers, cache)))
             await write_until(2 * parsers.size)
         await write_until(0)
     finally:
@@ -103,8 +103,15 @@ async def _parse_file(cache: ParseCache, source: Source, parsers: _Parsers) -> N
         report_damage(cache, source, damaged_places)
 
 
-async def _parse(batch: list[tuple[Record, Span]], parsers: _Parsers, timeout: float) -> list[tuple[ParseResult, Span]]:
-    results = await run_each(parsers, [record for record, _ in batch], timeout)
+async def _parse(
+    batch: list[tuple[Record, Span]], parsers: _Parsers, cache: ParseCache
+) -> list[tuple[ParseResult, Span]]:
+    records = [record for record, _ in batch]
+    is_plain = all(isinstance(record, Note) or record.header("content-type") == DOCUMENT_TYPE for record in records)
+    # A push of a few records meets no parser that could crash or hang, and should not wait for a process to start.
+    if is_plain and sum(map(_weight, batch)) < BATCH_BYTES:
+        return list(zip(cache.parse_config.parser()(records), (span for _, span in batch), strict=True))
+    results = await run_each(parsers, records, cache.options.parse_timeout)
     return [
         (unreadable(record, result) if isinstance(result, WorkerLost) else result, span)
         for (record, span), result in zip(batch, results, strict=True)

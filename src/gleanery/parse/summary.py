@@ -1,6 +1,5 @@
 """What is kept of a parsed record: a summary that a build holds in memory, and parts that it loads on demand."""
 
-import sys
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,11 +10,7 @@ from numpy.typing import NDArray
 from gleanery import urls
 from gleanery.parse.facts import Facts
 from gleanery.records import REDIRECTS, Capture, Note, Rejection
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from gleanery.serialization import zstd
 
 T = TypeVar("T")
 

@@ -23,7 +23,8 @@ REPORT = "report"
 
 _CHECKSUMS = f"{REPORT}/checksums.json"
 """Of the files that the manifest does not list: the report's, and the manifest itself."""
-_SMALL_BYTES = 4 << 20
+_QUICK_BYTES = 16 << 20
+"""What a quick check reads of files that show no sign of change. The smallest go first."""
 
 
 class UnusableSnapshotError(FormatError):
@@ -86,7 +87,7 @@ def read_manifest(snapshot: Path) -> Manifest:
 
 
 def verify(snapshot: Path, *, thorough: bool = False) -> Manifest:
-    """Check a snapshot's files. Unless `thorough`, a large one is read only if it was written to after the build."""
+    """Check a snapshot's files. Unless `thorough`, large ones are read only if written to after the build."""
     verify_report(snapshot, thorough=thorough)
     with _damage(snapshot):
         manifest = decode_manifest((snapshot / MANIFEST).read_bytes(), snapshot)
@@ -102,9 +103,11 @@ def verify_report(snapshot: Path, *, thorough: bool = False) -> None:
 
 def _check(snapshot: Path, files: dict[str, File], thorough: bool) -> None:
     built = (snapshot / MANIFEST).stat().st_mtime_ns
-    for name, file in files.items():
+    read = 0
+    for name, file in sorted(files.items(), key=lambda item: item[1].size):
+        read += file.size
         status = (snapshot / name).stat()
-        is_read = thorough or file.size <= _SMALL_BYTES or status.st_mtime_ns > built
+        is_read = thorough or read <= _QUICK_BYTES or status.st_mtime_ns > built
         if status.st_size != file.size or (is_read and checksum(snapshot / name) != file):
             raise ValueError(f"{name} fails its checksum")
 
