@@ -61,7 +61,7 @@ class Imported(NamedTuple):
 
 
 class Inventory:
-    """The inventory of one project, open for one batch. Nothing is saved before `commit`."""
+    """The inventory of one project. Nothing that is put in it is saved before `commit`."""
 
     def __init__(self, state: Path) -> None:
         self._database = connect(state / _FILE, _SCHEMA, FORMAT)
@@ -73,6 +73,9 @@ class Inventory:
     def put(self, page: Imported) -> None:
         row = urls.key(page.url), page.url, page.digest, page.captured_at, *page.extent, page.origin, page.batch
         self._database.execute("replace into pages values (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def of(self, origin: bytes, limit: int) -> Iterator[Imported]:
+        return self._select("origin = ? limit ?", origin, limit)
 
     def not_seen(self, first: bytes, last: bytes, batch: int) -> list[Imported]:
         """The pages from a range of origins that a batch has not held."""

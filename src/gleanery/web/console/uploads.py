@@ -1,5 +1,6 @@
 """On the Documents page the operator uploads documents and records, and sees what became of each."""
 
+import re
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
@@ -9,7 +10,6 @@ from msgspec import convert
 
 from gleanery.errors import NoSnapshotError
 from gleanery.fetch.options import MIB
-from gleanery.imports.addresses import LOCAL, file_url
 from gleanery.project import Project
 from gleanery.web.console.forms import MAX_BODY_BYTES, MAX_FILES, Form, Sent
 from gleanery.web.console.receipts import Receipt
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 DECIMAL_MARKS = {"": "Work it out from the file", "point": "1,234.5", "comma": "1.234,5"}
 DATE_ORDERS = {"": "Work it out from the file", "day-first": "31/12/2024", "month-first": "12/31/2024"}
 _ROWS = 50
+_RECORDS_CHECKED = 1000
+_ASKS_FOR_SPELLING = re.compile(r"\(--[\w-]+\)")
 
 router = APIRouter()
 
@@ -80,14 +82,16 @@ def _show(request: Request, form: Form) -> Response:
         others=project.imports.reports(uploads=False),
         suffixes=UPLOAD_SUFFIXES,
         limits=(MAX_FILES, MAX_BODY_BYTES // MIB),
+        unclear=[report.name for report in shown if _ASKS_FOR_SPELLING.search(report.refused)],
         decimal_marks=DECIMAL_MARKS,
         date_orders=DATE_ORDERS,
     )
 
 
-def _verdicts(project: Project, names: list[str]) -> dict[str, "Verdict | None"]:
-    """Say what the last build made of each document. A file of records has no page of its own."""
+def _verdicts(project: Project, names: list[str]) -> dict[str, list["Verdict"]]:
+    """Say what the last build made of each upload's pages: a document's one, or a table's first records."""
+    importer = project.imports
     with suppress(NoSnapshotError), project.searcher.report() as report:
-        addresses = {name: file_url(f"{LOCAL}uploads/", PurePosixPath(name)) for name in names}
-        return {name: report.verdict(url) for name, url in addresses.items() if url}
+        found = {name: map(report.verdict, importer.uploaded_urls(name, _RECORDS_CHECKED)) for name in names}
+        return {name: [verdict for verdict in verdicts if verdict] for name, verdicts in found.items()}
     return {}
