@@ -1,4 +1,4 @@
-"""The values that the stages hand to one another."""
+"""Defines the values that the stages hand to one another."""
 
 from collections.abc import Iterable
 from enum import IntFlag, auto
@@ -20,7 +20,7 @@ DOCUMENT_TYPE = "application/vnd.gleanery.document+json"
 
 
 class Capture(Struct, frozen=True):
-    """One reply from the web, or one imported file. The body is free of transfer and content codings."""
+    """A capture is one reply from the web, or one imported file. Its body is free of transfer and content codings."""
 
     url: str
     fetched_at: float
@@ -46,7 +46,7 @@ def kept_headers(raw: Iterable[tuple[bytes, bytes]]) -> tuple[tuple[str, str], .
 
 
 class Note(Struct, frozen=True):
-    """Something learnt about a URL that has no body to store."""
+    """A note is something learnt about a URL that has no body to store."""
 
     url: str
     fetched_at: float
@@ -55,7 +55,7 @@ class Note(Struct, frozen=True):
 
 
 class Trait(IntFlag):
-    """What the markup says about a link."""
+    """A trait is something that the markup says about a link."""
 
     NOFOLLOW = auto()  # rel=nofollow or ugc
     SPONSORED = auto()
@@ -73,6 +73,8 @@ class Trait(IntFlag):
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):
+    """A link leads from a page to `url`, and `anchor` is its words."""
+
     url: str
     anchor: str = ""
     traits: int = 0
@@ -82,7 +84,7 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Page(Struct, frozen=True):
-    """All that one parse of a capture gives."""
+    """A page is all that one parse of a capture gives."""
 
     url: str
     title: str = ""
@@ -124,7 +126,7 @@ class Page(Struct, frozen=True):
 
 
 class Rejection(Struct, frozen=True):
-    """Why a URL was skipped, dropped or merged: a short name to count by, and the evidence."""
+    """A rejection says why a URL was skipped, dropped or merged, with a short name to count by and the evidence."""
 
     reason: str
     detail: str = ""
@@ -134,7 +136,7 @@ class Rejection(Struct, frozen=True):
 
 
 class Entry(Struct, frozen=True):
-    """What a build decided about one searchable page. It is small, and may change with every build."""
+    """An entry is what a build decided about one searchable page. It is small, and may change with every build."""
 
     url: str
     title: str
@@ -167,7 +169,7 @@ class Entry(Struct, frozen=True):
 
 
 class Content(Struct, frozen=True):
-    """The words by which a page is found, besides its title."""
+    """A page's content is the words by which it is found, besides its title."""
 
     text: str
     headings: str = ""

@@ -339,6 +339,8 @@ def test_robots_directives(meta, header, noindex, followed):
         ("<title>Bakery - Rye</title><h1>Bakery</h1><h2>Rye</h2>", "Bakery - Rye"),
         ("<svg><title>Icon</title></svg><h1>Rye</h1>", "Rye"),
         ("<title>Rye Bread | Bakery</title><h1>Rye bread</h1>", "Rye Bread"),
+        ("<title>Mill - Rye</title><meta property=og:site_name content=Mill><h1>Mill</h1><p>Text", "Rye"),
+        ("<title>Mill</title><h1><a href=/>Mill</a></h1><h2>Rye</h2><p>Text", "Rye"),
         ("<title>Rye - Example</title><p>Text", "Rye"),
         ("<title>Untitled Document</title><h2>Rye bread</h2>", "Rye bread"),
         (f"<title>The Mill</title><header><a href=/>The Mill</a></header>{ARTICLE}", "Rye bread"),

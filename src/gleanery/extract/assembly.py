@@ -117,7 +117,7 @@ class _Lines:
         """Put each row of data on one line. Cells come before their row, and rows before their table."""
         if not any(True in self.keep[start:end] for tag, _, start, end in self._tables if tag == "table"):
             return
-        blocks = self._layout.blocks
+        # Titles, listings and inner tables need lines of their own.
         solid = {start for _, _, start, _ in self.titles} | {at for at, code in enumerate(self.codes) if len(code) > 1}
         cells: list[Part] = []
         grid, last_end = _Grid(), -1
@@ -131,18 +131,22 @@ class _Lines:
             else:
                 own = [cell for cell in cells if cell[1].parent == row]
                 columns, cells = grid.place([cell[1] for cell in own]), []
-                if (
-                    2 * sum(self.keep[start:end]) >= end - start > 0
-                    and (start == last_end or (len(own) > 1 and end - start > 1))
-                    and sum(sizes := [cell[3] - cell[2] for cell in own]) == end - start
-                    and max(sizes) <= _LARGEST_CELL
-                    and solid.isdisjoint(range(start, end))
-                    and not any(CELL_SEPARATOR in block for block in blocks[start:end])
-                ):
+                is_tabular = start == last_end or (len(own) > 1 and end - start > 1)
+                if is_tabular and self._is_data(own, start, end) and solid.isdisjoint(range(start, end)):
                     is_header = all(cell[0] == "th" or cell[2] == cell[3] for cell in own)
                     kind = _ROW if start == last_end else _HEADER_ROW if is_header else _FIRST_ROW
                     self._join_row(own, columns, kind[self._depths[start]])
                     last_end = end
+
+    def _is_data(self, cells: list[Part], start: int, end: int) -> bool:
+        """Whether a row is mostly kept, and is wholly made of small cells."""
+        sizes = [cell_end - cell_start for _, _, cell_start, cell_end in cells]
+        return (
+            0 < end - start == sum(sizes)
+            and max(sizes) <= _LARGEST_CELL
+            and 2 * sum(self.keep[start:end]) >= end - start
+            and not any(CELL_SEPARATOR in block for block in self._layout.blocks[start:end])
+        )
 
     def _join_row(self, cells: list[Part], columns: list[int], code: bytes) -> None:
         keep, leads = self.keep, self.leads

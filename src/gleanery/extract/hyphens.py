@@ -15,7 +15,7 @@ class Hyphens:
 
     def __init__(self, text: str) -> None:
         self.other_spellings: dict[str, None] = {}
-        """The readings that we decided against with no evidence, so that a search can still find them."""
+        """The spellings that we decided against with no evidence, so that a search can still find them."""
         broken = _BROKEN.findall(text) if LINE_END_HYPHEN in text else []
         whole = _BROKEN.sub(" ", text).lower() if broken else ""
         self._words, self._pairs = set(_WORD.findall(whole)), set(_PAIR.findall(whole))

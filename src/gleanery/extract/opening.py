@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from gleanery import urls
 from gleanery.extract.assembly import Assembly
-from gleanery.extract.layout import HEADING_RANKS, Layout
+from gleanery.extract.layout import Layout
 from gleanery.extract.metadata import one_line
 from gleanery.structure import BlockKind, InlineLink, Section
 
@@ -31,19 +31,20 @@ class Opening:
         headlines = [one_line(layout.blocks[start]) for start, _ in tops[:2]]
         self.headlines = list(dict.fromkeys([*headlines, *titles[:2]]))
         """What may be the page's own title, the likeliest first."""
-        self.own_headline = headlines[0] if tops and offsets[self._start] >= 0 else ""
-        """The `<h1>` of the main text, if it has one."""
+        is_own = tops and offsets[self._start] >= 0 and not layout.linked[self._start]
+        self.own_headline = headlines[0] if is_own else ""
+        """The `<h1>` of the main text, if it has one that is not a link, as a site's masthead would be."""
         self.subtitle = "".join(layout.blocks[self._start + 1 : self._start + 2])
         self.headings = "\n".join([*headlines[:1], *titles] if tops and offsets[self._start] < 0 else titles)
         """The headline and the headings of the main text, one to a line."""
 
     def bylines(self) -> Iterator[str]:
-        """The blocks just below the headline and then those just above, but for code, tables of data and headings."""
+        """The blocks just below the headline and then those just above, but for code and other headlines."""
         blocks, start = self._layout.blocks, self._start
         below = range(start + 1, min(start + 1 + _BYLINES_BELOW, len(blocks)))
         near = [at for at in (*below, *range(start - 1, -1, -1)[:_BYLINES_ABOVE]) if _DIGITS.search(blocks[at], 0, 200)]
         if near:
-            others = {at for tag, _, at, _ in self._layout.parts if tag == "pre" or HEADING_RANKS.get(tag) == 1}
+            others = {at for tag, _, at, _ in self._layout.parts if tag in ("pre", "h1")}
             yield from (blocks[at] for at in near if at not in others)
 
     def is_list(self, links: list[InlineLink], resolve: Callable[[str], str | None], own: tuple[str, str]) -> bool:

@@ -32,7 +32,7 @@ _MOST_HOME_LINKS = 30  # of the first links, among which a logo would be
 
 def page_title(document: Document, head: Head, url: str, opening: Opening, text: str) -> str:
     """The page's `<title>` less the site's name or, if that leaves nothing about the page, its headline."""
-    headline = opening.own_headline
+    headline = "" if opening.own_headline == head.first("og:site_name") else opening.own_headline
     # The commonest case needs no search for the site's name.
     rest = head.title.removeprefix(headline)
     if headline and (not rest or _SEPARATOR.match(rest)) and not rest.endswith(opening.subtitle or "\n"):
