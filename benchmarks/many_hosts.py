@@ -8,6 +8,7 @@ that the healthy hosts serve in a fixed time from the crawl's first look-up. Hal
 
 import argparse
 import asyncio
+import os
 import random
 import socket
 import subprocess
@@ -86,27 +87,29 @@ def crawl_with_stub_resolver() -> None:
     main()
 
 
-def pace(label: str, kinds: list[str], seconds: float, *options: str) -> float:
-    web = Web()
-    project = Project(*options, seeds=[seed for kind in kinds for seed in web.seeds(kind)])
+def pace(label: str, kinds: list[str], options: argparse.Namespace, *description: str) -> float:
+    web, seconds = Web(), options.seconds
+    project = Project(*description, seeds=[seed for kind in kinds for seed in web.seeds(kind)])
     script = "from benchmarks.many_hosts import *; crawl_with_stub_resolver()"
-    command = [sys.executable, "-c", script, "crawl", project.folder, "--max-time", str(seconds + 1)]
-    began_at = float(subprocess.run(command, capture_output=True, check=True).stdout)
-    pages = [on_topic for at, on_topic in web.served if at < began_at + seconds]
-    print(f"{label:28} {len(pages) / seconds:5.0f} pages a second, {sum(pages) / len(pages):.0%} on topic", flush=True)
+    limits = ["--max-time", str(seconds + 1), "--delay", str(options.delay)]
+    cpu = -sum(os.times()[2:4])
+    crawl = subprocess.run([sys.executable, "-c", script, "crawl", project.folder, *limits], capture_output=True)
+    cpu += sum(os.times()[2:4])
+    pages = [on_topic for at, on_topic in web.served if at < float(crawl.stdout) + seconds]
+    rest = f"{sum(pages) / len(pages):.0%} on topic, {cpu / len(web.served) * 1e3:.1f} ms of CPU each"
+    print(f"{label:22} {len(pages) / seconds:5.0f} pages a second, {rest}", flush=True)
     return len(pages) / seconds
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=40)
+    parser.add_argument("--delay", type=float, default=1, help="raise it on a machine that cannot keep up")
     parser.add_argument("--topic", default=TOPIC)
     options = parser.parse_args()
-    alone = pace("healthy hosts alone", ["healthy"], options.seconds)
-    among = pace("among the sick", list(HOSTS), options.seconds) / alone
-    focused = (
-        pace("alone, with a topic", ["healthy"], options.seconds, "--scope=web", f"--topic={options.topic}") / alone
-    )
+    alone = pace("healthy hosts alone", ["healthy"], options)
+    among = pace("among the sick", list(HOSTS), options) / alone
+    focused = pace("alone, with a topic", ["healthy"], options, "--scope=web", f"--topic={options.topic}") / alone
     figures = f"healthy hosts keep {among:.0%} of their pace (>= 90%), and {focused:.0%} with a topic (>= 80%)"
     finish(among >= 0.9 and focused >= 0.8, figures)
 
