@@ -1,5 +1,6 @@
 """Visit one URL: fetch it, and have it parsed, rendered and checked. Nothing here changes the project."""
 
+import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from gleanery.fetch.render import Renderer
 
 BROWSER_NAME = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+GATHER_SECONDS = 0.06
+"""How long a page waits for company, if its host is pausing anyway."""
 
 _PARSED_HEADERS = frozenset({"content-type", "refresh", "x-robots-tag"})
 """With these a page can change, or turn noindex, while its body stays the same."""
@@ -72,6 +75,8 @@ class PageFetcher:
         self.hosts = hosts
         self._parsers = parsers
         self._renderer: Renderer | None = None
+        self._gathering = asyncio.Event()
+        self._gathering.set()
 
     async def aclose(self) -> None:
         if self._renderer:
@@ -79,7 +84,7 @@ class PageFetcher:
 
     async def visit(self, record: UrlRecord) -> FetchResult | Failure:
         request = self._request(record)
-        reply = await self.hosts[record.host].get(request)
+        reply = await (host := self.hosts[record.host]).get(request)
         if isinstance(reply, Failure):
             return reply
         if reply.status == 304 and record.fingerprint:
@@ -93,10 +98,19 @@ class PageFetcher:
             return Failure.of_status(reply)
         if (digest := _digest(reply)) == record.digest:
             return _unchanged(record, reply)
+        if host.pause > 2 * GATHER_SECONDS:
+            await self._gather()
         try:
             return await self._examine(request, reply, digest)
         except WorkerLost as error:
             return Failure(Reason.UNREADABLE, str(error))
+
+    async def _gather(self) -> None:
+        """Wait for other hosts' pages. Pages that are parsed, judged and scored together cost far less each."""
+        if self._gathering.is_set():
+            self._gathering = asyncio.Event()
+            asyncio.get_running_loop().call_later(GATHER_SECONDS, self._gathering.set)
+        await self._gathering.wait()
 
     def _request(self, record: UrlRecord) -> Request:
         if record.is_listing:

@@ -13,8 +13,6 @@ from gleanery.frontier.tables import CrawlTables
 from gleanery.frontier.url_record import State, Tier, UrlRecord, Validators
 from gleanery.records import Rejection
 
-__all__ = ["CrawlDb", "State", "UrlRecord"]
-
 CACHED = 60_000
 RETRY_SECONDS = 60
 """A failed URL waits behind all the others, but no longer than this."""

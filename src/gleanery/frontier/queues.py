@@ -21,6 +21,8 @@ ROOM_PER_HOST = (32, 4096)
 ACTIVE_HOSTS = 2000
 SAY_PER_HOST = 16
 """How many of a host's URLs count towards the bar, so that one slow host cannot hold up the others."""
+FAR_BELOW = 0.6
+"""A host waits only if its best URL falls short by this share. A smaller one would idle most hosts."""
 
 
 def lag(pages: int) -> int:
@@ -89,10 +91,10 @@ class Frontier:
             self.add([record])
 
     def bar(self, hosts: Iterable[str], lookahead: int) -> float:
-        """Give the priority that puts a URL among the best `lookahead` that these hosts have to offer."""
+        """Give the priority that is far below the best `lookahead` URLs that these hosts have to offer."""
         offers = (record.priority for host in hosts for record in self.host_queues[host].new.next_up[-SAY_PER_HOST:])
         best = nlargest(lookahead, offers)
-        return best[-1] if len(best) == lookahead else -inf
+        return best[-1] - FAR_BELOW * abs(best[-1]) if len(best) == lookahead else -inf
 
     def score_new(self) -> None:
         """Give the new URLs the priorities that they will have on disk."""
