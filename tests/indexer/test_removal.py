@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from gleanery import urls
-from gleanery.parse.history import last_pages
+from gleanery.parse.history import editions
 from gleanery.project.indexer import Indexer
 from tests.indexer.archives import SITE, crawled, pages
 from tests.loopback import Reply, html, prose, redirect
@@ -24,8 +24,16 @@ def test_a_removal_takes_the_copies_even_after_the_page_has_gone(new_project, re
     project = new_project(SITE, build={"remove": [SITE + removed]})
     crawled(project, HOME | {"/story": html("Story"), "/story?print=1": html("Story")})
     assert built(project) == {"/"}
-    crawled(project, {removed: Reply(status=410)})
-    assert built(project) == {"/"}
+    for fate in (html("Withdrawn"), Reply(status=410)):
+        crawled(project, {removed: fate})
+        assert built(project) == {"/"}
+
+
+def test_a_removed_address_that_comes_to_show_another_page_does_not_take_it(new_project):
+    project = new_project(SITE, build={"remove": [f"{SITE}/news/story", f"{SITE}/junk"]})
+    crawled(project, HOME | {"/news": html("News"), "/news/story": html("Story"), "/junk": HOME["/"]})
+    crawled(project, {"/news/story": html("News")})
+    assert built(project) == {"/", "/news"}
 
 
 @pytest.mark.parametrize("ruling", ["remove", "spam"])
@@ -83,7 +91,7 @@ def test_erased_text_is_in_no_file(new_project):
     }
     crawled(project, {"/story": story})
     assert built(project) == set(pages(3))
-    assert not last_pages(cache, [urls.key(f"{SITE}/story")])
+    assert not editions(cache, [urls.key(f"{SITE}/story")])
 
 
 def test_a_page_can_be_erased_while_a_crawl_holds_the_project(new_project):

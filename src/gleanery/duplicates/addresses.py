@@ -17,6 +17,12 @@ _PREVIEW = re.compile(rf"/(?:{_UNRELEASED}|v?{_NUMBER}[-.]?(?:a|b|alpha|beta|rc|
 _VERSION_NUMBER = re.compile(rf"(?:/v|(?<!\d)/(?=\d+\.|\d\d?/)|[a-z]-v?(?=\d+\.))({_NUMBER})/", re.IGNORECASE)
 _PRINT_VIEW = re.compile(r"[/?&=.](?:print(?:able|view)?|amp)(?![\w-])", re.IGNORECASE)
 _SECOND_HAND = re.compile(r"(?<![a-z])(?:print|mobile|mirror|copy|cached?)(?![a-z])", re.IGNORECASE)
+_DECORATION = re.compile(r"(?:/index|/default)?(?:\.\w{2,5})?/?$")
+
+
+def place_on_site(url: str) -> str:
+    """The same for the spellings of one address. It is empty for a home page."""
+    return _DECORATION.sub("", urls.target(url).lower())
 
 
 def are_siblings(copy: str, original: str) -> bool:

@@ -11,7 +11,7 @@ from gleanery.indexer.corpus import Corpus
 from gleanery.indexer.links import LinkGraph
 from gleanery.indexer.tasks import Tasks
 from gleanery.parse.cache import CacheLocation, ParseCache
-from gleanery.parse.history import last_pages
+from gleanery.parse.history import editions
 from gleanery.parse.summary import link_table
 from gleanery.runners.batches import even_batches
 
@@ -52,7 +52,7 @@ class AnchorTable(NamedTuple):
         for source, anchor in zip(sources, hashes, strict=True):
             wanted[source].append(anchor)
         places = {key: place for key, place in zip(corpus.keys, corpus.places, strict=True) if key in wanted}
-        places |= {key: item.place for key, item in last_pages(corpus.cache, wanted.keys() - places.keys()).items()}
+        places |= {key: items[-1].place for key, items in editions(corpus.cache, wanted.keys() - places.keys()).items()}
 
         groups = even_batches(
             sorted(places, key=places.__getitem__), lambda key: places[key].size, 2 * tasks.task_bytes

@@ -1,12 +1,12 @@
 """A corpus is all or some of the pages that the archive holds now, numbered in the order of their URLs."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from msgspec import Struct
 
 from gleanery import urls
+from gleanery.duplicates.addresses import place_on_site
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.facts import Facts
 from gleanery.parse.history import UrlHistories
@@ -16,7 +16,6 @@ from gleanery.structure import Structure
 NOWHERE = -1
 
 _MAX_HOPS = 20
-_DECORATION = re.compile(r"(?:/index|/default)?(?:\.\w{2,5})?/?$")
 
 
 class IndexedText(Struct, frozen=True):
@@ -61,7 +60,7 @@ class Corpus:
         page, key = self.number(url), urls.key(url)
         if page == NOWHERE or self.keys[page] == key:
             return page
-        old, new = _place_on_site(url), _place_on_site(self.urls[page])
+        old, new = place_on_site(url), place_on_site(self.urls[page])
         if old != new and (title := self.histories.by_url[key].last_title) is not None:
             return page if title == self.facts[page].title else NOWHERE
         return NOWHERE if old != new and (not new or old.startswith(f"{new}/")) else page
@@ -98,8 +97,3 @@ class Corpus:
                 key = hops.get(key, key)
             if key in self.by_key:
                 yield start, self.by_key[key]
-
-
-def _place_on_site(url: str) -> str:
-    """The same for the spellings of one address. It is empty for a home page."""
-    return _DECORATION.sub("", urls.target(url).lower())

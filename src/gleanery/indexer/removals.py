@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Iterator
 
 from gleanery import urls
+from gleanery.duplicates.addresses import awkwardness, place_on_site
 from gleanery.duplicates.groups import is_copy
 from gleanery.duplicates.lsh import SketchTable
 from gleanery.duplicates.sketches import Sketch
@@ -10,7 +11,8 @@ from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import Corpus, IndexedText
 from gleanery.parse.backlog import healing
 from gleanery.parse.cache import CachedParse, ParseCache
-from gleanery.parse.history import last_pages
+from gleanery.parse.facts import Facts
+from gleanery.parse.history import editions
 from gleanery.records import Rejection
 from gleanery.runners.runner import run
 
@@ -29,9 +31,8 @@ def find_removals(corpus: Corpus, config: BuildConfig, settled: Container[int]) 
             rejections[page] = Rejection(REMOVED, str(outside))
 
     named = corpus.numbers(config.options.remove)
-    # A removed page may have moved or gone since, and its copies must not come out of hiding then.
-    originals = last_pages(corpus.cache, keys_of(config.options.remove) | {corpus.keys[page] for page in named})
-    for page, original in _copies(corpus.cache, corpus.items, originals.values()):
+    removed = keys_of(config.options.remove) | {corpus.keys[page] for page in named}
+    for page, original in _copies(corpus.cache, corpus.items, removed):
         rejections[page] = Rejection(REMOVED, f"as a copy of {original}")
     return rejections | dict.fromkeys(named, Rejection(REMOVED, "by build.remove"))
 
@@ -42,10 +43,9 @@ def with_copies(cache: ParseCache, url: str) -> list[str]:
     def find() -> list[str]:
         corpus = Corpus(cache)
         own = [url, *(corpus.urls[page] for page in corpus.numbers([url]))]
-        originals = last_pages(cache, set(map(urls.key, own)))
         ended = corpus.histories.by_url.keys() - set(corpus.keys)
-        pages = [*corpus.items, *last_pages(cache, ended).values()]
-        copies = (pages[page].summary.url for page, _ in _copies(cache, pages, originals.values()))
+        pages = [*corpus.items, *(items[-1] for items in editions(cache, ended).values())]
+        copies = (pages[page].summary.url for page, _ in _copies(cache, pages, set(map(urls.key, own))))
         return list(dict.fromkeys([*own, *copies]))
 
     return run(healing(cache, find))
@@ -55,21 +55,41 @@ def keys_of(typed_urls: tuple[str, ...]) -> set[int]:
     return {urls.key(url) for url in map(urls.typed, typed_urls) if url}
 
 
-def _copies(cache: ParseCache, pages: list[CachedParse], originals: Iterable[CachedParse]) -> Iterator[tuple[int, str]]:
-    """The places in the list of the pages that repeat any of the originals, each with its original's URL."""
+def _copies(cache: ParseCache, pages: list[CachedParse], removed: set[int]) -> Iterator[tuple[int, str]]:
+    """The places in the list of the pages that repeat any edition of a removed one, each with that one's URL.
 
-    def sketches(items: list[CachedParse]) -> SketchTable:
-        return SketchTable.of([item.summary.facts.sketch for item in items if item.summary.facts])
+    Its copies must not come out of hiding when it changes, moves or goes.
+    """
+    originals = {
+        (key, _facts(item).digest): (own[0], item) for key, own in editions(cache, removed).items() for item in own
+    }
+    if not originals:
+        return
+    suspects = _sketches(pages).resembling(_sketches(item for _, item in originals.values()))
+    table = _sketches(pages[page] for page in suspects)
 
     def compared(item: CachedParse) -> tuple[str, Sketch, str]:
-        assert item.summary.facts
-        return item.summary.url, item.summary.facts.sketch, cache.fields(item.place, IndexedText).text
+        return item.summary.url, _facts(item).sketch, cache.fields(item.place, IndexedText).text
 
-    if not (originals := list(originals)):
-        return
-    suspects = sketches(pages).resembling(sketches(originals))
-    table = sketches([pages[page] for page in suspects])
-    for original in originals:
-        for page in suspects[table.resembling(sketches([original]))].tolist():
-            if is_copy(compared(pages[page]), compared(original)):
+    for first, original in originals.values():
+        for page in suspects[table.resembling(_sketches([original]))].tolist():
+            is_spared = _is_fallback(pages[page].summary.url, original, first)
+            if not is_spared and is_copy(compared(pages[page]), compared(original)):
                 yield page, original.summary.url
+
+
+def _is_fallback(url: str, edition: CachedParse, first: CachedParse) -> bool:
+    """Whether a page is one that its site shows in place of a removed one, such as the home page or a section's."""
+    removed = edition.summary.url
+    if not place_on_site(url):
+        return bool(place_on_site(removed))
+    return _facts(edition).title != _facts(first).title and awkwardness(url) < awkwardness(removed)
+
+
+def _sketches(items: Iterable[CachedParse]) -> SketchTable:
+    return SketchTable.of([_facts(item).sketch for item in items])
+
+
+def _facts(item: CachedParse) -> Facts:
+    assert item.summary.facts
+    return item.summary.facts

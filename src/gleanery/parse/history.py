@@ -3,7 +3,7 @@
 Failing to fetch a page is never evidence that it is gone. Only the site's own word removes it.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from msgspec import Struct
@@ -124,11 +124,13 @@ class UrlHistories:
         return bool(history.doubt or (outage and latest and _order(outage) > _order(latest)))
 
 
-def last_pages(cache: ParseCache, keys: Collection[int]) -> dict[int, CachedParse]:
-    """The last page that the archive has at each of these URLs, even if it has moved or gone since."""
+def editions(cache: ParseCache, keys: Collection[int]) -> dict[int, list[CachedParse]]:
+    """The pages that the archive has at each of these URLs, oldest first, even if they have moved or gone since."""
     items = (item for source in (cache.ready() if keys else ()) for item in cache.summaries(source, keys))
-    pages = sorted((item for item in items if item.summary.outcome == "page"), key=_order)
-    return {urls.key(item.summary.url): item for item in pages}
+    found = defaultdict(list)
+    for item in sorted((item for item in items if item.summary.outcome == "page"), key=_order):
+        found[urls.key(item.summary.url)].append(item)
+    return dict(found)
 
 
 def latest_capture(cache: ParseCache, url: str) -> Capture | None:
