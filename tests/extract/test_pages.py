@@ -375,6 +375,8 @@ def test_display_title(markup, title):
         ("<html lang=en><h1>Rye</h1><p>Posted 03/04/2020", ""),
         ("<h1>Rye</h1><pre>INSERT INTO bakes VALUES ('1994-11-27')</pre>", ""),
         ("<h1>Rye</h1><p>The mill burnt down on 4 March 1994.", ""),
+        ("<h1>Rye</h1>" + "<p>Text" * 9 + "<p class=post-date>4 Mar 2020", "2020-03-04"),
+        (f"<title>Dark rye</title><h1><a href=/t/1>Dark rye</a></h1><time>2020-03-04</time><p>{PROSE}", "2020-03-04"),
         ("<h1>Rye</h1><p>12 markets 2020", ""),
         ("<h1>Rye</h1>" + f"<h2><a href=/a>Dark rye</a></h2><time>2020-03-04</time><p>{PROSE}" * 3, ""),
         ("<h1>Rye</h1>" + f"<h4><a href=/ann>ann</a></h4><time>2020-03-04</time><p>{PROSE}" * 3, "2020-03-04"),

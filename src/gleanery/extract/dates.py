@@ -57,7 +57,7 @@ _SPELLINGS = tuple(
         rf"^{_Y}(?P<month>\d\d)(?P<day>\d\d)(?:\d{{4}}|\d{{6}})?(?!\d)",
         rf"(?<![\d.]){_D}(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?{_Y}(?!\d)",
         rf"(?<![\d:]){_D}(?:st|nd|rd|th|er|º|\.)?[ /-]*(?:de |of )?{_NAME},?[ /-]*(?:del? )?{_Y}(?!\d)",
-        rf"\b{_NAME}[ -]{_D}(?:st|nd|rd|th)?(?:, ?|[ -])(?:[\d:]{{8}} (?:\w{{3,4}} )?)?{_Y}(?!\d)",
+        rf"\b{_NAME}[ -]{_D}(?:st|nd|rd|th)?(?:, ?|[ -])(?:[\d:]{{8}} (?:\w{{3,4}} )?)?{_Y}(?!\d+\b(?!:))",
         rf"(?<!\d){_Y}\.?[ -]{_NAME}[ -]{_D}(?!\d)",
     )
 )
@@ -141,7 +141,7 @@ def _shown(document: Document, head: Head, url: str, bylines: Iterable[str]) -> 
 
 def _dates_the_page(time: Element) -> bool:
     footer = time.closest("footer, #footer, .footer")
-    aside = time.closest("nav, aside, #sidebar, .sidebar, #comments, .comments, .comment")
+    aside = time.closest("nav, aside, #sidebar, .sidebar, #comments, .comment")
     return not aside and (not footer or bool(footer.closest("article, main")))
 
 

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterator
 
 from gleanery import urls
 from gleanery.extract.assembly import Assembly
+from gleanery.extract.hints import Hint
 from gleanery.extract.layout import Layout
 from gleanery.extract.metadata import one_line
 from gleanery.structure import BlockKind, InlineLink, Section
 
-_BYLINES_ABOVE, _BYLINES_BELOW = 2, 6  # blocks
+_BYLINES_ABOVE, _BYLINES_BELOW, _FURTHEST_BYLINE = 2, 6, 20  # blocks
+_BYLINE = Hint.BYLINE.value
 _INDEX_FILE = re.compile(r"/(?:index\.\w+)?$")
 _DIGITS = re.compile(r"\d{4}")
 _LIST_SHARE = 0.6
@@ -19,8 +21,8 @@ _HEADING = BlockKind.HEADING.value
 class Opening:
     """Knows a page's headline, which is the `<h1>` in or nearest to the main text, and what stands around it."""
 
-    def __init__(self, layout: Layout, main: Assembly) -> None:
-        self._layout, self._main = layout, main
+    def __init__(self, layout: Layout, main: Assembly, title: str) -> None:
+        self._layout, self._main, self._title = layout, main, title
         offsets = main.offsets
         first = next((at for at, offset in enumerate(offsets) if offset >= 0), 0)
         tops = [(start, end) for tag, _, start, end in layout.parts if tag == "h1" and start < end]
@@ -39,10 +41,17 @@ class Opening:
         """The headline and the headings of the main text, one to a line."""
 
     def bylines(self) -> Iterator[str]:
-        """The blocks just below the headline and then those just above, but for code and other headlines."""
+        """The blocks just below the headline, just above it, and named as bylines near it; but no code."""
         blocks, start = self._layout.blocks, self._start
         below = range(start + 1, min(start + 1 + _BYLINES_BELOW, len(blocks)))
-        near = [at for at in (*below, *range(start - 1, -1, -1)[:_BYLINES_ABOVE]) if _DIGITS.search(blocks[at], 0, 200)]
+        named = [
+            at
+            for box in self._layout.boxes
+            if box.hints & _BYLINE and -_BYLINES_BELOW < box.start - start < _FURTHEST_BYLINE
+            for at in range(box.start, box.end)[:_BYLINES_BELOW]
+        ]
+        places = (*below, *range(start - 1, -1, -1)[:_BYLINES_ABOVE], *named)
+        near = [at for at in places if _DIGITS.search(blocks[at], 0, 200)]
         if near:
             others = {at for tag, _, at, _ in self._layout.parts if tag in ("pre", "h1")}
             yield from (blocks[at] for at in near if at not in others)
@@ -67,4 +76,4 @@ class Opening:
         """Whether a heading could be another page's title. A forum heads each post with a name, or its subject."""
         title = section.title(self._main.text)
         is_reply = bool(self.headlines) and title.endswith(f": {self.headlines[0]}")
-        return (" " in title or not title.isascii()) and not is_reply
+        return (" " in title or not title.isascii()) and not is_reply and title not in self._title

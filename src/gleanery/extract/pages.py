@@ -112,7 +112,7 @@ def _page(
     max_links: int,
 ) -> Page:
     layout, concealed = blocks
-    text, opening = main.text, Opening(layout, main)
+    text, opening = main.text, Opening(layout, main, head.title)
     directives = metadata.directives(capture.headers, head.robots)
     links = LinkCollector(capture.url, resolve, 0 if "nofollow" in directives else max_links)
     links.add_head(head)
