@@ -39,7 +39,7 @@ _ROLES = {
 }
 # `to_text` aligns and indents these, which on a hostile page takes quadratic room. Only within some can links nest.
 _PADDED = ("table", "ul", "ol", "dl", "blockquote", "object", "marquee", "applet")
-_LINKING_TAGS = ("a", "area", "frame", "iframe")
+_LEADING_ELSEWHERE = 'a:not([href^="#"]), area, frame, iframe'
 # Classes of inline text that is meant for screen readers, or that frameworks add to every heading.
 _LABELS = {"sr-only", "visually-hidden", "screen-reader-text", "headerlink", "mw-editsection"}
 HEADING_RANKS = {f"h{rank}": rank for rank in range(1, 7)}
@@ -162,7 +162,7 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                 # The id of a heading, a term or a section is made from its title, and says nothing of its place.
                 hints, template = _traits_of(tag, node.attr("class"), None if kind == _TITLED else node.attr("id"))
                 if hints & unread and (kind == _CONCEALED or node not in wrappers):
-                    anchors.extend(zip(node.iter_elements(_LINKING_TAGS), repeat(-1)))
+                    anchors.extend(zip(node.select(_LEADING_ELSEWHERE), repeat(-1)))
                 elif kind != _PREFORMATTED:
                     visit(node, in_link)
                     if pieces:
