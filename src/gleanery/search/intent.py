@@ -1,4 +1,4 @@
-"""Tell whether a searcher wants to learn, to go somewhere or to get something (Broder 2002)."""
+"""Intent tells whether a searcher wants to learn, to go somewhere or to get something (Broder 2002)."""
 
 import re
 from collections.abc import Container

@@ -1,4 +1,4 @@
-"""Refuse a query that is past a limit, before the index is touched."""
+"""A query that is past a limit is refused here, before the index is touched."""
 
 import re
 from contextlib import suppress

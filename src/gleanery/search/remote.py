@@ -1,4 +1,4 @@
-"""A shard that other processes serve, as the front server sees it."""
+"""A remote shard is one that other processes serve, as the front server sees it."""
 
 import logging
 import random

@@ -1,4 +1,4 @@
-"""The form in which stages and steps travel: MessagePack, checked against their own type annotations."""
+"""Stages and steps travel as MessagePack, checked against their own type annotations."""
 
 from collections.abc import Callable
 from functools import cache
