@@ -26,7 +26,7 @@ from gleanery.words import (
     spans,
 )
 
-ANALYSER = f"3, Snowball {Stemmer.version()}"
+ANALYSER = f"4, Snowball {Stemmer.version()}"
 """Raise the number whenever a text would give other terms than before."""
 
 Units = tuple[str, ...]
@@ -44,6 +44,7 @@ _LONGEST_UNSPACED_WORD = 12
 _LONGEST_IDENTIFIER = 80
 _MOST_PARTS = 6
 _MOST_JOINED = 3
+_LONGEST_JOINED = 14
 _MAX_REMEMBERED = 300_000
 _JOINERS = re.compile(r"[._:-]+")
 _PLAIN = re.compile(r"(?!.*\.(?i:net))[\w.:-]*", re.ASCII)
@@ -89,7 +90,8 @@ def joined(identifier: str) -> str:
     """The word that people may write for an identifier, as `nodejs` for `Node.js`, or an empty string."""
     parts = _JOINERS.split(identifier)
     word = "".join(parts)
-    return lower(word) if all(parts) and len(parts) <= _MOST_JOINED and not word.isdigit() else ""
+    is_short = len(parts) <= _MOST_JOINED and len(word) <= _LONGEST_JOINED
+    return lower(word) if is_short and all(parts) and not word.isdigit() else ""
 
 
 def parts(word: str) -> list[str]:

@@ -1,5 +1,7 @@
 """A reader searches a snapshot's pages, or one share of them. It is safe to use from many threads."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import lru_cache
 from math import log
 from operator import itemgetter
@@ -11,7 +13,7 @@ from tantivy import Query
 from gleanery.index.arrays import Mask
 from gleanery.index.layout import TEXTS_FILE, WHOLE, Share
 from gleanery.index.metadata import IndexMetadata
-from gleanery.index.schema import SCHEMA, SEPARATOR, Field, Pattern
+from gleanery.index.schema import BETWEEN_TERMS, SCHEMA, SEPARATOR, Field, Pattern
 from gleanery.index.searcher import open_searcher
 from gleanery.index.texts import StoredPage, Texts
 
@@ -21,6 +23,10 @@ _FEW = 64
 _REMEMBERED_PATTERNS = 50_000
 _EVERY_BUCKET = 2**31
 _TERM_AND_COUNT = itemgetter("key", "doc_count")
+_PROFILES = {"terms": {"field": "profile", "size": 30_000, "segment_size": _EVERY_BUCKET}}
+
+FacetTally = dict[str, dict[str, int]]
+"""For each facet, its values and their counts, commonest first."""
 
 
 def rarity(frequency: float, pages: int) -> float:
@@ -85,17 +91,39 @@ class IndexReader(IndexMetadata):
         """The commonest terms that start so, and on how many rows each is. Dead ones count unless `among` is given."""
         return dict(self._searcher.terms_with_prefix(field, prefix, among, limit))
 
-    def count_facets(self, query: Query, limit: int, name: str | None = None) -> list[tuple[str, int]]:
-        """The commonest terms of `facets` among a query's matches, or of one facet, with their counts, in order."""
-        request = {"field": "facets", "size": limit, "segment_size": _EVERY_BUCKET}
-        if name is not None:
-            request["include"] = escaped(name + SEPARATOR) + "(?s:.*)"
-        buckets = self._searcher.aggregate(query, {"": {"terms": request}})[""]["buckets"]
-        return list(map(_TERM_AND_COUNT, buckets))
+    def count_facets(self, query: Query, limit: int, only: str | None = None) -> tuple[FacetTally, bool]:
+        """The values of every facet among a query's matches, or `only` of one, and whether none is left out.
+
+        Of attributes, all together, just the commonest `limit` values are given.
+        """
+        attributes = {"field": "attributes", "size": limit, "segment_size": _EVERY_BUCKET}
+        if only is not None:
+            attributes["include"] = escaped(only + SEPARATOR) + "(?s:.*)"
+        reply = self._searcher.aggregate(query, {"attributes": {"terms": attributes}, "profiles": _PROFILES})
+        counts: FacetTally = defaultdict(dict)
+        for term, count in map(_TERM_AND_COUNT, reply["attributes"]["buckets"]):
+            name, _, value = term.partition(SEPARATOR)
+            counts[name][value] = count
+        summed = set()
+        for profile, count in map(_TERM_AND_COUNT, reply["profiles"]["buckets"]):
+            for name, value in _pairs(profile):
+                counts[name][value] = counts[name].get(value, 0) + count
+                summed.add(name)
+        counts.update({name: commonest_first(counts[name]) for name in summed if len(counts[name]) > 1})
+        return counts, len(reply["attributes"]["buckets"]) < limit
 
     def stored(self, page: int) -> StoredPage:
         segment, row = self.locate(page)
         return self._texts[segment][row]
+
+
+def commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
+    return dict(sorted(sorted(counts.items()), key=itemgetter(1), reverse=True))
+
+
+@lru_cache(maxsize=_REMEMBERED_PATTERNS)
+def _pairs(profile: str) -> list[tuple[str, str]]:
+    return [term.partition(SEPARATOR)[::2] for term in profile.split(BETWEEN_TERMS) if term]
 
 
 def escaped(text: str) -> str:

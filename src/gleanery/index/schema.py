@@ -19,10 +19,14 @@ from gleanery.words import fold
 Field = Literal["words", "stems", "title", "names", "suggestions", "facets", "address"]
 SEPARATOR = "\x1f"
 """Stands between a facet's name and its value, and between a folded title and the title."""
+BETWEEN_TERMS = "\x1e"
+SUGGESTION_KEY = 16
+"""A title is filed under so many of its folded characters."""
 
 _TITLE_REPEATS, _ANCHOR_REPEATS = 3, 2
 """Counting a zone's words several times in one bag is BM25F (Robertson, Zaragoza and Taylor 2004)."""
-_LONGEST_SUGGESTION = 200
+_PROFILE = frozenset({"site", "lang", "language", "filetype", "topic"})
+_LONGEST_SUGGESTION = 80
 _FILE_NAME = re.compile(r"/(?!index\.|default\.)([^/]+?)(?:\.(?:s?html?|php|aspx?)|(\.\w{2,5}))$")
 
 
@@ -33,7 +37,11 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("title", tokenizer_name="whitespace", index_option="freq")
     builder.add_text_field("names", tokenizer_name="whitespace", index_option="basic")
     builder.add_text_field("suggestions", tokenizer_name="raw", index_option="basic")
-    builder.add_text_field("facets", tokenizer_name="raw", index_option="basic", fast=True)
+    builder.add_text_field("facets", tokenizer_name="raw", index_option="basic")
+    # Counting a field with many values a page is several times slower than counting one with just one. So the facets
+    # that every page has, whose combinations are few, are counted together as its profile.
+    builder.add_text_field("profile", tokenizer_name="raw", index_option="basic", fast=True)
+    builder.add_text_field("attributes", tokenizer_name="raw", index_option="basic", fast=True)
     builder.add_text_field("address", tokenizer_name="raw", index_option="basic")
     builder.add_integer_field("key", indexed=True)
     builder.add_integer_field("day", fast=True)
@@ -102,9 +110,15 @@ def _names_in(chunk: Chunk) -> set[str]:
 def _labelled(entry: Entry) -> tantivy.Document:
     fields = tantivy.Document()
     if 0 < len(entry.title) <= _LONGEST_SUGGESTION:
-        fields.add_text("suggestions", fold(entry.title) + SEPARATOR + entry.title)
+        fields.add_text("suggestions", fold(entry.title)[:SUGGESTION_KEY] + SEPARATOR + entry.title)
+    profile = []
     for name, value in facet_values(entry):
-        fields.add_text("facets", name + SEPARATOR + value)
+        fields.add_text("facets", term := name + SEPARATOR + value)
+        if name in _PROFILE and name not in entry.facets and BETWEEN_TERMS not in value:
+            profile.append(term)
+        else:
+            fields.add_text("attributes", term)
+    fields.add_text("profile", BETWEEN_TERMS.join(profile))
     fields.add_text("address", address(entry.url))
     fields.add_integer("key", urls.key(entry.url))
     fields.add_integer("day", day_number(entry.date))

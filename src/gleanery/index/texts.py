@@ -5,11 +5,12 @@ long pages took most of a search.
 """
 
 import re
-import sys
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import accumulate
+from operator import sub
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,12 +20,8 @@ from msgspec import Struct
 from gleanery.index import arrays
 from gleanery.index.arrays import Integers
 from gleanery.records import Content
+from gleanery.serialization import zstd
 from gleanery.structure import InlineLink, Section, Structure
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 _CHUNK = 3000
 _LONGEST_TITLE = 300
@@ -65,17 +62,30 @@ class Chunk(Struct, frozen=True, array_like=True, gc=False):
 
 
 class _Rest(Struct, frozen=True, array_like=True):
-    """The rest of a page's content is what no search reads."""
+    """The rest of a page's content is what a search seldom reads."""
 
+    description: str
     headings: str
     anchors: str
     lines: bytes
-    links: tuple[InlineLink, ...]
+    link_steps: list[int]
+    """From each start or end of a link to the next. Small numbers compress far better than offsets."""
+    hrefs: list[str]
+
+    @classmethod
+    def of(cls, content: Content) -> "_Rest":
+        links = content.structure.links
+        edges = [edge for link in links for edge in (link.start, link.end)]
+        steps, hrefs = list(map(sub, edges, [0, *edges])), [link.href for link in links]
+        return cls(content.description, content.headings, content.anchors, content.structure.lines, steps, hrefs)
+
+    def links(self) -> tuple[InlineLink, ...]:
+        edges = list(accumulate(self.link_steps))
+        return tuple(map(InlineLink, edges[::2], edges[1::2], self.hrefs))
 
 
 class _Row(Struct, frozen=True, array_like=True, gc=False):
     signatures: bytes
-    description: str
     chunks: list[memoryview]
     rest: memoryview
 
@@ -88,7 +98,6 @@ class _File(Struct, frozen=True):
 
 class _Waiting(NamedTuple):
     signatures: bytes
-    description: str
     parts: list[bytes]
 
 
@@ -123,16 +132,16 @@ class TextsWriter:
         self._pages: list[_Waiting] = []
 
     def add(self, content: Content, chunks: list[Chunk], signatures: bytes) -> None:
-        rest = _Rest(content.headings, content.anchors, content.structure.lines, content.structure.links)
-        self._pages.append(_Waiting(signatures, content.description, [*map(msgspec.msgpack.encode, (*chunks, rest))]))
+        rest = _Rest.of(content)
+        self._pages.append(_Waiting(signatures, [*map(msgspec.msgpack.encode, (*chunks, rest))]))
 
     def save(self, path: Path) -> None:
         dictionary = _dictionary([part for page in self._pages for part in page.parts])
         compressor = zstd.ZstdCompressor(_LEVEL, zstd_dict=dictionary and dictionary.as_digested_dict)
         rows = []
-        for signatures, description, parts in self._pages:
+        for signatures, parts in self._pages:
             *chunks, rest = (memoryview(compressor.compress(part, compressor.FLUSH_FRAME)) for part in parts)
-            rows.append(msgspec.msgpack.encode(_Row(signatures, description, chunks, rest)))
+            rows.append(msgspec.msgpack.encode(_Row(signatures, chunks, rest)))
         arrays.save(path, _File(arrays.pack([dictionary.dict_content if dictionary else b""])[0], *arrays.pack(rows)))
 
 
@@ -148,7 +157,7 @@ class StoredPage:
 
     def __init__(self, packed: memoryview, dictionary: zstd.ZstdDict | None) -> None:
         self._row, self._dictionary = _decode_row(packed), dictionary
-        self.signatures, self.description = self._row.signatures, self._row.description
+        self.signatures = self._row.signatures
         """A page with just one chunk has no signature."""
 
     def __len__(self) -> int:
@@ -157,13 +166,21 @@ class StoredPage:
     def chunk(self, number: int) -> Chunk:
         return _decode_chunk(self._decompress(self._row.chunks[number]))
 
+    def description(self) -> str:
+        return self._rest().description
+
     def content(self) -> Content:
         chunks = list(map(self.chunk, range(len(self))))
-        rest = msgspec.msgpack.decode(self._decompress(self._row.rest), type=_Rest)
-        structure = Structure(tuple(section for chunk in chunks for section in chunk.sections), rest.lines, rest.links)
-        return Content(
-            "".join(chunk.text for chunk in chunks), rest.headings, self.description, rest.anchors, structure
+        rest = self._rest()
+        structure = Structure(
+            tuple(section for chunk in chunks for section in chunk.sections), rest.lines, rest.links()
         )
+        return Content(
+            "".join(chunk.text for chunk in chunks), rest.headings, rest.description, rest.anchors, structure
+        )
+
+    def _rest(self) -> _Rest:
+        return msgspec.msgpack.decode(self._decompress(self._row.rest), type=_Rest)
 
     def _decompress(self, frame: memoryview) -> bytes:
         return zstd.ZstdDecompressor(self._dictionary).decompress(frame)

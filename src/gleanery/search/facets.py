@@ -2,12 +2,11 @@
 
 from collections import Counter, defaultdict
 from itertools import islice
-from operator import itemgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gleanery.index.schema import SEPARATOR
+from gleanery.index.reader import FacetTally, commonest_first
 from gleanery.index.table import NUMBER
 from gleanery.queries import Count, Range
 from gleanery.search.plan import Selection
@@ -19,7 +18,7 @@ from gleanery.words import fold
 _MAX_FACETS = 40
 _COUNTED = 2000
 """Of all facets together, only the commonest values are counted out: a rare one divides nothing."""
-_COUNTED_OF_ONE = 60_000
+_COUNTED_OF_ONE = 30_000
 _BUILT_IN = frozenset({"site", "lang", "year", "filetype"})
 _BUILT_IN_WORTH = 0.25
 """Every page has these, but people choose by what a page is about."""
@@ -35,9 +34,9 @@ class FacetCounts(Struct, frozen=True):
 
 
 class Tally(Struct, frozen=True):
-    """A tally is one shard's counts, by facet and value, commonest first."""
+    """A tally is one shard's counts."""
 
-    counts: dict[str, dict[str, int]]
+    counts: FacetTally
     chosen: dict[str, list[str]]
     """The filters' values, as pages spell them."""
     is_whole: bool
@@ -76,34 +75,29 @@ def count_values(collection: Collection, found: Retrieved, name: str, containing
 
 def tally(shard: Shard, selection: Selection) -> Tally:
     reader = shard.reader
-    buckets = reader.count_facets(selecting(reader, selection), _COUNTED)
-    counts: dict[str, dict[str, int]] = defaultdict(dict)
-    for term, count in buckets:
-        name, _, value = term.partition(SEPARATOR)
-        counts[name][value] = count
+    counts, is_whole = reader.count_facets(selecting(reader, selection), _COUNTED)
     chosen: dict[str, list[str]] = {each.name: [] for each in selection.filters}
     for each in selection.filters:
         counts[each.name] = tally_facet(shard, selection, each.name)
         for typed in each.values:
             chosen[each.name] += stored_values(reader, each.name, typed) or [typed]
-    return Tally(counts, chosen, len(buckets) < _COUNTED)
+    return Tally(counts, chosen, is_whole)
 
 
 def tally_facet(shard: Shard, selection: Selection, name: str) -> dict[str, int]:
     """A facet's own filter does not narrow it, so its other values stay open."""
     others = replace(selection, filters=[chosen for chosen in selection.filters if chosen.name != name])
-    buckets = shard.reader.count_facets(selecting(shard.reader, others), _COUNTED_OF_ONE, name)
-    return {term[len(name) + 1 :]: count for term, count in buckets}
+    return shard.reader.count_facets(selecting(shard.reader, others), _COUNTED_OF_ONE, name)[0].get(name, {})
 
 
-def _summed(tallies: list[dict[str, dict[str, int]]]) -> dict[str, dict[str, int]]:
+def _summed(tallies: list[FacetTally]) -> FacetTally:
     if len(tallies) == 1:
         return tallies[0]
     sums: dict[str, Counter[str]] = defaultdict(Counter)
     for counts in tallies:
         for name, values in counts.items():
             sums[name].update(values)
-    return {name: dict(sorted(sorted(own.items()), key=itemgetter(1), reverse=True)) for name, own in sums.items()}
+    return {name: commonest_first(own) for name, own in sums.items()}
 
 
 def _usefulness(name: str, counts: dict[str, int], total: int) -> float:

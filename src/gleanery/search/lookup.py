@@ -16,6 +16,7 @@ SHORTEST_PART = 4
 """Of a compound. A shorter word turns up inside others by chance."""
 _SHORTEST_OTHER_PART = 3
 _MOST_COMPOUNDS = 12
+_FAR_COMMONER = 10
 _MOST_SIGNED = 6
 _HARDLY_FEWER = 0.9
 
@@ -54,21 +55,23 @@ def weighed(collection: Collection, patterns: Sequence[Pattern], share: float) -
 
 
 def _look_up(collection: Collection, words: list[str]) -> list[WordInfo]:
-    forms = [(_forms(collection, word), _exact_form(word)) for word in words]
-    patterns = [pattern for groups, exact in forms for group in (*groups, [exact]) for pattern in group]
+    forms = [_forms(collection, word) for word in words]
+    patterns = [*map(_exact_form, words), *(pattern for own in forms for group in own.values() for pattern in group)]
     pages = dict(zip(patterns, collection.frequencies(patterns), strict=True))
-    return [_info(collection, word, *own, pages) for word, own in zip(words, forms, strict=True)]
+    titles = [Pattern("title", each.terms) for each in patterns if each.field == "stems" and pages[each]]
+    pages.update(zip(titles, collection.frequencies(titles), strict=True))
+    return [_info(collection, word, own, pages) for word, own in zip(words, forms, strict=True)]
 
 
-def _forms(collection: Collection, word: str) -> list[list[Pattern]]:
-    """A list of patterns for each language."""
+def _forms(collection: Collection, word: str) -> dict[str, list[Pattern]]:
+    """The patterns for each language, or for none if the word is not stemmed."""
     folded = fold(word)
     if is_unspaced(folded) or folded in STOP_WORDS:
-        return [[Pattern("words", units(folded))]]
-    languages = collection.metadata.languages
-    return [
-        [Pattern("stems", (term(each, language),)) for each in sorted(stems(word, language))] for language in languages
-    ]
+        return {"": [Pattern("words", units(folded))]}
+    return {
+        language: [Pattern("stems", (term(each, language),)) for each in sorted(stems(word, language))]
+        for language in collection.metadata.languages
+    }
 
 
 def _exact_form(word: str) -> Pattern:
@@ -76,18 +79,18 @@ def _exact_form(word: str) -> Pattern:
     return Pattern("stems" if is_unspaced(folded := fold(word)) else "words", (folded,))
 
 
-def _info(
-    collection: Collection, word: str, forms: list[list[Pattern]], exact: Pattern, pages: dict[Pattern, int]
-) -> WordInfo:
-    size, compounds = len(collection.metadata), _compounds(collection, word)
-    holders = sum(max(map(pages.__getitem__, group)) for group in forms) or len(compounds)
-    if not holders:
+def _info(collection: Collection, word: str, forms: dict[str, list[Pattern]], pages: dict[Pattern, int]) -> WordInfo:
+    in_language = {language: max(map(pages.__getitem__, group)) for language, group in forms.items()}
+    size, exact, compounds = len(collection.metadata), _exact_form(word), _compounds(collection, word, in_language)
+    if not (holders := sum(in_language.values()) or len(compounds)):
         return WordInfo(0, 0, [], [], [], [], [])
     weight = rarity(min(holders, size), size)
-    held = [[pattern for pattern in group if pages[pattern]] for group in forms]
+    held = [[pattern for pattern in group if pages[pattern]] for group in forms.values()]
     matching = [Clause(pattern, weight / len(group)) for group in held for pattern in group]
-    titles = [Clause(exact, weight)] if exact.field == "stems" else matching
-    in_title = [Clause(Pattern("title", each.terms), TUNING.in_title * own) for each, own in titles]
+    titles = [
+        (Pattern("title", each.terms), own) for each, own in ([(exact, weight)] if exact.field == "stems" else matching)
+    ]
+    in_title = [Clause(pattern, TUNING.in_title * own) for pattern, own in titles if pages.get(pattern)]
     is_telling = pages[exact] and (exact.field == "stems" or pages[exact] < _HARDLY_FEWER * holders)
     signed = sorted((each.pattern for each in matching), key=lambda pattern: -pages[pattern]) + compounds
     return WordInfo(
@@ -101,13 +104,14 @@ def _info(
     )
 
 
-def _compounds(collection: Collection, word: str) -> list[Pattern]:
+def _compounds(collection: Collection, word: str, in_language: dict[str, int]) -> list[Pattern]:
     """The compounds that start or end with a word. They need no dictionary but the collection's own."""
-    if not word.isalpha() or is_unspaced(word) or fold(word) in STOP_WORDS:
+    if not word.isalpha() or len(word) < SHORTEST_PART:
         return []
-    found = []
-    for language in sorted(COMPOUNDING.intersection(collection.metadata.languages)):
-        for own in sorted(stems(word, language)) if len(word) >= SHORTEST_PART else ():
+    found, most = [], max(in_language.values(), default=0)
+    for language in sorted(COMPOUNDING.intersection(in_language)):
+        is_foreign = most > _FAR_COMMONER * (in_language[language] + 1)
+        for own in () if is_foreign else sorted(stems(word, language)):
             first = term(max(own, fold(word)[:SHORTEST_PART], key=len), language)
             for prefix in (first, BACKWARDS + term(own[::-1], language))[: 1 + (len(own) >= SHORTEST_PART)]:
                 longer = collection.terms("stems", prefix, _MOST_COMPOUNDS)

@@ -69,7 +69,7 @@ def _summary(entry: Entry, stored: StoredPage, highlighter: Highlighter) -> str:
     text, closes = stored.chunk(0).text, len(stored) == 1
     body = body_start(text, entry.title)
     attributes = "\n".join([f"{name}: {', '.join(values)}" for name, values in entry.facets.items()])
-    for other, end in ((text, body), (stored.description, None), (attributes, None)) if highlighter.leads else ():
+    for other, end in ((text, body), (stored.description(), None), (attributes, None)) if highlighter.leads else ():
         if spans := highlighter.find(other[:end]):
             return highlighter.html(other, 0, spans[0][0], closes=closes or end is None)
-    return highlighter.html(text or stored.description or attributes, body, body, closes=closes)
+    return highlighter.html(text or stored.description() or attributes, body, body, closes=closes)

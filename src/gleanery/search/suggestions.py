@@ -1,7 +1,7 @@
 """Searches are suggested while a person types. Each is something that a page holds, letter for letter."""
 
 from gleanery.index.analysis import stem, units, whole
-from gleanery.index.schema import SEPARATOR, Pattern
+from gleanery.index.schema import SEPARATOR, SUGGESTION_KEY, Pattern
 from gleanery.search.lookup import look_up
 from gleanery.search.shard import Collection
 from gleanery.search.spelling import spelt
@@ -18,7 +18,8 @@ def suggest(collection: Collection, prefix: str) -> list[str]:
     """Titles that start so, then ways to end the last word."""
     if not (prefix := prefix.lstrip().encode(errors="replace").decode()):
         return []
-    titles = [term.partition(SEPARATOR)[2] for term in collection.terms("suggestions", fold(prefix), _TRIED)]
+    found = collection.terms("suggestions", (folded := fold(prefix))[:SUGGESTION_KEY], _TRIED)
+    titles = [title for term in found if fold(title := term.partition(SEPARATOR)[2]).startswith(folded)]
     start, ends = endings(collection, parse(prefix, collection.metadata.own_words), prefix, _SUGGESTIONS)
     suggestions: dict[str, str] = {}
     for suggestion in (*sorted(titles, key=len)[:_TITLES], *(prefix[:start] + end for end in ends)):
