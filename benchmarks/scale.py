@@ -1,6 +1,7 @@
 """Time, memory and disk of builds of growing size: python -m benchmarks.scale [PAGES ...]
 
-The pages are generated HTML in a WARC file, with 10 links each. A full build parses them all. Then 1% of them change.
+The pages are generated HTML in a WARC file, with 10 links each. A full build parses them all. Then 1% of them
+change, links and all, and then one page.
 """
 
 import argparse
@@ -26,8 +27,8 @@ def url(number: int) -> str:
 def write_pages(path: Path, numbers: range, total: int, length: int, edition: int = 0) -> Path:
     with path.open("wb") as file:
         for number in numbers:
-            dice, fixed = random.Random(number * 2 + edition), random.Random(-number)
-            targets = [int(total * fixed.random() ** 2) for _ in range(10)]
+            dice = random.Random(number * 3 + edition)
+            targets = [int(total * dice.random() ** 2) for _ in range(10)]
             links = (f'<a href="{url(target)}">{words(random.Random(target), 2)}</a>' for target in targets)
             paragraphs = "".join(f"<p>{words(dice, length // 10)} {link}." for link in links)
             html = f"<!doctype html><html lang=en><title>{words(dice, 5)}</title><main>{paragraphs}</main>"
@@ -36,12 +37,13 @@ def write_pages(path: Path, numbers: range, total: int, length: int, edition: in
 
 
 def timed(name: str, project: Project, *command: object) -> float:
+    """Give the CPU seconds, which other work on the machine disturbs least."""
     with peak_memory() as memory:
         cpu, wall = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
         project.run(*command)
         cpu, wall = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu, time.perf_counter() - wall
     print(f"  {name:22} {wall:7.1f} s, {cpu:7.1f} s CPU, largest process {memory.largest_mb:.0f} MB", flush=True)
-    return wall
+    return cpu
 
 
 def measure(pages: int, length: int) -> float:
@@ -65,7 +67,14 @@ def measure(pages: int, length: int) -> float:
     timed("gleanery search", project, "search", words(dice, 2))
 
     project.run("import", write_pages(project.scratch / "new.warc.gz", range(0, pages, 100), pages, length, edition=1))
-    print(f"  a 1% change takes {timed('build after it', project, 'build') / full:.0%} of a full build")
+    print(f"  a 1% change takes {timed('build after it', project, 'build') / full:.0%} of a full build's CPU")
+    timed(
+        "import of one page",
+        project,
+        "import",
+        write_pages(project.scratch / "one.warc.gz", range(1), pages, length, 2),
+    )
+    timed("build after it", project, "build")
     return full
 
 
@@ -76,7 +85,7 @@ def main() -> None:
     options = parser.parse_args()
     first, *others = (measure(pages, options.words) for pages in options.pages)
     for pages, seconds in zip(options.pages[1:], others, strict=True):
-        print(f"{pages / options.pages[0]:g}x the pages take {seconds / first:.1f}x the time")
+        print(f"{pages / options.pages[0]:g}x the pages take {seconds / first:.1f}x the CPU")
 
 
 if __name__ == "__main__":
