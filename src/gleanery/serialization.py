@@ -1,4 +1,4 @@
-"""Values that hold arrays, as MessagePack. Not pickle: reading a file or a reply must never run code."""
+"""Store values that hold arrays as MessagePack. It is not pickle, as reading a file or a reply must never run code."""
 
 import sys
 from typing import Any

@@ -1,4 +1,4 @@
-"""What a URL says about a page's place among its copies."""
+"""Tell what a URL says about a page's place among its copies."""
 
 import re
 from math import inf

@@ -23,7 +23,7 @@ _PAGES_CACHED = 32
 
 
 class Groups(NamedTuple):
-    """Which pages are copies, and of what."""
+    """The groups say which pages are copies, and of what."""
 
     kept: NDArray[np.int32]
     """For each page, the page that stands for it: itself, unless it is a copy."""

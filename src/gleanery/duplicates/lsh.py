@@ -1,4 +1,4 @@
-"""Locality-sensitive hashing: which of the pages kept so far might a page repeat?"""
+"""Locality-sensitive hashing finds the pages that a page might repeat."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -18,7 +18,7 @@ _NONE = -1
 
 
 class SketchTable(NamedTuple):
-    """Sketches as arrays, with a row for each page."""
+    """The table holds sketches as arrays, with a row for each page."""
 
     fingerprints: NDArray[np.uint64]
     signatures: NDArray[np.uint8]
@@ -47,7 +47,7 @@ class SketchTable(NamedTuple):
 
 
 class LshIndex:
-    """Buckets of kept pages: one for each fingerprint, and each band of a signature, that several pages have."""
+    """The index has a bucket of kept pages for each fingerprint, and each band, that several pages share."""
 
     def __init__(self, sketches: Sequence[Sketch]) -> None:
         table = SketchTable.of(sketches)

@@ -1,4 +1,4 @@
-"""A text as its overlapping runs of four words (Broder 1997), hashed without a Python object for each word."""
+"""Shingles are a text's overlapping runs of four words (Broder 1997), hashed with no Python object for a word."""
 
 from functools import cache
 

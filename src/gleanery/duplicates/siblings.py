@@ -1,4 +1,4 @@
-"""Pages of one site that share most of their text and are about different things.
+"""Siblings are pages of one site that share most of their text and are about different things.
 
 Product variants share a description, and short articles share a long legal notice. Losing one of them is worse
 than showing a repeat, so these tests overrule a high similarity.

@@ -1,4 +1,4 @@
-"""A page summed up in a few bytes, so that likely copies can be found without reading any text."""
+"""A sketch sums a page up in a few bytes, so that likely copies can be found without reading any text."""
 
 import numpy as np
 from msgspec import Struct
@@ -23,7 +23,7 @@ _PERMUTATIONS = odd_numbers("permutations", SIGNATURE_SIZE).astype(np.uint32)[:,
 
 
 class Sketch(Struct, frozen=True, array_like=True, gc=False):
-    """What is kept of a page for finding its copies."""
+    """A sketch is what is kept of a page for finding its copies."""
 
     fingerprint: int = 0
     """64 bits of title, text and description, or 0 for a page with nothing to compare."""

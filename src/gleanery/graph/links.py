@@ -1,4 +1,4 @@
-"""Which links belong in the graph."""
+"""This module says which links belong in the graph."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""Importance by links: PageRank (Page et al. 1999), and a LinkRank that weighs links by place, age and honesty."""
+"""Rank pages by PageRank (Page et al. 1999), with links weighed by place, age and honesty: that is LinkRank."""
 
 from collections.abc import Callable, Sequence
 

@@ -1,4 +1,4 @@
-"""What other pages call each page. Anchors are chosen by hash, and read only for the pages that need indexing."""
+"""Anchors are what other pages call a page. They are chosen by hash, and read only for pages that need indexing."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -17,7 +17,7 @@ from gleanery.runners.batches import even_batches
 
 
 class AnchorTable(NamedTuple):
-    """Parallel arrays, with an element for each chosen anchor. Pages are known by their URL keys."""
+    """The table has a row for each chosen anchor. Pages are known by their URL keys."""
 
     sources: NDArray[np.int64]
     targets: NDArray[np.int64]

@@ -1,4 +1,4 @@
-"""What links say of each page: how much weight it has, and what it is called."""
+"""Work out what links say of each page: how much weight it has, and what it is called."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ DAY = 86400
 
 
 class LinkScores(NamedTuple):
-    """Each page's percentile of link rank, and the anchors of all pages."""
+    """These are each page's percentile of link rank, and the anchors of all pages."""
 
     authority: Scores
     anchors: AnchorTable

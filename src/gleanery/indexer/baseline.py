@@ -25,7 +25,7 @@ Keys = NDArray[np.int64]
 
 
 class PageColumns(NamedTuple):
-    """Parallel arrays, with a row for each page. A page keeps its row, which is its number, until a full build."""
+    """The columns have a row for each page. A page keeps its row, which is its number, until a full build."""
 
     keys: Keys
     """Of its URL, or `NOWHERE` once the page has gone."""
@@ -71,7 +71,7 @@ class PageColumns(NamedTuple):
 
 
 class Baseline(Struct, frozen=True):
-    """It holds only for one snapshot and one version of the code and settings. Without it, a build is a full one."""
+    """A baseline holds for one snapshot and one version of the code and settings. Without one, a build is full."""
 
     snapshot: str
     version: str

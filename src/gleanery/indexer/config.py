@@ -1,4 +1,4 @@
-"""All that a build is told."""
+"""The configuration is all that a build is told."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from gleanery.topic.definition import Mark, Topic
 
 @dataclass(frozen=True, slots=True)
 class BuildConfig:
-    """The settings that a build follows, with their files read and their URLs resolved."""
+    """These are the settings that a build follows, with their files read and their URLs resolved."""
 
     seeds: tuple[str, ...]
     topics: tuple[Topic, ...]

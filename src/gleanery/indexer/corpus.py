@@ -19,7 +19,7 @@ _MAX_HOPS = 20
 
 
 class IndexedText(Struct, frozen=True):
-    """The part of a `Page` that is indexed."""
+    """This is the part of a `Page` that is indexed."""
 
     text: str = ""
     headings: str = ""
@@ -28,7 +28,7 @@ class IndexedText(Struct, frozen=True):
 
 
 class Corpus:
-    """The pages that a build decides about. Its lists have an element for each page, and hold no text."""
+    """A corpus holds the pages that a build decides about. Its lists have an element for each, and no text."""
 
     def __init__(self, cache: ParseCache, histories: UrlHistories | None = None) -> None:
         self.cache = cache

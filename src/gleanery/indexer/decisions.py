@@ -1,4 +1,4 @@
-"""The steps by which a build decides about its pages. They are the same for a full build and for an update."""
+"""A build decides about its pages by these steps, which are the same for a full build and for an update."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from gleanery.store.snapshots import Manifest
 
 @dataclass(frozen=True, slots=True)
 class Decisions:
-    """All that a snapshot is written from."""
+    """A snapshot is written from these decisions."""
 
     links: LinkGraph
     selection: Selection

@@ -18,7 +18,7 @@ from gleanery.records import Entry
 
 @dataclass(frozen=True, slots=True)
 class Filters:
-    """The filters of every host, by its name."""
+    """These are the filters of every host, and the schema that names them."""
 
     schema: FacetSchema
     sites: dict[str, MinedSite]

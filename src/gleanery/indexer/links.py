@@ -1,4 +1,4 @@
-"""The links between a corpus's pages: mapped out of each page, turned round by target, and ranked."""
+"""Find the links between a corpus's pages, turn them round by target, and rank the pages."""
 
 from functools import lru_cache
 from itertools import pairwise
@@ -22,7 +22,7 @@ ANCHORS_PER_PAGE = 16
 
 
 class LinkGraph(NamedTuple):
-    """Parallel arrays, with an element for each link."""
+    """A graph is parallel arrays, with an element for each link."""
 
     sources: Numbers
     targets: Numbers
@@ -34,7 +34,7 @@ class LinkGraph(NamedTuple):
 
 
 class Inlinks(NamedTuple):
-    """The links that lead to one range of pages."""
+    """These links lead to one range of pages."""
 
     first: int
     end: int

@@ -19,7 +19,7 @@ _CHANGES_WORTH_MINING = 0.02
 
 
 class MinedSite(Struct, frozen=True, array_like=True):
-    """What mining found on one host, packed, and how far the host has moved on since."""
+    """This is what mining found on one host, packed, and how far the host has moved on since."""
 
     packed: Raw
     pages: int

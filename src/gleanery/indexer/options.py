@@ -1,4 +1,4 @@
-"""The [build] table of the settings."""
+"""This module declares the [build] table of the settings."""
 
 from typing import Annotated
 
@@ -6,6 +6,8 @@ from msgspec import Meta, Struct
 
 
 class BuildOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    """These options hold the operator's rulings on pages, and a build's limits."""
+
     model: Annotated[
         str, Meta(description="An ONNX sentence model for ranking, by Hugging Face name or folder (`models` extra).")
     ] = ""

@@ -1,4 +1,4 @@
-"""The first step of a build, which parses the archive files that are new to the cache."""
+"""The first step of a build parses the archive files that are new to the cache."""
 
 import logging
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""From the archive to a published snapshot."""
+"""The pipeline leads from the archive to a published snapshot."""
 
 import logging
 import time
@@ -39,7 +39,7 @@ FEW_PAGES = 1000
 
 @dataclass(frozen=True, slots=True)
 class Pipeline:
-    """Builds and publishes one project's snapshots. Its caller holds the lock for building."""
+    """A pipeline builds and publishes one project's snapshots. Its caller holds the lock for building."""
 
     folder: Folder
     cache: ParseCache

@@ -1,4 +1,4 @@
-"""The pages that are left out by their site's word or the operator's, before anything is judged."""
+"""Find the pages that are left out by their site's word or the operator's, before anything is judged."""
 
 from collections.abc import Container, Iterable, Iterator
 

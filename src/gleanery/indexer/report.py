@@ -1,4 +1,4 @@
-"""A build's reasons, for the operator: what it decided about each URL, and what it learnt about each site."""
+"""A report tells the operator what a build decided about each URL, and what it learnt about each site."""
 
 import shutil
 import sqlite3
@@ -42,7 +42,7 @@ _SCHEMA = """
 
 
 class Verdict(Struct, frozen=True, array_like=True):
-    """What a build decided about one URL."""
+    """A verdict is what a build decided about one URL."""
 
     url: str
     rejection: Rejection | None
@@ -74,7 +74,7 @@ class Verdict(Struct, frozen=True, array_like=True):
 
 
 class SiteFilters(Struct, frozen=True):
-    """The filters of one site, and the lists that they were mined from."""
+    """These are the filters of one site, and the lists that they were mined from."""
 
     values: dict[str, dict[str, int]]
     """Searchable pages for each name and value."""
@@ -82,7 +82,7 @@ class SiteFilters(Struct, frozen=True):
 
 
 class Learnt(Struct, frozen=True):
-    """What a build learnt from the pages, for the operator to correct."""
+    """This is what a build learnt from the pages, for the operator to correct."""
 
     expanded: dict[str, tuple[str, ...]]
     """The words that each topic learnt from its pages."""
@@ -150,7 +150,7 @@ def _dictionary(database: sqlite3.Connection) -> zstd.ZstdDict:
 
 
 class Report:
-    """A snapshot's report, open for reading."""
+    """This reads a snapshot's report."""
 
     def __init__(self, snapshot: Path, *, thorough: bool = False) -> None:
         if not self.exists(snapshot):

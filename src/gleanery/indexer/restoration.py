@@ -1,4 +1,4 @@
-"""What a snapshot that can no longer be served still tells, so that the one that replaces it serves the same pages."""
+"""Read what an unusable snapshot still tells, so that the one that replaces it serves the same pages."""
 
 import sqlite3
 from contextlib import suppress

@@ -30,7 +30,7 @@ COPY = "copy"
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """What was decided about each page, and why. Lists and arrays have an element for each page of the corpus."""
+    """A selection says which pages are searchable, and why. Its lists have an element for each page of the corpus."""
 
     rejections: dict[int, Rejection]
     suspicions: list[str]

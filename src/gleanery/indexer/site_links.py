@@ -1,4 +1,4 @@
-"""The link graph of a snapshot: its shape, its sites, and the sites that would make good seeds."""
+"""Describe the link graph of a snapshot: its shape, its sites, and the sites that would make good seeds."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -16,7 +16,7 @@ _LEAST_SEARCHABLE_SHARE = 0.5
 
 
 class SiteLinks(Struct, frozen=True):
-    """How well one site is linked."""
+    """This says how well one site is linked."""
 
     host: str
     pages: int
@@ -30,7 +30,7 @@ class SiteLinks(Struct, frozen=True):
 
 
 class LinkSummary(Struct, frozen=True):
-    """The shape of a snapshot's link graph, and its sites."""
+    """A summary gives the shape of a snapshot's link graph, and its sites."""
 
     shape: Shape
     sites: tuple[SiteLinks, ...]

@@ -1,4 +1,4 @@
-"""A build's map and reduce steps. Each task's result is a file, so a build that failed resumes from them."""
+"""Run a build's map and reduce steps. Each task's result is a file, so a build that failed resumes from them."""
 
 import pickle
 from collections.abc import Callable, Sequence
@@ -24,7 +24,7 @@ FAN_IN = 4
 
 @dataclass(frozen=True, slots=True)
 class Partition(Generic[T]):
-    """A value in a file, which tasks hand to one another without going through the scheduler."""
+    """A partition is a value in a file, which tasks hand to one another without going through the scheduler."""
 
     store: Store
     name: str
@@ -40,7 +40,7 @@ class Partition(Generic[T]):
 
 
 class Tasks:
-    """Runs a build's steps on a runner, with their inputs and results in a store."""
+    """This runs a build's steps on a runner, with their inputs and results in a store."""
 
     def __init__(self, runner: Runner, store: Store, task_bytes: float) -> None:
         self.runner = runner

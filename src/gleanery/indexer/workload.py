@@ -30,7 +30,7 @@ LONGEST_WITHOUT_FULL_BUILD = 86400
 
 @dataclass(frozen=True, slots=True)
 class Workload:
-    """The pages of one build, and what it already knows of them."""
+    """A workload is the pages of one build, and what it already knows of them."""
 
     corpus: Corpus
     served: list[Verdict] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The second stage of parsing, which sums a page up for finding copies, judging topics and catching spam."""
+"""Analysis is the second stage of parsing. It sums a page up for finding copies, judging topics and catching spam."""
 
 from collections.abc import Sequence
 

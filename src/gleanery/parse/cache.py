@@ -45,7 +45,7 @@ class DamagedCacheError(GleaneryError):
 
 
 class CacheLocation(NamedTuple):
-    """Where a page's parts are. It is small, to be handed to tasks."""
+    """A location says where a page's parts are. It is small, to be handed to tasks."""
 
     file: str
     bounds: _Bounds
@@ -56,7 +56,7 @@ class CacheLocation(NamedTuple):
 
 
 class CachedParse(NamedTuple):
-    """One record's summary, with the places of its parts and of the record itself."""
+    """This is one record's summary, with the places of its parts and of the record itself."""
 
     summary: Summary
     place: CacheLocation
@@ -66,7 +66,7 @@ class CachedParse(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class ParseCache:
-    """The parsed form of a project's archive."""
+    """The cache holds the parsed form of a project's archive."""
 
     store: Store
     parse_config: ParseConfig
@@ -213,7 +213,7 @@ class ParseCache:
 
 
 class ParseCacheWriter:
-    """Gathers the results for one archive file, and stores them when the file is complete."""
+    """A writer gathers the results for one archive file, and stores them when the file is complete."""
 
     def __init__(self, cache: ParseCache) -> None:
         self._cache = cache

@@ -1,4 +1,4 @@
-"""All that the result of parsing depends on, besides the record."""
+"""The configuration is all that the result of parsing depends on, besides the record."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,7 +14,7 @@ _LATER_STAGES = ("parse.facts", "parse.config", "parse.parser")
 
 @dataclass(frozen=True, slots=True)
 class ParseConfig:
-    """The settings and code versions of the two stages. The versions travel with it, so a cluster agrees on them."""
+    """These are the two stages' settings and code versions, which travel with tasks so that a cluster agrees."""
 
     max_links: int
     for_topics: bool

@@ -1,4 +1,4 @@
-"""The first stage of parsing, which turns a record into a page, or says why it is none. It is the costly one."""
+"""Extraction is the first and costly stage of parsing. It turns a record into a page, or says why it is none."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The second stage's result for one page."""
+"""The facts are what analysis gives for one page."""
 
 from msgspec import Struct
 
@@ -9,7 +9,7 @@ from gleanery.topic.features import TopicFeatures
 
 
 class Facts(Struct, frozen=True, array_like=True, gc=False):
-    """What a build needs to know of a page without reading its text."""
+    """Facts are what a build needs to know of a page without reading its text."""
 
     title: str
     lang: str

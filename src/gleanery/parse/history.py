@@ -1,4 +1,4 @@
-"""What we hold of each URL now, given all that the archive says of it.
+"""Work out what we hold of each URL now, given all that the archive says of it.
 
 Failing to fetch a page is never evidence that it is gone. Only the site's own word removes it.
 """
@@ -19,7 +19,7 @@ _DOUBTS = ("failed", "blocked", "missing", "diverted")
 
 
 class UrlHistory(Struct, gc=False):
-    """The last page seen at a URL, and the events since then that still matter."""
+    """A history is the last page seen at a URL, and the events since then that still matter."""
 
     page: CachedParse | None = None
     changed_at: float = 0.0
@@ -77,7 +77,7 @@ class UrlHistory(Struct, gc=False):
 
 
 class UrlHistories:
-    """The history of each URL in the archive, by its key."""
+    """This folds the archive's records into a history for each URL."""
 
     def __init__(self, cache: ParseCache, sources: list[Source] | None = None) -> None:
         """Of these archive files, or else of all that have been parsed."""

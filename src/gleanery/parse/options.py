@@ -1,4 +1,4 @@
-"""The [archive] table of the settings."""
+"""This module declares the [archive] table of the settings."""
 
 from typing import Annotated
 
@@ -6,6 +6,8 @@ from msgspec import Meta, Struct
 
 
 class ArchiveOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    """These options limit the archive's size and the parsing of its records."""
+
     budget_mib: Annotated[
         float,
         Meta(

@@ -1,4 +1,4 @@
-"""The one parser of records, for crawl, import and rebuild alike. It runs in worker processes."""
+"""One parser serves crawl, import and rebuild alike. It runs in worker processes."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from gleanery.records import Capture, Note
 
 
 class Parser:
-    """A function from records to their results, which takes them through both stages and never raises."""
+    """A parser takes records through both stages, and never raises."""
 
     def __init__(self, max_links: int, for_topics: bool) -> None:
         self._max_links = max_links

@@ -14,7 +14,7 @@ _CLOCK_JUMP_SECONDS = 60
 
 
 class Recorder:
-    """The crawl's writer of the archive, which begins a new file whenever one is full."""
+    """A recorder writes the crawl's records, and begins a new file whenever one is full."""
 
     def __init__(self, spool: Path, cache: ParseCache, reserve: int = 0) -> None:
         """The open file lies in `spool`. `reserve` is the bytes to leave free for the next snapshot."""

@@ -1,4 +1,4 @@
-"""What is kept of a parsed record: a summary that a build holds in memory, and parts that it loads on demand."""
+"""A parsed record is kept as a summary that a build holds in memory, and parts that it loads on demand."""
 
 from typing import Literal, NamedTuple, TypeVar
 
@@ -38,7 +38,7 @@ _COMPRESSOR = zstd.ZstdCompressor(level=-1)  # making one costs more than using 
 
 
 class Summary(Struct, frozen=True, array_like=True, gc=False):
-    """What one record of the archive says of its URL."""
+    """A summary is what one record of the archive says of its URL."""
 
     url: str
     fetched_at: float
@@ -56,7 +56,7 @@ class Summary(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Parts(NamedTuple):
-    """A page in packed pieces, each of which can be read alone."""
+    """The parts are a page in packed pieces, each of which can be read alone."""
 
     links: bytes = b""
     anchors: bytes = b""
@@ -64,6 +64,8 @@ class Parts(NamedTuple):
 
 
 class ParseResult(NamedTuple):
+    """This is all that parsing gives for one record."""
+
     summary: Summary
     parts: Parts = Parts()
 

@@ -24,7 +24,7 @@ _Stamp = tuple[int, int, int] | None
 
 
 class CurrentSettings:
-    """The settings as their file has them now."""
+    """This gives the settings as their file has them now."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -43,7 +43,7 @@ class CurrentSettings:
 
 
 class CurrentSnapshot:
-    """The snapshot that the pointer names now, open for reading."""
+    """This keeps open the snapshot that the pointer names now."""
 
     def __init__(self, snapshots: Snapshots, open_snapshot: Callable[[Path], "Snapshot"]) -> None:
         self._snapshots, self._open_snapshot = snapshots, open_snapshot

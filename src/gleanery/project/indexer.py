@@ -1,4 +1,4 @@
-"""The writing half of a project: imports and builds, and the lock that a crawl takes too."""
+"""The indexer is the writing half of a project: builds, rollbacks, erasures, and the lock that a crawl takes too."""
 
 import errno
 import logging
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Indexer:
-    """Changes a folder's archive and snapshots, by one version of its settings. It can be sent to another process."""
+    """An indexer changes a folder's snapshots, by one version of its settings. It can be sent to another process."""
 
     folder: Folder
     settings: Settings

@@ -26,7 +26,7 @@ async def run_each(
 
 
 class Batcher(Generic[Task, Result]):
-    """A task never waits for company: a batch is whatever piled up while the workers were busy."""
+    """A batcher hands on whatever tasks piled up while the workers were busy. None waits for company."""
 
     def __init__(self, workers: Workers[Sequence[Task], list[Result]], timeout: float) -> None:
         self._workers = workers

@@ -1,4 +1,4 @@
-"""A stock Dask cluster. It schedules, balances and retries; we only hand it functions."""
+"""Run tasks on a stock Dask cluster. It schedules, balances and retries; we only hand it functions."""
 
 import asyncio
 import logging
@@ -27,7 +27,7 @@ _RELEASES = """{"Python": "%d.%d" % __import__("sys").version_info[:2]} | {
 
 
 class Cluster:
-    """A `Runner` on a Dask scheduler's workers."""
+    """This runner hands tasks to a Dask scheduler's workers."""
 
     def __init__(self, client: Any) -> None:
         self._client = client

@@ -19,16 +19,22 @@ Result = TypeVar("Result")
 
 
 class Runner(Protocol):
+    """A runner calls a function on each of many tasks."""
+
     def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
         """The results in order. Function and tasks must pickle, and a task may be run more than once."""
 
 
 class Inline:
+    """This runner does the tasks itself, one after another."""
+
     def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
         return [function(task) for task in tasks]
 
 
 class Pool:
+    """This runner spreads the tasks over processes on this machine."""
+
     def __init__(self, loop: asyncio.Runner, workers: Workers[Any, Any]) -> None:
         self._loop = loop
         self._workers = workers

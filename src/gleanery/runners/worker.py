@@ -1,4 +1,4 @@
-"""The program that each process of `Workers` runs."""
+"""Each process of `Workers` runs this program."""
 
 import gc
 import os

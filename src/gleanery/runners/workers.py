@@ -1,4 +1,4 @@
-"""Worker processes for an event loop.
+"""Run tasks in worker processes, from an event loop.
 
 Parsers are C code fed by strangers. The standard pools break as a whole when one process dies, cannot stop a
 single task, and import the caller's main module again; this one does none of that. Workers start on demand, and
@@ -32,6 +32,8 @@ def cores() -> int:
 
 
 class Workers(Generic[Task, Result]):
+    """This pool of processes survives a task that crashes or hangs."""
+
     def __init__(self, prepare: Callable[[], Callable[[Task], Result]], size: int | None = None) -> None:
         """`prepare` runs once in each process, and gives the function that does the tasks."""
         self.size = size or cores()

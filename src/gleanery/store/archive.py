@@ -25,7 +25,7 @@ _ERA = re.compile(r"\.era(\d+)\.")
 
 
 class Source(NamedTuple):
-    """A sealed file of the archive. Those of release 0.1.0 do not say whether they were crawled or imported."""
+    """A source is a sealed file of the archive. Those of release 0.1.0 do not say who wrote them."""
 
     name: str
     size: int
@@ -68,7 +68,7 @@ def recover(spool: Path, store: Store) -> None:
 
 
 class ArchiveFile:
-    """A file of the archive that is being written in `spool`. Readers see it once it is sealed."""
+    """This file of the archive is being written in `spool`. Readers see it once it is sealed."""
 
     def __init__(self, spool: Path, store: Store, origin: Origin = "import") -> None:
         spool.mkdir(exist_ok=True)

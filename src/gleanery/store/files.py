@@ -17,7 +17,7 @@ DRAFTS = "derived/drafts"
 
 @dataclass(frozen=True)
 class LocalStore(Store):
-    """The store in the project's own folder."""
+    """This store keeps its files in the project's own folder."""
 
     root: Path
 

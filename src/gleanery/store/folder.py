@@ -1,4 +1,4 @@
-"""The layout of a project's folder, and the writes that must be all or nothing."""
+"""Lay out a project's folder, and make the writes that must be all or nothing."""
 
 import logging
 import os
@@ -27,7 +27,7 @@ class BusyError(GleaneryError):
 
 @dataclass(frozen=True, slots=True)
 class Folder:
-    """The paths of a project's parts."""
+    """A folder gives the paths of a project's parts, and its locks."""
 
     root: Path
 

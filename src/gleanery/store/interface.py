@@ -1,4 +1,4 @@
-"""What every kind of store can do."""
+"""This interface says what every kind of store can do."""
 
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 
 class Store(ABC):
-    """Named files, each of which appears whole or not at all. A store can be pickled for a task on another machine."""
+    """A store holds named files, each of which appears whole or not at all. It can be sent to another machine."""
 
     @abstractmethod
     def draft(self) -> Path:

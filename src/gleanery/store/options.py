@@ -1,4 +1,4 @@
-"""The [storage] table of the settings."""
+"""This module declares the [storage] table of the settings."""
 
 from typing import Annotated
 
@@ -6,6 +6,8 @@ from msgspec import Meta, Struct
 
 
 class StorageOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    """These options say where the archive and derived files are kept."""
+
     url: Annotated[
         str,
         Meta(

@@ -1,4 +1,4 @@
-"""A store that every machine of a cluster can reach: S3 or HDFS, through fsspec."""
+"""Shared storage is S3 or HDFS, through fsspec, which every machine of a cluster can reach."""
 
 import secrets
 import shutil
@@ -24,7 +24,7 @@ _HASTY = {"connect_timeout": 3, "read_timeout": 5, "retries": {"max_attempts": 1
 
 @dataclass(frozen=True)
 class SharedStore(Store):
-    """A store on S3 or HDFS. Credentials never travel with it: each machine takes its own from its environment."""
+    """This store is on S3 or HDFS. Credentials never travel with it: each machine has its own in its environment."""
 
     options: StorageOptions
 

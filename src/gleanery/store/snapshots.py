@@ -43,12 +43,14 @@ class HeldError(GleaneryError):
 
 
 class File(msgspec.Struct, frozen=True):
+    """A file of a snapshot is known by its size and checksum."""
+
     size: int
     sha256: str
 
 
 class Manifest(msgspec.Struct, frozen=True):
-    """What a snapshot is, and which files a replica needs to serve it."""
+    """A manifest says what a snapshot is, and which files a replica needs to serve it."""
 
     format: int
     id: str
@@ -126,7 +128,7 @@ def checksum(path: Path) -> File:
 
 
 class Snapshots:
-    """The folder of a project's snapshots. One process publishes; any may read, or roll back."""
+    """This is the folder of a project's snapshots. One process publishes; any may read, or roll back."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

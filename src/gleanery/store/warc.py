@@ -34,7 +34,7 @@ _EVENTS = get_args(get_type_hints(Note)["event"])
 
 
 class Member(NamedTuple):
-    """A stretch of one of our files: one record, or damage."""
+    """A member is a stretch of one of our files: one record, or damage."""
 
     start: int
     end: int
