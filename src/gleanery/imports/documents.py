@@ -39,7 +39,7 @@ _NAME_WORD = re.compile("[a-z]+")
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_].*)?")
 
 
-class Document(msgspec.Struct, frozen=True):
+class StoredRecord(msgspec.Struct, frozen=True):
     """A record as the archive stores it, in JSON."""
 
     url: str
@@ -102,7 +102,7 @@ class DocumentReader:
             raise ValueError(f"{text[:100]!r} is not a web address" if text else f"its {name} is empty")
         return url
 
-    def _document(self, url: str, fields: dict[str, object], place: str) -> Document:
+    def _document(self, url: str, fields: dict[str, object], place: str) -> StoredRecord:
         if fields.keys() > _EXPORTED | {"facets"}:
             self._report.note(place, "is from an export, so its site, relevance, topics, type and numbers are left out")
             fields = {name: value for name, value in fields.items() if name not in _EXPORTED | _OPTIONALLY_EXPORTED}
@@ -123,7 +123,7 @@ class DocumentReader:
         if not (title.strip() or text.strip() or facets):
             raise ValueError("it has neither a title nor a text, nor any other field")
         title = " ".join(_CONTROL.sub(" ", title).split()) or _stand_in_title(facets)
-        return Document(url, title, text, tag[1] if tag else "", first, facets)
+        return StoredRecord(url, title, text, tag[1] if tag else "", first, facets)
 
     def _day(self, text: str, place: str) -> tuple[str, bool]:
         """The first day that the text names, if any, and whether that is all that it says."""
