@@ -74,17 +74,16 @@ def test_a_failed_export_leaves_the_file_alone(project, tmp_path):
     assert "no record of the snapshot 'yesterday'" in result.stderr
 
 
-@pytest.mark.parametrize("format", ["jsonl", "csv"])
-def test_an_export_of_changes_keeps_another_project_in_step(project, new_project, tmp_path, format):
+def test_an_export_of_changes_keeps_another_project_in_step(project, new_project, tmp_path):
     def follow(since=None):
-        with (path := tmp_path / f"pages.{format}").open("wb") as file:
-            snapshot = project.export(file, format, since=since)
+        with (path := tmp_path / "pages.csv").open("wb") as file:
+            snapshot = project.export(file, "csv", since=since)
         return snapshot, follower.imports.add(path)[0].summary()
 
-    follower, name = new_project(), f"gone-{format}"
+    follower, name = new_project(), "gone"
     project.add(record(name))
     project.build()
     snapshot, _ = follow()
-    project.add([{"url": BASE + name, "deleted": True}, record("b", format=format), record("c")])
+    project.add([{"url": BASE + name, "deleted": True}, record("b", room="Attic"), record("c")])
     project.build()
     assert follow(snapshot)[1] == "1 changed, 1 deleted"

@@ -15,7 +15,7 @@ from gleanery.imports.table_records import TABLE_SUFFIXES, TableRecords, lists_r
 from gleanery.imports.warcs import WARC_ENDINGS, WarcImporter
 from gleanery.records import Note
 from gleanery.store.folder import Folder
-from gleanery.typed_files.tables import Table, UnreadableSpreadsheet
+from gleanery.typed_files.tables import TypedTable, UnreadableSpreadsheet
 
 UPLOAD_SUFFIXES = tuple(dict.fromkeys([*MEDIA_TYPES, *JSON_SUFFIXES, *TABLE_SUFFIXES]))
 """The files of documents and of records. WARC files, which keep their own dates, cannot be replaced or withdrawn."""
@@ -70,7 +70,7 @@ class SourceReader:
     def finish(self) -> None:
         self._warcs.finish()
 
-    def _tables(self, path: Path, label: str) -> list[Table] | None:
+    def _tables(self, path: Path, label: str) -> list[TypedTable] | None:
         """None for a document, as a spreadsheet is if it lists no records."""
         suffix = path.suffix.lower()
         if suffix not in TABLE_SUFFIXES:
@@ -87,7 +87,7 @@ class SourceReader:
             raise UsageError(f"Found no records in {label}: {_NO_HEADER}.")
         return tables
 
-    def _add_tables(self, tables: list[Table], label: str, origin: bytes | None) -> None:
+    def _add_tables(self, tables: list[TypedTable], label: str, origin: bytes | None) -> None:
         for table in tables:
             if table.header:
                 self.add_records(TableRecords(table, label, self._spelling, self._batch.report), origin)

@@ -11,7 +11,7 @@ from gleanery.errors import UsageError
 from gleanery.imports.columns import Spelling, number_readers
 from gleanery.imports.documents import OWN_FIELDS, URL_FIELDS, field_name
 from gleanery.imports.report import ImportReport
-from gleanery.typed_files.tables import SPREADSHEET_SUFFIXES, Cell, Table, cell_text, read_tables
+from gleanery.typed_files.tables import SPREADSHEET_SUFFIXES, Cell, TypedTable, cell_text, read_tables
 
 TABLE_SUFFIXES = (".csv", ".tsv", *SPREADSHEET_SUFFIXES)
 
@@ -20,11 +20,11 @@ _ADDRESS = re.compile(r"https?://\S+", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum", re.IGNORECASE)
 
 
-def tables_of(path: Path) -> list[Table]:
+def tables_of(path: Path) -> list[TypedTable]:
     return list(read_tables(path, _find_header))
 
 
-def lists_records(table: Table) -> bool:
+def lists_records(table: TypedTable) -> bool:
     """A report may have a column of links too, but a table of records calls it `url` or has a title for each."""
     names = {field_name(name) for name in table.header or ()}
     return "url" in names or bool(names & {"title", "name"})
@@ -45,7 +45,7 @@ def _find_header(rows: list[list[str]]) -> int | None:
 class TableRecords:
     """The records of a table. Its numbers are respelt, and its rows that have no URL are reported as skipped."""
 
-    def __init__(self, table: Table, label: str, spelling: Spelling, report: ImportReport) -> None:
+    def __init__(self, table: TypedTable, label: str, spelling: Spelling, report: ImportReport) -> None:
         self._table = table
         self._label = f"{label}, sheet {table.sheet!r}" if table.sheet else label
         self._prefix = f"{self._label}, {'row' if table.sheet else 'line'} "

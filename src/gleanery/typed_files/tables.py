@@ -43,7 +43,7 @@ class UnreadableSpreadsheet(UsageError):
 
 
 @dataclass(frozen=True)
-class Table:
+class TypedTable:
     """A table is a header and the rows below it, which can be iterated over more than once."""
 
     sheet: str
@@ -91,7 +91,7 @@ def split_rows(text: str, name: object = "The text") -> list[tuple[int, list[str
     return [(number, [*map(cell_text, cells)]) for number, cells in rows]
 
 
-def read_tables(path: Path, find_header: FindHeader) -> Iterator[Table]:
+def read_tables(path: Path, find_header: FindHeader) -> Iterator[TypedTable]:
     """A table for each sheet, or the one of a text file. Titles and notes above a header are passed over."""
     if path.suffix.lower() in SPREADSHEET_SUFFIXES:
         for name, rows in _sheets(path):
@@ -111,10 +111,10 @@ def cell_text(cell: Cell) -> str:
     return plain_number(cell) if isinstance(cell, float) else str(cell)
 
 
-def _table(sheet: str, rows: Callable[[], Iterable[Row]], top: Iterable[Row], find_header: FindHeader) -> Table:
+def _table(sheet: str, rows: Callable[[], Iterable[Row]], top: Iterable[Row], find_header: FindHeader) -> TypedTable:
     candidates = [[*map(cell_text, cells)] for _, cells in islice(top, _HEADER_WITHIN_ROWS)]
     place = find_header(candidates)
-    return Table(sheet, None, rows) if place is None else Table(sheet, candidates[place], rows, place + 1)
+    return TypedTable(sheet, None, rows) if place is None else TypedTable(sheet, candidates[place], rows, place + 1)
 
 
 def _parse(lines: Iterable[str], separator: str, name: object, strict: bool) -> Iterator[Row]:
