@@ -27,7 +27,10 @@ def documents():
             "url": f"https://example.org/lessons/{number}",
             "title": f"Grammar lesson {number}",
             "text": f"It teaches grammar with {'irregular verbs' if number % 2 else 'plural nouns'}. n{number}",
-            "facets": {"level": [("Beginner", "Intermediate", "Advanced")[number % 3]], "unit": [f"Unit {number}"]},
+            "facets": {
+                "level": [("Beginner", "Intermediate", "Advanced")[number % 3]],
+                "unit": [f"Unit {max(number, 1)}"],
+            },
         }
     for number, value in enumerate(AWKWARD_VALUES):
         url = f"https://example.net/gadgets?id={number}&view=full"

@@ -4,14 +4,17 @@ Every tag is made here, and all that comes from the page is escaped.
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from operator import attrgetter, itemgetter
 
 from markupsafe import Markup
 
-from gleanery.markdown import link_target
 from gleanery.structure import CELL_SEPARATOR, Block, BlockKind, Structure
+
+Spans = Sequence[tuple[int, int]]
+Resolver = Callable[[str], str | None]
+"""Gives the address of one of the page's links, if it is safe to follow."""
 
 LANDING = "match"
 """The id of the element at which the view opens."""
@@ -22,20 +25,19 @@ _TAGS = {BlockKind.CODE: "pre", BlockKind.QUOTE: "blockquote"}
 
 
 def page_html(
-    url: str, title: str, text: str, structure: Structure, marks: Sequence[tuple[int, int]], landing: int | None
+    title: str, text: str, structure: Structure, marks: Spans, landing: int | None, resolve: Resolver
 ) -> Markup:
     """`marks` are spans of the text, in order. `landing` is the offset at which the view should open."""
     blocks = list(structure.blocks(text))
     if blocks and text[blocks[0].start : blocks[0].end] == title:
         del blocks[0]  # the view's own heading says it
-    return Markup("".join(_HtmlWriter(url, text, structure, marks, landing).write(blocks)))
+    return Markup("".join(_HtmlWriter(text, structure, marks, landing, resolve).write(blocks)))
 
 
 class _HtmlWriter:
-    def __init__(
-        self, url: str, text: str, structure: Structure, marks: Sequence[tuple[int, int]], landing: int | None
-    ) -> None:
-        self._url, self._text, self._links, self._marks, self._landing = url, text, structure.links, marks, landing
+    def __init__(self, text: str, structure: Structure, marks: Spans, landing: int | None, resolve: Resolver) -> None:
+        self._text, self._links, self._marks = text, structure.links, marks
+        self._landing, self._resolve = landing, resolve
         self._lists: list[str] = []
         """The tags of the open lists, each of which has an open item."""
         self._ranks: list[int] = []
@@ -104,7 +106,7 @@ class _HtmlWriter:
             if link.start >= end:
                 break
             first, last = max(link.start, start), min(link.end, end)
-            if first < last and (target := link_target(self._url, link.href)):
+            if first < last and (target := self._resolve(link.href)):
                 words = self._marked(first, last)
                 parts += [self._marked(start, first), f'<a href="{escape(target)}" rel="nofollow">{words}</a>']
                 start = last

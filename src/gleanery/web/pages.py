@@ -11,16 +11,18 @@ from msgspec.structs import replace
 from starlette.concurrency import run_in_threadpool
 
 from gleanery.fragments import locate
+from gleanery.markdown import link_target
 from gleanery.queries import MAX_TEXT, Count, Results
 from gleanery.search.highlighting import find_marks
 from gleanery.web import answers, links
 from gleanery.web.page_html import page_html
 from gleanery.web.parameters import Bounds, Browse, PageAddress, Search, Typing, Values, parse, unknown
-from gleanery.web.rendering import base_of, redirect, render
+from gleanery.web.rendering import base_of, reachable, redirect, render
 from gleanery.web.tokens import sign_in, snapshot_for
 
 _LANGUAGE_TAG = re.compile(r"(?:^|,)\s*([A-Za-z]{2,3}(?:-\w{1,8})*)")
 _MOST_LANGUAGES = 8
+_MANY_VALUES = 10
 
 router = APIRouter()
 
@@ -82,7 +84,11 @@ def cached_page(request: Request) -> Response:
     marks = find_marks(text, words, entry.lang) if words.strip() else []
     place = locate(fragment, text, structure)
     landing = next((start for start, _ in marks if start > len(entry.title)), None) if place is None else place
-    body = page_html(entry.url, entry.title, text, structure, marks, landing)
+
+    def resolve(href: str) -> str | None:
+        return (target := link_target(entry.url, href)) and reachable(request, target)
+
+    body = page_html(entry.title, text, structure, marks, landing, resolve)
     return render(request, "cached.html", page=entry, body=body)
 
 
@@ -100,10 +106,10 @@ async def robots(request: Request) -> Response:
 
 
 def filters_to_show(results: Results, search: Search) -> dict[str, list[Count]]:
-    """One that every result passes narrows nothing, and is left out unless it is in use. A range may list no values."""
+    """Leave out a filter that every result passes, or whose values only number the results, unless it is in use."""
     in_use = {name.removeprefix("-").casefold() for name, _ in search.filters()}
     dividing = {name for name, span in results.ranges.items() if span.low < span.high}
-    dividing |= {name for name, counts in results.facets.items() if any(each.count < results.total for each in counts)}
+    dividing |= {name for name, counts in results.facets.items() if _divides(counts, results.total)}
     if "language" in results.facets:
         dividing.discard("lang")  # the same languages, as codes
     return {
@@ -111,6 +117,11 @@ def filters_to_show(results: Results, search: Search) -> dict[str, list[Count]]:
         for name in [*results.facets, *results.ranges]
         if name in dividing or name.casefold() in in_use
     }
+
+
+def _divides(counts: list[Count], total: int) -> bool:
+    is_numbering = len(counts) >= _MANY_VALUES and all(each.count == 1 for each in counts)
+    return not is_numbering and any(each.count < total for each in counts)
 
 
 def _languages(request: Request) -> tuple[str, ...]:

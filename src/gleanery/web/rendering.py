@@ -1,5 +1,6 @@
 """Answers are turned into JSON, HTML and XML here."""
 
+import html
 import re
 from datetime import UTC, datetime
 from functools import lru_cache, partial
@@ -24,6 +25,7 @@ _MEDIA_TYPES = {
 }
 # Crawled text can hold characters that XML forbids even when escaped; one would make a reader drop the whole feed.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_MARK = re.compile("<mark>(.*?)</mark>")
 
 
 def searcher_of(request: Request) -> Searcher:
@@ -95,6 +97,11 @@ def _address(url: str) -> str:
     return unquote(url.removeprefix(LOCAL).split("://", 1)[-1]).removeprefix("www.").removesuffix("/")
 
 
+def _marked_words(snippet: str) -> str:
+    """A snippet's marks hold what a search really matched, such as the completion of a half-typed word."""
+    return " ".join(dict.fromkeys(html.unescape(word).lower() for word in _MARK.findall(snippet)))
+
+
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -117,4 +124,11 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals["links"] = links
-_templates.filters |= {"moment": _moment, "day": _day, "address": _address, "counted": _counted, "markdown": _markdown}
+_templates.filters |= {
+    "moment": _moment,
+    "day": _day,
+    "address": _address,
+    "counted": _counted,
+    "markdown": _markdown,
+    "marked_words": _marked_words,
+}
