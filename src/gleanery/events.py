@@ -1,4 +1,4 @@
-"""Things that happened, with named values, for a structured log. Nothing hears them unless one is switched on."""
+"""Events are recorded with named values, for the structured log. Nothing hears them unless that is switched on."""
 
 import logging
 

@@ -55,7 +55,7 @@ class LoggedSearch(Struct, frozen=True):
 
 
 class Requests(NamedTuple):
-    """The requests to one route that got one status, and whose time fell in one band."""
+    """This counts the requests to one route that got one status, and whose time fell in one band."""
 
     route: str
     status: int

@@ -117,3 +117,10 @@ def test_one_ipv6_network_is_one_visitor_but_mapped_addresses_are_many():
     addresses = ["2001:db8::1", "2001:db8::2", "::ffff:192.0.2.1", "::ffff:192.0.2.2"]
 
     assert [limiter.wait(address, 1, now=0) for address in addresses] == [0, 60, 0, 0]
+
+
+def test_a_token_that_cannot_be_made_lets_nobody_in(copy, serve):
+    (copy.folder.state / "console.token").unlink(missing_ok=True)
+    (copy.folder.state / "console.token").mkdir()
+
+    assert serve(copy).get("/console/").status_code == 401

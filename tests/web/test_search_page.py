@@ -86,6 +86,7 @@ def test_a_chosen_value_is_never_folded_away(client):
 
 def test_the_page_says_what_it_could_not_use(client):
     assert "There is no parameter 'srot'" in words(client.get("/?q=zebra&srot=date").text)
+    assert '"/?q=zebra">Search for the words alone' in client.get("/?q=zebra&filter=gone:x").text
     reversed_dates = words(client.get("/?q=zebra&since=2024-03&until=2023").text)
     assert "Search from 2023 to Mar 2024" in reversed_dates and "spelling" not in reversed_dates
 

@@ -1,4 +1,5 @@
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -6,9 +7,11 @@ import subprocess
 import httpx2
 import pytest
 
+from gleanery import Project
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.web.server import serve
-from tests.projects import COMMAND
+from tests.consoles import wait_for
+from tests.projects import COMMAND, paths
 
 
 def test_a_taken_port_is_named_with_the_way_out(stocked):
@@ -35,3 +38,12 @@ def test_several_workers_share_a_port_and_stop_on_interrupt(stocked):
 
     assert reply.json()["total"] == 1
     assert "Traceback" not in log
+
+
+def test_a_backup_without_what_builds_make_is_restored_by_starting(stocked, tmp_path):
+    left_out = shutil.ignore_patterns("derived", "snapshots")
+    restored = Project(shutil.copytree(stocked.folder.root, tmp_path / "restored", ignore=left_out))
+    with (daemon := restored.keeper()).in_background():
+        wait_for(lambda: daemon.published)
+
+    assert paths(restored) == paths(stocked)

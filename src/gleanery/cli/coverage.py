@@ -1,4 +1,4 @@
-"""The command that compares two search engines."""
+"""This command compares two search engines."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

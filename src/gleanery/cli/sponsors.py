@@ -1,4 +1,4 @@
-"""The commands that manage sponsored results."""
+"""These commands manage sponsored results."""
 
 from typing import TYPE_CHECKING
 

@@ -31,6 +31,8 @@ Outcomes = Mapping[tuple[int, int], float]
 
 
 class SamplingPlan(Struct, frozen=True):
+    """A sampling plan says how pages are drawn, and how many."""
+
     name: str
     sampler: Sampler
     max_pages: int
@@ -48,6 +50,8 @@ class SamplingPlan(Struct, frozen=True):
 
 
 class Recapture(Struct, frozen=True):
+    """A recapture says how much of one engine's sample the other engine holds."""
+
     examined: int
     """Distinct pages that were drawn from one engine."""
     share: float
@@ -55,6 +59,8 @@ class Recapture(Struct, frozen=True):
 
 
 class Coverage(Struct, frozen=True):
+    """A coverage estimate gives the size of this engine beside another, and what it has yet to find."""
+
     ratio: float
     """This engine's size over the other's."""
     low: float

@@ -1,4 +1,4 @@
-"""All that an estimate may ask of a search engine."""
+"""These protocols hold all that an estimate may ask of a search engine."""
 
 from typing import Protocol
 
@@ -8,12 +8,16 @@ from gleanery.queries import Filters, Query, Results
 
 
 class Document(Struct, frozen=True):
+    """A document is a page as an estimate compares it."""
+
     url: str
     title: str
     text: str
 
 
 class Index(Protocol):
+    """An index is a search engine that can be sampled, here or on another server."""
+
     name: str
     """For messages."""
 

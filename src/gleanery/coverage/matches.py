@@ -1,4 +1,4 @@
-"""Draw one of a query's matches, each with the same chance.
+"""One of a query's matches is drawn here, each with the same chance.
 
 The top results of random words favour long and well-ranked pages (Bar-Yossef and Gurevich 2006). An engine that counts
 its matches exactly allows better (Dasgupta, Zhang and Das 2009, who narrow by attributes): while there are more
@@ -22,7 +22,7 @@ _WORDS_TRIED = 6
 
 
 class MatchSampler:
-    """It remembers what it has asked, so later draws cost less."""
+    """A match sampler draws pages. It remembers what it has asked, so later draws cost less."""
 
     def __init__(self, index: Index, text: str = "", filters: Filters = ()) -> None:
         self.total = count(index, text, filters)

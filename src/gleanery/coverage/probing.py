@@ -1,4 +1,4 @@
-"""Does an engine hold a page, at the same address or at any other?"""
+"""Probing finds out whether an engine holds a page, at the same address or at any other."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -19,6 +19,8 @@ _OPENING = 5000
 
 
 class Prober:
+    """A prober looks for pages in one index, by their addresses and then by their rare words."""
+
     def __init__(self, index: Index, background: Iterable[Document]) -> None:
         """A word is rare if few of the `background` pages hold it."""
         self._index = index

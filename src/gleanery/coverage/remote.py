@@ -1,4 +1,4 @@
-"""Another Gleanery server, as a coverage estimate sees it: through its public API, at the pace that it allows."""
+"""A coverage estimate reads another Gleanery server through its public API, at the pace that it allows."""
 
 import asyncio
 import logging
@@ -53,7 +53,7 @@ def open_remote(
 
 
 class RemoteIndex:
-    """An `Index` that another server holds."""
+    """A remote index is an `Index` that another server holds."""
 
     def __init__(self, peer: Peer, has_token: bool, loop: asyncio.Runner, hosts: Hosts) -> None:
         self.name = f"{peer.url}/"

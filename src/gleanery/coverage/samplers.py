@@ -1,4 +1,4 @@
-"""Four ways to draw pages from an engine. Each gives a draw: a function whose calls are independent of one another."""
+"""There are four ways to draw pages from an engine. Each gives a function whose calls are independent draws."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache

@@ -1,4 +1,4 @@
-"""Pages' addresses, as an operator types them."""
+"""Pages' addresses are read here as an operator types them."""
 
 from gleanery import urls
 from gleanery.errors import UsageError

@@ -1,4 +1,4 @@
-"""The operator's corrections are written into the settings here. It also finds where one would help most."""
+"""The operator's corrections are written into the settings here, and the pages that most need one are found."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice

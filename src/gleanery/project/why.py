@@ -20,7 +20,7 @@ _UNKNOWN = (_NEVER_SEEN.reason, OTHER_HOST.reason)
 
 
 class Explanation(Struct, frozen=True):
-    """What the crawl and the last build made of one URL."""
+    """An explanation holds what the crawl and the last build made of one URL."""
 
     url: str
     searchable: bool

@@ -1,4 +1,4 @@
-"""A log of searches, as people type it or save it from a spreadsheet."""
+"""A log of searches is read here as people type it, or save it from a spreadsheet."""
 
 import re
 from collections import Counter

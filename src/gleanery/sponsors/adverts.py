@@ -1,4 +1,4 @@
-"""What a sponsor buys, and which searches it is shown for."""
+"""An advert is what a sponsor buys. This module checks one, and chooses those to show for a search."""
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
@@ -21,6 +21,8 @@ Refusal = Literal["forged", "expired", "replayed", "same visitor", "budget spent
 
 
 class Advert(Struct, frozen=True):
+    """An advert is a link that is shown for some keywords, at a price for each click."""
+
     keywords: tuple[str, ...]
     title: str
     url: str
@@ -33,7 +35,7 @@ class Advert(Struct, frozen=True):
 
 
 class Account(Struct, frozen=True):
-    """One line of the report. Amounts are in whole units."""
+    """An account is one line of the report. Its amounts are in whole units."""
 
     id: int
     url: str

@@ -1,4 +1,4 @@
-"""Take sponsors' orders, choose their links for a search, and settle their clicks."""
+"""The agency takes sponsors' adverts, chooses their links for a search, and settles their clicks."""
 
 import logging
 import sqlite3
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class Agency:
-    """Safe to use from many threads and processes. Only `add` makes the ledger's file."""
+    """An agency can be used from many threads and processes. Only `add` makes the ledger's file."""
 
     def __init__(self, ledger: Path, key: Callable[[], str], clock: Callable[[], float] = time.time) -> None:
         self._path, self._key, self._clock = ledger, key, clock

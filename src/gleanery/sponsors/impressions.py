@@ -1,4 +1,4 @@
-"""The token in a sponsored link. It proves that we showed the advert, and when, so a search need write nothing."""
+"""The token in a sponsored link proves that we showed the advert, and when, so a search need write nothing."""
 
 import hmac
 import re
@@ -14,6 +14,8 @@ _TOKEN = re.compile(r"(([0-9]{1,18})\.([0-9]{1,18})\.([\w-]+))\.([\w-]+)", re.AS
 
 
 class Impression(NamedTuple):
+    """An impression is one showing of an advert, as its token describes it."""
+
     advert: int
     expires_at: int
     nonce: str

@@ -17,6 +17,8 @@ from gleanery.web.rendering import base_of, reachable, searcher_of
 
 
 class StoredPage(Struct, frozen=True):
+    """A stored page is the text that the index holds of one URL."""
+
     url: str
     title: str
     text: str

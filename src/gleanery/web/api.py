@@ -16,10 +16,14 @@ router = APIRouter()
 
 
 class Suggestions(Struct, frozen=True):
+    """These are ways to finish a search, the best first."""
+
     suggestions: list[str]
 
 
 class Health(Struct, frozen=True):
+    """This names the snapshot being served, and gives its age in seconds."""
+
     snapshot: str
     built_at: float
     age: float

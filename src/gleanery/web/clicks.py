@@ -1,4 +1,4 @@
-"""The address behind each sponsored link."""
+"""A sponsored link leads here, to be counted and sent on."""
 
 from http import HTTPStatus
 

@@ -1,4 +1,4 @@
-"""Decide where a search runs: on the event loop, or in a thread."""
+"""A search runs either on the event loop or in a thread."""
 
 from time import monotonic
 
@@ -15,7 +15,7 @@ _CAUTION_FACTOR = 10
 
 
 class Dispatcher:
-    """A hop to a thread adds to every search, but a slow search on the loop holds up every visitor.
+    """The dispatcher chooses. A thread adds to every search, but a slow search on the loop holds up every visitor.
 
     So light searches run on the loop and the rest in threads. If a light one proves slow, as on a huge index or a
     cold disk, they all go to threads for ten times as long as it took.

@@ -1,4 +1,4 @@
-"""The application of an edge: the public one, and a route that tells how the edge is doing."""
+"""An edge's application is the public one, with a route that tells how the edge is doing."""
 
 from contextlib import suppress
 from time import time
@@ -19,12 +19,14 @@ from gleanery.web.tokens import snapshot_for
 
 
 class EdgeState(Struct, frozen=True):
+    """This says which snapshot an edge serves, and where it runs the stages of a search."""
+
     snapshot: str
     age: float
     """Seconds since the snapshot was built."""
     checked_at: float | None
     placements: dict[str, Outcome]
-    """Empty while no trip to the origin could pay."""
+    """Empty while no call to the origin could pay."""
 
 
 def create_edge_app(edge: Edge, loopback_host: str | None) -> FastAPI:

@@ -1,4 +1,4 @@
-"""The structured log: one JSON object a line, for each event, warning and error."""
+"""The structured log has one JSON object a line, for each event, warning and error."""
 
 import logging
 import sys

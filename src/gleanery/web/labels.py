@@ -12,7 +12,7 @@ _RANGE = re.compile(rf"({_NUMBER})?\.\.({_NUMBER})?")
 
 
 class Labels:
-    """Only the words on a page change. Links and the API keep the names and values that the index has."""
+    """Labels change only the words on a page. Links and the API keep the names and values that the index has."""
 
     def __init__(self, site_names: Mapping[str, str]) -> None:
         self._site_names = {site_key(site): name for site, name in site_names.items()}

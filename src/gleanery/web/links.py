@@ -16,6 +16,8 @@ _PAGES_EITHER_SIDE = 2
 
 
 class Narrowing(NamedTuple):
+    """A narrowing is a filter, date or earlier search that is in force."""
+
     label: str
     without: str
     """The link that takes it off."""
@@ -24,12 +26,16 @@ class Narrowing(NamedTuple):
 
 
 class OrderLink(NamedTuple):
+    """An order link gives the same results in another order."""
+
     label: str
     href: str
     is_current: bool
 
 
 class PageLinks(NamedTuple):
+    """Page links lead to the other pages of the same results."""
+
     current: int
     pages: dict[int, str]
     """The nearby pages' links, by number."""

@@ -1,4 +1,4 @@
-"""Describe the API from the records that it really reads and writes, as OpenAPI and as a page."""
+"""The API is described from the records that it really reads and writes, as OpenAPI and as a page."""
 
 from typing import Any
 

@@ -22,6 +22,8 @@ Offset = Annotated[int, Meta(ge=0, le=MAX_WINDOW, description="How many hits to 
 
 
 class Parameters(Struct, frozen=True, omit_defaults=True):
+    """Parameters are a record that a query string can hold."""
+
     def query_string(self) -> str:
         """This is the inverse of `parse`."""
         return urlencode(to_builtins(self), doseq=True, safe=":/")
@@ -97,6 +99,8 @@ class Search(Parameters, frozen=True):
 
 
 class Values(Parameters, frozen=True):
+    """These choose which of a facet's values to list."""
+
     facet: Annotated[str, Meta(description="The name of the facet whose values to list.")] = ""
     find: Annotated[str, Meta(description="Only values that hold this text.", max_length=200)] = ""
 
@@ -110,10 +114,14 @@ class Bounds(Parameters, frozen=True):
 
 
 class Typing(Parameters, frozen=True):
+    """This is a search that is still being typed."""
+
     q: Annotated[str, Meta(description="What has been typed so far.")] = ""
 
 
 class Browse(Parameters, frozen=True):
+    """These choose a band of relevance to a topic."""
+
     topic: Annotated[str, Meta(description="A topic's name. Without one, each page counts for its best topic.")] = ""
     min: Annotated[float, Meta(ge=0, le=1, description="The lowest relevance, inclusive.")] = 0.0
     max: Annotated[float, Meta(ge=0, le=1, description="The highest relevance, inclusive.")] = 1.0
@@ -122,6 +130,8 @@ class Browse(Parameters, frozen=True):
 
 
 class PageAddress(Parameters, frozen=True):
+    """This names one page."""
+
     url: Annotated[str, Meta(description="The page's url or link, as a hit gives it.")]
 
 

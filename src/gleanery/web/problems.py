@@ -1,4 +1,4 @@
-"""Tell a visitor what went wrong: as JSON to a program, as a page to a person."""
+"""A visitor is told what went wrong: a program in JSON, and a person on a page."""
 
 import logging
 from http import HTTPStatus
@@ -15,7 +15,7 @@ _log = logging.getLogger(__name__)
 
 
 class Problem(Struct, frozen=True):
-    """The reply to a request that cannot be answered."""
+    """A problem is the reply to a request that cannot be answered."""
 
     detail: str
 

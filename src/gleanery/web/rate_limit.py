@@ -1,4 +1,4 @@
-"""How long must a visitor wait before the next request?"""
+"""The rate limit says how long a visitor must wait before the next request."""
 
 from collections import OrderedDict
 from ipaddress import IPv6Address, IPv6Network, ip_address
@@ -7,7 +7,7 @@ _MINUTE = 60.0
 
 
 class RateLimiter:
-    """A token bucket for each visitor, which holds a minute's allowance.
+    """A rate limiter keeps a token bucket for each visitor, which holds a minute's allowance.
 
     Past `capacity`, the visitors seen longest ago are forgotten.
     """

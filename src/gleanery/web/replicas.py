@@ -1,4 +1,4 @@
-"""What edges ask of their origin: its snapshot's files, answers from that snapshot, and stages of their searches."""
+"""Edges ask these routes for the snapshot's files, for answers from it, and to run stages of their searches."""
 
 import gzip
 from collections.abc import Callable

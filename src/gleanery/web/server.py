@@ -1,4 +1,4 @@
-"""Run the web application on a port."""
+"""The web application is run on a port here, by uvicorn."""
 
 import errno
 import socket

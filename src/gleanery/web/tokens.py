@@ -42,7 +42,10 @@ def holds_token(request: Request, purpose: str) -> bool:
         or (bearer if scheme.lower() == "bearer" else "")
         or request.cookies.get(_cookie_name(request, purpose), "")
     )
-    return compare_digest(offered.strip().encode(), searcher_of(request).token(purpose).encode())
+    try:
+        return compare_digest(offered.strip().encode(), searcher_of(request).token(purpose).encode())
+    except OSError:  # in a folder that cannot be written, there may be no such token
+        return False
 
 
 def sign_in(request: Request, purpose: str, path: str = "/") -> Response:

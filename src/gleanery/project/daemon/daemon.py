@@ -32,7 +32,7 @@ Phase = Literal["paused", "publishing", "crawling", "resting"]
 
 
 class DaemonState(Struct, frozen=True):
-    """The state of a daemon at one moment."""
+    """This is what a daemon is doing at one moment."""
 
     phase: Phase
     is_paused: bool

@@ -18,7 +18,7 @@ class DaemonProblem(Struct, frozen=True):
 
 
 class ProblemFile:
-    """The file's problem lapses once anyone has published a snapshot."""
+    """A problem file holds the latest problem, which lapses once anyone has published a snapshot."""
 
     def __init__(self, folder: Folder) -> None:
         self._path, self._snapshots = folder.state / "problem.json", Snapshots(folder.snapshots)

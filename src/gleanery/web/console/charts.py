@@ -1,4 +1,4 @@
-"""Place numbers on the small charts that the template draws as SVG."""
+"""Numbers are placed here on the small charts that the templates draw as SVG."""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -17,7 +17,7 @@ Point = tuple[float, float]
 
 
 class Chart(NamedTuple):
-    """In the picture's coordinates."""
+    """A chart's points and ticks are in the picture's coordinates."""
 
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
