@@ -27,6 +27,10 @@ class Console:
         assert reply.status_code == 303, words(reply.text)
         return self.settled()
 
+    def visit_every_page(self):
+        for path in re.findall(r'<a href="/console/(\w*)"', self.page("setup").partition("</nav>")[0]):
+            self.page(path)
+
     def settled(self):
         """Gives the words of the state that it settles in."""
         return wait_for(lambda: re.search("Paused|Up to date|Needs attention|Rolled back", self.page("state")))[0]

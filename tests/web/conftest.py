@@ -29,7 +29,7 @@ def documents():
             "text": f"It teaches grammar with {'irregular verbs' if number % 2 else 'plural nouns'}. n{number}",
             "facets": {
                 "level": [("Beginner", "Intermediate", "Advanced")[number % 3]],
-                "unit": [f"Unit {max(number, 1)}"],
+                "unit": [f"Unit {number // 2}"],
             },
         }
     for number, value in enumerate(AWKWARD_VALUES):

@@ -40,7 +40,7 @@ def test_filters_on_one_name_widen_and_on_different_names_narrow(client):
     levels = ["level:Beginner", "level:Advanced"]
 
     assert search(client, filter=levels)["total"] == 20
-    assert search(client, filter=[*levels, "unit:Unit 3", "unit:Unit 4"])["total"] == 1
+    assert search(client, filter=[*levels, "unit:Unit 0", "unit:Unit 1"])["total"] == 3
 
 
 def test_any_facet_value_survives_the_url(client):

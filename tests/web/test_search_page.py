@@ -105,12 +105,12 @@ def test_a_long_list_of_values_can_be_searched_on_a_phone(visit):
 
     page.get_by_text("Filters", exact=True).click()
     page.get_by_text("More values of Unit").click()
-    page.get_by_label("Find a value of Unit").fill("29")
+    page.get_by_label("Find a value of Unit").fill("14")
     page.keyboard.press("Enter")
-    page.wait_for_url(re.compile("find=29"))
-    page.get_by_role("link", name="Unit 29 1").click()
+    page.wait_for_url(re.compile("find=14"))
+    page.get_by_role("link", name="Unit 14 2").click()
 
-    expect(page.locator(".hit h2")).to_have_text(["Grammar lesson 29"])
+    expect(page.locator(".hit h2")).to_have_text([re.compile("Grammar lesson 2[89]")] * 2)
 
 
 def test_suggestions_work_by_keyboard(visit):

@@ -53,7 +53,7 @@ class SearchReply:
 
 
 @dataclass(frozen=True)
-class Passage:
+class PagePart:
     """A part of a page's text, which begins at the character `start`, under the headings in section."""
 
     url: str
@@ -107,7 +107,7 @@ class Tools:
         self,
         url: Annotated[str, Field(description="A hit's link, to read from its passage, or its url, for the top.")],
         start: Annotated[int | None, Field(ge=0, description="The last reply's next_start, to read on.")] = None,
-    ) -> Passage:
+    ) -> PagePart:
         """Read the stored text of a page that search found."""
         address, _, fragment = url.partition("#")
         with _told_to_the_assistant():
@@ -120,7 +120,7 @@ class Tools:
             start = max(text.rfind("\n", 0, place) + 1, place - _LEAD_IN_CHARACTERS)
         end = start + _PASSAGE_CHARACTERS
         section = structure.path(text, start)
-        return Passage(entry.url, entry.title, section, text[start:end], start, end if end < len(text) else None)
+        return PagePart(entry.url, entry.title, section, text[start:end], start, end if end < len(text) else None)
 
 
 def run(folder: Path) -> None:

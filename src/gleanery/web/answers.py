@@ -16,8 +16,8 @@ from gleanery.web.parameters import Browse, PageAddress, Search, Values
 from gleanery.web.rendering import base_of, reachable, searcher_of
 
 
-class StoredPage(Struct, frozen=True):
-    """A stored page is the text that the index holds of one URL."""
+class PageText(Struct, frozen=True):
+    """This is the text that the index holds of one page."""
 
     url: str
     title: str
@@ -59,11 +59,11 @@ async def browse(request: Request, snapshot: Served, band: Browse) -> Results:
     return _with_file_links(request, results)
 
 
-def page(snapshot: Served, address: PageAddress) -> StoredPage:
+def page(snapshot: Served, address: PageAddress) -> PageText:
     if (stored := snapshot.engine.page(address.url.partition("#")[0])) is None:
         raise not_found(address.url)
     entry, text = stored
-    return StoredPage(entry.url, entry.title, text, entry.lang, entry.date or None, entry.facets, entry.checked_at)
+    return PageText(entry.url, entry.title, text, entry.lang, entry.date or None, entry.facets, entry.checked_at)
 
 
 def not_found(url: str) -> HTTPException:

@@ -55,7 +55,7 @@ async def browse(request: Request) -> Response:
     return as_json(await answers.browse(request, snapshot_for(request), parse(request, Browse)))
 
 
-@router.get("/api/page", openapi_extra=operation(answers.StoredPage, PageAddress))
+@router.get("/api/page", openapi_extra=operation(answers.PageText, PageAddress))
 def page(request: Request) -> Response:
     """Read the stored text of one page."""
     return as_json(answers.page(snapshot_for(request), parse(request, PageAddress)))

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from gleanery.structure import CELL_SEPARATOR, Block, BlockKind, Structure
 
 Spans = Sequence[tuple[int, int]]
-Resolver = Callable[[str], str | None]
+LinkTarget = Callable[[str], str | None]
 """Gives the address of one of the page's links, if it is safe to follow."""
 
 LANDING = "match"
@@ -25,7 +25,7 @@ _TAGS = {BlockKind.CODE: "pre", BlockKind.QUOTE: "blockquote"}
 
 
 def page_html(
-    title: str, text: str, structure: Structure, marks: Spans, landing: int | None, resolve: Resolver
+    title: str, text: str, structure: Structure, marks: Spans, landing: int | None, resolve: LinkTarget
 ) -> Markup:
     """`marks` are spans of the text, in order. `landing` is the offset at which the view should open."""
     blocks = list(structure.blocks(text))
@@ -35,7 +35,7 @@ def page_html(
 
 
 class _HtmlWriter:
-    def __init__(self, text: str, structure: Structure, marks: Spans, landing: int | None, resolve: Resolver) -> None:
+    def __init__(self, text: str, structure: Structure, marks: Spans, landing: int | None, resolve: LinkTarget) -> None:
         self._text, self._links, self._marks = text, structure.links, marks
         self._landing, self._resolve = landing, resolve
         self._lists: list[str] = []

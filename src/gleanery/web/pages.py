@@ -22,7 +22,6 @@ from gleanery.web.tokens import sign_in, snapshot_for
 
 _LANGUAGE_TAG = re.compile(r"(?:^|,)\s*([A-Za-z]{2,3}(?:-\w{1,8})*)")
 _MOST_LANGUAGES = 8
-_MANY_VALUES = 10
 
 router = APIRouter()
 
@@ -106,10 +105,10 @@ async def robots(request: Request) -> Response:
 
 
 def filters_to_show(results: Results, search: Search) -> dict[str, list[Count]]:
-    """Leave out a filter that every result passes, or whose values only number the results, unless it is in use."""
+    """A filter that every result passes narrows nothing, and is left out unless it is in use."""
     in_use = {name.removeprefix("-").casefold() for name, _ in search.filters()}
     dividing = {name for name, span in results.ranges.items() if span.low < span.high}
-    dividing |= {name for name, counts in results.facets.items() if _divides(counts, results.total)}
+    dividing |= {name for name, counts in results.facets.items() if any(each.count < results.total for each in counts)}
     if "language" in results.facets:
         dividing.discard("lang")  # the same languages, as codes
     return {
@@ -117,11 +116,6 @@ def filters_to_show(results: Results, search: Search) -> dict[str, list[Count]]:
         for name in [*results.facets, *results.ranges]
         if name in dividing or name.casefold() in in_use
     }
-
-
-def _divides(counts: list[Count], total: int) -> bool:
-    is_numbering = len(counts) >= _MANY_VALUES and all(each.count == 1 for each in counts)
-    return not is_numbering and any(each.count < total for each in counts)
 
 
 def _languages(request: Request) -> tuple[str, ...]:

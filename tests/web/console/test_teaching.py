@@ -33,6 +33,8 @@ def test_corrections_reach_search_while_paused_and_can_be_undone(crawled, consol
     assert word not in crawled.lessons().expanded[topic]
     assert crawled.search().facets.keys() & {"level", "stage", "grade", "medium"} == {"grade"}
     assert crawled.status().fetched == sites_asked
+    for each in (mine, console(crawled)):  # the second is as after a restart
+        each.visit_every_page()
 
     for url in (doubted.url, spam.url, first):
         mine.post("mark", page="topic", url=url, judgment="none")
