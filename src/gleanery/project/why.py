@@ -12,6 +12,7 @@ from gleanery.facets.findings import Label
 from gleanery.frontier.scope import OTHER_HOST
 from gleanery.frontier.url_record import State, UrlRecord
 from gleanery.indexer.report import Report
+from gleanery.project.addresses import page_key
 from gleanery.project.searcher import Searcher
 from gleanery.records import Rejection
 
@@ -70,7 +71,13 @@ def _explain(searcher: Searcher, url: str) -> Explanation:
             is_news = row is not None and (
                 row.state == State.FETCHED or "redirects" in row.reason or "loop" in row.reason
             )
-            return in_crawl if is_news else replace(in_crawl, reason=rejection.reason, detail=rejection.detail)
+            # A doorway that the operator has cleared is an ordinary redirect.
+            is_cleared = row is not None and urls.key(url) in map(page_key, searcher.settings.build.not_spam)
+            return (
+                in_crawl
+                if is_news or is_cleared
+                else replace(in_crawl, reason=rejection.reason, detail=rejection.detail)
+            )
         has_failed = row is not None and row.state != State.FETCHED and row.reason not in ("", *_UNKNOWN)
         return Explanation(
             verdict.url,

@@ -110,7 +110,11 @@ def test_each_seed_has_a_fate_and_a_spent_budget_is_named(site, new_project, con
     told = words(console(project).page(""))
 
     assert "The time allowed for one stretch of crawling is spent" in told and "not published yet" in told
-    assert re.search(r"/gone HTTP 404", told) and re.search(r"/banned [^/]*robots\.txt", told) and "Fetched." in told
+    assert (
+        re.search(r"/gone HTTP 404 \(not found\)", told)
+        and re.search(r"/banned [^/]*robots\.txt", told)
+        and "Fetched." in told
+    )
 
 
 def test_a_seed_that_needs_scripts_is_not_blamed_on_the_topic(site, new_project, console):

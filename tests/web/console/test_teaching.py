@@ -3,8 +3,9 @@ import io
 
 from gleanery import urls
 from gleanery.traffic import LoggedSearch
+from gleanery.web.console.wording import plainly
 from tests.consoles import errors, words
-from tests.loopback import Reply, html
+from tests.loopback import Reply, html, prose
 from tests.projects import harvest
 
 
@@ -161,3 +162,27 @@ def test_export_and_coverage(copy, stocked, console):
     )
     assert errors(mine.post("coverage", against="", sampler="random-address")).keys() == {"against", "hosts"}
     assert "no folder" in errors(mine.post("coverage", against="nowhere", sampler="random-query"))["against"]
+
+
+def test_a_doorway_that_is_cleared_is_no_longer_called_spam(site, new_project, console):
+    refresh = '<meta http-equiv="refresh" content="0; url=/shop">'
+    site.pages = {
+        "/": html("Home", "/door"),
+        "/door": html("Door", text=prose(1, 300), head=refresh),
+        "/shop": html("Shop"),
+    }
+    harvest(project := new_project(site.url))
+    mine = console(project)
+    mine.press(mine.page("results", why=f"{site.url}/door"), "It is not spam")
+
+    assert "Not searchable: redirected" in mine.page("results", why=f"{site.url}/door")
+
+
+def test_reasons_name_no_setting_or_command(copy, console):
+    mine = console(copy)
+    mine.do("mark", page="results", url="https://example.net/markup", judgment="removed")
+
+    assert "You removed it." in mine.page("results", why="example.net/markup")
+    assert plainly("It wants a token. Give it with --token. Or run `gleanery token`. Try again.") == (
+        "It wants a token. Try again."
+    )

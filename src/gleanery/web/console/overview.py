@@ -4,7 +4,8 @@ from fastapi import APIRouter, Request, Response
 
 from gleanery.web.console import charts
 from gleanery.web.console.forms import Sent
-from gleanery.web.console.views import back, daemon_of, page, plainly
+from gleanery.web.console.views import back, daemon_of, page
+from gleanery.web.console.wording import plainly
 from gleanery.web.rendering import project_of
 
 router = APIRouter()

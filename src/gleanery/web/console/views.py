@@ -1,6 +1,5 @@
 """A console route answers in one of three ways: with a page, with the way back to one, or with a problem."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
@@ -16,13 +15,10 @@ from gleanery.store.folder import locked
 from gleanery.web.console import receipts
 from gleanery.web.console.forms import Form, csrf_value
 from gleanery.web.console.receipts import Receipt
+from gleanery.web.console.wording import plainly as plainly
 from gleanery.web.rendering import project_of, redirect, render
 
 PREFIX = "/console"
-
-_SENTENCE_END = re.compile(r"(?<=[.?])(?= [A-Z`])")
-_FOR_A_TERMINAL = re.compile(r"`gleanery |(?<!\S)--[a-z]|\bnetwork\.headers\b")
-_FLAG_IN_BRACKETS = re.compile(r" \(--[\w-]+\)")
 
 
 def daemon_of(request: Request) -> Daemon:
@@ -83,9 +79,3 @@ async def explain(request: Request, error: Exception) -> Response:
     response = page(request, "problem", message=message)
     response.status_code = status
     return response
-
-
-def plainly(message: str) -> str:
-    """Drop the advice that only a terminal could follow. The first sentence says what is wrong, and always stays."""
-    problem, *advice = _SENTENCE_END.split(_FLAG_IN_BRACKETS.sub("", message))
-    return problem + "".join(sentence for sentence in advice if not _FOR_A_TERMINAL.search(sentence))
