@@ -21,6 +21,7 @@ from gleanery.structure import BlockKind, Section, Structure
 MAX_PAGES = 5_000
 _LINE = re.compile(r"\S[^\r\n]*")
 _LEADER = re.compile(r"(?: ?\.){6,}")
+_SECTION_NUMBER = re.compile(r"\d\d?(?:\.\d\d?)*\.? [^\W\d]")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _MARGIN = 2  # lines at the top and at the foot of a page, where running titles stand
@@ -123,13 +124,20 @@ def _paragraphs(lines: Iterator[_Line]) -> Iterator[_Line]:
         yield _Line(" ".join(parts), run[0].page, run[0].size, 0)
 
 
+def _is_heading(block: _Line, body_size: float) -> bool:
+    """Whether a block is short and in large type. With a section's number, slightly larger type will do."""
+    if not 0 < body_size < block.size or len(block.text) > _LONGEST_HEADING or not _WORD.search(block.text):
+        return False
+    return block.size >= body_size * _HEADING_SCALE or bool(_SECTION_NUMBER.match(block.text))
+
+
 def _structure(blocks: list[_Line], length: int) -> Structure:
-    """Short blocks in large type are headings. A page that begins within a section is an untitled part of it."""
+    """Headings rank by their size. A page that begins within a section is an untitled part of it."""
     amounts = Counter[float]()
     for block in blocks:
         amounts[block.size] += len(block.text)
-    least = max(amounts, key=amounts.__getitem__) * _HEADING_SCALE
-    titled = [0 < least <= b.size and len(b.text) <= _LONGEST_HEADING and bool(_WORD.search(b.text)) for b in blocks]
+    body_size = max(amounts, key=amounts.__getitem__)
+    titled = [_is_heading(block, body_size) for block in blocks]
     sizes = sorted({block.size for block, is_title in zip(blocks, titled, strict=True) if is_title}, reverse=True)
     ranks = {size: min(rank, 6) for rank, size in enumerate(sizes, 1)}
     sections: list[Section] = []
