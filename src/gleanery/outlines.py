@@ -1,4 +1,4 @@
-"""A page reduced to its groups of links: what extraction records, and facet mining reads."""
+"""An outline is a page reduced to its groups of links. Extraction records it, and facet mining reads it."""
 
 from msgspec import Struct, msgpack
 
@@ -8,7 +8,9 @@ QUANTITIES = ("price", "currency", "minutes", "year")
 """The declared facts that measure an item, or give the unit, where all others sort it."""
 
 
-class Anchor(Struct, frozen=True, array_like=True, gc=False):
+class Anchor(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
+    """An anchor is one link of a group."""
+
     url: str
     text: str
     """What the reader sees. A count beside it is appended in brackets, however the page wrote it."""
@@ -17,7 +19,7 @@ class Anchor(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Group(Struct, frozen=True, array_like=True, gc=False):
-    """Links to the same host that stand alike in the markup, under one label: a list, a menu or a row of tags."""
+    """A group is the links within the host that stand alike under one label: a list, a menu or a row of tags."""
 
     shape: int
     """A digest of the tags and classes above the links. Pages of one template share it."""
@@ -39,6 +41,8 @@ class Group(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Outline(Struct, frozen=True, array_like=True, gc=False):
+    """An outline is all that mining needs of one page's markup."""
+
     groups: tuple[Group, ...] = ()
     headings: tuple[str, ...] = ()
     """The first few that are not links, from the highest rank down."""

@@ -154,3 +154,34 @@ def test_breadcrumbs_give_the_steps_between_home_and_the_page(head, body):
 @pytest.mark.parametrize("data", [7, None, [[[[[[{}]]]]]], {"keywords": {"name": [1]}}, {"keywords": "a" * 99}])
 def test_odd_json_ld_declares_nothing(data):
     assert declared(json_ld(data) + '<script type="application/ld+json">{broken</script>') == {}
+
+
+def test_a_sites_plumbing_is_no_fact():
+    tags = ["hasProduct: true", "label:new", "_hidden", "size_chart_2", "Blog", "2021", "12345678", "Sourdough", "3D"]
+    assert declared(json_ld({"keywords": tags, "articleSection": "Blog"})) == {"tag": ("Sourdough", "3D")}
+
+
+@pytest.mark.parametrize(
+    ("thing", "facts"),
+    [
+        ({"offers": {"price": "12.50", "priceCurrency": "eur"}}, {"price": "12.5", "currency": "EUR"}),
+        ({"offers": [{"price": 30}, {"priceSpecification": {"price": 20}}]}, {"price": "20"}),
+        ({"offers": {"lowPrice": "100.0000"}}, {"price": "100"}),
+        *(({"offers": {"price": price}}, {}) for price in ("1,200", "1.200", "0", "ask", -1, 1e99, True, {})),
+        ({"totalTime": "PT1H30M", "cookTime": "PT1H"}, {"minutes": "90"}),
+        ({"prepTime": "PT10M", "cookTime": "P0Y0M0DT0H20M0.000S"}, {"minutes": "30"}),
+        ({"duration": "half an hour"}, {}),
+        ({"@type": "Book", "datePublished": "1851-10-18"}, {"year": "1851"}),
+        ({"@type": "Article", "datePublished": "2020-10-18"}, {}),
+    ],
+)
+def test_quantities_are_read_only_where_they_are_certain(thing, facts):
+    assert declared(json_ld(thing)) == {name: (value,) for name, value in facts.items()}
+
+
+def test_a_large_menu_is_read_on_a_sample_of_pages_but_its_refinements_on_all():
+    menu = f"<aside>{bullets([*((f'/section/{n}', 'Section') for n in range(30)), ('?colour=red', 'Red')])}</aside>"
+    sizes = [sum(len(g.anchors) for g in outline_of(menu, f"/catalogue/page-{n}").groups) for n in range(40)]
+    assert set(sizes) == {1, 31}
+    assert sizes.count(31) < 15
+    assert len(outline_of(menu, "/").groups[0].anchors) == 31

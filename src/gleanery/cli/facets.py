@@ -14,9 +14,15 @@ if TYPE_CHECKING:
 @click.command()
 @parameters.project
 @click.option("--graph", metavar="SITE", help="Print this site's drill-down graph, in Graphviz's DOT language.")
+@click.option("--accept", metavar="SITE/NAME", multiple=True, help="Show this doubtful filter from the next build.")
 @parameters.as_json
-def facets(project: "Project", graph: str | None, as_json: bool) -> None:
+def facets(project: "Project", graph: str | None, accept: tuple[str, ...], as_json: bool) -> None:
     """Show the filters that were found on each site, and the doubtful ones that you may accept."""
+    if accept:
+        for entry in accept:
+            project.corrections.accept_facet(entry)
+        tell(f"Noted. It holds from the next `gleanery build {project.folder.root}`.")
+        return
     learnt = project.lessons()
     sites, report = learnt.filters, learnt.facets
     for sentence in report.ignored:
@@ -37,6 +43,8 @@ def facets(project: "Project", graph: str | None, as_json: bool) -> None:
         show_section("On every site", [facet_line(name, counts) for name, counts in report.derived.items()])
         for doubt in report.doubtful:
             show_section(f"Doubtful: {doubt.site}/{doubt.name}", [facet_line(doubt.name, doubt.values), doubt.why])
+        if report.doubtful:
+            tell(f"\nTo show a doubtful filter, run `gleanery facets {project.folder.root} --accept SITE/NAME`.")
 
 
 COMMANDS = [facets]

@@ -67,7 +67,7 @@ _SITE_PART = re.compile(
 """Such a category or tag names a part of any site, and says nothing of the page."""
 _THREAD = re.compile(r"DiscussionForumPosting|QAPage|Question")
 _WORKS = re.compile(r"Book|Movie|VisualArtwork|Painting|Sculpture|MusicAlbum|VideoGame|TVSeries")
-_PRICE = re.compile(r"\d{1,9}(?:\.\d\d?(?:00+)?)?")
+_PRICE = re.compile(r"\d{1,9}(?:\.\d\d?|\.\d\d00+)?")
 """Schema.org asks for a point and no grouping. "1.200" and "1,200" could each be read in two ways, and are left."""
 _DURATION = re.compile(r"P(?:0+Y)?(?:0+M)?(?:(\d{1,3})D)?T(?:(\d{1,4})H)?(?:(\d{1,5})M)?(?:(\d{1,6})(?:\.\d+)?S)?")
 _TRAIL = "[class*=readcrumb], [aria-label*=readcrumb]"

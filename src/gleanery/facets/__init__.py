@@ -6,13 +6,17 @@ drill-downs and pass their conditions to the items. A wrong filter is worse than
 
 Read `mining.mine` first. It takes one host's pages through these steps:
 
-    pages      what is kept of each page
+    pages       what is kept of each page
     results     which pages are lists, and which links are their items
     listings    which pages answer one query
-    menus       which links offer filters; `sections` reads indexes that fit on one page
+    menus       which links may offer filters; `sections` reads indexes that fit on one page
+    captions    which labels name their links
+    evidence    how well each menu is supported: shown, doubtful or neither
     naming      which menus are one attribute, and its name
     conditions  which offers can be believed
+    backlinks   what items' own links add; `declarations` fits in what their markup states
 
-`merge` unites the filters of all sites, and `guide` tells the crawler which lists to fetch. All words that the method
-knows are in `wording`, and all that it reads from URLs is in `addresses`.
+`schema` unites the filters of all sites with the built-in ones, in one `vocabulary` that the operator's `corrections`
+change. `guide` tells the crawler which lists to fetch. All words that the method knows are in `wording`, and all that
+it reads from URLs is in `addresses`.
 """

@@ -1,13 +1,13 @@
 """What a list's URL says about its query. An opaque URL says nothing, and nothing here is required of one."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
 from gleanery import urls
-from gleanery.facets.spelling import fold
+from gleanery.facets.spelling import fold, singular
 from gleanery.facets.wording import ATTRIBUTES, Name, name_in
 
 Pair = tuple[str, str]
@@ -22,7 +22,12 @@ _VIEW = re.compile(
     r"(?:view|mode|format|output|show)=(?:grid|list|table|compact|tiles?|print|json|csv|xml|rss)|show=\d+"
 )
 _EXPORT = re.compile(r"\.(?:json|jsonl|csv|tsv|xlsx?|ris|bib)$")
-_TAXONOMY_FOLDER = re.compile(r"[/_-](?:tags?|category|categories|genres?|brands?|author)(?:\.html|/[^?]*)$")
+_TAXONOMY_FOLDER = re.compile(
+    r"[/_-](?:tags?|category|categories|genres?|brands?|author)(?:\.html|/[^?]*)?$|\?(?:tag|category)="
+)
+_TAXONOMY_INDEX = re.compile(r"/(tags?|category|categories)(?:/|\.html|/index\.html)?$")
+_TAXONOMY_PARAMETER = re.compile(r"\?(tag|category)=[^&]+$")
+_EVERYTHING = re.compile(r"/all(?:/|\.html)?$")
 _PREFIXED = re.compile(r"(?i)^(.*/(?:tag|category)[-_:])[^/]+/?$")
 _PACKED = re.compile(r"([^\W\d]\w*):(.+)")
 _AFFIXES = re.compile(
@@ -31,6 +36,8 @@ _AFFIXES = re.compile(
 
 
 class ListUrl(NamedTuple):
+    """A list's URL, less the parameters that only page or present it."""
+
     path: str
     """The URL up to its query."""
     conditions: frozenset[Pair]
@@ -59,9 +66,10 @@ def is_home(url: str) -> bool:
     return urls.target(url) in ("/", "/index.html", "/index.htm", "/index.php")
 
 
-def is_everything(url: str) -> bool:
-    """Whether the address is that of a list of all items, as "/collections/all" is."""
-    return not address(url).conditions and folder(address(url).path).endswith("/all/")
+@lru_cache(maxsize=16384)
+def is_unfiltered(url: str) -> bool:
+    """Whether the address is the home page's, or that of a list of all items, as "/collections/all" is."""
+    return is_home(url) or _EVERYTHING.search(url) is not None
 
 
 def added(source: str, target: str) -> frozenset[Pair]:
@@ -97,6 +105,7 @@ def removes(source: str, target: str) -> bool:
     return here.path == there.path and there.conditions < here.conditions
 
 
+@lru_cache(maxsize=16384)
 def folder(path: str) -> str:
     return re.sub(r"(?:/index)?(?:\.\w{3,4})?/?$", "", path, count=1) + "/" if path.count("/") > 2 else path
 
@@ -111,6 +120,16 @@ def is_apart(url: str, items: Collection[str]) -> bool:
     own = address(url)
     homes = [f"{own.path}?"] if own.conditions else [parent_folder(url), *_PREFIXED.findall(own.path)]
     return any(home.count("/") > 2 and not any(item.startswith(home) for item in items) for home in homes)
+
+
+def are_apart(lists: Mapping[str, Collection[str]]) -> bool:
+    """Whether each list is apart from its items, by more than having a folder to itself as they do."""
+    homes = {parent_folder(url) for url in lists}
+    sections = {url.split("/", 4)[3] for url in lists}
+    is_scattered = len(homes) == len(lists) > 1
+    if is_scattered and any(item.split("/", 4)[3] in sections for items in lists.values() for item in items):
+        return False
+    return all(is_apart(url, items) for url, items in lists.items())
 
 
 def parameter(source: str, target: str, value: str) -> str:
@@ -138,6 +157,18 @@ def attribute_in_path(url: str) -> str:
     return ""
 
 
+def taxonomy_index(url: str) -> str:
+    """The attribute whose values are all on this one page, as with "/tags/#bread" and "/categories.html"."""
+    index = _TAXONOMY_INDEX.search(url)
+    return singular(index[1]) if index else ""
+
+
+def filing(url: str) -> str:
+    """The well-known attribute that a URL names, in its path, or as in "?tag=bread"."""
+    parameter = _TAXONOMY_PARAMETER.search(url)
+    return parameter[1] if parameter else taxonomy_index(url) or attribute_in_path(url)
+
+
 def is_filed(url: str) -> bool:
-    """A quick and strict form of `attribute_in_path`, for use on every link."""
+    """A quick and strict form of `filing`, for use on every link."""
     return _TAXONOMY_FOLDER.search(url) is not None

@@ -7,7 +7,7 @@ believed about the rest too: lists that were not fetched, were cut short, or are
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import unquote_plus
 
 from gleanery.facets import addresses
 from gleanery.facets.conditions import Condition
@@ -15,6 +15,7 @@ from gleanery.facets.findings import Label
 from gleanery.facets.menus import Menu
 from gleanery.facets.spelling import fold
 from gleanery.facets.wording import is_doubtful, name_in, value_in
+from gleanery.outlines import Anchor
 
 _AGREED = 0.8
 """The share of the links that can be checked which their lists must confirm."""
@@ -49,35 +50,50 @@ def agreement(menu: Menu, items: Container[str]) -> Agreement:
             elif item in items and offer.listing.complete and not offer.listing.is_index and not offer.trail:
                 refuted += 1
     rows = Counter(frozenset(anchor.text for anchor in anchors) for anchors in menu.backlinks.values())
-    return Agreement(confirmed, refuted, len(rows) > 1 and max(rows.values()) < _FIXED * rows.total())
+    [(usual, count)] = rows.most_common(1) or [(frozenset(), 0)]
+    # Nearly all of a blog may be in one category, but then the rest is in others.
+    varies = count < _FIXED * rows.total() or (len(usual) == 1 and any(usual.isdisjoint(row) for row in rows))
+    return Agreement(confirmed, refuted, varies)
 
 
 def backlink_labels(menus: Mapping[Menu, Agreement], conditions: Iterable[Condition]) -> Iterator[tuple[str, Label]]:
     """Items and their values, from those of the accepted menus that are items' own."""
     named = {each.listing: each for each in conditions if each.source and each.items is each.listing.items}
+    spellings = _spellings(menus)
     for menu, found in menus.items():
         is_believed = found.is_confirmed and (found.varies or not found.refuted)
         if not (is_believed or (menu.folder and found.is_unopposed)):
             continue
         names = Counter(offer.attribute for offer in menu.choices())
         name = max(names, key=names.__getitem__, default=menu.folder)
-        is_marked = bool(menu.hint or menu.name) or found.is_confirmed
         homes = {addresses.parent_folder(offer.url) for offer in menu.choices()}
-        for item, anchors in menu.backlinks.items():
-            for anchor in anchors if item not in menu.others else ():
-                offer, value = menu.offers[anchor], value_in(anchor.text)
-                if value is None or addresses.is_home(anchor.url) or addresses.is_everything(anchor.url):
-                    continue
-                if offer and (found.varies or item in offer.listing.items):
+        rows = ((item, anchor) for item, row in menu.backlinks.items() if item not in menu.others for anchor in row)
+        for item, anchor in rows:
+            if offer := menu.offers[anchor]:
+                if found.varies or item in offer.listing.items:
                     known = named.get(offer.listing)
                     yield item, Label(known.name, known.value, item) if known else Label(name, offer.value, item)
-                elif found.varies and not offer and not _names_attribute(value, name):
-                    home = addresses.parent_folder(anchor.url)
-                    is_filed = menu.folder and (is_marked or fold(value) in fold(unquote(anchor.url)))
-                    if is_filed or (home in homes and not item.startswith(home) and not is_doubtful(value)):
-                        yield item, Label(name, value, item)
+            elif found.varies and (value := _unlisted_value(anchor, item, menu, found, homes)):
+                yield item, Label(name, spellings.get(anchor.url, value), item)
 
 
-def _names_attribute(value: str, name: str) -> bool:
-    """As a link "Tags" does, which leads to the index of them all."""
-    return (own := name_in(value)) is not None and fold(own.text) == fold(name)
+def _unlisted_value(anchor: Anchor, item: str, menu: Menu, found: Agreement, homes: Container[str]) -> str | None:
+    """The value of a link that leads to no known list, if it leads to where the menu's lists are kept."""
+    value = value_in(anchor.text)
+    if value is None or addresses.is_unfiltered(anchor.url):
+        return None
+    if not menu.folder:
+        home = addresses.parent_folder(anchor.url)
+        return value if home in homes and not item.startswith(home) and not is_doubtful(value) else None
+    # A link "Tags" leads to the index of them all, and a sentence may link to a tag's list under any words.
+    if (name := name_in(value)) and name.text == menu.folder:
+        return None
+    is_marked = menu.hint or menu.name or found.is_confirmed
+    return value if is_marked or fold(value) in fold(unquote_plus(anchor.url)) else None
+
+
+def _spellings(menus: Iterable[Menu]) -> dict[str, str]:
+    """The commonest words for each list, as a byline may call it something else than the row of tags does."""
+    uses = Counter(anchor for menu in menus for row in menu.backlinks.values() for anchor in row)
+    values = ((anchor.url, value_in(anchor.text)) for anchor, _ in reversed(uses.most_common()))
+    return {url: value for url, value in values if value and not addresses.taxonomy_index(url)}

@@ -14,34 +14,37 @@ from gleanery.facets.backlinks import agreement
 from gleanery.facets.listings import Listing
 from gleanery.facets.menus import Menu
 from gleanery.facets.results import mostly
-from gleanery.facets.wording import Name, is_alphabet, is_code, is_language_code, is_position, value_in
+from gleanery.facets.wording import is_alphabet, is_code, is_language_code, is_position, value_in
 
 SHOWN, DOUBTFUL = 3.0, 2.0
 """The scores from which a menu is shown as a filter, and from which it is proposed to the operator."""
 
+_TAXONOMY_FOLDERS = ("tag", "category", "author")
+_LEAST_VALUES, _LEAST_ITEMS = 3, 5
+_TITLE_WORDS = 4
+_CODED = 0.3
+"""The share of a menu's values that may look like code."""
 _ALIKE = 0.6
 """The share of a menu's lists that must show their results in the same way."""
-_LEAST_VALUES, _LEAST_ITEMS = 3, 5
 _VARIED = 0.6
+"""The distinct values that a menu must have for each list."""
 _PURE = 0.5
 """The share of their pages' own text that bare lists must make up."""
-_CROSSED = 0.25
-"""The share of a menu's items that must be under several of its values."""
+_CROSSED, _CIRCULAR, _OVERLAPPING = 0.25, 0.3, 0.6
+"""Shares of a menu's items: under several of its values, leading back as lists, and in its average list."""
 _BROAD, _NARROW = 0.5, 0.1
 """Shares of all the items that the site lists in the same way."""
-_TITLE_WORDS = 4
-_OVERLAPPING = 0.6
 _MARGINAL = 0.05
+"""A share of all the site's pages."""
 _SPARSE = 0.8
 """Values for each item."""
-_CODED = _CIRCULAR = 0.3
 
 
 class Sign(Enum):
     """A sign is a reason for or against a menu, with its weight and its wording for the operator."""
 
     TAXONOMY_NAME = 3.0, "the site calls it tags or categories"
-    TAXONOMY_FOLDER = 5.0, "its lists are in a folder of tags or categories"
+    TAXONOMY_FOLDER = 5.0, "its lists are in a folder of tags, categories or authors"
     ATTRIBUTE_NAME = 1.5, "its label names an attribute"
     ATTRIBUTE_FOLDER = 1.5, "its lists are in a folder that names an attribute"
     CAPTION = 0.5, "it has a caption"
@@ -59,7 +62,7 @@ class Sign(Enum):
     BROAD = 1.0, "it covers most items"
 
     FEW = -0.5, "it has few values or items"
-    LONE = -2.0, "it is a single link, whose words its list does not repeat"
+    LONE = -3.0, "it is a single link, which nothing marks as a value"
     SPARSE = -1.5, "it has about as many values as items"
     OVERLAPPING = -2.0, "its lists hold much the same items"
     WORDY = -0.5, "its lists are mostly other text"
@@ -72,6 +75,8 @@ class Sign(Enum):
     REPEATED = -2.5, "the same words lead to many lists"
     TITLES = -1.5, "its values are as long as titles"
     POSITIONS = -4.0, "its values are letters or numbered sections"
+    BUTTONS = -4.0, "its controls act on the page, under the same words each time"
+    UNANSWERED = -4.0, "its links lead to pages that list none of the items"
     CODE = -4.0, "its values look like names in a program"
 
     def __init__(self, weight: float, wording: str) -> None:
@@ -112,9 +117,10 @@ class Assessor:
             weaker = Sign.ATTRIBUTE_NAME if name.is_attribute else Sign.CAPTION
             yield Sign.TAXONOMY_NAME if name.is_taxonomy else weaker, True
         if menu.folder and mostly([_stands_apart(offer.listing) for offer in choices] or [True]):
-            yield Sign.TAXONOMY_FOLDER if Name(menu.folder).is_taxonomy else Sign.ATTRIBUTE_FOLDER, True
+            yield Sign.TAXONOMY_FOLDER if menu.folder in _TAXONOMY_FOLDERS else Sign.ATTRIBUTE_FOLDER, True
         yield Sign.CLASS, bool(menu.hint)
-        yield Sign.CONTROL, menu.marked
+        yield Sign.BUTTONS if len(values) < _VARIED * _effects(menu) else Sign.CONTROL, menu.marked
+        yield Sign.UNANSWERED, not choices and 2 * len(menu.unanswered) > len({each.url for each in menu.offers})
         yield Sign.CODE, sum(map(is_code, values)) > max(1, _CODED * len(values))
         yield Sign.TITLES, mostly(anchor.text.count(" ") >= _TITLE_WORDS for anchor in menu.offers if anchor.text)
         is_vouched_for = bool(name and name.explicit) or menu.marked
@@ -134,6 +140,7 @@ class Assessor:
         is_pure = mostly(sum(region.own_share for region in listing.regions) >= _PURE for listing in lists)
         has_cards = mostly(listing.regions[0].cards for listing in lists)
         is_echoed = mostly(offer.listing.echoes(offer.value) for offer in choices)
+        is_filed = bool(menu.folder) or any(offer.trail for offer in choices)
         backlinks = agreement(menu, self.items)
 
         yield Sign.COUNTS, mostly(offer.counted for offer in choices)
@@ -142,13 +149,13 @@ class Assessor:
         yield Sign.ECHO, is_echoed
         yield Sign.CARDS if has_cards else Sign.PURE, has_cards or is_pure
         yield Sign.PAGED, any(listing.front.other_pages for listing in lists)
-        yield Sign.APART, not menu.folder and all(addresses.is_apart(each.url, each.items) for each in lists)
+        yield Sign.APART, not menu.folder and addresses.are_apart({each.url: each.items for each in lists})
         is_crossed = sum(count > 1 for count in filings.values()) >= _CROSSED * len(filings)
         yield Sign.CROSSED, is_crossed and not is_few and (is_pure or has_cards)
         yield Sign.BROAD, coverage >= _BROAD and not is_few
 
         yield Sign.FEW, is_few
-        yield Sign.LONE, len(values) == 1 and not (is_echoed or backlinks.confirmed or menu.marked)
+        yield Sign.LONE, len(values) == 1 and not (menu.marked or (is_filed and (is_echoed or backlinks.confirmed > 0)))
         yield Sign.SPARSE, len(values) >= max(_LEAST_ITEMS, _SPARSE * len(filings))
         yield Sign.OVERLAPPING, not is_few and filings.total() > _OVERLAPPING * len(lists) * len(filings)
         yield Sign.WORDY, not is_pure and not has_cards
@@ -158,14 +165,29 @@ class Assessor:
         yield Sign.CHAPTERS, mostly(listing.is_chapter for listing in lists)
         yield Sign.NOT_LISTS, len(menu.others) > len(lists) and not menu.folder
         yield Sign.MIXED, alike < _ALIKE * len(lists)
-        is_stateless = not menu.marked and not any(offer.drills_down for offer in choices)
-        yield Sign.REPEATED, is_stateless and len(values) < _VARIED * len(lists)
+        # Combined filters and translated sites have several lists for one value.
+        is_excused = menu.marked or any(offer.drills_down for offer in choices) or (menu.folder and is_echoed)
+        yield Sign.REPEATED, not is_excused and len(values) < _VARIED * len(lists)
 
     def _is_circular(self, lists: set[Listing], items: Collection[str]) -> bool:
         """Whether the items are lists that lead back to these, as the pages of a reference do."""
         own = {listing.url for listing in lists}
         inner = filter(None, map(self._by_url.get, items))
         return sum(not own.isdisjoint(listing.items) for listing in inner) >= _CIRCULAR * len(items)
+
+
+def _effects(menu: Menu) -> int:
+    """How many different things a menu's controls do. A filter has about as many words for them.
+
+    "Add to cart" sets a parameter to another value each time, and a switch of language leads from each tag's list to
+    its translation.
+    """
+    choices = menu.choices()
+    settings = {
+        pair for each in choices for pair in addresses.address(each.url).conditions if pair[0] == each.parameter
+    }
+    filed = {each.listing for each in choices if menu.folder and not (each.parameter or each.drills_down)}
+    return max(len(settings), len(filed))
 
 
 def _stands_apart(listing: Listing) -> bool:

@@ -32,6 +32,8 @@ _V = TypeVar("_V")
 
 
 class Advice(Enum):
+    """Advice tells the crawler when to fetch a link."""
+
     FIRST = "first"
     LAST = "last"
 
@@ -59,6 +61,8 @@ class _Host:
 
 
 class Guide:
+    """The guide follows a crawl page by page, and remembers each host's lists. `focused` means it has a topic."""
+
     def __init__(self, focused: bool = False) -> None:
         self._focused = focused
         self._hosts = _Recent[str, _Host](_REMEMBERED_HOSTS)

@@ -19,6 +19,8 @@ _PAGE_NUMBER = re.compile(r"\W*(?:page|seite|página|第)\s*\d+\s*(?:(?:of|/)\s*
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Listing:
+    """A listing is the answer to one query, over all its pages and sort orders."""
+
     regions: list[Region]
     """The results on each of its pages."""
     items: dict[str, str]

@@ -1,14 +1,15 @@
 """Every group of links that could be a menu of filters, pooled over the site's pages."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from gleanery.facets import addresses
+from gleanery.facets.captions import Captions
 from gleanery.facets.listings import Listing
 from gleanery.facets.pages import SitePage
-from gleanery.facets.spelling import fold
-from gleanery.facets.wording import Name, count_in, is_doubtful, is_presentation, name_in, value_in
+from gleanery.facets.wording import Name, count_in, is_doubtful, is_presentation, value_in
 from gleanery.outlines import Anchor, Group
 
 _MOST_BACKLINKS = 40
@@ -43,13 +44,15 @@ class Menu:
     name: Name | None
     hint: str
     folder: str
-    """The attribute that its links' paths name, as "/tags/bread" does."""
+    """The attribute that its links' URLs name, as "/tags/bread" does."""
     offers: dict[Anchor, Offer | None] = field(default_factory=dict)
     others: set[str] = field(default_factory=set)
     """Fetched targets that are not lists."""
+    unanswered: set[str] = field(default_factory=set)
+    """Those of them that do not even link to the page on which the menu first names them."""
     marked: bool = False
     """It is a form control, or refines the URL of the list that it stands beside."""
-    backlinks: dict[str, tuple[Anchor, ...]] = field(default_factory=dict)
+    backlinks: dict[str, list[Anchor]] = field(default_factory=dict)
     """Its links on each page that may be an item. They may be that item's own values."""
 
     def choices(self) -> list[Offer]:
@@ -60,69 +63,57 @@ def find_menus(
     pages: Mapping[str, SitePage], listings: Mapping[str, Listing], identify: Callable[[str], str]
 ) -> tuple[list[Menu], dict[str, list[Offer]]]:
     """The menus that lead to lists or into an attribute's folder, and the offers that each page makes."""
-    of_items = {listing for listing in set(listings.values()) if not listing.is_index}
-    entries = [each for listing in of_items for region in listing.regions for each in region.anchors()]
-    items, titles = {each.url for each in entries}, {fold(each.text) for each in entries}
-    targets = {anchor.url for page in pages.values() for group in page.groups for anchor in group.anchors}
-    folders = {url: addresses.attribute_in_path(url) for url in targets if url in listings or addresses.is_filed(url)}
-    shapes = {
-        group.shape
-        for page in pages.values()
-        for group in page.groups
-        if any(anchor.url in folders for anchor in group.anchors)
-    }
+    distinct = {(group.shape, group.anchors) for page in pages.values() for group in page.groups}
+    targets = {anchor.url for _, anchors in distinct for anchor in anchors}
+    folders = {url: addresses.filing(url) for url in targets if url in listings or addresses.is_filed(url)}
+    shapes = {shape for shape, anchors in distinct if any(anchor.url in folders for anchor in anchors)}
+    if not shapes:
+        return [], {}
+    rows = {(shape, anchors): _by_folder(anchors, folders) for shape, anchors in distinct if shape in shapes}
+    captions = Captions(pages, listings)
     menus: dict[tuple[int, Name | None, str], Menu] = {}
-    offered: dict[str, list[Offer]] = {}
+    offered: dict[str, list[Offer]] = defaultdict(list)
     for url, page in pages.items():
         source, item = listings.get(url), identify(url)
-        is_item = url not in folders or (url in items and not folders[url])
+        is_item = url not in folders or (url in captions.items and not folders[url])
         for group in page.groups:
             if group.shape not in shapes or is_presentation(group.label):
                 continue
-            name = _name(group, page, source not in of_items and url not in items, titles, pages)
-            if url in items and name and not name.explicit and not group.furniture:
-                name = None  # an article's last heading
-            elif source and _shares_rows(group, source):
-                name = None  # the heading of the results' column
+            name = captions.name(group, page)
             may_file = is_item and not group.control and len(group.anchors) < _MOST_BACKLINKS
-            for anchor in group.anchors:
-                key = group.shape, name, folders.get(anchor.url, "")
-                menu = menus.get(key) or menus.setdefault(key, Menu(name, group.hint, key[2]))
-                if anchor not in menu.offers:
-                    menu.offers[anchor] = _offer(anchor, group, page, menu, pages, listings)
-                if (offer := menu.offers[anchor]) and offer.listing is not source:
-                    offer.uses += 1
-                    offer.drills_down = offer.drills_down or (source is not None and offer.listing.refines(source))
-                    offered.setdefault(url, []).append(offer)
+            for folder, anchors in rows[group.shape, group.anchors].items():
+                key = group.shape, name, folder
+                menu = menus.get(key) or menus.setdefault(key, Menu(name, group.hint, folder))
                 if may_file:
-                    menu.backlinks[item] = (*menu.backlinks.get(item, ()), anchor)
-    for menu in menus.values():
-        uses = Counter(value for value, _ in {(value_in(anchor.text), anchor.url) for anchor in menu.offers})
-        for offer in menu.choices():
-            offer.is_constant = uses[offer.value] == 1
-    return [menu for menu in menus.values() if menu.folder or menu.choices()], offered
+                    menu.backlinks.setdefault(item, []).extend(anchors)
+                for anchor in anchors:
+                    if anchor not in menu.offers:
+                        menu.offers[anchor] = _offer(anchor, group, page, menu, pages, listings)
+                    if (offer := menu.offers[anchor]) and offer.listing is not source:
+                        offer.uses += 1
+                        offer.drills_down = offer.drills_down or (source is not None and offer.listing.refines(source))
+                        offered[url].append(offer)
+    found = [menu for menu in menus.values() if menu.folder or menu.choices()]
+    for menu in found:
+        _compare_offers(menu)
+    return found, dict(offered)
 
 
-def _shares_rows(group: Group, listing: Listing) -> bool:
-    """Whether the links stand in the rows of the list's results, under the same label."""
-    alike = (each for region in listing.regions for each in region.groups if each.label == group.label)
-    return group.shape != listing.shape and any(each.weight == group.weight for each in alike)
+def _by_folder(anchors: Iterable[Anchor], folders: Mapping[str, str]) -> dict[str, list[Anchor]]:
+    """One row may hold an item's author, its category and its tags."""
+    parts = defaultdict(list)
+    for anchor in anchors:
+        parts[folders.get(anchor.url, "")].append(anchor)
+    return parts
 
 
-def _name(group: Group, page: SitePage, is_index: bool, titles: set[str], pages: Mapping[str, SitePage]) -> Name | None:
-    """The nearest heading may be that of the card, the page or the site instead."""
-    label = group.label
-    target = pages.get(group.anchors[-1].url)
-    site_title = fold(target.title) if target else ""
-    if is_index and not name_in(label) and not group.furniture:
-        label = next((heading for heading in page.headings[:2] if fold(heading) not in site_title), "")
-    name = name_in(label)
-    if name is None or group.trail:
-        return None
-    if name.explicit:
-        return name if is_index or label not in page.headings[:1] or label not in page.title else None
-    of_page = (not is_index or addresses.is_home(page.url)) and label in page.title
-    return None if of_page or fold(label) in site_title or fold(label) in titles else name
+def _compare_offers(menu: Menu) -> None:
+    lists = {offer.listing for offer in menu.choices()}
+    if len(lists) > 2 and all(one.items.keys() == other.items.keys() for one, other in pairwise(lists)):
+        menu.offers = dict.fromkeys(menu.offers)  # they are one page, which a script filters
+    uses = Counter(value for value, _ in {(value_in(anchor.text), anchor.url) for anchor in menu.offers})
+    for offer in menu.choices():
+        offer.is_constant = uses[offer.value] == 1
 
 
 def _offer(
@@ -134,11 +125,14 @@ def _offer(
     listings: Mapping[str, Listing],
 ) -> Offer | None:
     listing, value = listings.get(anchor.url), value_in(anchor.text)
-    if value is None or addresses.is_home(anchor.url) or addresses.is_everything(anchor.url):
+    if value is None or addresses.is_unfiltered(anchor.url):
         return None
-    if listing is None:
+    if listing is None or addresses.taxonomy_index(anchor.url):
         if anchor.url in pages:
             menu.others.add(anchor.url)
+            if menu.folder and "?" not in anchor.url and not addresses.taxonomy_index(anchor.url):
+                linked = (each.url for own in pages[anchor.url].groups for each in own.anchors)
+                menu.unanswered.update([] if page.url in linked else [anchor.url])
         return None
     if anchor.selected and not group.trail and listing is not listings.get(page.url):
         return None

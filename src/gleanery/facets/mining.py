@@ -1,4 +1,4 @@
-"""From one site's pages to its filters."""
+"""Mining takes one site's pages through every step, and gives its filters."""
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""The little that mining keeps of each page."""
+"""Mining keeps little of each page, so that a whole site fits in memory."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from gleanery.records import Facets, Page
 
 @dataclass(frozen=True, slots=True, eq=False)
 class SitePage:
-    """A page's outline, with every link followed through its redirects."""
+    """A site's page is its outline, with every link followed through its redirects."""
 
     url: str
     title: str = ""

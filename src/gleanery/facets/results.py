@@ -42,6 +42,8 @@ _SAMPLE = 12
 
 @dataclass(slots=True, eq=False)
 class Region:
+    """A region is the links of one shape on one page, which may be its results."""
+
     page: SitePage
     groups: list[Group]
     targets: list[str]
@@ -187,14 +189,14 @@ def _main(regions: list[Region], lists: set[str], reach: Mapping[int, int]) -> R
 
 
 def _heaviest(regions: list[Region], reach: Mapping[int, int]) -> Region:
-    """Recommendations count only where there is nothing else. On a card, the headline goes before other links.
+    """Recommendations count only where there is nothing else.
 
     A shape's `reach` is the number of its targets on the site. Items are many, where their authors or boards are few.
     """
 
     def rank(region: Region) -> tuple[bool, float]:
         is_own = not is_recommendation(region.groups[0].label)
-        return is_own, region.weight * (2 if region.cards else 1) * reach[region.shape]
+        return is_own, region.weight * reach[region.shape]
 
     return max(regions, key=rank)
 

@@ -93,6 +93,8 @@ _CHAPTER = re.compile(r"(?:(?:chapter|part|section|appendix) \w+|[\dA-Z]+(?:\.\d
 
 
 class Name(NamedTuple):
+    """A name is what a label calls an attribute, in the singular and in lower case."""
+
     text: str
     explicit: bool = True
     """The words are a well-known attribute's, end in a colon, or invite a choice."""

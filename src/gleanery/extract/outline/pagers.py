@@ -35,7 +35,7 @@ _DIGITS = re.compile(r"\d+")
 
 
 class PlacedLink(NamedTuple):
-    """One link of the page."""
+    """A placed link is one link of the page, with its position in the markup."""
 
     place: Place
     url: str
@@ -43,6 +43,8 @@ class PlacedLink(NamedTuple):
 
 
 class Pager(NamedTuple):
+    """A pager is the links to the other pages of a list."""
+
     places: set[Place]
     """The links that it consists of."""
     pages: tuple[str, ...]

@@ -33,6 +33,8 @@ _FILTER = re.compile(r"facet|filter|refine|taxonom")
 
 @dataclass(slots=True, eq=False)
 class Place:
+    """A place is an element, with what it and its ancestors say about the links in it."""
+
     element: Element
     parent: "Place | None"
     shape: int

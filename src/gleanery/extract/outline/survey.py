@@ -1,4 +1,4 @@
-"""From a tree to its outline."""
+"""A survey reduces a page's tree to its outline."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import filterfalse, islice, takewhile
@@ -29,6 +29,8 @@ _CARD_PARTS = ("img", "h1", "h2", "h3", "h4", "h5", "h6")
 
 
 class Survey(NamedTuple):
+    """A survey's result is the outline, and the links that only the survey finds."""
+
     packed: bytes
     """For `Page.outline`."""
     links: tuple[Link, ...]

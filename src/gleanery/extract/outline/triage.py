@@ -2,6 +2,7 @@
 
 import re
 from itertools import accumulate, islice, pairwise
+from zlib import crc32
 
 from turbohtml import Element, Text
 
@@ -46,7 +47,7 @@ def telling_links(layout: Layout, url: str) -> list[Link]:
     """The links within the host outside running text and code. Of an article's, those that may file or page it."""
     host = urls.host(url)
     target = urls.target(url)
-    is_sample = len(target) <= _LONGEST_ENTRANCE or urls.key(url) % _SAMPLE == 0
+    is_sample = len(target) <= _LONGEST_ENTRANCE or crc32(target.encode()) % _SAMPLE == 0
     links = [link for link in _outside_large_menus(layout, target, is_sample) if "//" not in link[1] or host in link[1]]
     if sum("#" in href for _, href, _ in links) > _MOST_CROSS_REFERENCES:
         links = [link for link in links if "#" not in link[1] or _FILING_URL.search(link[1])]
