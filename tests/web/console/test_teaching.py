@@ -23,7 +23,7 @@ def test_corrections_reach_search_while_paused_and_can_be_undone(crawled, consol
     mine.post("results/pin", q="Irregular  Verbs", url=last)
     mine.post("topic/veto", topic=topic, veto=word)
     mine.post("filters/rename", name="level", **{"name:level": "stage"})
-    mine.post("filters/rename", name="stage", **{"name:stage": "grade"})
+    mine.post("filters/rename", name="stage", lineage="level", **{"name:stage": "grade"})
 
     assert mine.do("filters/hide", name="medium") == "Paused"
     assert [crawled.why(url).reason for url in (doubted.url, first)] == ["off topic", "removed"]
@@ -54,7 +54,10 @@ def test_each_change_to_the_filters_stands_and_is_undone_alone(copy, console):
     mine = console(copy)
     for old, new in [("level", "Difficulty"), ("level", "Difficulty"), ("kind", "level")]:  # with a double click
         mine.follow(mine.post("filters/rename", name=old, **{f"name:{old}": new}))
-    mine.post("filters/merge", name="Difficulty", value="Advanced", **{"as:Difficulty": "Intermediate"})
+    mine.post(
+        "filters/merge", name="Difficulty", lineage="level", value="Advanced", **{"as:Difficulty": "Intermediate"}
+    )
+    assert "Look again" in words(mine.post("filters/hide", name="level").text)  # from a tab opened before all that
     assert "built-in" in errors(mine.post("filters/rename", name="unit", **{"name:unit": "Year"}))["name:unit"]
     mine.settled()
     facets = copy.search().facets
@@ -74,6 +77,10 @@ def test_a_remedy_names_one_topic_and_undoing_a_removal_leaves_the_mark(crawled,
 
     assert [(mark.url, mark.topic) for mark in crawled.settings.marks] == [(url, second)]
     assert crawled.settings.build.remove == ()
+
+    mine.set_up({"description-1": "Painting and sculpture"})
+
+    assert [(mark.url, mark.topic) for mark in crawled.settings.marks] == [(url, "Painting and sculpture")]
 
 
 def test_why_knows_an_address_as_it_is_shown_and_keeps_other_pages_trouble_apart(site, new_project):

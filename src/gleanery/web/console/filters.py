@@ -4,6 +4,9 @@ from collections import Counter, defaultdict
 
 from fastapi import APIRouter, Request, Response
 
+from gleanery.errors import UsageError
+from gleanery.facets.options import FacetOptions
+from gleanery.project import Project
 from gleanery.web.console.forms import Form, Sent
 from gleanery.web.console.views import back, editing, page
 from gleanery.web.rendering import project_of
@@ -20,7 +23,7 @@ def filters(request: Request, form: Sent) -> Response:
 def rename(request: Request, form: Sent) -> Response:
     name = form.text("name")
     with form.checking(f"name:{name}"), editing(request) as project:
-        project.corrections.rename_facet(name, form.text(f"name:{name}"))
+        project.corrections.rename_facet(_target(form, project), form.text(f"name:{name}"))
     return _show(request, form) if form.errors else back(request, "filters")
 
 
@@ -28,14 +31,14 @@ def rename(request: Request, form: Sent) -> Response:
 def merge(request: Request, form: Sent) -> Response:
     name = form.text("name")
     with form.checking(f"as:{name}"), editing(request) as project:
-        project.corrections.merge_values(name, form.text("value"), form.text(f"as:{name}"))
+        project.corrections.merge_values(_target(form, project), form.text("value"), form.text(f"as:{name}"))
     return _show(request, form) if form.errors else back(request, "filters")
 
 
 @router.post("/filters/hide")
 def hide(request: Request, form: Sent) -> Response:
     with editing(request) as project:
-        project.corrections.hide_facet(":".join(filter(None, [form.text("name"), form.text("value")])))
+        project.corrections.hide_facet(":".join(filter(None, [_target(form, project), form.text("value")])))
     return back(request, "filters")
 
 
@@ -54,6 +57,19 @@ def undo(request: Request, form: Sent) -> Response:
     return back(request, "filters")
 
 
+def _target(form: Form, project: Project) -> str:
+    """Give the name of the filter that a form acts on, unless that name has passed to another since."""
+    name, options = form.text("name"), project.settings.facets
+    if form.text("lineage") != (lineage := _lineage(name, options)) and lineage:
+        raise UsageError(f"Another filter has been given the name “{name}” since that page was opened. Look again.")
+    return name
+
+
+def _lineage(name: str, options: FacetOptions) -> str:
+    """List the filters that have been given this name."""
+    return ":".join(sorted(old for old, new in options.rename.items() if new == name))
+
+
 def _show(request: Request, form: Form) -> Response:
     report = project_of(request).lessons().facets
     values: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -62,4 +78,4 @@ def _show(request: Request, form: Form) -> Response:
             values[name].update(counts)
     learnt = sorted(values.items(), key=lambda entry: -entry[1].total())
     derived = [(name, Counter(counts)) for name, counts in report.derived.items() if name not in values]
-    return page(request, "filters", form, learnt=learnt, derived=derived, report=report)
+    return page(request, "filters", form, learnt=learnt, derived=derived, report=report, lineage=_lineage)

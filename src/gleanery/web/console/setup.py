@@ -46,7 +46,7 @@ def save(request: Request, form: Sent) -> Response:
             form.errors["leaving"] = ""
         if form.errors:
             return _show(request, form, leaving=leaving)
-        project.revise(settings)
+        project.revise(setup_form.with_marks_following(project.folder, saved, settings))
     if wants_start:
         daemon_of(request).resume()
     receipt = _receipt(saved, settings, leaving, form.notes)

@@ -5,6 +5,7 @@ A topic's fields are named after its content and not its place, so that an old f
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from msgspec import json
@@ -89,6 +90,19 @@ def read(form: Form, folder: Folder, saved: Settings) -> Settings:
             raise UsageError("Give a web or mail address in plain letters, without accents.")
         network = replace(network, contact=form.text("contact"))
     return replace(_with_limits(form, saved), seeds=seeds, topics=_topics(form, folder, saved), network=network)
+
+
+def with_marks_following(folder: Folder, saved: Settings, edited: Settings) -> Settings:
+    """A topic is named after its description, so rewording it would leave its marks behind."""
+    if saved.topics == edited.topics or not any(mark.topic for mark in saved.marks):
+        return edited
+    places = [place for place, topic in enumerate(edited.topics) if topic != TopicOptions()]
+    with suppress(UsageError):  # the saved topics may be the very thing that is being put right
+        before = load_topics(saved.topics, folder.root)
+        after = load_topics([edited.topics[place] for place in places], folder.root)
+        names = {before[at].name: topic.name for at, topic in zip(places, after, strict=True) if at < len(before)}
+        return replace(edited, marks=tuple(replace(m, topic=names.get(m.topic, m.topic)) for m in edited.marks))
+    return edited
 
 
 def _with_limits(form: Form, saved: Settings) -> Settings:
