@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from gleanery.store.shared import SharedStore
 from tests.cluster.stories import SMALL_TASKS, answers, forget_builds, meanwhile
 from tests.projects import configure, gleanery, make_project
 from tests.services import Dask, Seaweed, free_port, kill
+
+READER = {"accessKey": "reader", "secretKey": "made-up-for-this-test"}
 
 
 @pytest.fixture
@@ -84,6 +87,10 @@ def test_shared_storage_outlives_a_volume_server_and_a_restart(crawled, dask, pr
 
     storage.metadata_server.terminate()
     storage.metadata_server.wait()
+    access = json.loads((tmp_path / "s3.json").read_text())
+    actions = ["Read:engines/test/*", "List:engines/test/*"]
+    access["identities"].append({"name": "reader", "credentials": [READER], "actions": actions})
+    (tmp_path / "s3.json").write_text(json.dumps(access))
     storage.start_metadata_server()
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
@@ -91,6 +98,12 @@ def test_shared_storage_outlives_a_volume_server_and_a_restart(crawled, dask, pr
     assert store.read("snapshots/manifest.json") == (project.snapshot().folder / "manifest.json").read_bytes()
     Project(elsewhere).build(cluster=dask.address)
     assert answers(Project(elsewhere)) == expected
+
+    reader = os.environ | {"AWS_ACCESS_KEY_ID": READER["accessKey"], "AWS_SECRET_ACCESS_KEY": READER["secretKey"]}
+    assert gleanery("status", elsewhere, env=reader).returncode == 0
+    store.write("derived/parsed/leftover", b"x")
+    undeleted = gleanery("build", elsewhere, env=reader)
+    assert (undeleted.returncode, "PermissionError" in undeleted.stderr) == (1, True)
 
     refused = gleanery("build", elsewhere, env=os.environ | {"AWS_SECRET_ACCESS_KEY": "wrong"})
     assert (refused.returncode, "credentials" in refused.stderr, "Traceback" in refused.stderr) == (1, True, False)

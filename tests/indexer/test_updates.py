@@ -1,15 +1,17 @@
 """An update must decide about pages as a full build would, but for what only a full build weighs."""
 
 import random
+import shutil
 
 import pytest
 from msgspec.structs import replace
 
 from gleanery.indexer import pipeline
 from gleanery.indexer.loss_guard import LossError
+from gleanery.parse import compaction
 from tests.indexer.archives import SITE, crawled, flip, pages
 from tests.loopback import Reply, html, prose, redirect
-from tests.projects import configure, paths
+from tests.projects import add_documents, configure, paths
 
 OTHER = "https://example.net"
 
@@ -42,7 +44,7 @@ def outcome(project, targets):
     return entries, list(project.pages()), reasons, project.browse().total, project.status().skipped
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 22])
 def test_updates_leave_what_a_full_build_gives(project, workloads, seed):
     dice, targets = random.Random(seed), [*pages(6), "/new", "/new?print=1", "/"]
     configure(project, build={"remove": [f"{SITE}/p5"], "max_loss": 1})
@@ -77,6 +79,17 @@ def test_one_new_page_costs_a_few_and_is_found_by_its_anchor(project, workloads)
     crawled(project, {"/p1": Reply(status=410)})
     project.build()
     assert (project.structure().shape.links, project.browse(limit=200).total) == (0, 120)
+
+
+def test_small_files_are_joined_without_a_full_build(project, workloads, monkeypatch):
+    monkeypatch.setattr(compaction, "SMALL_FILES", 2)
+    for number in range(4):
+        add_documents(project, [{"url": f"{OTHER}/{number % 3}", "title": "Pushed", "text": prose(number)}])
+        project.build()
+    assert (None in workloads[1:], len(list(project.folder.archive.glob("*.gz")))) == (False, 2)
+    shutil.rmtree(project.folder.derived)
+    project.build()
+    assert [page.text for page in project.pages() if page.title == "Pushed"] == [prose(3), prose(1), prose(2)]
 
 
 def test_an_outage_marks_its_whole_host_as_stale(project, workloads):

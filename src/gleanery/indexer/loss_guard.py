@@ -89,7 +89,7 @@ def _losses(
             continue
         home = int(selection.kept[page])
         rejection = selection.rejections.get(home)
-        has_changed = corpus.keys[page] != key or not verdict.is_about(corpus.facts[page])
+        has_changed = corpus.keys[page] != key or not verdict.is_about(corpus.summaries[page])
         is_noindex = corpus.summaries[page].rejection is not None
         if rejection and rejection.reason != REMOVED and (has_changed or is_noindex):
             lost[rejection.reason] += 1

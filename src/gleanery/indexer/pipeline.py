@@ -24,9 +24,10 @@ from gleanery.indexer.segments import write_index
 from gleanery.indexer.tasks import Tasks
 from gleanery.indexer.verdicts import lessons, sample, verdicts
 from gleanery.indexer.workload import Workload, full_workload, update_workload
-from gleanery.parse.cache import ParseCache
-from gleanery.parse.compaction import erase
+from gleanery.parse.cache import DamagedCacheError, ParseCache
+from gleanery.parse.compaction import drop_superseded, erase, join_small_files
 from gleanery.runners.runner import Runner
+from gleanery.store.archive import Source
 from gleanery.store.changes import ChangeLog
 from gleanery.store.folder import Folder
 from gleanery.store.snapshots import CATALOG, REPOSITORY, SEARCH_OPTIONS, Manifest, Snapshots, read_manifest, verify
@@ -79,13 +80,15 @@ class Pipeline:
 
     def _plan(self) -> tuple[Workload, Path | None]:
         """The work, and the snapshot to start from. One that is damaged or in another format is only no help."""
+        previous = None
         with suppress(FormatError):
             if current := self._snapshots.current():
                 if update := self._update_of(current):
                     return update, current
                 verify(current, thorough=True)
-                return full_workload(self.cache, current), current
-        return full_workload(self.cache, None), None
+                previous = current
+        drop_superseded(self.folder.archive, self.cache)
+        return full_workload(self.cache, previous), previous
 
     def _update_of(self, current: Path) -> Workload | None:
         baseline = Baseline.load(self._baseline_file, current.name, build_version(self.cache, self.config))
@@ -114,8 +117,11 @@ class Pipeline:
             manifest = replace(manifest, shortfall=decided.shortfall, erasures=erasures)
             ChangeLog(self.folder.state).record(manifest.id, decided.entries, decided.removed)
             snapshots.publish(draft, manifest, despite_hold=despite_hold)
-        self._leave_baseline(manifest, work, decided)
         tasks.forget()
+        # A project that only imports has no crawl to compact its archive.
+        with suppress(DamagedCacheError):
+            applied = join_small_files(self.cache, work.corpus.histories.sources)
+            self._leave_baseline(manifest, work, decided, applied)
         return manifest
 
     def _write(self, draft: Path, previous: Path | None, work: Workload, decided: Decisions, tasks: Tasks) -> None:
@@ -130,16 +136,15 @@ class Pipeline:
         for sentence in learnt.facets.ignored:
             log.warning("%s", sentence)
 
-    def _leave_baseline(self, manifest: Manifest, work: Workload, decided: Decisions) -> None:
+    def _leave_baseline(self, manifest: Manifest, work: Workload, decided: Decisions, applied: list[Source]) -> None:
         """Verdicts that were taken over from an unusable snapshot are no base for later builds."""
         if len(decided.pages.keys) < FEW_PAGES or (work.settled and not work.baseline):
             self._baseline_file.unlink(missing_ok=True)
             return
-        histories = work.corpus.histories
         Baseline(
             manifest.id,
             build_version(self.cache, self.config),
-            histories.sources,
+            applied,
             work.baseline.full_at if work.baseline else time.time(),
             work.drift,
             decided.pages,
@@ -147,5 +152,5 @@ class Pipeline:
             decided.filters.sites,
             decided.filters.tallies,
             work.baseline.topic_fit if work.baseline else getattr(decided.selection.assessment, "fit", b""),
-            list(histories.diverted()),
+            list(work.corpus.histories.diverted()),
         ).save(self._baseline_file)

@@ -24,7 +24,7 @@ from gleanery.store.snapshots import REPORT, verify_report
 
 if TYPE_CHECKING:
     from gleanery.frontier.scope import Scope
-    from gleanery.parse.facts import Facts
+    from gleanery.parse.summary import Summary
 
 _FILE = f"{REPORT}/verdicts.sqlite"
 _LINKS = f"{REPORT}/links.npz"
@@ -61,11 +61,13 @@ class Verdict(Struct, frozen=True, array_like=True):
     spam: float = 0.0
     is_crawled: bool = False
     digest: int | None = None
-    """Of the text that was judged."""
+    fetched_at: float = 0.0
+    """These two tell which text was judged. An upgrade may read the same capture differently."""
 
-    def is_about(self, facts: "Facts") -> bool:
+    def is_about(self, page: "Summary") -> bool:
         """Whether a page is still the one that was judged, as far as can be told."""
-        return self.digest is None or (self.digest, self.title) == (facts.digest, facts.title)
+        is_same_text = page.facts is not None and (self.digest, self.title) == (page.facts.digest, page.facts.title)
+        return self.digest is None or self.fetched_at == page.fetched_at or is_same_text
 
     def is_outside(self, scope: "Scope") -> bool:
         """No scope applies to imported pages, but for its exclusions."""

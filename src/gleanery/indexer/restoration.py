@@ -29,7 +29,7 @@ def restoring_workload(cache: ParseCache, unusable: Path, config: BuildConfig) -
     if not (verdicts and verdicts.keys() <= set(corpus.keys)) and older != cache.ready():
         corpus = Corpus(cache)
     standing = ((page, verdicts.get(key)) for page, key in enumerate(corpus.keys))
-    settled = {page: verdict for page, verdict in standing if verdict and verdict.is_about(corpus.facts[page])}
+    settled = {page: verdict for page, verdict in standing if verdict and verdict.is_about(corpus.summaries[page])}
     return Workload(corpus, settled=settled)
 
 

@@ -32,6 +32,7 @@ def verdicts(corpus: Corpus, decided: Decisions) -> Iterator[Verdict]:
             selection.spam[page],
             corpus.is_crawled(page),
             corpus.facts[page].digest,
+            corpus.summaries[page].fetched_at,
         )
     for key in corpus.histories.by_url.keys() - set(corpus.keys):
         history = corpus.histories.by_url[key]

@@ -102,8 +102,8 @@ class ParseCache:
         unwanted = [name for name in self.store.sizes(FOLDER) if not is_wanted(name)]
         self.store.delete([*unwanted, *self.store.sizes(_RELEASED_FOLDER)])
 
-    def forget(self, source: Source) -> None:
-        self._forget(self.stem(source))
+    def forget(self, *sources: Source) -> None:
+        self._forget(*map(self.stem, sources))
 
     def stem(self, source: Source) -> str:
         """It holds the file's size, so that a file that was cut short is parsed again."""
@@ -208,8 +208,9 @@ class ParseCache:
             raise DamagedCacheError(f"{name} was damaged. It is only a cache: run the same command again.")
         return content
 
-    def _forget(self, stem: str) -> None:
-        self.store.delete([name for name in self.store.sizes(FOLDER) if name.startswith((f"{stem}.", f"{stem}+"))])
+    def _forget(self, *stems: str) -> None:
+        prefixes = tuple(f"{stem}{mark}" for stem in stems for mark in ".+")
+        self.store.delete([name for name in self.store.sizes(FOLDER) if name.startswith(prefixes)])
 
 
 class ParseCacheWriter:

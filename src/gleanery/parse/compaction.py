@@ -3,7 +3,7 @@
 import logging
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
@@ -22,16 +22,16 @@ from gleanery.store.folder import Folder
 
 log = logging.getLogger(__name__)
 
-SMALL_FILES = 100
-"""A live engine seals a file at every build. Past this many small ones, they are joined."""
+SMALL_FILES = 32
+"""A live engine seals a file at every build and every push. Past this many small ones, they are joined."""
 
 
 def compact(spool: Path, cache: ParseCache, reserve: int = 0) -> None:
     """Keep the archive and its parsed form within their budget, and `reserve` bytes free for the next snapshot."""
     # After damage to the cache, the next build parses that file again, and the next compaction goes on from there.
     with Folder(spool.parent).building(), suppress(DamagedCacheError):
-        _drop_superseded(spool, cache, reserve)
-        _join_small_files(cache)
+        drop_superseded(spool, cache, reserve)
+        join_small_files(cache, cache.ready())
 
 
 def erase(cache: ParseCache, keys: Collection[int]) -> None:
@@ -41,7 +41,7 @@ def erase(cache: ParseCache, keys: Collection[int]) -> None:
             _rewrite(cache, [source], lambda item: urls.key(item.summary.url) not in keys)
 
 
-def _drop_superseded(spool: Path, cache: ParseCache, reserve: int) -> None:
+def drop_superseded(spool: Path, cache: ParseCache, reserve: int = 0) -> None:
     """The oldest first, and a file at a time, so that it works on a disk that is nearly full."""
 
     def over_budget() -> float:
@@ -56,38 +56,41 @@ def _drop_superseded(spool: Path, cache: ParseCache, reserve: int) -> None:
     needed: defaultdict[Source, set[Span]] = defaultdict(set)
     for item in UrlHistories(cache).needed():
         needed[item.source].add(item.span)
-    for source in cache.ready():
-        if len(needed[source]) < len(cache.keys(source)) and _is_whole(cache, source):
-            _rewrite(cache, [source], lambda item: item.span in needed[item.source])
-            if not is_short_of_room():
-                return
+    superseded = [source for source in cache.ready() if len(needed[source]) < len(cache.keys(source))]
+    for source in _whole(cache, superseded):
+        _rewrite(cache, [source], lambda item: item.span in needed[item.source])
+        if not is_short_of_room():
+            return
     if (excess := over_budget()) > 0:
         log.warning("The archive is %.1f MiB over archive.budget_mib, and holds only current pages.", excess / MIB)
 
 
-def _join_small_files(cache: ParseCache) -> None:
+def join_small_files(cache: ParseCache, sources: list[Source]) -> list[Source]:
+    """Give the files that then hold the same records."""
+
     def kind(source: Source) -> tuple[int, bool, bool]:
         return source.era, source.is_crawled, source.is_imported
 
-    limit = cache.options.file_mib * MIB
-    small = [source for source in cache.ready() if source.size < limit / 10]
-    if len(small) > SMALL_FILES:
-        for _, alike in groupby(sorted((source for source in small if _is_whole(cache, source)), key=kind), kind):
-            for batch in batches(alike, lambda source: source.size, limit):
-                if len(batch) > 1:
-                    _rewrite(cache, batch, lambda _: True)
+    limit, files = cache.options.file_mib * MIB, set(sources)
+    small = [source for source in sources if source.size < limit / 10]
+    for _, alike in groupby(sorted(_whole(cache, small), key=kind) if len(small) > SMALL_FILES else (), kind):
+        for batch in batches(alike, lambda source: source.size, limit):
+            if len(batch) > 1:
+                files = files - set(batch) | {_rewrite(cache, batch, lambda _: True)}
+    return sorted(files)
 
 
-def _is_whole(cache: ParseCache, source: Source) -> bool:
+def _whole(cache: ParseCache, sources: list[Source]) -> Iterator[Source]:
     """A damaged file is left as it is, for whoever wants to mend it, and so is what was parsed before the damage."""
-    if source in cache.damaged():
-        return False
-    if places := sum(not member.content for member in warc.members(cache.store.read(source.name))):
-        report_damage(cache, source, places)
-    return not places
+    damaged = cache.damaged()
+    for source in (source for source in sources if source not in damaged):
+        if places := sum(not member.content for member in warc.members(cache.store.read(source.name))):
+            report_damage(cache, source, places)
+        else:
+            yield source
 
 
-def _rewrite(cache: ParseCache, sources: list[Source], is_kept: Callable[[CachedParse], bool]) -> None:
+def _rewrite(cache: ParseCache, sources: list[Source], is_kept: Callable[[CachedParse], bool]) -> Source:
     """Put one file in the place of some. It is sealed before they go, so a crash leaves at worst a record twice.
 
     Only the unwanted records are cut out. All other bytes are copied as they are, even damaged ones.
@@ -108,12 +111,12 @@ def _rewrite(cache: ParseCache, sources: list[Source], is_kept: Callable[[Cached
         content += data[copied_to:]
     successor = Source(sources[-1].successor(), len(content))
     writer.finish(successor)
-    if kept or damaged_places:
+    if kept or damaged_places or len(sources) > 1:
         cache.store.write(successor.name, bytes(content))
     else:
         cache.forget(successor)
     if damaged_places:
         cache.note_damage(successor, damaged_places)
     cache.store.delete([source.name for source in sources])
-    for source in sources:
-        cache.forget(source)
+    cache.forget(*sources)
+    return successor

@@ -1,5 +1,6 @@
 """A store holds whole files by name, such as `archive/a.warc.gz`, wherever the project keeps them."""
 
+import os
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,10 +40,12 @@ class LocalStore(Store):
 
     def sizes(self, folder: str) -> dict[str, int]:
         sizes = {}
-        for path in sorted(path for path in (self.root / folder).rglob("*") if path.is_file()):
-            with suppress(FileNotFoundError):  # a crawl in another process has just sealed it
-                sizes[path.relative_to(self.root).as_posix()] = path.stat().st_size
-        return sizes
+        for parent, _, names in os.walk(self.root / folder):  # several times faster than `Path.rglob`
+            prefix = Path(parent).relative_to(self.root).as_posix()
+            for name in names:
+                with suppress(FileNotFoundError):  # a crawl in another process has just sealed it
+                    sizes[f"{prefix}/{name}"] = os.stat(f"{parent}/{name}").st_size  # noqa: PTH116
+        return dict(sorted(sizes.items()))
 
     def open(self, name: str) -> BinaryIO:
         return (self.root / name).open("rb")
