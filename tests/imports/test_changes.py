@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from gleanery import urls
-from gleanery.errors import UsageError
+from gleanery.errors import GleaneryError, UsageError
 from gleanery.records import Entry
 from gleanery.store.changes import ChangeLog
 
@@ -39,3 +39,20 @@ def test_only_what_a_page_says_counts_as_a_change(tmp_path):
     assert log.between("first", "second") == [(pages[1].url, True), (pages[2].url, True)]
     with pytest.raises(UsageError, match="no record of the snapshot 'third'"):
         log.between("third", "second")
+
+
+@pytest.mark.parametrize("intact", [0, 4096])
+def test_a_damaged_log_or_inventory_is_begun_anew(new_project, intact):
+    project, record = new_project(), {"url": "https://example.org/a", "title": "A"}
+    log = ChangeLog(project.folder.state)
+    log.record("first", [entry(0, 0)], None)
+    project.add(record)
+    for path in project.folder.state.glob("*.sqlite"):
+        path.write_bytes(path.read_bytes()[:intact].ljust(path.stat().st_size, b"?"))
+
+    assert not log.ends_with("first")
+    log.record("second", [entry(0, 0)], None)
+    assert log.ends_with("second")
+    with pytest.raises(GleaneryError, match="set aside"):
+        project.add(record)
+    assert project.add(record) == 1

@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 from xxhash import xxh3_64_intdigest
 
 from gleanery.errors import GleaneryError
-from gleanery.imports.inventory import Imported, Inventory
+from gleanery.imports.inventory import Imported, Inventory, open_inventory
 from gleanery.imports.report import ImportReport
 from gleanery.imports.spool import Spool
 from gleanery.parse.options import ArchiveOptions
@@ -124,7 +124,7 @@ def open_batch(
     signal = folder.state / "imported"  # a daemon builds when this file's time changes
     with (
         lock,
-        closing(Inventory(folder.state)) as inventory,
+        open_inventory(folder.state) as inventory,
         closing(Spool(folder, store, inventory, options)) as spool,
     ):
         if spool.recover():

@@ -4,9 +4,11 @@ It saves work, and the archive stays the truth: a record counts as held only whi
 was sealed with. Without the inventory, the next import adds everything again and follows no earlier deletion.
 """
 
+import logging
 import os
+import sqlite3
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +17,10 @@ import msgspec
 
 from gleanery import urls
 from gleanery.imports.report import ImportReport
+from gleanery.store.damage import DatabaseLost, set_aside_if_damaged
 from gleanery.store.database import connect
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 REPORTS_KEPT = 20
@@ -63,9 +68,8 @@ class Imported(NamedTuple):
 class Inventory:
     """The inventory of one project. Nothing that is put in it is saved before `commit`."""
 
-    def __init__(self, state: Path) -> None:
-        self._database = connect(state / _FILE, _SCHEMA, FORMAT)
-        self._database.execute("pragma synchronous = full")
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
 
     def get(self, url: str) -> Imported | None:
         return next(self._select("key = ?", urls.key(url)), None)
@@ -126,8 +130,10 @@ class Inventory:
     def commit(self) -> None:
         self._database.commit()
 
-    def close(self) -> None:
-        self._database.close()
+    def reports(self, uploads: bool | None) -> list[ImportReport]:
+        query = "select report from reports where is_upload = coalesce(?, is_upload) order by at desc"
+        rows = self._database.execute(query, (uploads,))
+        return [msgspec.json.decode(report, type=ImportReport) for [report] in rows]
 
     def _select(self, condition: str, *values: object) -> Iterator[Imported]:
         for _, url, digest, at, file, start, end, origin, batch in self._database.execute(
@@ -136,10 +142,21 @@ class Inventory:
             yield Imported(url, digest, at, Extent(file, start, end), origin, batch)
 
 
+@contextmanager
+def open_inventory(state: Path) -> Iterator[Inventory]:
+    loss = "No page is lost, but files deleted since their folder's last import stay in the results. Try again."
+    with set_aside_if_damaged(state / _FILE, loss), closing(connect(state / _FILE, _SCHEMA, FORMAT)) as database:
+        database.execute("pragma synchronous = full")
+        yield Inventory(database)
+
+
 def saved_reports(state: Path, uploads: bool | None = None) -> list[ImportReport]:
     """The last report on each source, newest first: all of them, or only those that are or are not of uploads."""
     if not (state / _FILE).exists():
         return []
-    with closing(connect(state / _FILE, _SCHEMA, FORMAT)) as database:
-        query = "select report from reports where is_upload = coalesce(?, is_upload) order by at desc"
-        return [msgspec.json.decode(report, type=ImportReport) for [report] in database.execute(query, (uploads,))]
+    try:
+        with open_inventory(state) as inventory:
+            return inventory.reports(uploads)
+    except DatabaseLost as error:
+        log.warning("%s", error)
+        return []

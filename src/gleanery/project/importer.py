@@ -8,7 +8,7 @@ import sqlite3
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
@@ -19,7 +19,7 @@ from gleanery.imports import folders
 from gleanery.imports.addresses import LOCAL
 from gleanery.imports.batch import Batch, Watch, open_batch
 from gleanery.imports.columns import UNSTATED, Spelling
-from gleanery.imports.inventory import Inventory, saved_reports
+from gleanery.imports.inventory import open_inventory, saved_reports
 from gleanery.imports.json_records import JsonRecords
 from gleanery.imports.report import ImportReport
 from gleanery.imports.sources import UPLOAD_SUFFIXES, SourceReader
@@ -153,7 +153,7 @@ class Importer:
 
     def uploaded_urls(self, name: str, limit: int) -> list[str]:
         """The first URLs of an upload: a document's one, or those of its records."""
-        with closing(Inventory(self.folder.state)) as inventory:
+        with open_inventory(self.folder.state) as inventory:
             return [page.url for page in inventory.of(_origin(_upload_path(name)), limit)]
 
     def _upload(self, path: Path, relative: PurePosixPath, spelling: Spelling) -> ImportReport:

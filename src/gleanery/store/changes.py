@@ -1,7 +1,9 @@
 """The change log knows in which snapshot each page last changed, long after that snapshot has been removed."""
 
-from collections.abc import Collection, Iterable
-from contextlib import closing
+import logging
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from msgspec import msgpack
@@ -10,7 +12,10 @@ from xxhash import xxh3_64_intdigest
 from gleanery import urls
 from gleanery.errors import UsageError
 from gleanery.records import Entry
+from gleanery.store.damage import DatabaseLost, set_aside_if_damaged
 from gleanery.store.database import connect
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 SNAPSHOTS_KEPT = 1_000_000
@@ -37,12 +42,13 @@ class ChangeLog:
 
     def ends_with(self, snapshot: str | None) -> bool:
         """Whether it is enough to record what changed since this snapshot. After a rollback, for one, it is not."""
-        with closing(connect(self._path, _SCHEMA, FORMAT)) as database:
+        with _warning_of_loss(), self._open() as database:
             return database.execute("select id from snapshots order by number desc limit 1").fetchall() == [(snapshot,)]
+        return False
 
     def record(self, snapshot: str, entries: Iterable[Entry], removed_keys: Collection[int] | None) -> None:
         """`entries` are the pages that may have changed; or all of them, if `removed_keys` is None."""
-        with closing(connect(self._path, _SCHEMA, FORMAT)) as database, database:
+        with _warning_of_loss(), self._open() as database, database:
             number = database.execute("insert into snapshots (id) values (?)", (snapshot,)).lastrowid
             database.execute("delete from snapshots where number <= ? - ?", (number, SNAPSHOTS_KEPT))
             database.execute("create temporary table given (key integer primary key)")
@@ -61,7 +67,7 @@ class ChangeLog:
         """In order, the URLs that may differ between two snapshots, each with whether the first could have held it."""
         if earlier == current:
             return []
-        with closing(connect(self._path, _SCHEMA, FORMAT)) as database:
+        with self._open() as database:
             numbers = dict(database.execute("select id, number from snapshots where id in (?, ?)", (earlier, current)))
             if unknown := [snapshot for snapshot in (earlier, current) if snapshot not in numbers]:
                 raise UsageError(
@@ -73,6 +79,21 @@ class ChangeLog:
             return [
                 (url, bool(held)) for url, held in database.execute(query, (numbers[earlier], min(numbers.values())))
             ]
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        loss = "After the next build, export everything once before you use --since again."
+        with set_aside_if_damaged(self._path, loss), closing(connect(self._path, _SCHEMA, FORMAT)) as database:
+            yield database
+
+
+@contextmanager
+def _warning_of_loss() -> Iterator[None]:
+    """A build goes on without the log."""
+    try:
+        yield
+    except DatabaseLost as error:
+        log.warning("%s", error)
 
 
 def _fingerprint(entry: Entry) -> int:
