@@ -126,6 +126,13 @@ def test_a_manuals_folder_named_tags_is_no_filter():
     assert filters_of(files) == set()
 
 
+def test_an_imported_folder_is_mined_though_its_links_leave_out_index_html():
+    files = cookbook(address="/x{}/".format)
+    saved = [page_of(html, f"{path.rstrip('/')}/index.html") for path, html in files.items()]
+    found = triples(mined({page.url: page for page in saved}))
+    assert found == {(f"{item}/index.html", name, value) for item, name, value in expected("course")}
+
+
 def test_a_menu_with_little_in_its_favour_is_proposed_with_its_reasons():
     groups = {"Monday": [1, 2, 3], "Tuesday": [4, 5, 6], "Friday": [7, 8, 9]}
     found = mined(crawl(cookbook("<h2>Sittings</h2>", groups).get))

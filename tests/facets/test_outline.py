@@ -157,7 +157,18 @@ def test_odd_json_ld_declares_nothing(data):
 
 
 def test_a_sites_plumbing_is_no_fact():
-    tags = ["hasProduct: true", "label:new", "_hidden", "size_chart_2", "Blog", "2021", "12345678", "Sourdough", "3D"]
+    tags = [
+        "hasProduct: true",
+        "locale: US",
+        "label:new",
+        "_hidden",
+        "size_chart_2",
+        "Blog",
+        "2021",
+        "12345678",
+        "Sourdough",
+        "3D",
+    ]
     assert declared(json_ld({"keywords": tags, "articleSection": "Blog"})) == {"tag": ("Sourdough", "3D")}
 
 

@@ -54,17 +54,19 @@ _LISTED_WITH_COMMAS = frozenset({"tag", "category", "cuisine", "genre", "operati
 _NOT_THE_SUBJECT = re.compile(r"Organization|WebSite|Person|Comment|Review|ImageObject|ItemList|WP[A-Z]\w+")
 _PLUMBING = re.compile(
     r"uncategori[sz]ed|none|null|undefined|n/?a|unknown|default|admin(?:istrator)?|true|false|\W*|[\d\W]{5,}"
-    r"|.*(?://|[{}<>@=]|\w_\w|\w:\w|: (?:true|false)$|^_).*",
+    r"|.*(?://|[{}<>@=]|\w_\w|\w:\w|: (?:true|false)$|^[_/]|^(?-i:[a-z])[\w-]*: ).*",
     re.IGNORECASE,
 )
 """Placeholders, and the keys and flags that a site's software keeps among its tags."""
 _SITE_PART = re.compile(
-    r"(?:(?:all|our|the|my) )?(?:home ?(?:page)?|index|main|general|other|misc|featured|archives?|blogs?|blog posts?"
-    r"|posts?|articles?|pages?|products?|shop|store|catalog(?:ue)?|collections?|categor(?:y|ies)|tags?|topics?|forums?"
-    r"|resources?|content|(?:19|20)\d\d)",
+    r"(?:(?:all|our|the|my) )?(?:all|home|(?:home|front) ?page|index|main|general|other|misc|featured|archives?"
+    r"|blogs?|blog posts?|posts?|articles?|pages?|products?|shop|store|catalog(?:ue)?|collections?|categor(?:y|ies)"
+    r"|tags?|topics?|forums?|resources?|content|(?:19|20)\d\d)",
     re.IGNORECASE,
 )
 """Such a category or tag names a part of any site, and says nothing of the page."""
+_SEPARATOR = re.compile(r",(?!\d{3})|[，>\n]")
+_SECTION_NUMBER = re.compile(r"^\s*(?:\d+\.)+\s+")
 _THREAD = re.compile(r"DiscussionForumPosting|QAPage|Question")
 _WORKS = re.compile(r"Book|Movie|VisualArtwork|Painting|Sculpture|MusicAlbum|VideoGame|TVSeries")
 _PRICE = re.compile(r"\d{1,9}(?:\.\d\d?|\.\d\d00+)?")
@@ -87,11 +89,11 @@ def declared(document: Document) -> Facets:
     statements = [*_properties(things), *_open_graph(metas)]
     if not any(name == "category" for name, _ in statements):
         trail = _declared_trail(things) or (_visible_trail(document) if marked else [])
-        statements += [("category", step) for step in trail]
+        statements += [("category", _SECTION_NUMBER.sub("", step)) for step in trail]
 
     found: dict[str, dict[str, str]] = {}
     for name, text in statements:
-        value = " ".join(unescape(text).split())
+        value = " ".join(unescape(unescape(text)).split())  # templates often escape twice
         if _is_value(value):
             found.setdefault(name, {}).setdefault(value.casefold(), value)
     # Dozens of keywords are written for search engines, not for readers.
@@ -169,7 +171,7 @@ def _properties(things: list[Thing]) -> Iterator[Statement]:
             if key not in thing or (is_thread and name == "author"):
                 continue
             for text in _texts(thing.get(key)):
-                parts = re.split(r"[,，>\n]", unescape(text)) if name in _LISTED_WITH_COMMAS else [text]
+                parts = _SEPARATOR.split(unescape(text)) if name in _LISTED_WITH_COMMAS else [text]
                 yield from ((name, _without_vocabulary(part)) for part in parts)
 
 

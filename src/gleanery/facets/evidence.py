@@ -36,6 +36,8 @@ _BROAD, _NARROW = 0.5, 0.1
 """Shares of all the items that the site lists in the same way."""
 _MARGINAL = 0.05
 """A share of all the site's pages."""
+_STRAYS = 0.25
+"""Links to other pages, for each that leads to a list."""
 _SPARSE = 0.8
 """Values for each item."""
 
@@ -70,6 +72,7 @@ class Sign(Enum):
     NARROW = -1.5, "it covers few of the site's items"
     MARGINAL = -1.0, "it touches few of the site's pages"
     CHAPTERS = -2.0, "its lists are chapters of a book"
+    STRAYS = -0.5, "some of its links lead to other things than lists"
     NOT_LISTS = -2.5, "most of its links lead to other things than lists"
     MIXED = -2.5, "its lists are of different kinds"
     REPEATED = -2.5, "the same words lead to many lists"
@@ -145,7 +148,7 @@ class Assessor:
 
         yield Sign.COUNTS, mostly(offer.counted for offer in choices)
         yield Sign.DRILL_DOWN, len({offer.value for offer in choices if offer.drills_down}) >= max(2, len(values) / 2)
-        yield Sign.CONFIRMED, backlinks.is_confirmed
+        yield Sign.CONFIRMED, backlinks.is_confirmed and backlinks.confirmed >= _LEAST_ITEMS
         yield Sign.ECHO, is_echoed
         yield Sign.CARDS if has_cards else Sign.PURE, has_cards or is_pure
         yield Sign.PAGED, any(listing.front.other_pages for listing in lists)
@@ -163,7 +166,8 @@ class Assessor:
         yield Sign.NARROW, coverage < _NARROW and not menu.marked
         yield Sign.MARGINAL, len(filings) < _MARGINAL * self._size and not menu.marked
         yield Sign.CHAPTERS, mostly(listing.is_chapter for listing in lists)
-        yield Sign.NOT_LISTS, len(menu.others) > len(lists) and not menu.folder
+        strays = 0 if menu.folder else len(menu.others) / len(lists)
+        yield Sign.NOT_LISTS if strays > 1 else Sign.STRAYS, strays > _STRAYS
         yield Sign.MIXED, alike < _ALIKE * len(lists)
         # Combined filters and translated sites have several lists for one value.
         is_excused = menu.marked or any(offer.drills_down for offer in choices) or (menu.folder and is_echoed)

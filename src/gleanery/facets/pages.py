@@ -29,7 +29,7 @@ def read_pages(parsed: Iterable[Page], resolve: Callable[[str], str | None]) -> 
     fetched: set[str] = set()
 
     def follow(url: str) -> str:
-        if url and (target := resolve(url)):
+        if url and (target := resolve(url) or resolve(_as_file(url))):
             fetched.add(target)
             return target
         return url
@@ -53,3 +53,8 @@ def read_pages(parsed: Iterable[Page], resolve: Callable[[str], str | None]) -> 
         )
     # Lists also hold documents that have no outline, such as PDF files.
     return pages | {url: SitePage(url) for url in sorted(fetched - pages.keys())}
+
+
+def _as_file(url: str) -> str:
+    """An imported folder holds "tags/index.html" where its links say "tags/"."""
+    return url if "?" in url else url.removesuffix("/") + "/index.html"
