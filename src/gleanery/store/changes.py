@@ -10,7 +10,7 @@ from msgspec import msgpack
 from xxhash import xxh3_64_intdigest
 
 from gleanery import urls
-from gleanery.errors import UsageError
+from gleanery.errors import FormatError, UsageError
 from gleanery.records import Entry
 from gleanery.store.damage import DatabaseLost, set_aside_if_damaged
 from gleanery.store.database import connect
@@ -89,10 +89,10 @@ class ChangeLog:
 
 @contextmanager
 def _warning_of_loss() -> Iterator[None]:
-    """A build goes on without the log."""
+    """A build goes on without a log that is damaged, or of a format that it does not read."""
     try:
         yield
-    except DatabaseLost as error:
+    except (DatabaseLost, FormatError) as error:
         log.warning("%s", error)
 
 
