@@ -24,6 +24,7 @@ class Captions:
         self.items = {each.url for each in entries}
         """The targets of all results."""
         self._titles = {fold(each.text) for each in entries}
+        self._first_headings = Counter(heading for page in pages.values() for heading in page.headings[:1])
         on_items = [group for url in self.items & pages.keys() for group in pages[url].groups]
         self._item_shapes = Counter(group.shape for group in on_items)
         self._item_labels = Counter((group.shape, group.label) for group in on_items)
@@ -33,10 +34,8 @@ class Captions:
         is_index = page.url not in self.items and (source is None or source.is_index)
         if group.trail or not (is_index or name_in(label)) or (source and _shares_rows(group, source)):
             return None
-        target = self._pages.get(group.anchors[-1].url)
-        site_title = fold(target.title) if target else ""
         if is_index and not name_in(label) and not group.furniture:
-            label = next((heading for heading in page.headings[:2] if fold(heading) not in site_title), "")
+            label = next((heading for heading in page.headings[:2] if not self._is_sites(heading, group)), "")
         if (name := name_in(label)) is None or name.is_taxonomy:
             return name
         uses = 0 if group.furniture else self._item_shapes[group.shape]
@@ -45,7 +44,13 @@ class Captions:
         if name.explicit:
             return name if is_index or label not in page.headings[:1] or label not in page.title else None
         of_page = (not is_index or addresses.is_home(page.url)) and label in page.title
-        return None if of_page or fold(label) in site_title or fold(label) in self._titles else name
+        return None if of_page or self._is_sites(label, group) or fold(label) in self._titles else name
+
+    def _is_sites(self, heading: str, group: Group) -> bool:
+        """Whether the heading is the site's own name, which heads most pages or ends their titles."""
+        target = self._pages.get(group.anchors[-1].url)
+        ends_title = target is not None and fold(target.title).endswith(fold(heading))
+        return ends_title or 2 * self._first_headings[heading] > len(self._pages)
 
 
 def _shares_rows(group: Group, listing: Listing) -> bool:

@@ -23,7 +23,8 @@ _LONGEST_ENTRANCE = 12
 _MENU, _SIDE = (Hint.NAV | Hint.FOOTER | Hint.ASIDE).value, (Hint.SIDEBAR | Hint.HEADER).value
 _CONTENT = (Hint.MAIN | Hint.CONTENT).value
 _FILTERS = Hint.FILTER.value
-_MOST_CROSS_REFERENCES = 30
+_MOST_FRAGMENTS = 3
+"""A few, such as "#results", only scroll. Links with more are references to parts of pages."""
 _CODE_TAGS = frozenset({"code", "pre", "tt"})
 _ARTICLE_END = 6
 """So many links at each end of an article are kept, whatever they look like."""
@@ -39,18 +40,18 @@ _FILING_CLASS = re.compile(r"tag|cat|term|taxonom|meta|crumb|pag|author|label|fi
 _FILING_URL = re.compile(r"\b(?:tags?|categor(?:y|ies)|author|taxonomy)[/=:#.]", re.IGNORECASE)
 _FILING_RELATIONS = frozenset({"next", "tag", "category", "category tag", "author"})
 
-Link = tuple[Element, str, int]
+RawLink = tuple[Element, str, int]
 """An element, its href, and the block in which it starts, or -1 if it is in a menu."""
 
 
-def telling_links(layout: Layout, url: str) -> list[Link]:
+def telling_links(layout: Layout, url: str) -> list[RawLink]:
     """The links within the host outside running text and code. Of an article's, those that may file or page it."""
     host = urls.host(url)
     target = urls.target(url)
     is_sample = len(target) <= _LONGEST_ENTRANCE or crc32(target.encode()) % _SAMPLE == 0
     links = [link for link in _outside_large_menus(layout, target, is_sample) if "//" not in link[1] or host in link[1]]
-    if sum("#" in href for _, href, _ in links) > _MOST_CROSS_REFERENCES:
-        links = [link for link in links if "#" not in link[1] or _FILING_URL.search(link[1])]
+    if len({href.partition("#")[2] for _, href, _ in links if "#" in href}) > _MOST_FRAGMENTS:
+        links = [link for link in links if "#" not in link[1] or "?" in link[1] or _FILING_URL.search(link[1])]
     links = [link for link in links if link[2] < 0 or not _in_text(link, layout)]
     if _could_be_list(links, layout):
         return [each for each in links if is_sample or each[2] >= 0 or "?" in each[1] or _is_telling(each, layout)]
@@ -59,7 +60,7 @@ def telling_links(layout: Layout, url: str) -> list[Link]:
     return [link for link in links if link[0] in ends or _is_telling(link, layout)]
 
 
-def _outside_large_menus(layout: Layout, target: str, is_sample: bool) -> list[Link]:
+def _outside_large_menus(layout: Layout, target: str, is_sample: bool) -> list[RawLink]:
     """A site's large menus are alike on every page, so a sample of pages shows them well enough.
 
     What refines the page's own address differs from page to page, and is always read.
@@ -80,7 +81,7 @@ def _outside_large_menus(layout: Layout, target: str, is_sample: bool) -> list[L
     ]
 
 
-def _in_text(link: Link, layout: Layout) -> bool:
+def _in_text(link: RawLink, layout: Layout) -> bool:
     """Whether the link is a part of code or of a sentence, other than a byline."""
     element, href, block = link
     for near in (element.parent, element[0] if len(element) else None):
@@ -101,7 +102,7 @@ def _in_prose(element: Element, line: str, linked: int) -> bool:
     return isinstance(before, Text) and _MID_SENTENCE.fullmatch(before.data.strip()) is not None
 
 
-def _could_be_list(links: list[Link], layout: Layout) -> bool:
+def _could_be_list(links: list[RawLink], layout: Layout) -> bool:
     """A generous guess at whether the rows and cards around the links are much of the page."""
     starts = [0, *accumulate(map(len, layout.blocks))]
     if starts[-1] < _SHORTEST_ARTICLE:
@@ -111,7 +112,7 @@ def _could_be_list(links: list[Link], layout: Layout) -> bool:
     return sum(gap for gap in gaps if gap <= _LONGEST_ROW) >= _LEAST_LIST_SHARE * starts[-1]
 
 
-def _is_telling(link: Link, layout: Layout) -> bool:
+def _is_telling(link: RawLink, layout: Layout) -> bool:
     """Whether the link looks like a headline, a pager, or one of the page's own tags, categories or breadcrumbs."""
     element, href, block = link
     parent = element.parent
