@@ -18,6 +18,7 @@ import time_machine
 
 from benchmarks.harness import finish
 from gleanery import urls
+from gleanery.indexer.loss_guard import LossError
 from gleanery.store.folder import size
 from tests.loopback import Reply, Site, html, prose, redirect
 from tests.projects import make_project, paths
@@ -45,7 +46,7 @@ def main() -> None:
     parser.add_argument("--days", type=int, default=365)
     parser.add_argument("--step", type=int, default=1)
     options = parser.parse_args()
-    process, rows = psutil.Process(), []
+    process, rows, refused = psutil.Process(), [], 0
     print("  day  searchable  requests a day  memory MB  descriptors  " + "  ".join(f"{part} MB" for part in PARTS))
     with Site() as site, tempfile.TemporaryDirectory() as folder, time_machine.travel(time.time()) as clock:
         settings = {"crawl": {"max_pages": PAGES + 20}, "archive": {"budget_mib": BUDGET_MIB, "file_mib": 0.25}}
@@ -54,7 +55,10 @@ def main() -> None:
             site.pages = site_on(day)
             project.crawl()
             if day % 7 < options.step:
-                project.build()
+                try:
+                    project.build()
+                except LossError:
+                    refused += 1
             if day and day % 30 < options.step:
                 gc.collect()
                 disk = [size(project.folder.root / part) / 1e6 for part in PARTS]
@@ -76,7 +80,8 @@ def main() -> None:
         f"{name} {ratio:.2f}x" for name, ratio in zip(("memory", "descriptors", "disk"), growth, strict=True)
     )
     finish(
-        max(growth) <= GROWTH_ALLOWED and found >= 0.95 * PAGES, f"{figures}; {found} of {PAGES} live pages are served"
+        max(growth) <= GROWTH_ALLOWED and found >= 0.95 * PAGES,
+        f"{figures}; {found} of {PAGES} live pages are served; {refused} builds refused",
     )
 
 

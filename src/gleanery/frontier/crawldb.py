@@ -273,7 +273,7 @@ class CrawlDb:
             record.interval, changed=changed, is_listing=bool(record.is_listing)
         )
         record.tries = record.lapses = 0
-        self._settle(record, State.FETCHED, remark, record.interval)
+        self._settle(record, State.FETCHED, remark, self.schedule.spread(record.interval, record.key))
 
     def _release(self, record: UrlRecord) -> None:
         record.captured_at = None

@@ -14,6 +14,7 @@ Rescore = Callable[[Sequence[UrlRecord]], None]
 NEXT_UP = 128
 SPARE_SECONDS = 0.5
 _RANK = attrgetter("tier", "priority", "order")
+_MINOR_TO_MAJOR = attrgetter("order"), attrgetter("priority"), attrgetter("tier")
 _REVISIT = int(Tier.REVISIT)
 
 
@@ -70,7 +71,8 @@ class Lane:
         members = list(self.members.values())
         if not self._revisits:
             self._rescore(members)
-        members.sort(key=_RANK, reverse=True)
+        for key in _MINOR_TO_MAJOR:  # three stable sorts by a number are quicker than one by a tuple
+            members.sort(key=key, reverse=True)
         if len(members) > 2 * room:
             self._best_on_disk = max(self._best_on_disk or (), _RANK(members[room]))
             self._crawldb.save_ranks(self.members.pop(record.key) for record in members[room:])
