@@ -21,7 +21,7 @@ from gleanery import urls
 from gleanery.indexer.loss_guard import LossError
 from gleanery.store.folder import size
 from tests.loopback import Reply, Site, html, prose, redirect
-from tests.projects import make_project, paths
+from tests.projects import make_project
 
 PAGES = 200
 ENDS = (Reply(status=410), Reply(status=404), redirect("/"))
@@ -63,7 +63,9 @@ def main() -> None:
                 gc.collect()
                 disk = [size(project.folder.root / part) / 1e6 for part in PARTS]
                 rows.append((memory := process.memory_info().rss / 1e6, files := process.num_fds(), sum(disk)))
-                counts = f"{day:5} {len(paths(project)):11} {len(site.log) / 30:15.0f} {memory:10.0f} {files:12}"
+                counts = (
+                    f"{day:5} {project.status().searchable:11} {len(site.log) / 30:15.0f} {memory:10.0f} {files:12}"
+                )
                 print(
                     counts + "".join(f"{mb:{len(part) + 5}.2f}" for part, mb in zip(PARTS, disk, strict=True)),
                     flush=True,
