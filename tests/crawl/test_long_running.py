@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import ssl
 import subprocess
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -171,6 +172,13 @@ def test_no_failure_is_final(site, new_project, pass_hours):
     pass_hours(25)
     assert project.crawl(max_pages=4).fetched == 4
     assert project.crawl().fetched == 6
+
+
+def test_a_host_that_is_down_makes_nothing_due(site, new_site, new_project):
+    site.pages, down = edition("alpha"), new_site({"/robots.txt": Reply(status=503)})
+    project = new_project(site.url, down.url)
+    project.crawl()
+    assert next_due(project.folder.state) > time.time() + 20 * 3600
 
 
 def test_a_long_dead_url_is_forgotten_unless_it_is_still_linked(site, new_project, pass_hours):

@@ -47,7 +47,7 @@ class PageBudget:
             self.trial = [0, 0]
 
 
-class Slots:
+class VisitSlots:
     """Slots bound the visits in flight. One that its host keeps waiting steps aside, and holds up no other."""
 
     def __init__(self, concurrency: int) -> None:

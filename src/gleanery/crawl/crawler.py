@@ -9,7 +9,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from gleanery import urls
-from gleanery.crawl.budget import PageBudget, Slots
+from gleanery.crawl.budget import PageBudget, VisitSlots
 from gleanery.crawl.config import CrawlConfig
 from gleanery.crawl.link_scheduler import LinkScheduler
 from gleanery.crawl.outcomes import Outcomes
@@ -31,8 +31,6 @@ from gleanery.strategies.focus import Arrival
 
 if TYPE_CHECKING:
     from gleanery.runners.cluster import Cluster
-
-__all__ = ["Crawler", "Progress", "open_crawler"]
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +69,8 @@ async def open_crawler(
                 yield (crawler := await open_with(stack))
             return
         except Exception as error:
-            if not tables.is_damage(error):
+            # The caller's own work, such as a build, may meet damage in another database.
+            if not tables.is_damage(error) or (crawler and crawler.error is not error):
                 raise
             problem = f"The crawl database was damaged, and is now {tables.set_aside(folder.state)}."
             if crawler:
@@ -101,13 +100,14 @@ class Crawler:
         self._recorder = recorder
         self._outcomes = Outcomes(config.options, crawldb, scheduler, recorder)
         self._budget = PageBudget(config, crawldb)
-        self._slots = Slots(config.options.concurrency)
+        self._slots = VisitSlots(config.options.concurrency)
         self._tasks: set[asyncio.Task[None]] = set()
         self._working: set[str] = set()
         self._visits: dict[int, tuple[UrlRecord, float]] = {}
         """The visits in flight, with the times at which they began."""
         self._quiet = asyncio.Event()
-        self._error: BaseException | None = None
+        self.error: BaseException | None = None
+        """What ended the crawl. Nothing is committed after it."""
         self._ending: Ending | None = None
         self._arrivals: list[Arrival] = []
         self._bar = -inf
@@ -132,8 +132,8 @@ class Crawler:
             while (has_work := self._wake_all()) and time.monotonic() < deadline:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._quiet.wait(), TICK_SECONDS)
-                if self._error:
-                    raise self._error
+                if self.error:
+                    raise self.error
                 self._commit()
                 if watch:
                     watch(self.progress)
@@ -141,13 +141,13 @@ class Crawler:
                     self._do_chores()
             ending = Ending.TIME_BUDGET if has_work else self._why_idle()
         except Exception as error:
-            self._error = error
+            self.error = error
             raise
         finally:
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
-            if self._error is None:
+            if self.error is None:
                 self._finish(ending)
 
     def seal(self) -> None:
@@ -272,7 +272,7 @@ class Crawler:
     async def _visit(self, host: Host, record: UrlRecord) -> None:
         result = await self._fetch(record)
         await self._announce(record, result)
-        if self._error:
+        if self.error:
             return
         _, started_at = self._visits.pop(record.key)
         self._budget.release(record.key)
@@ -281,7 +281,7 @@ class Crawler:
             has_room = was_held or record.has_place or self._budget.has_room
             self._outcomes.settle(record, host, result, started_at, has_room=has_room)
         except Exception as error:
-            self._error = error  # at once, as the half-settled visit must never be committed
+            self.error = error  # at once, as the half-settled visit must never be committed
             raise
         if record.is_live and not was_held:
             self._budget.count_new_page(record.on_topic)
@@ -319,6 +319,6 @@ class Crawler:
     def _finished(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()):
-            self._error = self._error or error
-        if self._error or not self._tasks:
+            self.error = self.error or error
+        if self.error or not self._tasks:
             self._quiet.set()

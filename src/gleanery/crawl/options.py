@@ -8,6 +8,8 @@ Reach = Literal["site", "web"]
 
 
 class CrawlOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    """The settings of the crawl."""
+
     scope: Annotated[
         Reach | None,
         Meta(description="`site` keeps to the seeds' hosts; `web` goes anywhere. Unset: `web` if there is a topic."),

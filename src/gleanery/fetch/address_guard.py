@@ -12,10 +12,12 @@ _NAT64 = ip_network("64:ff9b::/96")
 
 
 class PrivateAddress(Exception):
-    """Not an OSError, which the HTTP client would report as a passing fault."""
+    """The guard refused an address. This is not an OSError, which the HTTP client would report as a passing fault."""
 
 
 class AddressGuard:
+    """Allows public addresses, and the private ones that the operator has named."""
+
     def __init__(self, allowed: Collection[str]) -> None:
         """`allowed` holds hosts, with any port, and address ranges."""
         self._hosts = {entry.lower().removeprefix("www.") for entry in allowed}

@@ -19,11 +19,9 @@ from gleanery.fetch.address_guard import AddressGuard, PrivateAddress
 from gleanery.fetch.failure import Failure, Reason
 from gleanery.fetch.options import MIB, NetworkOptions
 from gleanery.fetch.proxies import Proxies
-from gleanery.fetch.resolver import Resolver
+from gleanery.fetch.resolver import DnsResolver
 from gleanery.fetch.sockets import KeptConnections
 from gleanery.records import Capture, kept_headers
-
-__all__ = ["Failure", "Fetcher", "Request"]
 
 MAX_HEADER_BYTES = 64 << 10
 MAX_HEADERS = 1000
@@ -56,7 +54,7 @@ class Fetcher:
         self._guard = AddressGuard([*options.allow_private, *map(urls.host, seeds)])
         self._credentials = _credentials(options.headers)
         self._proxies = Proxies(options.proxy)
-        self._resolver = Resolver()
+        self._resolver = DnsResolver()
         self._kept = KeptConnections(per_host)
 
     async def __aenter__(self) -> Self:

@@ -8,6 +8,8 @@ MIB = 1 << 20
 
 
 class NetworkOptions(Struct, frozen=True, forbid_unknown_fields=True):
+    """The settings of the HTTP client."""
+
     contact: Annotated[
         str, Meta(description="A URL or mail address for site owners, sent in the user agent.", pattern=r"^[ -~]*$")
     ] = ""

@@ -13,7 +13,7 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 _NUMERIC = socket.AI_NUMERICHOST | socket.AI_NUMERICSERV
 
 
-class Resolver(AbstractResolver):
+class DnsResolver(AbstractResolver):
     """The system's resolver, called in a thread for each name. The crawl's limit on visits bounds the threads."""
 
     async def resolve(

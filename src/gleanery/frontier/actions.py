@@ -12,16 +12,16 @@ _VERBS = (
     f"|(?:un)?subscribe|(?:up|down|un)?vote|un(?:watch|follow|like)|buy_?now|mark_?read|{_SIGN_OUT}"
 )
 # What a wiki shows about a page, in place of the page.
-_TOOLS = "history|diff|revisions|raw|backlink|attachfile|watch|login|register"
+_TOOLS = "history|info|diff|revisions|raw|backlink|attachfile|watch|login|register"
 _BASKET = "(?:cart|basket|bag|trolley|wish[-_]?list|compare|favou?rites?)"
 _COMMAND = "(?:(?:ve)?action|act|do|op|cmd|task)"
 
 _IN_QUERY = re.compile(
     rf"""[?&;](?:
         {_COMMAND}=(?:[\w-]*[-_.])?(?:{_VERBS})(?![a-z0-9])
-      | (?:title|page|id)=[^&;]*[&;](?:.*[&;])?{_COMMAND}=(?:{_TOOLS})(?:[&;]|$)
-      | mode=(?:edit|delete|reply|quote|logout)(?:[&;]|$)
-      | (?:[\w-]*[-_])?(?:add|remove)[-_]?(?:to|from)?[-_]?{_BASKET}(?:[=&]|$)
+      | title=[^&;]*[&;](?:.*[&;])?{_COMMAND}=(?:{_TOOLS})(?:[&;]|$)
+      | mode=(?:edit|delete\w*|reply|quote|logout)(?:[&;]|$)
+      | (?:[\w.-]*[-_.])?(?:add|remove)[-_]?(?:to|from)?[-_]?{_BASKET}(?:[=&]|$)
       | (?:(?:remove|undo|delete)[-_](?:item|product|coupon)|(?:empty|clear)[-_]cart|replytocom)=
       | (?:_wpnonce|_?csrf\w*|authenticity_token|sesskey|sectok|form_key)=
       | (?:delete|unsubscribe|(?:up|down)vote|logout)=(?:\d+|true|yes)(?:[&;]|$)
@@ -31,7 +31,7 @@ _IN_QUERY = re.compile(
 )
 _IN_PATH = re.compile(
     rf"""/(?:
-        (?:{_BASKET}/(?:add|remove|change|update|clear)|add[-_]?to[-_]?{_BASKET})
+        (?:{_BASKET}/(?:index/)?(?:add|remove|change|update|clear)|add[-_]?to[-_]?{_BASKET})
             (?:\.(?:php|aspx?|js))?(?:/?\?|(?:/[^/?]+)*?/\d+(?:[/?]|$))
       | (?!docs/|manual/)[a-z_-]{{4,}}+/\d+/(?:edit|delete|destroy|revert|(?:up|down)?vote|(?:un)?subscribe)/?(?:\?|$)
     )""",

@@ -77,7 +77,7 @@ class CrawlDb:
     def queue_as_target(self, record: UrlRecord, hops: int, *, has_place: bool) -> None:
         """A redirect's target goes next. If its source had a place in the budget, it takes that over."""
         record.hops, record.lapses = hops, 0 if has_place else record.lapses
-        self.queue(record, Tier.REVISIT if has_place else Tier.URGENT)
+        self.queue(record, Tier.REVISIT if has_place or record.is_held else Tier.URGENT)
 
     def queue_again(self, record: UrlRecord, url: str) -> None:
         """Give a URL that redirected one more try, under the spelling or with the cookie that its site wants."""

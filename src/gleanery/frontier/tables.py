@@ -193,8 +193,9 @@ class CrawlTables:
         return self._keys("due_at > ?", moment)
 
     def next_due(self) -> float | None:
-        due_at: float | None = self._run("select min(due_at) from urls where due_at is not null").fetchone()[0]
-        return due_at
+        """A URL that only waits for its host to recover is no reason to start a crawl."""
+        query = f"select due_at from urls where due_at is not null and state != {State.WAITING} order by due_at limit 1"
+        return next((due_at for [due_at] in _rows(self._run(query), tuple[float])), None)
 
     def visited(self) -> Sequence[int]:
         return self._keys(f"state not in ({State.WAITING}, {State.SKIPPED})")
