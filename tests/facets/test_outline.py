@@ -194,5 +194,5 @@ def test_a_large_menu_is_read_on_a_sample_of_pages_but_its_refinements_on_all():
     menu = f"<aside>{bullets([*((f'/section/{n}', 'Section') for n in range(30)), ('?colour=red', 'Red')])}</aside>"
     sizes = [sum(len(g.anchors) for g in outline_of(menu, f"/catalogue/page-{n}").groups) for n in range(40)]
     assert set(sizes) == {1, 31}
-    assert sizes.count(31) < 15
+    assert sizes.count(31) < 20
     assert len(outline_of(menu, "/").groups[0].anchors) == 31

@@ -12,7 +12,7 @@ from gleanery.errors import UsageError
 from gleanery.facets.options import BUILT_IN, FacetOptions
 from gleanery.facets.report import FacetReport
 from gleanery.facets.schema import proposal_key
-from gleanery.facets.spelling import Glossary, fold
+from gleanery.facets.spelling import Spellings, fold
 
 _LONGEST_NAME = 60
 
@@ -25,7 +25,7 @@ def renamed(options: FacetOptions, found: Collection[str], name: str, new_name: 
     sources = _sources(options, found, name)
     if fold(new_name) in BUILT_IN and fold(new_name) not in sources:
         raise UsageError(f"{new_name!r} is the name of a built-in filter. Choose another.")
-    spelling = Glossary(dict.fromkeys(sources, 1), options.rename, {})
+    spelling = Spellings(dict.fromkeys(sources, 1), options.rename, {})
     kept = {old: new for old, new in options.rename.items() if spelling[old] not in sources}
     return replace(options, rename=kept | {source: new_name for source in sources if source != new_name})
 
@@ -57,7 +57,7 @@ def accepted(options: FacetOptions, report: FacetReport, entry: str) -> FacetOpt
 
 def _sources(options: FacetOptions, found: Collection[str], name: str) -> list[str]:
     """The filters, as they were found, that are shown under this name. Spellings of one name count once."""
-    spelling = Glossary(dict.fromkeys(found, 1), [name, *options.rename, *options.rename.values()], {})
+    spelling = Spellings(dict.fromkeys(found, 1), [name, *options.rename, *options.rename.values()], {})
     shown = {spelling[old]: spelling[new] for old, new in options.rename.items()}
     sources = [each for each in found if each == spelling[each] and shown.get(each, each) == spelling[name]]
     if not sources:

@@ -137,7 +137,8 @@ class Assessor:
             return
         values = {offer.value for offer in choices}
         filings = Counter(item for listing in lists for item in listing.items)
-        [(shape, alike)] = Counter(each for own in lists for each in {r.shape for r in own.regions}).most_common(1)
+        shapes = Counter(shape for listing in lists for shape in {region.shape for region in listing.regions})
+        alike, shape = max((count, shape) for shape, count in shapes.items())
         coverage = len(filings) / max(len(self._listed[shape]), 1)
         is_few = len(lists) < _LEAST_VALUES or len(filings) < _LEAST_ITEMS
         is_pure = mostly(sum(region.own_share for region in listing.regions) >= _PURE for listing in lists)

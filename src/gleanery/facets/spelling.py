@@ -26,8 +26,8 @@ def singular(word: str) -> str:
     return word[:-2] if word.endswith(("sses", "xes", "ches", "shes", "tuses")) else word[:-1]
 
 
-class Glossary:
-    """The one spelling to show for each of a set of texts: the commonest, unless the operator gave another.
+class Spellings:
+    """Spellings give the one form to show for each of a set of texts: the commonest, unless the operator gave another.
 
     `mentioned` are further texts that will be looked up. Within each of `distinct`, texts that differ in more than
     case stay apart: a site that keeps a list for "glass" and one for "glasses" means two things.

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from gleanery.facets.options import BUILT_IN, FacetOptions
-from gleanery.facets.spelling import Glossary, fold
+from gleanery.facets.spelling import Spellings, fold
 
 Value = tuple[str, str]
 """An attribute's name, and one of its values."""
@@ -45,12 +45,12 @@ class Vocabulary:
                 if self._names[name] not in found:
                     self._ignore(setting, f"there is no filter named {name!r}")
 
-    def _standard_names(self, uses: Mapping[str, int]) -> Glossary:
+    def _standard_names(self, uses: Mapping[str, int]) -> Spellings:
         options = self._options
         mentioned = [*BUILT_IN, *options.rename, *options.merge, *(name for name, _ in self._hidden)]
         # A record's "years" or "sites" is not the built-in filter.
         distinct = [(name[:-1].lower(), name) for name in uses if name[:-1].lower() in BUILT_IN]
-        plain = Glossary(uses, [*mentioned, *options.rename.values()], {}, distinct)
+        plain = Spellings(uses, [*mentioned, *options.rename.values()], {}, distinct)
         present = {plain[name] for name in uses}
         taken = {plain[name] for name in BUILT_IN} - {plain[name] for name in options.rename}
         renames = {}
@@ -62,7 +62,7 @@ class Vocabulary:
             else:
                 renames[old] = new
         distinct += [(new[:-1].lower(), new) for new in renames.values() if new[:-1].lower() in BUILT_IN]
-        return Glossary(uses, mentioned, renames, distinct)
+        return Spellings(uses, mentioned, renames, distinct)
 
     def _standardise(self, name: str, uses: Mapping[Value, int], listed: Iterable[Iterable[str]]) -> None:
         unwanted = [value for each, value in self._hidden if self._names[each] == name]
@@ -75,12 +75,12 @@ class Vocabulary:
             counts[value] += count
         # The sites "a-b.org" and "ab.org" are two.
         distinct = [*listed, [value for source, value in uses if source == "site"]]
-        values = Glossary(counts, [*changes, *unwanted], changes, distinct)
+        values = Spellings(counts, [*changes, *unwanted], changes, distinct)
         gone = {values[value] for value in unwanted}
         self.forms |= {pair: (name, values[pair[1]]) for pair in uses if values[pair[1]] not in gone}
 
         if changes or unwanted:
-            plain = Glossary(counts, [*changes, *unwanted], {}, distinct)
+            plain = Spellings(counts, [*changes, *unwanted], {}, distinct)
             missing = [("merge", old) for old in changes if plain[old] not in counts]
             shown = {values[value] for value in counts}
             missing += [("hide", value) for value in unwanted if values[value] not in shown]

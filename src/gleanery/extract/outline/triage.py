@@ -17,7 +17,9 @@ _LEAST_LIST_SHARE = 0.3
 _LONGEST_ROW = 800
 """Links further apart than this many characters are not rows of one list, unless they are headlines."""
 _LONGEST_BYLINE = 200
-_LARGE_MENU, _SAMPLE = 20, 8
+_LARGE_MENU = 20
+_SAMPLE, _MANY_LINKS = 4, 100
+"""Large menus are read on one page in so many, or in twice as many where pages have many links."""
 _LONGEST_ENTRANCE = 12
 """An address as short as "/shop/" or "/index.html" is always in the sample."""
 _MENU, _SIDE = (Hint.NAV | Hint.FOOTER | Hint.ASIDE).value, (Hint.SIDEBAR | Hint.HEADER).value
@@ -48,7 +50,8 @@ def telling_links(layout: Layout, url: str) -> list[RawLink]:
     """The links within the host outside running text and code. Of an article's, those that may file or page it."""
     host = urls.host(url)
     target = urls.target(url)
-    is_sample = len(target) <= _LONGEST_ENTRANCE or crc32(target.encode()) % _SAMPLE == 0
+    period = _SAMPLE * (2 if len(layout.anchors) > _MANY_LINKS else 1)
+    is_sample = len(target) <= _LONGEST_ENTRANCE or crc32(target.encode()) % period == 0
     links = [link for link in _outside_large_menus(layout, target, is_sample) if "//" not in link[1] or host in link[1]]
     if len({href.partition("#")[2] for _, href, _ in links if "#" in href}) > _MOST_FRAGMENTS:
         links = [link for link in links if "#" not in link[1] or "?" in link[1] or _FILING_URL.search(link[1])]
