@@ -55,6 +55,13 @@ def pack(items: Sequence[bytes]) -> tuple[Integers, Integers]:
     return np.frombuffer(b"".join(items), np.uint8), bounds(np.fromiter(map(len, items), np.int64))
 
 
+def spread(starts: Integers, ends: Integers) -> tuple[Integers, Integers]:
+    """Every number in each of the ranges, after the index of the range that it is from."""
+    sizes = ends - starts
+    which = np.arange(len(sizes)).repeat(sizes)
+    return which, np.arange(len(which)) + (ends - sizes.cumsum())[which]
+
+
 def best(scores: NDArray[Any], count: int) -> Integers:
     """The indexes of the highest scores, highest first. Ties go to the lower index, so that paging is stable."""
     if not count or len(scores) < max(count + 1, _WORTH_PARTITIONING):

@@ -13,6 +13,7 @@ from gleanery.errors import FormatError
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER
 from gleanery.index.arrays import Floats, Integers, Mask, Records
+from gleanery.index.labels import Labels
 from gleanery.index.layout import FORMAT, SEGMENTS_FOLDER, TABLE_FILE, THESAURUS_FILE, VECTORS_FILE, Header
 from gleanery.index.lexicon import Thesaurus
 from gleanery.index.table import COLUMNS, FacetSummary, Table, TableSummary, depth
@@ -106,6 +107,10 @@ class IndexMetadata:
             for name, facet in summary.facets.items():
                 facets.setdefault(name, FacetSummary()).add(facet)
         return dict(sorted(facets.items()))
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.tables)
 
     @cached_property
     def homes(self) -> dict[str, str]:

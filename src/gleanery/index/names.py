@@ -1,17 +1,18 @@
 """A name is a title, a heading or a defined term, filed whole so that a search for it finds the very place.
 
-Names are filed as short hashes. They only ever rank, so a rare collision costs little.
+A name is filed as a hash of its letters, and then how it names the place. So one look-up by prefix finds all the ways.
 """
 
 import re
 from enum import IntEnum
 from functools import lru_cache
 
-from xxhash import xxh32_intdigest
+from xxhash import xxh3_64_hexdigest
 
 from gleanery.structure import BlockKind
 from gleanery.words import fold
 
+KEY_LENGTH = 10
 _LONGEST = 160
 _NOT_SPOKEN = re.compile(r"[^\w+#]+|[_#+](?<![a-z]#)(?<![a-z+]\+)")
 _NUMBERING = re.compile(r"(?:\w+ (?=[\dA-Z]+\.\s))?(?:(?:\d+|[A-Z])\.)+\d*\s+")
@@ -35,38 +36,35 @@ class Naming(IntEnum):
     """Of one of the page's attributes."""
 
 
-_NAMINGS = tuple(Naming)
+def sought(text: str) -> list[str]:
+    """The name that a search asks for, in each `Naming`. They share their first `KEY_LENGTH` characters."""
+    printed = _printed(_spoken(text), " ".join(text.split()))
+    return [printed, *(f"{printed[:KEY_LENGTH]}{naming}" for naming in range(1, len(Naming)))]
 
 
-def sought(text: str) -> list[int]:
-    """The name that a search asks for, in each `Naming`."""
-    printed, spoken = " ".join(text.split()).removesuffix("()"), _spoken(text)
-    return [_hash(spoken if naming else printed, naming) for naming in _NAMINGS]
-
-
-def title_names(title: str) -> set[int]:
+def title_names(title: str) -> set[str]:
     """A title often ends with its site's name, and starts with a number."""
     return {name for form in _forms(title) for name in _names(form, Naming.TITLE)}
 
 
-def value_names(values: tuple[str, ...]) -> set[int]:
+def value_names(values: tuple[str, ...]) -> set[str]:
     """The names that an attribute gives a page, as an artist's does a painting."""
-    return {_hash(_spoken(value), Naming.VALUE) for value in values if len(value) <= _LONGEST}
+    return {_name(_spoken(value), Naming.VALUE) for value in values if len(value) <= _LONGEST}
 
 
 @lru_cache(maxsize=16384)
-def section_names(kind: int, title: str) -> frozenset[int]:
+def section_names(kind: int, title: str) -> frozenset[str]:
     """The names of a section of some `BlockKind`. A manual has the same few titles on every page."""
     return frozenset(_term_names(title) if kind == BlockKind.TERM else _heading_names(title) if kind else ())
 
 
-def _heading_names(heading: str) -> set[int]:
+def _heading_names(heading: str) -> set[str]:
     """A heading may be a function's signature."""
     names = {name for form in _forms(heading) for name in _names(form, Naming.SECTION)}
     return names | _term_names(heading) if "(" in heading else names
 
 
-def _term_names(term: str) -> set[int]:
+def _term_names(term: str) -> set[str]:
     """A term is a name, a list of them as `-U user, --username=user`, or a declaration as `class os.PathLike(path)`."""
     names = set(_names(term, Naming.SECTION)) if len(term) <= _LONGEST else set()
     term = term[:_LONGEST]
@@ -76,7 +74,7 @@ def _term_names(term: str) -> set[int]:
             name = last[0]
             if name == head or _CODE.search(name) or each.startswith("(", len(head)):
                 names.update(_names(name, Naming.SECTION))
-            names.add(_hash(_spoken(_QUALIFIER.split(name)[-1]), Naming.UNQUALIFIED))
+            names.add(_name(_spoken(_QUALIFIER.split(name)[-1]), Naming.UNQUALIFIED))
     return names
 
 
@@ -86,14 +84,22 @@ def _forms(title: str) -> set[str]:
     return {title, first, *(form[number.end() :] for form in (title, first) if (number := _NUMBERING.match(form)))}
 
 
-def _names(text: str, naming: Naming) -> tuple[int, ...]:
+def _names(text: str, naming: Naming) -> tuple[str, ...]:
     spoken = _spoken(text)
-    return (_hash(text.removesuffix("()"), Naming.PRINTED), _hash(spoken, naming)) if spoken else ()
+    return (_printed(spoken, text), _name(spoken, naming)) if spoken else ()
 
 
 def _spoken(text: str) -> str:
     return _NOT_SPOKEN.sub("", fold(text))
 
 
-def _hash(text: str, naming: Naming) -> int:
-    return xxh32_intdigest(text.encode(errors="replace"), naming)
+def _printed(spoken: str, text: str) -> str:
+    return _name(spoken, Naming.PRINTED) + _hash(text.removesuffix("()"))[:3]
+
+
+def _name(spoken: str, naming: Naming) -> str:
+    return f"{_hash(spoken)[:KEY_LENGTH]}{naming.value}"
+
+
+def _hash(text: str) -> str:
+    return xxh3_64_hexdigest(text.encode(errors="replace"))

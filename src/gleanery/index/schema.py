@@ -19,13 +19,11 @@ from gleanery.words import fold
 Field = Literal["words", "stems", "title", "names", "suggestions", "facets", "address"]
 SEPARATOR = "\x1f"
 """Stands between a facet's name and its value, and between a folded title and the title."""
-BETWEEN_TERMS = "\x1e"
 SUGGESTION_KEY = 16
 """A title is filed under so many of its folded characters."""
 
 _TITLE_REPEATS, _ANCHOR_REPEATS = 3, 2
 """Counting a zone's words several times in one bag is BM25F (Robertson, Zaragoza and Taylor 2004)."""
-_PROFILE = frozenset({"site", "lang", "language", "filetype", "topic"})
 _LONGEST_SUGGESTION = 80
 _FILE_NAME = re.compile(r"/(?!index\.|default\.)([^/]+?)(?:\.(?:s?html?|php|aspx?)|(\.\w{2,5}))$")
 
@@ -38,10 +36,6 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("names", tokenizer_name="whitespace", index_option="basic")
     builder.add_text_field("suggestions", tokenizer_name="raw", index_option="basic")
     builder.add_text_field("facets", tokenizer_name="raw", index_option="basic")
-    # Counting a field with many values a page is several times slower than counting one with just one. So the facets
-    # that every page has, whose combinations are few, are counted together as its profile.
-    builder.add_text_field("profile", tokenizer_name="raw", index_option="basic", fast=True)
-    builder.add_text_field("attributes", tokenizer_name="raw", index_option="basic", fast=True)
     builder.add_text_field("address", tokenizer_name="raw", index_option="basic")
     builder.add_integer_field("key", indexed=True)
     builder.add_integer_field("day", fast=True)
@@ -70,10 +64,6 @@ class Analysed(NamedTuple):
     """The `packed_codes` of its bag of stems."""
 
 
-def name_term(name: int) -> str:
-    return f"{name:x}"
-
-
 def address(url: str) -> str:
     """A URL without its scheme, which is what `site:` looks at."""
     return url.partition("://")[2]
@@ -97,28 +87,22 @@ def analyse(entry: Entry, content: Content, analyser: Analyser) -> Analysed:
     names = title_names(entry.title).union(*map(value_names, entry.facets.values()))
     if not content.structure.sections:
         names.update(*(section_names(BlockKind.HEADING, heading) for heading in content.headings.splitlines()))
-    fields.add_text("names", " ".join(sorted({*map(name_term, names)}.union(*chunk_names))))
+    fields.add_text("names", " ".join(sorted(names.union(*chunk_names))))
     signed = [each.codes + packed_codes(own) for each, own in zip(body, chunk_names, strict=True)] if chunks[1:] else []
     return Analysed(fields, chunks, signatures(signed) if signed else b"", b"".join(zone.codes for zone in bag))
 
 
 def _names_in(chunk: Chunk) -> set[str]:
     titled = (section for section in chunk.sections if section.kind)
-    return {name_term(name) for section in titled for name in section_names(section.kind, chunk.title(section))}
+    return {name for section in titled for name in section_names(section.kind, chunk.title(section))}
 
 
 def _labelled(entry: Entry) -> tantivy.Document:
     fields = tantivy.Document()
     if 0 < len(entry.title) <= _LONGEST_SUGGESTION:
         fields.add_text("suggestions", fold(entry.title)[:SUGGESTION_KEY] + SEPARATOR + entry.title)
-    profile = []
     for name, value in facet_values(entry):
-        fields.add_text("facets", term := name + SEPARATOR + value)
-        if name in _PROFILE and name not in entry.facets and BETWEEN_TERMS not in value:
-            profile.append(term)
-        else:
-            fields.add_text("attributes", term)
-    fields.add_text("profile", BETWEEN_TERMS.join(profile))
+        fields.add_text("facets", name + SEPARATOR + value)
     fields.add_text("address", address(entry.url))
     fields.add_integer("key", urls.key(entry.url))
     fields.add_integer("day", day_number(entry.date))

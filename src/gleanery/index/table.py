@@ -21,6 +21,7 @@ COLUMNS = np.dtype(
         ("digest", "<i8"),  # of all that Tantivy holds of the page, and zero if the row is dead
         ("translation", "<i8"),
         ("changed_at", "<f8"),
+        ("label_set", "<i4"),
         ("day", "<i4"),
         ("relevance", "<f4"),
         ("authority", "<f4"),
@@ -30,6 +31,8 @@ COLUMNS = np.dtype(
         ("has_attributes", "?"),
     ]
 )
+Label = tuple[str, str]
+"""A facet's name, and a value."""
 NUMBER = re.compile(r"-?[0-9]{1,300}(?:\.[0-9]+)?")
 
 _LONGEST_FACET_VALUE = 300
@@ -81,6 +84,10 @@ class Table(Struct, frozen=True):
     entries: Integers
     entry_bounds: Integers
     packed_summary: Integers
+    packed_labels: Integers
+    set_sizes: Integers
+    set_members: Integers
+    """The labels of each set in turn, as places in `packed_labels`."""
 
     @classmethod
     def of(cls, keys: Sequence[int], entries: Sequence[Entry | None]) -> "Table":
@@ -88,8 +95,19 @@ class Table(Struct, frozen=True):
         live = [entry for entry in entries if entry]
         columns[[entry is not None for entry in entries]] = np.array(list(map(_record, live)), COLUMNS)
         columns["key"] = keys
-        summary = np.frombuffer(msgspec.msgpack.encode(_summary(live)), np.uint8)
-        return cls(columns, *pack([packed(entry) if entry else b"" for entry in entries]), summary)
+        own = [tuple(facet_values(entry)) if entry else () for entry in entries]
+        sets = {labels: number for number, labels in enumerate(dict.fromkeys(own))}
+        columns["label_set"] = [sets[labels] for labels in own]
+        uses = Counter(label for labels in own for label in labels)
+        places = {label: place for place, label in enumerate(uses)}
+        return cls(
+            columns,
+            *pack([packed(entry) if entry else b"" for entry in entries]),
+            packed_summary=np.frombuffer(msgspec.msgpack.encode(_summary(live, uses)), np.uint8),
+            packed_labels=np.frombuffer(msgspec.msgpack.encode(list(uses)), np.uint8),
+            set_sizes=np.array(list(map(len, sets)), np.int32),
+            set_members=np.array([places[label] for labels in sets for label in labels], np.int32),
+        )
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -119,7 +137,7 @@ def day_number(date: str) -> int:
     return int(date.replace("-", "") or 0)
 
 
-def facet_values(entry: Entry) -> list[tuple[str, str]]:
+def facet_values(entry: Entry) -> list[Label]:
     """What a page can be filtered by. A very long value is a description, which is only searched."""
     derived = entry.derived or {
         "site": (urls.host(entry.url),),
@@ -140,12 +158,12 @@ def _record(entry: Entry) -> tuple[object, ...]:
     translation = urls.key(entry.translation_of) if entry.translation_of else 0
     scores = entry.relevance, entry.authority, entry.spam
     kinds = entry.is_list, entry.filetype != "html", bool(entry.facets)
-    return 0, digest(entry), translation, entry.changed_at, day_number(entry.date), *scores, *kinds
+    return 0, digest(entry), translation, entry.changed_at, 0, day_number(entry.date), *scores, *kinds
 
 
-def _summary(entries: list[Entry]) -> TableSummary:
+def _summary(entries: list[Entry], labels: Counter[Label]) -> TableSummary:
     facets: dict[str, FacetSummary] = {}
-    for (name, value), uses in Counter(pair for entry in entries for pair in facet_values(entry)).items():
+    for (name, value), uses in labels.items():
         span = (True, float(value), float(value)) if NUMBER.fullmatch(value) else (False, inf, -inf)
         facets.setdefault(name, FacetSummary()).add(FacetSummary(*span, values=1, uses=uses))
     folders = sorted((entry.url for entry in entries if _FOLDER.search(entry.url)), key=depth, reverse=True)

@@ -8,7 +8,7 @@ from gleanery import urls
 from gleanery.index import names
 from gleanery.index.analysis import joined, units_of, whole
 from gleanery.index.names import Naming
-from gleanery.index.schema import Pattern, name_term
+from gleanery.index.schema import Pattern
 from gleanery.search.lookup import WordInfo, look_up, weighed
 from gleanery.search.plan import Clause, Condition, Mark, Marks, QueryPlan, Selection
 from gleanery.search.shard import Collection
@@ -17,6 +17,7 @@ from gleanery.search.tuning import TUNING
 from gleanery.words import STOP_WORDS, grams, identifiers, is_unspaced, lower, runs, tokens
 
 _OF_SECTIONS = (Naming.PRINTED, Naming.SECTION, Naming.UNQUALIFIED)
+_MOST_NAMINGS = 50
 _MOST_TOGETHER = 6
 _MANY_PAGES = 50
 _LIKE_WORDS = 12
@@ -39,14 +40,15 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
     weight = sum([mark.weight for mark in marks])
 
     wholes = [] if prose.replace(" ", "").isalnum() else [identifier for _, identifier in identifiers(prose)]
-    evidence += weighed(collection, [Pattern("stems", (whole(each),)) for each in wholes], TUNING.identifier)
+    matching += weighed(collection, [Pattern("stems", (whole(each),)) for each in wholes], TUNING.identifier)
     for variant in dict.fromkeys(filter(None, (*variants, *map(joined, wholes)))):
         if variant not in infos and (clauses := finding(collection, variant)):
             matching += _scaled(clauses, TUNING.variant)
             marks += _marks_of(collection, variant, TUNING.variant * clauses[0].weight)
     marks.sort(key=lambda mark: -mark.weight)
 
-    named = _named(collection, prose, weight) if parsed.words else {}
+    named = _named(collection, prose, weight) if weight else {}
+    matching += [Clause(clause.pattern, 0) for clause in named.values()]
     # Someone who types a whole attribute, such as an artist's name, does not want all that share a word with it.
     each_word = [Condition(info.matching) for info in infos.values()] if Naming.VALUE in named else []
     phrases = [Pattern("words", phrase) for phrase in parsed.phrases]
@@ -58,8 +60,8 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
         word_count=len(infos),
         weight=weight,
         evidence=evidence,
-        bonuses=[*(clause for _, clause in named.values()), *_closeness(parsed, weight)],
-        marks=Marks(prose, marks, [name for naming, (name, _) in named.items() if naming in _OF_SECTIONS]),
+        bonuses=[*named.values(), *_closeness(parsed, weight)],
+        marks=Marks(prose, marks, [named[naming].pattern.terms[0] for naming in _OF_SECTIONS if naming in named]),
         seeks_meaning=_seeks_meaning(collection, infos) and Naming.VALUE not in named,
         excluded=[exclusion.typed for exclusion in parsed.excluded],
     )
@@ -111,14 +113,14 @@ def _excluding(collection: Collection, exclusion: Exclusion) -> list[Pattern]:
     return [clause.pattern for clause in info.inflections]
 
 
-def _named(collection: Collection, prose: str, weight: float) -> dict[Naming, tuple[int, Clause]]:
+def _named(collection: Collection, prose: str, weight: float) -> dict[Naming, Clause]:
     """Each way in which the query is some page's name, and the reward for it. A common heading says little."""
     sought, found = names.sought(prose), {}
-    patterns = [Pattern("names", (name_term(name),)) for name in sought]
-    for place, pages in enumerate(collection.frequencies(patterns)):
-        if pages:
-            share = TUNING.named[place] / (1 if place == Naming.VALUE else sqrt(sqrt(pages)))
-            found[Naming(place)] = sought[place], Clause(patterns[place], weight * share)
+    held = collection.terms("names", sought[0][: names.KEY_LENGTH], _MOST_NAMINGS)
+    for naming, name in enumerate(sought):
+        if pages := held.get(name):
+            share = TUNING.named[naming] / (1 if naming == Naming.VALUE else sqrt(sqrt(pages)))
+            found[Naming(naming)] = Clause(Pattern("names", (name,)), weight * share)
     return found
 
 

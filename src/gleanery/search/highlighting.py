@@ -65,7 +65,7 @@ class Highlighter:
         if end - start > LENGTH:
             end, closes = max(text.rfind(" ", start, start + LENGTH), start + LENGTH * 3 // 4), False
         piece, done, marked = text[start:end], 0, [] if opens else ["… "]
-        for mark_start, mark_end in self._find(piece, self._clues) or self.find(piece):
+        for mark_start, mark_end in self._find(piece, self._clues, by_word=True) or self.find(piece):
             marked += piece[done:mark_start], _OPEN, piece[mark_start:mark_end], _CLOSE
             done = mark_end
         marked += piece[done:].rstrip(), "" if closes else " …"
@@ -78,11 +78,12 @@ class Highlighter:
     def find(self, text: str) -> list[Span]:
         """Where the words are, even if a ligature or punctuation inside one hides its lead."""
         odd = () if text.isascii() else {blank(letter) for letter in _NOT_ASCII.findall(text)} - {" "}
-        return self._find(text, {*odd, *(clue[:_SHORTEST_CLUE] for clue in self._clues)})
+        return self._find(text, {*odd, *(clue[:_SHORTEST_CLUE] for clue in self._clues)}, by_word=False)
 
-    def _find(self, text: str, clues: set[str]) -> list[Span]:
-        """Stemming every word would cost more than the search, so we look only at the pieces that hold a clue."""
-        blanked, spaced, found = blank(text), text.replace("\n", " ") + " ", []
+    def _find(self, text: str, clues: set[str], *, by_word: bool) -> list[Span]:
+        """Stemming every word would cost more than the search, so we look only where there is a clue."""
+        blanked, found = blank(text), []
+        spaced = (blanked if by_word else text.replace("\n", " ")) + " "
         for clue in clues:
             place = blanked.find(clue)
             while place >= 0:
@@ -94,7 +95,7 @@ class Highlighter:
                 place = blanked.find(clue, end + 1)
         for word in self._unspaced:
             found += [match.span() for match in re.finditer(re.escape(word), text)]
-        return _merged(found) if len(found) > 1 else found
+        return _merged(text, found) if len(found) > 1 else found
 
     def _in_piece(self, piece: str) -> list[Span]:
         piece = piece.rstrip(".,:;)")
@@ -153,11 +154,12 @@ def _words_in(piece: str, language: str) -> list[tuple[int, int, set[str]]]:
 _words_in_short = lru_cache(maxsize=32768)(_words_in)
 
 
-def _merged(spans: list[Span]) -> list[Span]:
+def _merged(text: str, spans: list[Span]) -> list[Span]:
+    """Marks that overlap are one, and so are those of one identifier."""
     first, *others = sorted(spans)
     merged = [first]
     for start, end in others:
-        if start <= merged[-1][1]:
+        if text[merged[-1][1] : start] in ("", ".", "_", "-", "::"):
             merged[-1] = merged[-1][0], max(end, merged[-1][1])
         else:
             merged.append((start, end))

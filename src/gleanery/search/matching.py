@@ -6,11 +6,9 @@ from tantivy import Occur, Query
 
 from gleanery.index.arrays import Floats, Integers
 from gleanery.index.reader import holding
-from gleanery.search.plan import Condition, QueryPlan, Selection
-from gleanery.search.selecting import selecting, with_keys
+from gleanery.search.plan import QueryPlan, Selection
+from gleanery.search.selecting import among
 from gleanery.search.shard import Shard
-
-_EVERYTHING = Selection(Condition(None))
 
 
 class Matches(Struct, frozen=True):
@@ -27,27 +25,25 @@ def match(shard: Shard, plan: QueryPlan, selection: Selection, depth: int, wante
     reader = shard.reader
     ranking = [reader.scoring(*clause) for clause in plan.evidence]
     ranking += [Query.const_score_query(holding(pattern), weight) for pattern, weight in plan.bonuses]
-    query = selecting(reader, selection, ranking)
-    if plan.sort or selection.condition.any_of is None:
-        return _sorted(shard, plan, None if selection == _EVERYTHING else query, depth)
+    query = shard.selector.query(selection, ranking)
+    if selection.condition.any_of is None:
+        every = shard.selector.pages(selection).nonzero()[0]
+        return _sorted(shard, plan, every, np.ones(len(every)), depth)
+    if plan.sort:
+        _, pages, scores = reader.search(query)
+        return _sorted(shard, plan, np.array(pages, np.intp), np.array(scores), depth)
     total, pages, scores = reader.search(query, depth)
     if wanted and total > depth:
-        among = Query.boolean_query([(Occur.Must, query), (Occur.Must, Query.const_score_query(with_keys(wanted), 0))])
+        both = Query.boolean_query([(Occur.Must, query), (Occur.Must, among(wanted))])
         found = dict(zip(pages, scores, strict=True))
-        for page, score in zip(*reader.search(among, len(wanted))[1:], strict=True):
+        for page, score in zip(*reader.search(both, len(wanted))[1:], strict=True):
             found.setdefault(page, score)
         pages, scores = list(found), list(found.values())
     return Matches(total, np.array(pages, np.intp), np.array(scores))
 
 
-def _sorted(shard: Shard, plan: QueryPlan, query: Query | None, depth: int) -> Matches:
-    """Priors and ranks change without the text, so Tantivy does not know them, and must give us every match."""
-    if query is None:
-        pages = shard.reader.own.nonzero()[0]
-        words = np.ones(len(pages))
-    else:
-        _, found, scored = shard.reader.search(query, shard.reader.count(query))
-        pages, words = np.array(found, np.intp), np.array(scored)
+def _sorted(shard: Shard, plan: QueryPlan, pages: Integers, words: Floats, depth: int) -> Matches:
+    """Priors and ranks change without the text, so Tantivy does not know them, and we sort every match."""
     scores = words * shard.priors.of(pages, plan.intent)
     keys = shard.sort_keys.of(plan.sort)[pages] if plan.sort else scores
     near_top = (keys >= np.partition(keys, -depth)[-depth]).nonzero()[0] if len(keys) > depth else np.arange(len(keys))

@@ -6,7 +6,6 @@ The signatures of the page's chunks say which few are worth reading. Within thos
 from typing import NamedTuple
 
 from gleanery.index.names import section_names
-from gleanery.index.schema import name_term
 from gleanery.index.signatures import code, holding
 from gleanery.index.texts import Chunk, StoredPage
 from gleanery.search.highlighting import Highlighter, blank
@@ -39,7 +38,7 @@ class PassageFinder:
 
     def __init__(self, marks: Marks) -> None:
         self._typed, self._row = marks.typed, blank(marks.typed).split()
-        self._names = [(name, [code(name_term(name))]) for name in marks.names]
+        self._names = [(name, [code(name)]) for name in marks.names]
         words = [mark for mark in marks.words[:_MOST_WORDS] if mark.weight]
         self._signed = [(mark.codes, max(round(_STEPS * mark.weight / words[0].weight), 1)) for mark in words]
         self._is_unsigned = not all(mark.codes for mark in words)

@@ -72,7 +72,7 @@ class Marks(Struct, frozen=True):
     """The words as they were typed, with their punctuation."""
     words: list[Mark] = []
     """The heaviest first."""
-    names: list[int] = []
+    names: list[str] = []
 
 
 class QueryPlan(Struct, frozen=True):

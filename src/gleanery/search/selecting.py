@@ -1,96 +1,164 @@
-"""A selection becomes one of Tantivy's queries here. Its parser is never used, as that refuses ordinary text."""
+"""A selection becomes one of Tantivy's queries here, for ranking, or a mask over the pages, for counting.
 
-from collections.abc import Iterator
+Tantivy's parser is never used, as it refuses ordinary text.
+"""
 
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
 from tantivy import FieldType, Occur, Query
 
 from gleanery import urls
-from gleanery.index.reader import IndexReader, escaped, holding
+from gleanery.index.arrays import Integers, Mask
+from gleanery.index.reader import IndexReader, holding
 from gleanery.index.schema import SCHEMA, SEPARATOR, Pattern
-from gleanery.index.table import NUMBER
-from gleanery.search.plan import Condition, FacetFilter, Selection
-from gleanery.search.shard import any_of
-
-Part = tuple[Occur, Query]
+from gleanery.search.plan import Condition, Selection
 
 _LONGEST_SITE = 300
+_REMEMBERED_TESTS = 20_000
+_BITS_A_NUMBER = 32
 
 
-def selecting(reader: IndexReader, selection: Selection, ranking: list[Query] | None = None) -> Query:
-    """The query that matches a selection, and scores it by its words and by some others that match nothing more."""
-    words = selection.condition.any_of
-    if words is None:
-        matching = Query.all_query()
-    else:
-        scoring = [reader.scoring(*clause) for clause in words]
-        matching = any_of([*scoring, _unscored(with_keys(selection.also))] if selection.also else scoring)
-    parts = [(occur, _unscored(query)) for occur, query in _narrowing(reader, selection)]
-    parts += [(Occur.Should, query) for query in ranking or ()]
-    return Query.boolean_query([(Occur.Must, matching), *parts]) if parts else matching
+class _Site(Struct, frozen=True):
+    """A site is a host with its subdomains, on any port unless one is given, and perhaps the start of a path."""
+
+    typed: str
 
 
-def with_keys(keys: list[int]) -> Query:
-    return any_of([Query.term_query(SCHEMA, "key", key) for key in keys])
+class _Days(Struct, frozen=True):
+    first: int
+    last: int
 
 
-def stored_values(reader: IndexReader, name: str, typed: str) -> list[str]:
-    """A facet's values that a person means: that very one, or else any that differs only in case or is equal."""
-    if reader.frequency(Pattern("facets", (name + SEPARATOR + typed,))):
-        return [typed]
-    sought = _canonical(typed)
-    return [value for value in _values(reader, name) if _canonical(value) == sought]
+class _Values(Struct, frozen=True):
+    name: str
+    values: tuple[str, ...]
+    ranges: tuple[tuple[float, float], ...]
 
 
-def _narrowing(reader: IndexReader, selection: Selection) -> Iterator[Part]:
+_Test = Pattern | _Site | _Days | _Values | int
+"""Something that a page passes or fails. A number is a URL's key."""
+
+
+class _Rule(NamedTuple):
+    """A rule wants the pages that pass any of some tests, or those that pass none."""
+
+    wanted: bool
+    tests: Sequence[_Test]
+
+
+class Selector:
+    """A selector applies selections to one reader. Like Lucene's filter cache, it remembers who passed each test."""
+
+    def __init__(self, reader: IndexReader) -> None:
+        self._reader = reader
+        self._passing = lru_cache(_REMEMBERED_TESTS)(partial(_passing, reader))
+
+    def query(self, selection: Selection, ranking: list[Query]) -> Query:
+        """The query that scores a selection by its words, and by some others that must match nothing more."""
+        if selection.condition.any_of is None:
+            scoring = Query.all_query()
+        else:
+            words = [self._reader.scoring(*clause) for clause in selection.condition.any_of]
+            scoring = any_of([*words, *ranking, *([among(selection.also)] if selection.also else [])])
+        parts = [
+            (Occur.Must if wanted else Occur.MustNot, _unscored([_query(self._reader, test) for test in tests]))
+            for wanted, tests in _rules(selection)
+        ]
+        return Query.boolean_query([(Occur.Must, scoring), *parts]) if parts else scoring
+
+    def pages(self, selection: Selection) -> Mask:
+        words = selection.condition.any_of
+        pages = self._reader.own if words is None else self._any([*(each.pattern for each in words), *selection.also])
+        for wanted, tests in _rules(selection):
+            pages = pages & (self._any(tests) == wanted)
+        return pages
+
+    def _any(self, tests: Sequence[_Test]) -> Mask:
+        pages = np.zeros(len(self._reader.own), np.bool_)
+        for passing in map(self._passing, tests):
+            if passing.dtype == np.uint8:
+                pages |= np.unpackbits(passing.view(np.uint8), count=len(pages)).view(np.bool_)
+            else:
+                pages[passing] = True
+        return pages
+
+
+def any_of(queries: Sequence[Query]) -> Query:
+    return queries[0] if len(queries) == 1 else Query.boolean_query([(Occur.Should, query) for query in queries])
+
+
+def among(keys: list[int]) -> Query:
+    """The pages with some URL keys, which score nothing for that."""
+    return _unscored([Query.term_query(SCHEMA, "key", key) for key in keys])
+
+
+def _rules(selection: Selection) -> Iterator[_Rule]:
+    """All that is asked of a match besides its words."""
     yield from _operators(selection.condition)
     for earlier in selection.within:
         yield from _operators(earlier)
         if earlier.any_of is not None:
-            yield Occur.Must, any_of([holding(clause.pattern) for clause in earlier.any_of])
+            yield _Rule(True, [clause.pattern for clause in earlier.any_of])
     for chosen in selection.filters:
-        yield Occur.MustNot if chosen.negated else Occur.Must, _with_values(reader, chosen)
+        yield _Rule(not chosen.negated, [_Values(chosen.name, tuple(chosen.values), tuple(chosen.ranges))])
     if selection.days:
-        yield Occur.Must, Query.range_query(SCHEMA, "day", FieldType.Integer, *selection.days)
+        yield _Rule(True, [_Days(*selection.days)])
     if selection.without:
-        yield Occur.MustNot, with_keys(selection.without)
+        yield _Rule(False, selection.without)
 
 
-def _operators(condition: Condition) -> Iterator[Part]:
+def _operators(condition: Condition) -> Iterator[_Rule]:
     for phrase in condition.all_of:
-        yield Occur.Must, holding(phrase)
-    for pattern in condition.none_of:
-        yield Occur.MustNot, holding(pattern)
+        yield _Rule(True, [phrase])
     if condition.sites:
-        yield Occur.Must, any_of(list(map(_on_site, condition.sites)))
-    for site in condition.excluded_sites:
-        yield Occur.MustNot, _on_site(site)
+        yield _Rule(True, list(map(_Site, condition.sites)))
+    if condition.none_of or condition.excluded_sites:
+        yield _Rule(False, [*condition.none_of, *map(_Site, condition.excluded_sites)])
 
 
-def _with_values(reader: IndexReader, chosen: FacetFilter) -> Query:
-    values = [value for typed in chosen.values for value in stored_values(reader, chosen.name, typed)]
-    if chosen.ranges:
-        numbers = filter(NUMBER.fullmatch, _values(reader, chosen.name))
-        values += [value for value in numbers if any(low <= float(value) <= high for low, high in chosen.ranges)]
-    return Query.term_set_query(SCHEMA, "facets", [chosen.name + SEPARATOR + value for value in values])
+def _query(reader: IndexReader, test: _Test) -> Query:
+    match test:
+        case Pattern():
+            return holding(test)
+        case _Site(typed):
+            return _on_site(typed)
+        case _Days(first, last):
+            return Query.range_query(SCHEMA, "day", FieldType.Integer, first, last)
+        case _Values(name, values, ranges):
+            chosen = [label for typed in values for label in reader.labels.meant(name, typed)]
+            chosen += [label for low, high in ranges for label in reader.labels.between(name, low, high)]
+            terms = [name + SEPARATOR + reader.labels.values[label] for label in chosen]
+            return Query.term_set_query(SCHEMA, "facets", terms)
+        case key:
+            return among([key])
 
 
-def _values(reader: IndexReader, name: str) -> list[str]:
-    return [term[len(name) + 1 :] for term in reader.terms("facets", name + SEPARATOR)]
-
-
-def _canonical(value: str) -> str | float:
-    value = value.strip().casefold()
-    return float(value) if NUMBER.fullmatch(value) else value
+def _passing(reader: IndexReader, test: _Test) -> Integers:
+    """The numbers of the pages that pass a test or, if that is smaller, a bit for every page."""
+    pages = np.array(reader.search(_query(reader, test))[1], np.int32)
+    if len(pages) * _BITS_A_NUMBER <= len(reader.own):
+        return pages
+    mask = np.zeros_like(reader.own)
+    mask[pages] = True
+    return np.packbits(mask)
 
 
 def _on_site(site: str) -> Query:
-    """A site is a host with its subdomains, on any port unless one is given, and perhaps the start of a path."""
     url = urls.normalise(site if "://" in site else f"http://{site.lstrip('.')}")
     if url is None or len(url) > _LONGEST_SITE:
         return Query.empty_query()
-    host, path = escaped(urls.host(url).removeprefix("www.")), escaped(urls.target(url))
+    host, path = _escaped(urls.host(url).removeprefix("www.")), _escaped(urls.target(url))
     return Query.regex_query(SCHEMA, "address", rf"(?:[!-.0-~]*\.)?{host}(?::[0-9]+)?{path}[ -~]*")
 
 
-def _unscored(query: Query) -> Query:
-    return Query.const_score_query(query, 0)
+def _escaped(text: str) -> str:
+    """A regular expression, in Tantivy's syntax, that matches just this text."""
+    return "".join(f"\\x{{{ord(character):x}}}" for character in text)
+
+
+def _unscored(queries: list[Query]) -> Query:
+    return Query.const_score_query(any_of(queries), 0)

@@ -7,6 +7,7 @@ asking it is a plain call.
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from math import ceil
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from tantivy import Occur, Query
@@ -17,6 +18,7 @@ from gleanery.index.reader import IndexReader, holding
 from gleanery.index.schema import Field, Pattern
 from gleanery.records import Content
 from gleanery.search.scoring import Priors
+from gleanery.search.selecting import Selector, any_of
 from gleanery.search.sorting import SortKeys
 
 Arguments = ParamSpec("Arguments")
@@ -36,6 +38,7 @@ class Shard:
 
     def __init__(self, reader: IndexReader) -> None:
         self.reader, self.priors, self.sort_keys = reader, Priors(reader), SortKeys(reader)
+        self.selector = Selector(reader)
         self.spellings: dict[str, list[str]] = {}
         """The words with each first letter, read when a correction first needs them."""
 
@@ -101,12 +104,12 @@ class Collection:
         replies = self.ask(frequencies, list(patterns)) if patterns else []
         return [round(sum(each)) for each in zip(*replies, strict=True)]
 
-    def terms(self, field: Field, prefix: str, limit: int, context: Sequence[list[Pattern]] = ()) -> list[str]:
-        """The commonest terms that start so, on pages that hold a pattern from each list of the context."""
+    def terms(self, field: Field, prefix: str, limit: int, context: Sequence[list[Pattern]] = ()) -> dict[str, int]:
+        """The commonest terms that start so, on pages that hold a pattern from each list, and on about how many."""
         pages: Counter[str] = Counter()
         for found in self.ask(terms, field, prefix, limit, list(context)):
             pages.update(found)
-        return sorted(pages, key=lambda term: (-pages[term], term))[:limit]
+        return {term: ceil(pages[term]) for term in sorted(pages, key=lambda term: (-pages[term], term))[:limit]}
 
     def content(self, page: int) -> Content:
         found = [content for content in self.ask(content_of, page) if content]
@@ -132,10 +135,6 @@ def count_holding(shard: Shard, context: list[list[Pattern]]) -> int:
 
 def content_of(shard: Shard, page: int) -> Content | None:
     return shard.reader.stored(page).content() if shard.reader.own[page] else None
-
-
-def any_of(queries: Sequence[Query]) -> Query:
-    return queries[0] if len(queries) == 1 else Query.boolean_query([(Occur.Should, query) for query in queries])
 
 
 def _holding_each(context: list[list[Pattern]]) -> Query:

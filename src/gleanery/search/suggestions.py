@@ -39,11 +39,11 @@ def endings(collection: Collection, parsed: ParsedQuery, text: str, limit: int) 
     earlier = [word for word in parsed.words if word.end <= start]
     context = [info.patterns for info in look_up(collection, [word.lowered for word in earlier if word.telling])]
     if identifier:
-        return start, collection.terms("stems", whole(identifier[:-1]), limit, context)
+        return start, [*collection.terms("stems", whole(identifier[:-1]), limit, context)]
     if last.end < len(text):
         return len(text), []
     if is_unspaced(last.folded):
-        return start, collection.terms("stems", last.folded, limit, context)
+        return start, [*collection.terms("stems", last.folded, limit, context)]
 
     typed = {stem(word.folded, "en") for word in earlier}
     words = [word for word in collection.terms("words", last.folded, _TRIED, context) if stem(word, "en") not in typed]

@@ -26,7 +26,6 @@ from gleanery.web.tokens import admit_replica
 
 _STEPS: tuple[Callable[..., object], ...] = (
     facets.tally,
-    facets.tally_facet,
     matching.match,
     shard.content_of,
     shard.count_holding,

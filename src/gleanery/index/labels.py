@@ -1,0 +1,59 @@
+"""A label is one value of one facet. Labels are kept in columns beside Tantivy, and counted there.
+
+Tantivy's own aggregation must find the matches again and read a list for each, which took several times as long. Here
+pages with the same labels share one set, so that counting is one pass over small numbers.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import groupby
+
+import msgspec
+import numpy as np
+
+from gleanery.index.arrays import NOTHING, Floats, Integers, Mask, bounds, spread
+from gleanery.index.table import NUMBER, Label, Table
+
+
+class Labels:
+    """These are the labels of all an index's tables. Each has a number, in order of facet and value."""
+
+    def __init__(self, tables: Sequence[Table]) -> None:
+        own = [msgspec.msgpack.decode(table.packed_labels.data, type=list[Label]) for table in tables]
+        ordered = sorted(set().union(*own))
+        numbers = {label: number for number, label in enumerate(ordered)}
+        sizes = {name: len(list(group)) for name, group in groupby(name for name, _ in ordered)}
+        self.values = [value for _, value in ordered]
+        self.numbers: Floats = np.array([float(each) if NUMBER.fullmatch(each) else np.nan for each in self.values])
+        """What each value is worth, if it is a number."""
+        self.bounds = bounds(list(sizes.values()))
+        self.facets = dict(zip(sizes, map(range, self.bounds.tolist(), self.bounds.tolist()[1:]), strict=False))
+
+        firsts = bounds([len(table.set_sizes) for table in tables])
+        sets = [table.columns["label_set"] + first for table, first in zip(tables, firsts, strict=False)]
+        renumbered = (np.array([numbers[label] for label in labels], np.intp) for labels in own)
+        members = [new[table.set_members] for table, new in zip(tables, renumbered, strict=True)]
+        self._sets, self._members = np.concatenate([NOTHING, *sets]), np.concatenate([NOTHING, *members])
+        self._set_bounds = bounds(np.concatenate([NOTHING, *(table.set_sizes for table in tables)]))
+
+    def count(self, pages: Mask) -> Integers:
+        """How many of some pages have each label."""
+        uses = np.bincount(self._sets.compress(pages))
+        present = uses.nonzero()[0]
+        which, places = spread(self._set_bounds[present], self._set_bounds[present + 1])
+        return np.bincount(self._members[places], uses[present][which], len(self.values)).astype(np.int64)
+
+    def meant(self, name: str, typed: str) -> list[int]:
+        """The labels that a person means: that very one, or else any in another case, or the same number."""
+        own = self.facets[name]
+        if (number := bisect_left(self.values, typed, own.start, own.stop)) in own and self.values[number] == typed:
+            return [number]
+        if NUMBER.fullmatch(sought := typed.strip().casefold()):
+            return self.between(name, float(sought), float(sought))
+        return [number for number in own if self.values[number].casefold() == sought]
+
+    def between(self, name: str, low: float, high: float) -> list[int]:
+        own = self.facets[name]
+        numbers = self.numbers[own.start : own.stop]
+        found: list[int] = (own.start + ((low <= numbers) & (numbers <= high)).nonzero()[0]).tolist()
+        return found
