@@ -22,14 +22,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.harness import Project, read_jsonl
-from benchmarks.labelled_webs import HELD_OUT_TOPICS, Task, read_tasks
+from benchmarks.labelled_webs import VALIDATION_TOPICS, Task, read_tasks
 from benchmarks.replay import Replay, Site, page_path, read_files, static_site
 from benchmarks.simulated_crawl import SimulatedCrawl
-from gleanery.embedding import default_embedding
 from gleanery.strategies.focus import BUILT_IN, Focus
-from gleanery.topic.assess import TopicCorpus, assess
+from gleanery.topic.assess import assess
+from gleanery.topic.corpus import TopicCorpus
 from gleanery.topic.definition import Topic
-from gleanery.topic.evidence import Neighbours
 
 COST_CAP = 10
 PLOTTED = np.linspace(0, 4, 41)
@@ -73,12 +72,10 @@ def crawl(task: Task, folder: Path, strategy: str, cluster: str | None) -> Run:
 def simulate(task: Task, strategy: str) -> Run:
     web, topics = task.web, [Topic("topic", task.description)]
     fetched = list(islice(SimulatedCrawl(web, Focus(topics, strategy), task.seeds), COST_CAP * task.targets))
-    pages, gists = [web.pages[number] for number in fetched], [web.gists[number] for number in fetched]
-    sources, targets = Neighbours(web.sources, web.targets, len(web.pages)).among(np.array(fetched)).ends
-    corpus = TopicCorpus(
-        [page.url for page in pages], gists, pages.__getitem__, sources, targets, range(len(task.seeds))
-    )
-    supports = assess(topics, corpus, default_embedding()).supports[:, 0]
+    pages, features = [web.pages[number] for number in fetched], [web.features[number] for number in fetched]
+    links = web.corpus.links_among(np.array(fetched))
+    corpus = TopicCorpus([page.url for page in pages], features, pages.__getitem__, *links, range(len(task.seeds)))
+    supports = assess(topics, corpus).supports[:, 0]
     return scored(task, fetched, np.array(fetched)[supports].tolist())
 
 
@@ -119,7 +116,7 @@ def _site(folder: Path) -> Site:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("webs", type=Path, help="the folder that holds archwiki/ and wikispeedia/")
-    parser.add_argument("--topics", type=Path, default=HELD_OUT_TOPICS)
+    parser.add_argument("--topics", type=Path, default=VALIDATION_TOPICS)
     parser.add_argument("--strategy", action="append", help="by default, all seven")
     parser.add_argument("--apart", action="append", default=[], help="also show the topic that starts with these words")
     parser.add_argument("--simulate", action="store_true")

@@ -1,15 +1,22 @@
-"""Saved sites whose editors sorted the pages into categories, and the topics that those categories give.
+"""Saved sites, and topics for which it is known which of their pages count.
 
-A web is a folder of `html.tar.xz` and `labels.tsv`, which has a path and a category on each line. A file of topics has
-on each line {"web", "topic", "categories", "seeds"}: the folder's name, the description, the categories that count, and
-the paths to start from.
+A site is a folder of HTML files, or of `html.tar.xz`. Its `labels.tsv`, if any, has a path and a category on each line.
+A file of topics has a JSON object on each line:
+
+    web         the site's folder
+    topic       the description
+    categories  those that count; or
+    pages       a pattern that is found in "PATH TITLE" of the pages that count. With neither, the topic is absent
+    unsure      a pattern for pages that count neither way
+    seeds       the paths to start from
 """
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -21,18 +28,21 @@ from benchmarks.saved_pages import saved_pages
 from gleanery import urls
 from gleanery.embedding import default_embedding
 from gleanery.records import Page, Trait
-from gleanery.topic.features import gists
+from gleanery.topic.corpus import TopicCorpus
+from gleanery.topic.features import topic_features
 
-HELD_OUT_TOPICS = Path(__file__).with_name("topics") / "held-out.jsonl"
+VALIDATION_TOPICS = Path(__file__).with_name("topics") / "validation.jsonl"
 
 
 class Web:
     """Pages by number. Only links within the site are kept, and those to a page are spelt as its URL is."""
 
-    def __init__(self, pages: list[Page], labels: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(self, pages: list[Page], labels: Iterable[tuple[str, str]] = (), name: str = "") -> None:
+        self.name = name
+        self.has_long_articles = np.median([len(page.text) for page in pages]) > 6000
         self.numbers = {_path(page.url): number for number, page in enumerate(pages)}
         self.pages = [self._with_local_links(page, pages) for page in pages]
-        self.gists = gists(self.pages, default_embedding())
+        self.features = topic_features(self.pages, default_embedding())
         self.keys = [urls.key(page.url) for page in self.pages]
         self.link_keys = [np.array([urls.key(link.url) for link in page.links], np.int64) for page in self.pages]
         self.by_key = {key: number for number, key in enumerate(self.keys)}
@@ -50,10 +60,19 @@ class Web:
             for depth in range(len(steps) if path in self.numbers else 0):
                 self.categories["/".join(steps[: depth + 1])].add(self.numbers[path])
 
+    @cached_property
+    def corpus(self) -> TopicCorpus:
+        addresses = [page.url for page in self.pages]
+        return TopicCorpus(addresses, self.features, self.pages.__getitem__, self.sources, self.targets)
+
     def members(self, categories: Iterable[str]) -> NDArray[np.bool_]:
         chosen = np.zeros(len(self.pages), bool)
         chosen[[number for category in categories for number in self.categories.get(category, ())]] = True
         return chosen
+
+    def matching(self, pattern: str | None) -> NDArray[np.bool_]:
+        names = (" ".join([_path(page.url), *page.title.split()]) for page in self.pages)
+        return np.array([bool(pattern and re.search(pattern, name)) for name in names])
 
     def reachable(self, seeds: Iterable[int]) -> NDArray[np.bool_]:
         reached = np.zeros(len(self.pages), bool)
@@ -77,6 +96,7 @@ class Task:
     web: Web
     description: str
     on_topic: NDArray[np.bool_]
+    unsure: NDArray[np.bool_]
     seeds: tuple[int, ...] = ()
 
     @property
@@ -87,16 +107,20 @@ class Task:
 
 @cache
 def read_web(folder: Path) -> Web:
-    rows = (line.partition("\t") for line in (folder / "labels.tsv").read_text(encoding="utf-8").splitlines())
-    return Web(saved_pages(folder / "html.tar.xz"), [(path, category) for path, _, category in rows])
+    archive, labels = folder / "html.tar.xz", folder / "labels.tsv"
+    pages = [page for page in saved_pages(archive if archive.exists() else folder) if not page.refresh]
+    rows = (line.partition("\t") for line in labels.read_text("utf-8").splitlines()) if labels.exists() else ()
+    return Web(pages, [(path, category) for path, _, category in rows], folder.name)
 
 
-def read_tasks(topics: Path, webs: Path) -> list[Task]:
+def read_tasks(topics: Path, *folders: Path) -> list[Task]:
+    """Each site is looked for in each of the folders."""
     tasks = []
     for row in map(json.loads, topics.read_text(encoding="utf-8").splitlines()):
-        web = read_web(webs / row["web"])
-        seeds = tuple(web.numbers[seed] for seed in row["seeds"])
-        tasks.append(Task(web, row["topic"], web.members(row["categories"]), seeds))
+        web = read_web(next(path for folder in folders if (path := folder / row["web"]).exists()))
+        on_topic = web.members(row.get("categories", ())) | web.matching(row.get("pages"))
+        seeds = tuple(web.numbers[seed] for seed in row.get("seeds", ()))
+        tasks.append(Task(web, row["topic"], on_topic, web.matching(row.get("unsure")) & ~on_topic, seeds))
     return tasks
 
 

@@ -50,7 +50,7 @@ class SimulatedCrawl:
     def _visit(self, number: int, depth: int) -> None:
         web = self._web
         page, link_keys = web.pages[number], web.link_keys[number]
-        self._focus.visit(Visit(web.keys[number], page, web.gists[number], depth, NOW, page.links, link_keys))
+        self._focus.visit(Visit(web.keys[number], page, web.features[number], depth, NOW, page.links, link_keys))
         self._queue(link_keys.tolist())
 
     def _queue(self, keys: list[int]) -> None:

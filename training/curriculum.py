@@ -1,17 +1,15 @@
-"""Which topics the networks may learn from: none that resembles one on which they are measured."""
+"""Choose the topics that the link network may learn from: none that resembles one on which they are measured."""
 
 import argparse
-from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
-from benchmarks.labelled_webs import HELD_OUT_TOPICS, Task, Web, read_tasks
+from benchmarks.labelled_webs import VALIDATION_TOPICS, Task, read_tasks
 from gleanery.embedding import default_embedding
-from gleanery.topic.features import FeatureMatrix
+from training.lessons import vectors
 
-TRAINING_TOPICS = Path(__file__).with_name("topics") / "training.jsonl"
+TRAINING_TOPICS = Path(__file__).with_name("topics") / "wikis.jsonl"
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
@@ -22,13 +20,8 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def teachable_tasks(webs: Path, spare: list[Path]) -> list[Task]:
-    spared = [task for topics in (HELD_OUT_TOPICS, *spare) for task in read_tasks(topics, webs)]
+    spared = [task for topics in (VALIDATION_TOPICS, *spare) for task in read_tasks(topics, webs)]
     return list(filter(_described_by_name, _training_tasks(webs, spared)))
-
-
-@cache
-def vectors(web: Web) -> NDArray[np.float32]:
-    return FeatureMatrix.stack(web.gists).vectors
 
 
 def _training_tasks(webs: Path, spared: list[Task]) -> list[Task]:
@@ -38,7 +31,7 @@ def _training_tasks(webs: Path, spared: list[Task]) -> list[Task]:
         for category, members in sorted(web.categories.items()):
             if 12 <= len(members) <= len(web.pages) / 5:
                 name = category.rpartition("/")[2].replace("_", " ")
-                tasks.append(Task(web, name, web.members([category])))
+                tasks.append(Task(web, name, web.members([category]), web.members([])))
     return [task for task in tasks if not any(_alike(task, other) for other in spared)]
 
 

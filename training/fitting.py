@@ -1,6 +1,8 @@
 """Fit one of the small networks that weigh evidence."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec import json
@@ -11,7 +13,16 @@ from gleanery.topic.network import Weights, logistic
 BATCH = 512
 
 
-def fit(inputs: Floats, truth: Floats, importance: Floats, *, width: int, decay: float, steps: int = 6000) -> Weights:
+def fit(
+    names: Sequence[str],
+    inputs: Floats,
+    truth: Floats,
+    importance: Floats,
+    *,
+    width: int,
+    decay: float,
+    steps: int = 6000,
+) -> Weights:
     """Minimise the weighted log loss by Adam. The inputs' standardisation is folded into the weights."""
     random = np.random.default_rng(0)
     centre, spread = inputs.mean(axis=0), inputs.std(axis=0) + 1e-3
@@ -31,16 +42,16 @@ def fit(inputs: Floats, truth: Floats, importance: Floats, *, width: int, decay:
             square += 0.01 * (gradient**2 - square)
             parameter -= 0.005 * (1 - step / steps) * mean / (np.sqrt(square) + 1e-8)
     return Weights(
-        _rounded(hidden / spread[:, None]),
+        dict(zip(names, _rounded(hidden / spread[:, None]), strict=True)),
         _rounded(hidden_bias - centre / spread @ hidden),
         _rounded(output),
         _rounded(output_bias)[0],
     )
 
 
-def save(networks: list[Weights], package_file: str) -> None:
+def save(networks: dict[str, Weights], package_file: str) -> None:
     Path(package_file).with_name("weights.json").write_bytes(json.encode(networks) + b"\n")
 
 
-def _rounded(values: Floats) -> list:
+def _rounded(values: Floats) -> Any:
     return values.astype(float).round(4).tolist()

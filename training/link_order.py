@@ -1,7 +1,7 @@
 """Fit the adaptive strategy's network: python -m training.link_order WEBS [--spare TOPICS]...
 
 Simulated crawls, steered by the network so far, supply the waiting URLs that the next one learns from (DAgger; Ross,
-Gordon and Bagnell 2011). The first crawls use the shipped network. No topic that resembles a held-out or spared one
+Gordon and Bagnell 2011). The first crawls use the shipped network. No topic that resembles a validation or spared one
 is used.
 """
 
@@ -13,11 +13,10 @@ import numpy as np
 import gleanery.strategies
 from benchmarks.labelled_webs import Task
 from benchmarks.simulated_crawl import SimulatedCrawl
-from gleanery.strategies.adaptive import Adaptive
+from gleanery.strategies.adaptive import NETWORK, Adaptive
 from gleanery.strategies.focus import Focus
 from gleanery.topic.definition import Topic
-from gleanery.topic.features import Floats
-from gleanery.topic.network import Network, Weights
+from gleanery.topic.network import Inputs, Network, Weights, as_matrix
 from training import fitting
 from training.curriculum import argument_parser, teachable_tasks
 
@@ -26,8 +25,10 @@ CRAWLS = 130
 BEST, OTHERS = 80, 60
 """How many waiting URLs are taken at each look: the best by priority, and a sample of the rest."""
 
+Example = tuple[Inputs, np.ndarray, np.ndarray]
 
-def examples(task: Task, network: Network | None, random: np.random.Generator) -> Iterator[tuple[Floats, ...]]:
+
+def examples(task: Task, network: Network | None, random: np.random.Generator) -> Iterator[Example]:
     """At some moments of one crawl: the evidence for waiting URLs, the truth about each, and how much it matters."""
     web, size = task.web, min(int(task.on_topic.sum()), 130)
     well_linked = np.bincount(web.sources, minlength=len(web.pages)) >= 4
@@ -46,18 +47,19 @@ def examples(task: Task, network: Network | None, random: np.random.Generator) -
             truth = np.array([key in web.by_key and task.on_topic[web.by_key[key]] for key in keys.tolist()])
             stands_for = max(1, (len(crawl.waiting) - BEST) / OTHERS)
             importance = np.where(np.arange(len(keys)) < BEST, 1, np.sqrt(stands_for))
-            yield strategy.scents[0].hear(None, strategy.link_table.slots.find(keys)), truth, importance
+            yield strategy.features[0].hear(None, strategy.link_table.slots.find(keys)), truth, importance
 
 
-def gather(tasks: list[Task], network: Network | None, random: np.random.Generator) -> list[tuple[Floats, ...]]:
+def gather(tasks: list[Task], network: Network | None, random: np.random.Generator) -> list[Example]:
     odds = np.array([(3 if task.seeds else 1) * min(task.on_topic.sum(), 100) for task in tasks])
     chosen = random.choice(np.array(tasks), CRAWLS, p=odds / odds.sum())
     return [example for task in chosen for example in examples(task, network, random)]
 
 
-def fit(gathered: list[tuple[Floats, ...]]) -> Weights:
-    columns = (np.concatenate(column).astype(np.float32) for column in zip(*gathered, strict=True))
-    return fitting.fit(*columns, width=16, decay=7e-3)
+def fit(gathered: list[Example]) -> Weights:
+    rows = [(as_matrix(inputs), truth, importance) for inputs, truth, importance in gathered]
+    columns = (np.concatenate(column).astype(np.float32) for column in zip(*rows, strict=True))
+    return fitting.fit(list(gathered[0][0]), *columns, width=16, decay=7e-3)
 
 
 def train(tasks: list[Task]) -> Weights:
@@ -70,4 +72,4 @@ def train(tasks: list[Task]) -> Weights:
 
 if __name__ == "__main__":
     options = argument_parser(__doc__).parse_args()
-    fitting.save([train(teachable_tasks(options.webs, options.spare))], gleanery.strategies.__file__)
+    fitting.save({NETWORK: train(teachable_tasks(options.webs, options.spare))}, gleanery.strategies.__file__)

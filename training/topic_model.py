@@ -1,203 +1,110 @@
-"""Fit the topic model's networks: python -m training.topic_model WEBS --sites FOLDER... [--spare TOPICS]...
+"""Fit the topic model's networks: python -m training.topic_model FOLDER...
 
-Each lesson is a collection drawn from the labelled webs, of a kind that a build or a crawl meets.
-No topic that resembles a held-out or spared one is used.
+The folders hold the sites that `topics/wikis.jsonl` and `topics/sites.jsonl` name.
 """
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+import argparse
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
-from numpy.typing import NDArray
 
 import gleanery.topic
-from benchmarks.harness import read_jsonl
-from benchmarks.labelled_webs import Task, Web
-from benchmarks.saved_pages import saved_pages
-from gleanery.embedding import default_embedding
-from gleanery.topic.definition import Topic
-from gleanery.topic.evidence import Background, Neighbours
-from gleanery.topic.features import FeatureMatrix, TopicFeatures, gist
-from gleanery.topic.lexicon import content_words
-from gleanery.topic.model import Clues, Model
-from gleanery.topic.network import Network, Weights
-from gleanery.topic.profile import Profile
+from benchmarks.labelled_webs import Task, read_tasks
+from gleanery.topic import devoted_sites
+from gleanery.topic.evidence import Sample
+from gleanery.topic.features import FeatureMatrix, Floats
+from gleanery.topic.model import ROUNDS, WORDING, Clues, first_beliefs, first_clues, next_round
+from gleanery.topic.network import Inputs, Network, Weights, as_matrix
 from training import fitting
-from training.curriculum import argument_parser, teachable_tasks, vectors
+from training.lessons import Lesson, Teacher
 
-ROUNDS = 2
-LESSONS = 3600
-ROWS_PER_LESSON = 300
-MISS_COST = 2.2
+TOPICS = Path(__file__).with_name("topics")
+ROWS_PER_LESSON = 150
+MISS_COST = 2.0
 """Editors file a page under few of the subjects that it covers, so a miss costs more than a false alarm."""
-KINDS = {
-    "finished crawl": 0.29,
-    "young crawl": 0.24,
-    "small import": 0.14,
-    "a few strays": 0.1,
-    "whole site": 0.08,
-    "all on topic": 0.06,
-    "none on topic": 0.09,
-}
-WHOLE_SITES = Path(__file__).with_name("topics") / "whole-sites.jsonl"
-WHOLE_SITE_SHARE = 0.11
-
-Numbers = NDArray[np.intp]
+EVERYDAY_SITES = ("wikispeedia", "based-cooking", "recipes-3facet", "woocommerce-shop", "wordpress-reviews")
+"""All the others are about computing."""
+COMPUTING = ("IT", "People/Computing_People", "Everyday_life/Computer_and_Video_games")
 
 
-@dataclass(frozen=True)
-class Lesson:
-    profile: Profile
-    gists: list[TopicFeatures]
-    clues: Clues
-    neighbours: Neighbours | None
-    truth: NDArray[np.bool_]
-
-
-def draw_pages(task: Task, random: np.random.Generator) -> tuple[Numbers, Numbers]:
-    """The numbers of some pages on the topic, and of some off it."""
-    kind = random.choice(list(KINDS), p=list(KINDS.values()))
-    is_crawl = kind.endswith("crawl") and not task.on_topic.all()
-    allure = _allure(task) * random.uniform(0.8, 2) if is_crawl else 0
-    order = np.argsort(-(allure + random.gumbel(size=len(task.on_topic))))
-    on, off = order[task.on_topic[order]], order[~task.on_topic[order]]
-    if task.on_topic.all():
-        return on[: _spread(5, 2500, random)], off
-    if kind == "all on topic":
-        corners = [
-            pages for pages in task.web.categories.values() if len(pages) > 10 and task.on_topic[list(pages)].all()
-        ]
-        if corners:
-            on = random.permutation(sorted(corners[random.integers(len(corners))]))
-        return on[: _spread(2, 400, random)], off[:0]
-    if kind == "none on topic":
-        # The pages nearest to a topic are often about it, whatever their category.
-        far = _allure(task)[off] < np.quantile(_allure(task)[off], 0.8)
-        return on[:0], off[far][: _spread(1, 1000, random)]
-    if kind == "a few strays":
-        return on[: _spread(1, 100, random)], off[: _spread(1, 4, random)]
-    if kind == "small import":
-        return on[: _spread(1, 15, random)], off[: _spread(1, 200, random)]
-    if kind == "whole site":
-        return on, off[: _spread(1000, 4000, random)]
-    if kind == "young crawl":
-        on = on[: _spread(3, len(on), random)]
-    off_per_on = random.uniform(0.2, 1.6) if kind == "young crawl" else random.uniform(2, 12)
-    # Seeds are drawn from the front, and people do not pick only the most typical pages.
-    return random.permutation(on)[:300], off[: min(int(len(on) * off_per_on), 1500)]
-
-
-@cache
-def _allure(task: Task) -> NDArray[np.float64]:
-    """A focused crawl goes first to the pages that resemble those on topic, and that they link to."""
-    web, size = task.web, len(task.on_topic)
-    likeness = vectors(web) @ vectors(web)[task.on_topic].mean(axis=0)
-    pull = np.sqrt(
-        np.bincount(web.targets, task.on_topic[web.sources], size) / (2 + np.bincount(web.targets, None, size))
-    )
-    return likeness / likeness.std() + pull / pull.std()
-
-
-def draw_description(task: Task, random: np.random.Generator) -> str:
-    """Mostly the task's own. A long one, made of the titles and words of its pages, stands in for an ontology."""
-    if random.random() > 0.2:
-        return task.description
-    pages = [task.web.pages[number] for number in random.choice(np.flatnonzero(task.on_topic), 40)]
-    common = Counter(word for page in pages for word in dict.fromkeys(content_words(page.text[300:1500])))
-    words = [word for word, _ in common.most_common(100)]
-    rare = [word for word, count in common.items() if count == 2]
-    terms = [*(page.title for page in pages[:15]), *random.choice(words or [""], 15), *random.choice(rare or [""], 50)]
-    return ", ".join([task.description, *random.permutation(terms)[: _spread(5, len(terms), random)]])
-
-
-def draw_lesson(task: Task, webs: list[Web], random: np.random.Generator) -> Lesson:
-    on, off = draw_pages(task, random)
-    web, numbers = task.web, np.concatenate([on, off])
-    is_short = random.random() < 0.22
-    gists = [(_short_gists(web) if is_short else web.gists)[number] for number in numbers]
-    has_links = random.random() < 0.65
-    if len(off) and random.random() < (0.15 if len(on) else 0.5):
-        other = next(other for other in webs if other is not web)
-        strangers = random.choice(np.flatnonzero(~other.members(["IT"])), len(off))
-        gists[len(on) :] = [(_short_gists(other) if is_short else other.gists)[number] for number in strangers]
-        has_links = False
-
-    seed, mark = np.zeros(len(numbers), bool), np.full(len(numbers), np.nan, np.float32)
-    seed[: min(len(on), random.choice([0, 1, 2, 3, 5], p=[0.24, 0.13, 0.08, 0.47, 0.08]))] = True
-    only_examples = seed.any() and random.random() < 0.07
-    if only_examples:
-        mark[seed] = 1
-    elif len(off) and random.random() < (0.8 if not len(on) else 0.06 if seed.any() else 0.6):
-        seed[len(on) :][: random.integers(1, 3)] = True
-
-    profile = Profile(Topic("", "" if only_examples else draw_description(task, random)), default_embedding())
-    if random.random() < 0.15:
-        gists = [replace(one, foreign=True) for one in gists]
-    neighbours = Neighbours(web.sources, web.targets, len(web.pages)).among(numbers) if has_links else None
-    clues = Clues(np.zeros(len(numbers), np.float32), np.zeros(len(numbers), bool), mark, seed)
-    return Lesson(profile, gists, clues, neighbours, task.on_topic[numbers])
-
-
-def lessons(tasks: list[Task]) -> Iterator[Lesson]:
-    """The same lessons at every call. Topics with a written description, and large ones, come more often."""
+def draw_lessons(tasks: Sequence[Task]) -> Iterator[Lesson]:
+    """Pages about computing are strangers to an everyday topic, and the other way round."""
     random = np.random.default_rng(0)
-    webs = [web for web in dict.fromkeys(task.web for task in tasks) if web.categories]
-    is_whole = np.array([task.on_topic.all() for task in tasks])
-    odds = np.array([(3 if task.seeds else 1) * min(task.on_topic.sum(), 100) for task in tasks]) * ~is_whole
-    odds = (1 - WHOLE_SITE_SHARE) * odds / odds.sum() + WHOLE_SITE_SHARE * is_whole / is_whole.sum()
-    for task in random.choice(np.array(tasks), LESSONS, p=odds):
-        yield draw_lesson(task, webs, random)
+    webs = dict.fromkeys(task.web for task in tasks)
+    computing, everyday = (
+        [
+            web.features[page]
+            for web in webs
+            if (web.name in EVERYDAY_SITES) == is_everyday
+            for page in random.permutation(np.flatnonzero(~web.members(COMPUTING)))[: 1500 if is_everyday else 200]
+        ]
+        for is_everyday in (False, True)
+    )
+    for task in tasks:
+        touches_computing = (task.on_topic & task.web.members(COMPUTING)).any()
+        strangers = everyday if task.web.name not in EVERYDAY_SITES else [] if touches_computing else computing
+        yield from Teacher(task, strangers, random).lessons()
 
 
-def examples(tasks: list[Task], earlier: list[Weights]) -> list[NDArray[np.float32]]:
-    """The inputs that the next round meets, the truth about each, and how much it matters."""
-    random, networks, rows = np.random.default_rng(0), list(map(Network, earlier)), []
-    for lesson in lessons(tasks):
-        background = Background(FeatureMatrix.stack(lesson.gists))
-        inputs = Model(lesson.profile, background, lesson.clues, lesson.neighbours, networks).next_inputs()
-        truth = lesson.truth
-        chance = np.minimum(1, ROWS_PER_LESSON / np.where(truth, truth.sum(), (~truth).sum()))
-        kept = random.random(len(truth)) < chance
-        # A stray page stands out to a reader, however few there are.
-        false_alarm_cost = np.clip(truth.sum() / 3 / max((~truth).sum(), 1), 1, 8)
-        importance = np.where(truth, MISS_COST, false_alarm_cost) / chance / (truth.sum() + 10)
-        rows.append((inputs[kept], truth[kept], importance[kept]))
-    return [np.concatenate(column).astype(np.float32) for column in zip(*rows, strict=True)]
+def fit_pages(lessons: Sequence[Lesson], inputs: Sequence[Inputs], *, width: int, miss_cost: float) -> Weights:
+    """Each lesson matters about equally. Its likeliest pages are taken more often than the rest, and weigh less."""
+    random, rows = np.random.default_rng(0), []
+    for lesson, own in zip(lessons, inputs, strict=True):
+        truth, closeness = lesson.truth, lesson.measures["closeness"] + lesson.measures["kindred of best part"]
+        is_likely = closeness >= np.sort(closeness)[-min(len(truth), truth.sum() + 60)]
+        strata = np.where(truth, 2, is_likely)
+        chance = np.minimum(1, ROWS_PER_LESSON / 2 / np.bincount(strata).clip(min=1))[strata]
+        kept = (random.random(len(truth)) < chance) & ~lesson.example
+        importance = np.where(truth, miss_cost, 1) / chance / (truth.sum() + 8)
+        rows.append((as_matrix(own)[kept], truth[kept], importance[kept]))
+    columns = (np.concatenate(column).astype(np.float32) for column in zip(*rows, strict=True))
+    return fitting.fit(list(inputs[0]), *columns, width=width, decay=1e-3, steps=8000)
 
 
-def whole_site_tasks(folders: list[Path]) -> Iterator[Task]:
-    """Sites of which we take every page to be on topic."""
-    for row in read_jsonl(WHOLE_SITES):
-        web = Web(saved_pages(next(path for folder in folders if (path := folder / row["site"]).exists())))
-        yield from (Task(web, topic, np.ones(len(web.pages), bool)) for topic in row["topics"])
+def fit_sites(lessons: Sequence[Lesson], beliefs: Sequence[Floats]) -> Weights:
+    sites = [
+        (site_inputs(lesson, own), lesson.truth.all())
+        for lesson, own in zip(lessons, beliefs, strict=True)
+        if lesson.kind != "many sites" and len(own) >= devoted_sites.MIN_PAGES
+    ]
+    inputs, truth = np.vstack([as_matrix(site) for site, _ in sites]), np.array([whole for _, whole in sites], "f4")
+    return fitting.fit(list(sites[0][0]), inputs, truth, 1 + truth, width=4, decay=3e-3)
 
 
-def train(tasks: list[Task]) -> list[Weights]:
-    networks: list[Weights] = []
-    for _ in range(ROUNDS):
-        networks.append(fitting.fit(*examples(tasks, networks), width=24, decay=7e-4, steps=12_000))
-    return networks
+def site_inputs(lesson: Lesson, beliefs: Floats) -> Inputs:
+    vectors = FeatureMatrix.stack(lesson.pages).vectors
+    return devoted_sites.site_inputs(lesson.profile, vectors, lesson.measures, beliefs, lesson.home)
 
 
-def _spread(low: int, high: int, random: np.random.Generator) -> int:
-    """A number that is as likely to be of one order of size as of another."""
-    return round(np.exp(random.uniform(np.log(low), np.log(high))))
+def clues_of(lesson: Lesson, wording: Network) -> Clues:
+    return first_clues(lesson.measures, lesson.seed, lesson.example, lesson.links, wording)
 
 
-@cache
-def _short_gists(web: Web) -> list[TopicFeatures]:
-    return [gist(replace(page, text=page.text[:250]), default_embedding()) for page in web.pages]
+def round_inputs(lessons: Iterable[Lesson], clues: Iterable[Clues], beliefs: Iterable[Floats]) -> list[Inputs]:
+    return [
+        next_round(lesson.profile, Sample(FeatureMatrix.stack(lesson.pages)), known, lesson.one_site, own)[1]
+        for lesson, known, own in zip(lessons, clues, beliefs, strict=True)
+    ]
+
+
+def train(lessons: list[Lesson]) -> dict[str, Weights]:
+    # The wording's network picks the pages to learn from, and should pick only those that say the words.
+    plain = [lesson for lesson in lessons if lesson.kind != "whole site"]
+    weights = {WORDING: fit_pages(plain, [lesson.measures for lesson in plain], width=8, miss_cost=1.5)}
+    clues = [clues_of(lesson, Network(weights[WORDING])) for lesson in lessons]
+    beliefs = list(map(first_beliefs, clues))
+    for name in ROUNDS:
+        inputs = round_inputs(lessons, clues, beliefs)
+        weights[name] = fit_pages(lessons, inputs, width=16, miss_cost=MISS_COST)
+        guesses = map(Network(weights[name]).probability, inputs)
+        beliefs = [np.maximum(guess, lesson.example) for guess, lesson in zip(guesses, lessons, strict=True)]
+    return weights | {devoted_sites.NETWORK: fit_sites(lessons, beliefs)}
 
 
 if __name__ == "__main__":
-    parser = argument_parser(__doc__)
-    parser.add_argument(
-        "--sites", type=Path, action="append", required=True, help=f"a folder of {WHOLE_SITES.name}'s sites"
-    )
-    options = parser.parse_args()
-    whole_sites = whole_site_tasks([options.webs, *options.sites])
-    fitting.save(train([*teachable_tasks(options.webs, options.spare), *whole_sites]), gleanery.topic.__file__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="+")
+    folders = parser.parse_args().folders
+    tasks = [task for name in ("wikis.jsonl", "sites.jsonl") for task in read_tasks(TOPICS / name, *folders)]
+    fitting.save(train(list(draw_lessons(tasks))), gleanery.topic.__file__)

@@ -5,7 +5,7 @@ from gleanery.embedding import default_embedding
 from gleanery.records import Link, Page
 from gleanery.strategies.focus import Focus, Visit
 from gleanery.topic.definition import Topic
-from gleanery.topic.features import gist
+from gleanery.topic.features import topic_features
 
 NOW = 1_800_000_000.0
 TODAY = "2027-01-15"
@@ -34,7 +34,8 @@ def visit(focus, name, text, *links, at=NOW, **fields):
     page = Page(url(name), text=text, links=links, **fields)
     link_keys = keys(*(one.url for one in links))
     depth = int(name != "seed")
-    return focus.visit(Visit(urls.key(page.url), page, gist(page, default_embedding()), depth, at, links, link_keys))
+    [features] = topic_features([page], default_embedding())
+    return focus.visit(Visit(urls.key(page.url), page, features, depth, at, links, link_keys))
 
 
 def priorities(focus, *names):

@@ -7,8 +7,9 @@ import numpy as np
 
 from gleanery.embedding import default_embedding
 from gleanery.records import Page
-from gleanery.topic.assess import TopicCorpus, assess
-from gleanery.topic.features import gist
+from gleanery.topic.assess import assess
+from gleanery.topic.corpus import TopicCorpus
+from gleanery.topic.features import topic_features
 
 SENTENCES = {
     "bread": """
@@ -59,20 +60,20 @@ SENTENCES = {
 LANGUAGES = {"brot": "de", "fussball": "de", "茶": "zh", "足球": "zh"}
 
 
-def page(subject, number):
+def page(subject, number, host="a.example"):
     title, *text = Random(f"{subject}{number}").sample(re.findall(r"\w[^.]+", SENTENCES[subject]), 5)
-    return Page(f"https://a.example/{subject}/{number}", title, ". ".join(text), lang=LANGUAGES.get(subject, "en"))
+    return Page(f"https://{host}/{subject}/{number}", title, ". ".join(text), lang=LANGUAGES.get(subject, "en"))
 
 
-def pages(**counts):
-    return [page(subject, number) for subject, count in counts.items() for number in range(count)]
+def pages(host="a.example", **counts):
+    return [page(subject, number, host) for subject, count in counts.items() for number in range(count)]
 
 
-def assessed(topics, collection, *, seeds=(), links=(), marks=()):
+def assessed(topics, collection, *, seeds=(), links=(), marks=(), **more):
     sources, targets = np.array(links, np.int32).reshape(-1, 2).T
-    gists = [gist(page, default_embedding()) for page in collection]
-    corpus = TopicCorpus([page.url for page in collection], gists, collection.__getitem__, sources, targets, seeds)
-    return assess(topics, corpus, default_embedding(), marks)
+    features = topic_features(collection, default_embedding())
+    corpus = TopicCorpus([page.url for page in collection], features, collection.__getitem__, sources, targets, seeds)
+    return assess(topics, corpus, marks, **more)
 
 
 def kept(topic, collection, **clues):

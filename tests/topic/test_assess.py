@@ -5,8 +5,9 @@ import pytest
 from msgspec.structs import replace
 
 from gleanery.records import Page
-from gleanery.topic import assess
+from gleanery.topic import assess, corpus, reasons
 from gleanery.topic.definition import Mark, Topic
+from gleanery.topic.model import WORDING, network
 from gleanery.topic.options import Term
 from tests.topic.subjects import assessed, kept, page, pages
 
@@ -103,7 +104,8 @@ def test_order_makes_no_difference():
 
 
 def test_pages_beyond_the_sample_are_judged_too(monkeypatch):
-    monkeypatch.setattr(assess, "SAMPLE", 30)
+    for module in (assess, corpus):
+        monkeypatch.setattr(module, "BATCH", 30)
     links = [(n, n + 1) for n in range(119)]
     assert kept(BREAD, pages(bread=40, linux=80), seeds=[0], links=links) == pages(bread=40)
 
@@ -111,3 +113,62 @@ def test_pages_beyond_the_sample_are_judged_too(monkeypatch):
 def test_nothing_and_empty_pages():
     assert assessed([BREAD], []).relevance.shape == (0, 1)
     assert kept(BREAD, [Page(f"https://a.example/{n}") for n in range(3)]) == []
+
+
+def test_a_description_finds_pages_in_another_language():
+    assert kept(BREAD, pages(brot=8, fussball=12)) == pages(brot=8)
+
+
+def test_a_part_needs_all_its_words():
+    collection, topic = pages(football=10, linux=30), Topic("", "underwater football")
+    assert kept(topic, collection) == []
+    assert "it mentions “football” but not “underwater”" in {why for [why] in assessed([topic], collection).reasons}
+
+
+def test_a_large_sites_verdicts_do_not_depend_on_other_sites():
+    first, second = pages(bread=8, birds=15, linux=15), pages("b.example", bread=200)
+    alone, together = assessed([BREAD], first), assessed([BREAD], first + second, seeds=[len(first)])
+    assert np.array_equal(together.relevance[: len(first)], alone.relevance)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_mark_moves_pages_only_its_own_way(seed):
+    collection = pages(bread=10, birds=10, linux=20)
+    marked, before = Random(seed).choice(collection).url, assessed([BREAD], collection).relevance
+    assert (assessed([BREAD], collection, marks=[Mark(marked, True)]).relevance >= before).all()
+    assert (assessed([BREAD], collection, marks=[Mark(marked, False)]).relevance <= before).all()
+
+
+def test_a_site_or_a_path_can_be_kept_whole():
+    collection = pages(bread=3, linux=3, birds=3) + pages("b.example", football=3)
+    topic = replace(BREAD, keep=("a.example/birds", "b.example"))
+    assert kept(topic, collection) == pages(bread=3, birds=3) + pages("b.example", football=3)
+    assert assessed([topic], collection).reasons[-1] == (reasons.KEPT,)
+
+
+def test_each_verdict_says_which_part_matched_and_where():
+    body = page("bread", 1).text
+    collection = [
+        Page("https://a.example/title", "Sourdough", body),
+        Page("https://a.example/lead", "Notes", f"Baking bread is easy. {body}"),
+        *pages(linux=3),
+    ]
+    found = assessed([Topic("", "baking bread, sourdough")], collection).reasons
+    assert found[:3] == [
+        ("its title matches “sourdough”",),
+        ("its opening matches “baking bread”",),
+        ("no part of the topic matches it",),
+    ]
+
+
+def test_an_earlier_fit_judges_new_pages_without_the_old():
+    topic = Topic("both", "baking bread, and birds")
+    marks = [Mark(page("birds", n).url, False) for n in (0, 1)]
+    fit = assessed([topic], pages(bread=15, birds=15, linux=30), marks=marks).fit
+    new = [page("bread", 90), page("birds", 91), page("linux", 92), page("bread", 93, "new.example")]
+    assert kept(topic, new, marks=marks, earlier_fit=fit) == [new[0], new[3]]
+
+
+def test_weights_refuse_measures_that_they_were_not_trained_on():
+    with pytest.raises(ValueError, match="Train them again"):
+        network(WORDING).log_odds({"closeness": np.zeros(1)})

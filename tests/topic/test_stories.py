@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.loopback import html
@@ -33,3 +35,12 @@ def test_a_changed_topic_needs_only_a_rebuild(site, new_project):
     project.build()
     assert paths(project) - {"/"} == {"/tea/0", "/tea/1", "/birds/0", "/birds/1"}
     assert len(site.asked) == asked
+
+
+def test_imports_can_be_kept_whole_while_the_crawl_is_filtered(site, new_project, tmp_path):
+    site.pages |= {"/": article("bread", 0, "/linux"), "/linux": article("linux", 1)}
+    project = new_project(site.url, topics=[{"description": "baking bread", "keep": ["imports"]}])
+    ours = {"url": "https://ours.example/match", "title": "Match report", "text": page("football", 0).text}
+    (tmp_path / "ours.jsonl").write_text(json.dumps(ours))
+    project.add([tmp_path / "ours.jsonl"])
+    assert harvest(project) == {"/", "/match"}

@@ -41,6 +41,10 @@ class Glossary:
         row = int(self._keys.searchsorted(wanted))
         return row if row < len(self._keys) and self._keys[row] == wanted else None
 
+    def zipf(self, word: str) -> float:
+        """The logarithm of the word's uses in a billion words, or zero if it is too rare to be listed."""
+        return 0 if (row := self.row(word)) is None else int(self.entries[row]["zipf"]) / 10
+
     def rows(self, word: str) -> list[int]:
         """The word's own row or, for a foreign inflection or compound, those of its known parts."""
         if (row := self.row(word)) is not None:

@@ -63,14 +63,21 @@ class StaticEmbedding:
 
     def sum_words(self, text: str) -> Vectors:
         """The sum of a text's word vectors, each of which is as long as its word is telling."""
-        spelt = np.frombuffer(b"".join(map(self._spell, _pieces(text))), _WEIGHTED_TOKEN)
+        spelt = np.frombuffer(b"".join(map(self._spell, pieces(text))), _WEIGHTED_TOKEN)
         total: Vectors = spelt["weight"] @ self._table.take(spelt["token"], 0).astype(np.float32)
         return total
 
+    def sum_entries(self, rows: NDArray[np.intp]) -> Vectors:
+        """The vector of each of these rows of the glossary."""
+        entries = self.glossary.entries[rows]
+        weights = entries["weights"] * self._scales.take(entries["tokens"]) / 255
+        vectors: Vectors = np.einsum("wt,wtd->wd", weights, self._table.take(entries["tokens"], 0))
+        return vectors
+
     def _is_english(self, text: str) -> bool:
         middle = max(len(text) // 2, _SAMPLED_CHARACTERS)
-        pieces = _pieces(f"{text[:_SAMPLED_CHARACTERS]} {text[middle : middle + _SAMPLED_CHARACTERS]}")
-        return sum(map(self._count_foreign, pieces)) < _FOREIGN_SHARE * len(pieces)
+        sample = pieces(f"{text[:_SAMPLED_CHARACTERS]} {text[middle : middle + _SAMPLED_CHARACTERS]}")
+        return sum(map(self._count_foreign, sample)) < _FOREIGN_SHARE * len(sample)
 
     def _count_foreign_anew(self, piece: bytes) -> float:
         """Chinese is counted without being split, which spares its dictionary."""
@@ -104,7 +111,7 @@ class StaticEmbedding:
         return Tokenizer.from_file(str(TABLES / "tokenizer.json")).compile()
 
 
-def _pieces(text: str) -> list[bytes]:
+def pieces(text: str) -> list[bytes]:
     """A quick first cut of a text, in which most pieces are one word."""
     return words.blank_punctuation(text.encode(errors="replace")).split()
 

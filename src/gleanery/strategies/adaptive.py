@@ -1,26 +1,25 @@
 """The default strategy: fetch the URL that is likeliest to be on topic, given everything that is known of it.
 
-The evidence is the URL's name, the sentences around the links to it (`meanings`, `names`), and the pages that hold
-those links (`trail`). A small network, trained on crawls of other topics, turns that into odds, and `habits` corrects
-them by what this crawl has met. Each page is heard as it comes, and every so often all the evidence is weighed again
-by what has been learned since.
+The evidence is the URL's name, the sentences around the links to it (`link_vectors`, `names`), and the pages that hold
+those links (`inlinks`). A small network, trained on crawls of other topics, turns that into odds, and `online_model`
+corrects them by what this crawl has met. Each page is heard as it comes, and every so often all the evidence is
+weighed again by what has been learned since.
 """
-
-from functools import cache
 
 import numpy as np
 
-from gleanery.strategies import meanings
 from gleanery.strategies.inlinks import InlinkEvidence, LinkBatch, Step
 from gleanery.strategies.link_table import CAPACITY, LinkTable
-from gleanery.strategies.meanings import Yardstick
+from gleanery.strategies.link_vectors import LIKENESS, VectorProbe
 from gleanery.strategies.slots import Rows
 from gleanery.strategies.strategy import Keys, Priorities, Strategy, Visit
 from gleanery.topic.features import Floats
 from gleanery.topic.judge import Judge
 from gleanery.topic.model import Model
-from gleanery.topic.network import Network, logistic, shipped_networks
+from gleanery.topic.network import Inputs, logistic, shipped_networks
+from gleanery.topic.profile import Profile
 
+NETWORK = "link"
 _STRICTNESS = 3
 _BALANCE = 1.0
 """How far a topic that has many pages gives way to one that has few."""
@@ -29,42 +28,43 @@ _LINKS_REVIEWED_PER_PAGE = 400
 
 
 class LinkFeatures:
-    """The evidence for one topic, as it is weighed from one review to the next."""
+    """Weighs the evidence for one topic, from one review to the next."""
 
-    def __init__(self, link_table: LinkTable, model: Model, relevance: Floats) -> None:
-        self._link_table, self._model, self._relevance = link_table, model, relevance
+    def __init__(self, link_table: LinkTable, profile: Profile, model: Model, relevance: Floats) -> None:
+        self._link_table, self._profile, self._model, self._relevance = link_table, profile, model, relevance
         fetched = np.flatnonzero(link_table.fetched)
-        self._by_name = Yardstick(link_table.names, model, fetched, relevance[fetched])
-        self._by_context = Yardstick(link_table.contexts, model, fetched, relevance[fetched])
-        self._pool = InlinkEvidence(CAPACITY)
+        self._by_name = VectorProbe(link_table.names, profile, model, fetched, relevance[fetched])
+        self._by_context = VectorProbe(link_table.contexts, profile, model, fetched, relevance[fetched])
+        self._inlinks = InlinkEvidence(CAPACITY)
         self._likeness = np.zeros(CAPACITY, np.float32)
-        self._likeness[fetched] = self._by_name.measure(fetched)[meanings.LIKENESS]
+        self._likeness[fetched] = self._by_name.measure(fetched)[LIKENESS]
 
-    def hear(self, links: LinkBatch | None, rows: Rows) -> Floats:
+    def hear(self, links: LinkBatch | None, rows: Rows) -> Inputs:
         """Add these links to the evidence, and give the network's inputs for these URLs."""
         link_table = self._link_table
         by_name = self._by_name.measure(rows)
-        self._likeness[rows] = by_name[meanings.LIKENESS]
+        self._likeness[rows] = by_name[LIKENESS]
         if links:
-            self._pool.add(links, link_table.fetched, self._relevance, self._likeness)
-        setting = [[np.log(min(len(link_table.steps), 1000) + 1)], [self._model.peers.share]]
-        measures = [
-            by_name,
-            self._by_context.measure(rows),
-            link_table.contexts.counts[None, rows] > 0,
-            link_table.name_words.measure(rows, self._model),
-            self._pool.measure(rows),
-            np.repeat(setting, len(rows), axis=1),
-        ]
-        return np.concatenate(measures, dtype=np.float32).T
+            self._inlinks.add(links, link_table.fetched, self._relevance, self._likeness)
+        return {
+            **{f"name: {name}": values for name, values in by_name.items()},
+            **{f"context: {name}": values for name, values in self._by_context.measure(rows).items()},
+            "has a context": link_table.contexts.counts[rows] > 0,
+            **link_table.name_words.measure(rows, self._profile, self._model),
+            **self._inlinks.measure(rows),
+            "pages": np.log(min(len(link_table.steps), 1000) + 1),
+            "share on topic": self._model.peers.share,
+        }
 
 
 class Adaptive(Strategy):
+    """Orders URLs by the odds that a network gives them."""
+
     def __init__(self, judge: Judge) -> None:
         super().__init__(judge)
-        self.network = _network()
-        self.link_table = LinkTable(judge.topics, judge.embedding)
-        self.scents: list[LinkFeatures] = []
+        self.network = shipped_networks("gleanery.strategies")[NETWORK]
+        self.link_table = LinkTable(judge.topics)
+        self.features: list[LinkFeatures] = []
         self._unheard: list[Step] = []
         self._found = np.zeros(len(judge.topics), np.float32)
         self._models: list[Model] = []
@@ -109,7 +109,7 @@ class Adaptive(Strategy):
     def _learn(self, key: int, relevance: float) -> None:
         link_table = self.link_table
         if (row := link_table.slots.row(key)) is not None and link_table.chance[row] and not link_table.fetched[row]:
-            link_table.habits.learn(row, relevance - link_table.chance[row])
+            link_table.online_model.learn(row, relevance - link_table.chance[row])
 
     def _review(self) -> None:
         link_table = self.link_table
@@ -117,9 +117,10 @@ class Adaptive(Strategy):
             self._models = self.judge.models
             rows = link_table.slots.find(np.array(self.judge.fitted_keys))
             remembered = (rows >= 0) & link_table.fetched[rows]
-            link_table.relevance[:, rows[remembered]] = [_strict(model.beliefs[remembered]) for model in self._models]
-        self.scents = [
-            LinkFeatures(link_table, *topic) for topic in zip(self._models, link_table.relevance, strict=True)
+            link_table.relevance[:, rows[remembered]] = _strict(self.judge.fitted_relevance[:, remembered])
+        self.features = [
+            LinkFeatures(link_table, *topic)
+            for topic in zip(self.judge.profiles, self._models, link_table.relevance, strict=True)
         ]
         self._score(link_table.steps, np.flatnonzero((link_table.names.counts > 0) & ~link_table.fetched))
         self._generation = link_table.generation
@@ -129,16 +130,10 @@ class Adaptive(Strategy):
     def _score(self, steps: list[Step], rows: Rows) -> None:
         links = LinkBatch(steps) if steps else None
         modesty = _BALANCE * np.log((self._found.min() + 10) / (self._found + 10))
-        by_topic = [self.network.log_odds(scent.hear(links, rows)) for scent in self.scents] + modesty[:, None]
-        self.link_table.chance[rows] = logistic(by_topic.max(axis=0) + self.link_table.habits.log_odds(rows))
+        by_topic = [self.network.log_odds(own.hear(links, rows)) for own in self.features] + modesty[:, None]
+        self.link_table.chance[rows] = logistic(by_topic.max(axis=0) + self.link_table.online_model.log_odds(rows))
 
 
 def _strict(relevance: Floats) -> Floats:
     """The judge would sooner keep a doubtful page than lose it. Steering by such pages makes a crawl drift."""
     return relevance / (relevance + _STRICTNESS * (1 - relevance))
-
-
-@cache
-def _network() -> Network:
-    [network] = shipped_networks("gleanery.strategies")
-    return network

@@ -48,7 +48,7 @@ class Focus:
 
     def visit(self, visit: Visit) -> Judgment:
         if (relevance := self._judged.pop(visit.key, None)) is None:
-            [relevance] = self._judge.relevance([Arrival(visit.key, visit.page, visit.gist, visit.depth)])
+            [relevance] = self._judge.relevance([Arrival(visit.key, visit.page, visit.features, visit.depth)])
         self.strategy.visit(visit, relevance)
         if not self._limits:
             return Judgment(1.0, True)

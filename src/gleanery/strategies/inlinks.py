@@ -1,4 +1,4 @@
-"""What the links of the latest fetched pages say of the URLs that wait."""
+"""Sum up what the links of the latest fetched pages say of the URLs that wait."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +11,20 @@ from gleanery.topic.features import Floats
 
 _REACH = 3
 """So many links on either side of a link are its neighbours."""
-_SUMS = 10
+_MEANS = (
+    "parent",
+    "parent's share",
+    "payoff",
+    "payoff nearby",
+    "siblings' likeness",
+    "likeness nearby",
+    "earliness",
+    "early parent",
+    "fewness",
+)
+"""What is averaged over the links to a URL. Their number is summed first."""
+_COUNTS = ("parents", "parents on topic", "parents off topic", "cash")
+_SUMS = 1 + len(_MEANS)
 
 
 class Step(NamedTuple):
@@ -33,7 +46,7 @@ class LinkBatch:
 
 
 class InlinkEvidence:
-    """For one topic, the evidence of all the known links to each URL."""
+    """Holds, for one topic, the evidence of all the known links to each URL."""
 
     def __init__(self, capacity: int) -> None:
         self._sums = np.zeros((capacity, _SUMS), np.float32)
@@ -69,9 +82,9 @@ class InlinkEvidence:
         cells = np.arange(_SUMS)[:, None] + targets * _SUMS
         np.add.at(self._sums.ravel(), cells.ravel(), np.array(evidence, np.float32).ravel())
 
-    def measure(self, rows: Rows) -> Floats:
+    def measure(self, rows: Rows) -> dict[str, Floats]:
         """How many parents there are, on topic and off, and how much they pass on; then the mean of each sum."""
         sums = self._sums[rows].T
         parents, on_topic, cash = sums[:3]
         counts = np.log1p([parents, on_topic, parents - on_topic, 10 * cash])
-        return np.concatenate([counts, sums[1:] / (parents + 0.01)])
+        return dict(zip(_COUNTS + _MEANS, [*counts, *(sums[1:] / (parents + 0.01))], strict=True))

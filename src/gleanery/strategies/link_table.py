@@ -1,14 +1,14 @@
-"""All that is known of the URLs near a crawl, in bounded memory."""
+"""Hold all that is known of the URLs near a crawl, in bounded memory."""
 
 from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
 
-from gleanery.embedding import Embedding
+from gleanery.embedding import default_embedding
 from gleanery.records import Link
 from gleanery.strategies.inlinks import Step
-from gleanery.strategies.meanings import Meanings
+from gleanery.strategies.link_vectors import TextVectors
 from gleanery.strategies.names import NameWords, name
 from gleanery.strategies.online_model import OnlineModel
 from gleanery.strategies.prejudgement import prejudge
@@ -26,11 +26,14 @@ _CONTEXTS_PER_PAGE = 200
 class LinkTable:
     """The latest fetched pages and the URLs that they link to, each with a row of the arrays here."""
 
-    def __init__(self, topics: Sequence[Topic], embedding: Embedding) -> None:
+    def __init__(self, topics: Sequence[Topic]) -> None:
         self.slots = Slots(CAPACITY)
-        self.names, self.contexts = Meanings(CAPACITY, embedding), Meanings(CAPACITY, embedding)
+        self.names, self.contexts = (
+            TextVectors(CAPACITY, default_embedding()),
+            TextVectors(CAPACITY, default_embedding()),
+        )
         self.name_words = NameWords(CAPACITY, topics)
-        self.habits = OnlineModel(CAPACITY)
+        self.online_model = OnlineModel(CAPACITY)
         self.fetched = np.zeros(CAPACITY, bool)
         self.relevance = np.zeros((len(topics), CAPACITY), np.float32)
         self.prejudged = np.zeros(CAPACITY, np.float32)
@@ -75,7 +78,7 @@ class LinkTable:
             for row, text in zip(self._unnamed, names, strict=True):
                 self.names.add(row, text)
             self.name_words.note(rows, names)
-            self.habits.note(rows, links)
+            self.online_model.note(rows, links)
             self._unnamed.clear()
         self.names.settle()
         self.contexts.settle()

@@ -1,4 +1,4 @@
-"""What the words of a URL's name say of it. The name is the end of the URL, and the first anchor that led to it."""
+"""Measure the words of a URL's name, which is the end of the URL and the first anchor that led to it."""
 
 import re
 from collections.abc import Sequence
@@ -9,8 +9,9 @@ import numpy as np
 from gleanery.records import Link
 from gleanery.strategies.slots import Rows
 from gleanery.topic.definition import Topic
-from gleanery.topic.features import Floats, word_ids
+from gleanery.topic.features import Floats, word_slots
 from gleanery.topic.model import Model
+from gleanery.topic.profile import Profile
 
 _WORDS = 6
 _LONGEST_NAME = 120
@@ -25,15 +26,17 @@ def name(link: Link) -> str:
 
 
 class NameWords:
+    """Holds the first few words of each URL's name."""
+
     def __init__(self, capacity: int, topics: Sequence[Topic]) -> None:
         self._with_chinese = any(topic.terms or topic.examples or not topic.description.isascii() for topic in topics)
         self._words = np.zeros((capacity, _WORDS), np.uint16)
 
     def note(self, rows: Rows, names: list[str]) -> None:
-        ids = (word_ids(name, with_chinese=self._with_chinese) for name in names)
+        ids = (word_slots(name, with_chinese=self._with_chinese) for name in names)
         self._words[rows] = [[*dict.fromkeys(own), *[0] * _WORDS][:_WORDS] for own in ids]
 
-    def measure(self, rows: Rows, model: Model) -> Floats:
+    def measure(self, rows: Rows, profile: Profile, model: Model) -> dict[str, Floats]:
         """Whether the words are the topic's own, how its pages use them, and how rare they are."""
         words, background, share = self._words[rows].T, model.background, model.peers.share
         present = words > 0
@@ -41,13 +44,12 @@ class NameWords:
         believers, holders = model.peers.believers.take(words), background.holders.take(words)
         votes = (believers - holders * share) / (holders + 2)
         use = np.sqrt(believers / (share * background.size + 1))
-        measures = [
-            model.profile.words.take(words).sum(axis=0) / np.sqrt(count),
-            votes.sum(axis=0) / count,
-            votes.max(axis=0),
-            use.sum(axis=0) / count,
-            use.max(axis=0),
-            (background.rarity(holders) * present).max(axis=0),
-            count,
-        ]
-        return np.array(measures, np.float32)
+        return {
+            "topic's words": profile.slot_weights.take(words).sum(axis=0) / np.sqrt(count),
+            "mean vote": votes.sum(axis=0) / count,
+            "best vote": votes.max(axis=0),
+            "mean use": use.sum(axis=0) / count,
+            "most use": use.max(axis=0),
+            "rarest word": (background.rarity(holders) * present).max(axis=0),
+            "words": count,
+        }

@@ -22,7 +22,7 @@ class Visit(NamedTuple):
     key: int
     """That of the URL which was asked for."""
     page: Page
-    gist: TopicFeatures
+    features: TopicFeatures
     depth: int
     """Zero for a seed or an example."""
     fetched_at: float

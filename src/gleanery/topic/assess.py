@@ -1,140 +1,234 @@
-"""Judge every page of a collection against every topic."""
+"""Judge every page of a collection against every topic.
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+Each large site has a model of its own, and the small ones share one. So a large site's verdicts do not depend on what
+else has been crawled, and its template cannot become part of the topic for anyone else.
+"""
+
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from msgspec import Struct
 
-from gleanery import urls
-from gleanery.embedding import Embedding
-from gleanery.records import Page
-from gleanery.topic.definition import Mark, Topic, rulings
-from gleanery.topic.devoted_sites import DEVOTION, MIN_PAGES, with_benefit_of_doubt
-from gleanery.topic.evidence import Background, Neighbours
-from gleanery.topic.features import OPENING_CHARACTERS, FeatureMatrix, Floats, TopicFeatures, word_id
-from gleanery.topic.lexicon import content_words
-from gleanery.topic.model import Clues, Model
+from gleanery import serialization, urls
+from gleanery.embedding import Embedding, Vectors
+from gleanery.topic import devoted_sites, reasons
+from gleanery.topic.corpus import BATCH, TopicCorpus, batches
+from gleanery.topic.definition import IMPORTS, Mark, Topic, rulings
+from gleanery.topic.evidence import Sample
+from gleanery.topic.features import Flags, Floats, Numbers
+from gleanery.topic.learned_words import BEST_PAGES, learned_words
+from gleanery.topic.marks import MarkedPages
+from gleanery.topic.model import MIN_SITE_PAGES, Clues, Model, first_beliefs, first_clues, fit
+from gleanery.topic.network import Measures
 from gleanery.topic.profile import Profile
+from gleanery.topic.second_opinion import DOUBT, Calibration, SecondOpinion
 
-SAMPLE = 10_000
-"""The model is fitted to about so many pages, and judges the rest in batches of this size."""
-_BEST_PAGES = 20
-_EXPANDED_WORDS = 20
-
-Numbers = NDArray[np.intp]
-
-
-@dataclass(frozen=True)
-class TopicCorpus:
-    """A collection's pages, known by their numbers."""
-
-    urls: Sequence[str]
-    gists: Sequence[TopicFeatures]
-    page: Callable[[int], Page]
-    """Called for a few pages, or for all if a topic has terms or exclusions."""
-    sources: NDArray[np.int32]
-    targets: NDArray[np.int32]
-    seeds: Collection[int] = ()
-
-    def stack(self, numbers: Numbers) -> FeatureMatrix:
-        return FeatureMatrix.stack([self.gists[number] for number in numbers.tolist()])
+_SMALL_SITES = ""
 
 
 @dataclass(frozen=True)
 class Assessment:
     relevance: Floats
     """From 0 to 1, with a row per page and a column per topic."""
-    supports: NDArray[np.bool_]
-    """Whether each page reaches each topic's relevance limit."""
+    supports: Flags
+    """Whether each page is on each topic."""
     expanded: tuple[tuple[str, ...], ...]
     """For each topic, the words that it learned from its pages, best first."""
+    reasons: list[tuple[str, ...]]
+    """For each page and topic, why, in a clause."""
+    fit: bytes = b""
+    """What was learned. With it, more pages can be judged without these."""
+
+
+class _Fit(Struct):
+    """What was learned of one topic."""
+
+    models: dict[str, bytes] = {}
+    """By host, packed, as their tables of words are mostly empty."""
+    devoted: dict[str, Vectors] = {}
+    """The centres of the sites that are wholly on topic."""
+    calibration: Calibration | None = None
+    marked: MarkedPages | None = None
 
 
 def assess(
-    topics: Sequence[Topic], corpus: TopicCorpus, embedding: Embedding, marks: Sequence[Mark] = ()
+    topics: Sequence[Topic],
+    corpus: TopicCorpus,
+    marks: Sequence[Mark] = (),
+    sentence_model: Embedding | None = None,
+    earlier_fit: bytes | None = None,
 ) -> Assessment:
     """The result depends on which pages there are, and not on their order."""
-    relevance = np.zeros((len(corpus.urls), len(topics)), np.float32)
-    if not relevance.size:
-        return Assessment(relevance, relevance > 0, ((),) * len(topics))
-    keys = np.array([urls.key(url) for url in corpus.urls])
-    profiles = [Profile(topic, embedding) for topic in topics]
-    clues = _clues(profiles, corpus, keys, marks)
-
-    # Keys are hashes, so the lowest make a random sample that changes little as the collection grows.
-    by_key = np.argsort(keys)
-    sampled = np.arange(len(keys)) < SAMPLE
-    for known in clues:
-        sampled[np.flatnonzero((known.seed | known.marked)[by_key])[:SAMPLE]] = True
-    sample, rest = by_key[sampled], by_key[~sampled]
-    background = Background(corpus.stack(sample))
-    everyone = Neighbours(corpus.sources, corpus.targets, len(keys))
-    among_sample = everyone.among(sample)
-    models = [Model(p, background, known[sample], among_sample) for p, known in zip(profiles, clues, strict=True)]
-    relevance[sample] = np.array([model.beliefs for model in models]).T
-
-    # The links of the other pages can be heard only once there is a first belief about them all.
-    for hear_links in (False, True) if len(rest) and everyone.linked else (False,):
-        by_links = [
-            everyone.measure(beliefs, model.peers.share) if hear_links else []
-            for beliefs, model in zip(relevance.T, models, strict=True)
-        ]
-        for batch in _batches(rest):
-            pages = background.contrast(corpus.stack(batch))
-            for column, model in enumerate(models):
-                votes = [measure[batch] for measure in by_links[column]]
-                relevance[batch, column] = model.judge(pages, clues[column][batch], votes)
-
-    _favour_devoted_sites(relevance, corpus, by_key)
-    relevance = relevance.round(3)
-    limits = np.array([topic.relevance_limit for topic in topics], np.float32)
-    barred = np.array([known.barred for known in clues]).T
-    expanded = tuple(_learned_words(model, background, corpus, sample) for model in models)
-    return Assessment(relevance, (relevance >= limits) & ~barred, expanded)
-
-
-def _favour_devoted_sites(relevance: Floats, corpus: TopicCorpus, by_key: Numbers) -> None:
-    sites = defaultdict(list)
-    for number in by_key.tolist():
-        sites[urls.host(corpus.urls[number])].append(number)
-    for pages in (np.array(pages) for pages in sites.values() if len(pages) >= MIN_PAGES):
-        for topic in np.flatnonzero(relevance[pages].mean(axis=0) > DEVOTION[0]):
-            for batch in _batches(pages):
-                relevance[batch, topic] = with_benefit_of_doubt(relevance[batch, topic], corpus.stack(batch).vectors)
-
-
-def _clues(profiles: list[Profile], corpus: TopicCorpus, keys: NDArray[np.int64], marks: Sequence[Mark]) -> list[Clues]:
-    seed = np.zeros(len(keys), bool)
-    seed[list(corpus.seeds)] = True
-    found = np.zeros((len(keys), len(profiles), 2), np.float32)
+    if not (topics and corpus.urls):
+        nothing = np.zeros((len(corpus.urls), len(topics)), np.float32)
+        return Assessment(nothing, nothing > 0, ((),) * len(topics), [()] * len(nothing))
+    fits = serialization.decoder(list[_Fit]).decode(earlier_fit) if earlier_fit else [_Fit() for _ in topics]
+    profiles = list(map(Profile, topics))
+    found = np.zeros((len(corpus.urls), len(topics), 2), np.float32)
     if any(profile.needs_text for profile in profiles):
-        for number, page in enumerate(map(corpus.page, range(len(keys)))):
+        for number, page in enumerate(map(corpus.page, range(len(found)))):
             found[number] = [profile.search(page) for profile in profiles]
-    clues = []
-    for profile, (term_use, excluded) in zip(profiles, found.transpose(1, 2, 0), strict=True):
-        ruled = rulings(profile.topic, marks)
-        mark = np.full(len(keys), np.nan, np.float32)
-        numbers = np.flatnonzero(np.isin(keys, list(ruled)))
-        mark[numbers] = [ruled[key] for key in keys[numbers].tolist()]
-        clues.append(Clues(term_use, excluded > 0, mark, seed))
-    return clues
+
+    assessors = []
+    for profile, own_fit, (term_use, excluded) in zip(profiles, fits, found.transpose(1, 2, 0), strict=True):
+        assessor = _Assessor(profile, corpus, own_fit, term_use)
+        assessor.judge()
+        if sentence_model and profile.parts:
+            assessor.hear(SecondOpinion(sentence_model, profile, corpus.page))
+        assessor.obey(rulings(profile.topic, marks), excluded > 0)
+        assessors.append(assessor)
+    return Assessment(
+        np.array([assessor.relevance.round(3) for assessor in assessors]).T,
+        np.array([assessor.on_topic & ~assessor.barred for assessor in assessors]).T,
+        tuple(assessor.learned_words() for assessor in assessors),
+        list(zip(*(assessor.reasons for assessor in assessors), strict=True)),
+        serialization.encode(fits),
+    )
 
 
-def _batches(numbers: Numbers) -> Iterator[Numbers]:
-    return (numbers[start : start + SAMPLE] for start in range(0, len(numbers), SAMPLE))
+class _Assessor:
+    """Judges the pages against one topic, in steps. Whatever its fit lacks is learned from them, and added to it."""
+
+    def __init__(self, profile: Profile, corpus: TopicCorpus, own_fit: _Fit, term_use: Floats) -> None:
+        self._profile, self._corpus, self._fit, self._term_use = profile, corpus, own_fit, term_use
+        size = len(corpus.urls)
+        self.relevance = np.zeros(size, np.float32)
+        self.reasons = np.empty(size, object)
+        self.barred = np.zeros(size, bool)
+        self._seed = np.isin(np.arange(size), list(corpus.seeds))
+        self._example = np.isin(corpus.keys, list(rulings(profile.topic, ())))
+        self._groups = self._group()
+        self._centres: dict[str, Vectors] = {}
+
+    @property
+    def on_topic(self) -> Flags:
+        return self.relevance.round(3) >= np.float32(self._profile.topic.relevance_limit)
+
+    def judge(self) -> None:
+        for name, hosts in self._groups.items():
+            self._judge_group(name, hosts)
+
+    def hear(self, opinion: SecondOpinion) -> None:
+        if self._fit.calibration is None:
+            self._fit.calibration = opinion.calibrate(self.relevance, np.argsort(self._corpus.keys))
+        in_doubt = (self.relevance > DOUBT[0]) & (self.relevance < DOUBT[1]) & (self._fit.calibration.slope > 0)
+        for host in self._fit.devoted.keys() & self._corpus.sites.keys():
+            in_doubt[self._corpus.sites[host]] = False
+        for pages in batches(np.flatnonzero(in_doubt)):
+            revised = opinion.revise(pages, self.relevance[pages], self._fit.calibration)
+            self._revise(pages, revised, reasons.MODEL_FOR, reasons.MODEL_AGAINST)
+
+    def obey(self, ruled: dict[int, float], excluded: Flags) -> None:
+        """Apply the operator's word. A mark on the page itself outranks all else."""
+        corpus, topic = self._corpus, self._profile.topic
+        marked = np.flatnonzero(np.isin(corpus.keys, list(ruled)))
+        marks = np.array([ruled[key] for key in corpus.keys[marked].tolist()], np.float32)
+        if self._fit.marked is None and len(marked):
+            self._fit.marked = MarkedPages(corpus.stack(marked).vectors, marks - self.relevance[marked])
+        if self._fit.marked:
+            for name, hosts in self._groups.items():
+                for pages in batches(self._pages_of(hosts)):
+                    sway = self._fit.marked.sway(corpus.stack(pages).vectors, self._centres[name])
+                    revised = (self.relevance[pages] + sway).clip(0, 1)
+                    self._revise(pages, revised, reasons.LIKE_MARKED_ON, reasons.LIKE_MARKED_OFF)
+
+        if topic.keep:
+            prefixes = urls.Prefixes(prefix for prefix in topic.keep if prefix != IMPORTS)
+            kept = np.flatnonzero(
+                [
+                    prefixes.match(url) or (IMPORTS in topic.keep and corpus.is_imported(page))
+                    for page, url in enumerate(corpus.urls)
+                ]
+            )
+            self._revise(kept, self._lifted(self.relevance[kept]), reasons.KEPT)
+        self.relevance[excluded], self.reasons[excluded], self.barred[excluded] = 0, reasons.EXCLUDED, True
+        self.relevance[marked], self.barred[marked] = marks, marks == 0
+        self.reasons[marked] = np.where(marks, reasons.MARKED_ON, reasons.MARKED_OFF).tolist()
+
+    def learned_words(self) -> tuple[str, ...]:
+        """Those of the model that has the most pages on topic."""
+        on_topic = self.on_topic
+        kept = {name: (pages := self._pages_of(hosts))[on_topic[pages]] for name, hosts in self._groups.items()}
+        name = max(kept, key=lambda name: len(kept[name]))
+        best = kept[name][np.argsort(-self.relevance[kept[name]], kind="stable")[:BEST_PAGES]]
+        return learned_words(self._profile, _unpack(self._fit.models[name]), map(self._corpus.page, best.tolist()))
+
+    def _group(self) -> dict[str, list[str]]:
+        """The hosts that each model judges."""
+        groups: dict[str, list[str]] = {}
+        for host, pages in self._corpus.sites.items():
+            is_large = len(pages) >= MIN_SITE_PAGES or host in self._fit.models
+            groups.setdefault(host if is_large else _SMALL_SITES, []).append(host)
+        return groups
+
+    def _pages_of(self, hosts: list[str]) -> Numbers:
+        pages = np.concatenate([self._corpus.sites[host] for host in hosts])
+        return pages[np.argsort(self._corpus.keys[pages])]
+
+    def _judge_group(self, name: str, hosts: list[str]) -> None:
+        corpus, profile, own = self._corpus, self._profile, self._pages_of(hosts)
+        # Examples teach every model. They and the seeds come first, and so are in the sample.
+        pages = np.concatenate([np.setdiff1d(np.flatnonzero(self._example), own), own])
+        pages = pages[np.argsort(~(self._example | self._seed)[pages], kind="stable")]
+        clues, findings = self._read(pages)
+        beliefs, places = np.zeros(len(pages), np.float32), np.arange(len(pages))
+        if is_new := name not in self._fit.models:
+            sample, places = places[:BATCH], places[BATCH:]
+            one_site = name != _SMALL_SITES
+            model, beliefs[sample] = fit(profile, Sample(corpus.stack(pages[sample])), clues.of(sample), one_site)
+            self._fit.models[name] = zlib.compress(serialization.encode(model), 1)
+        else:
+            model = _unpack(self._fit.models[name])
+        for batch in batches(places):
+            beliefs[batch] = model.judge(profile, corpus.stack(pages[batch]), clues.of(batch))
+        self._centres[name] = model.background.centre
+
+        self.relevance[pages] = beliefs
+        verdicts = zip(findings, (first_beliefs(clues) >= 0.5).tolist(), self.on_topic[pages].tolist(), strict=True)
+        self.reasons[pages] = [
+            reasons.weighed(found, by_wording=first, on_topic=last) for found, first, last in verdicts
+        ]
+        by_number = np.argsort(pages)
+        for host in hosts:
+            site = corpus.sites[host]
+            if is_new and len(site) >= devoted_sites.MIN_PAGES:
+                some = by_number[np.searchsorted(pages, site[:BATCH], sorter=by_number)]
+                self._judge_site(host, clues.of(some), site[:BATCH])
+            if (centre := self._fit.devoted.get(host)) is not None:
+                for batch in batches(site):
+                    belonging = batch[devoted_sites.belong(corpus.stack(batch).vectors, centre)]
+                    self._revise(belonging, self._lifted(self.relevance[belonging]), reasons.DEVOTED_SITE)
+
+    def _read(self, pages: Numbers) -> tuple[Clues, list[str]]:
+        """What the wording and the links say of some pages, as measures and in words."""
+        corpus, profile, parts, findings = self._corpus, self._profile, [], []
+        for batch in batches(pages):
+            matrix = corpus.stack(batch)
+            matches = profile.match(matrix)
+            parts.append(profile.measure(matrix, matches, self._term_use[batch]))
+            findings += reasons.findings(profile, matches, self._term_use[batch])
+        measures: Measures = {name: np.concatenate([part[name] for part in parts], dtype="f4") for name in parts[0]}
+        return first_clues(measures, self._seed[pages], self._example[pages], corpus.links_among(pages)), findings
+
+    def _judge_site(self, host: str, clues: Clues, pages: Numbers) -> None:
+        site_urls = [self._corpus.urls[page] for page in pages.tolist()]
+        vectors = self._corpus.stack(pages).vectors
+        centre = devoted_sites.centre_if_devoted(self._profile, site_urls, vectors, clues, self.relevance[pages])
+        if centre is not None:
+            self._fit.devoted[host] = centre
+
+    def _lifted(self, relevance: Floats) -> Floats:
+        return devoted_sites.lifted(relevance, self._profile.topic.relevance_limit)
+
+    def _revise(self, pages: Numbers, relevance: Floats, if_gained: str, if_lost: str = "") -> None:
+        limit = np.float32(self._profile.topic.relevance_limit)
+        was_on, is_on = self.relevance[pages].round(3) >= limit, relevance.round(3) >= limit
+        self.relevance[pages] = relevance
+        self.reasons[pages[is_on & ~was_on]], self.reasons[pages[was_on & ~is_on]] = if_gained, if_lost
 
 
-def _learned_words(model: Model, background: Background, corpus: TopicCorpus, sample: Numbers) -> tuple[str, ...]:
-    """The words that most favour a topic beyond its own, as its best pages spell them."""
-    profile, believers, believed = model.profile, model.peers.believers, model.beliefs.sum()
-    inside = believers / (believed + 1)
-    outside = (background.holders - believers + 1) / (background.size - believed + 2)
-    favour = inside * np.log((inside + 1e-9) / outside) * (believers >= 2) * (profile.words == 0) * profile.learnable
-    best = np.argsort(-model.beliefs, kind="stable")[:_BEST_PAGES]
-    pages = map(corpus.page, sample[best[model.beliefs[best] >= profile.topic.relevance_limit]].tolist())
-    spellings = {word for page in pages for word in content_words(f"{page.title} {page.text[:OPENING_CHARACTERS]}")}
-    shortest = {word_id(word): word for word in sorted(spellings, key=lambda word: (len(word), word), reverse=True)}
-    learned = sorted((word for word in shortest if favour[word] > 0), key=lambda word: (-favour[word], word))
-    return tuple(shortest[word] for word in learned[:_EXPANDED_WORDS])
+def _unpack(packed: bytes) -> Model:
+    model: Model = serialization.decoder(Model).decode(zlib.decompress(packed))
+    return model

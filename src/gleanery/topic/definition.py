@@ -13,6 +13,8 @@ from gleanery.errors import UsageError
 from gleanery.topic.ontology import locate, read_terms
 from gleanery.topic.options import Term, TopicOptions
 
+IMPORTS = "imports"
+"""In a topic's `keep`, this stands for every page that was imported."""
 _LONGEST_NAME = 40
 
 
@@ -24,6 +26,7 @@ class Topic(Struct, frozen=True):
     veto: tuple[str, ...] = ()
     examples: tuple[str, ...] = ()
     relevance_limit: float = 0.5
+    keep: tuple[str, ...] = ()
 
 
 class Mark(Struct, frozen=True):
@@ -62,8 +65,9 @@ def _load(table: TopicOptions, folder: Path, place: str) -> Topic:
         raise UsageError(f"{place} has the example {wrong!r}, which is not a web address. Give its whole URL.")
     if not (examples or any(map(words.tokens, [table.description, *(term.term for term in terms)]))):
         raise UsageError(f"{place} is empty. Give it a description, terms, examples or an ontology.")
+    keep = tuple(IMPORTS if name.lower() == IMPORTS else name for name in map(str.strip, table.keep) if name)
     description = " ".join(table.description.split())
-    return Topic("", description, tuple(terms), table.exclude, table.veto, examples, table.relevance_limit)
+    return Topic("", description, tuple(terms), table.exclude, table.veto, examples, table.relevance_limit, keep)
 
 
 def _unused_name(topic: Topic, table: TopicOptions, number: int, taken: set[str]) -> str:

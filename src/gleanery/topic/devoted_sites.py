@@ -1,28 +1,69 @@
-"""Give the benefit of the doubt to the pages of a site that is about the topic as a whole.
+"""Recognise a site that is about the topic as a whole.
 
-The model ranks a collection's pages against one another. On a grammar site it therefore doubts the lessons that never
-say "grammar", for want of anything that is really off topic to compare them with.
+The pages of a database's manual seldom name the database, and a recipe need not say that it is cooking. Judged one by
+one, many would be lost, so the site is judged too.
 """
+
+import re
+from collections.abc import Sequence
 
 import numpy as np
 
-from gleanery.topic.features import Floats
+from gleanery import urls
+from gleanery.embedding import Vectors
+from gleanery.embedding.static import unit
+from gleanery.topic.features import Flags, Floats
+from gleanery.topic.model import Clues, network
+from gleanery.topic.network import Inputs, Measures
+from gleanery.topic.profile import Profile
 
-MIN_PAGES = 10
-DEVOTION = (0.4, 0.55)
-"""A site's mean relevance at which the benefit starts, and at which it is full."""
-_LIKENESS = (0.45, 0.6)
-"""The same for a page's likeness to the site's relevant pages, as a share of theirs to one another."""
-_MOST_ODDS = 6
+NETWORK = "site"
+MIN_PAGES = 8
+_LEAST_LIKENESS = 0.3
+_FRONT_PAGE = re.compile(r"/((index|default)\.\w+)?$")
 
 
-def with_benefit_of_doubt(relevance: Floats, vectors: Floats) -> Floats:
-    """For one site's pages. One that is unlike the others, or that is ruled in or out, keeps its relevance."""
-    weights = relevance**2
-    others = weights @ vectors - weights[:, None] * vectors
-    likeness = np.vecdot(vectors, others) / np.maximum(np.linalg.norm(others, axis=1), 1e-6)
-    typical = max(weights @ likeness / weights.sum(), 1e-6)
-    benefit = np.interp(relevance.mean(), DEVOTION, (0, 1)) * np.interp(likeness / typical, _LIKENESS, (0, 1))
-    raised = relevance * _MOST_ODDS**benefit
-    lifted: Floats = (raised / (raised + 1 - relevance)).astype(np.float32)
-    return lifted
+def centre_if_devoted(
+    profile: Profile, site_urls: Sequence[str], vectors: Vectors, clues: Clues, beliefs: Floats
+) -> Vectors | None:
+    """Given some pages of one site. Its centre is scaled so that its product with a typical page's vector is 1."""
+    if network(NETWORK).log_odds(site_inputs(profile, vectors, clues.measures, beliefs, home_page(site_urls))) < 0:
+        return None
+    centre = unit(vectors.sum(axis=0))
+    return centre / max(float(np.median(vectors @ centre)), 1e-6)
+
+
+def site_inputs(profile: Profile, vectors: Vectors, measures: Measures, beliefs: Floats, home: int | None) -> Inputs:
+    """The evidence about one site, from its pages."""
+    low, middle, high = np.quantile(measures["closeness"].astype(np.float32), [0.25, 0.5, 0.95]).tolist()
+    return {
+        "closeness of site": float(unit(vectors.sum(axis=0)) @ profile.vector * measures["readable"].mean()),
+        "low closeness": low,
+        "spread of closeness": high - middle,
+        "low belief": float(np.sqrt(np.quantile(beliefs, 0.25))),
+        "middle belief": float(np.sqrt(np.median(beliefs))),
+        "share that mention it": float(np.mean(measures["mentions of best part"] > 0)),
+        "has a home page": home is not None,
+        "title of home page": 0 if home is None else float(measures["title of all words"][home]),
+        "lead of home page": 0 if home is None else float(measures["lead of first part"][home]),
+    }
+
+
+def lifted(relevance: Floats, limit: float) -> Floats:
+    """At least the limit, and in the order that they had."""
+    return limit + (1 - limit) * relevance
+
+
+def belong(vectors: Vectors, centre: Vectors) -> Flags:
+    """Even a devoted site can have a stray page, which is like none of the others."""
+    return vectors @ centre >= _LEAST_LIKENESS
+
+
+def home_page(site_urls: Sequence[str]) -> int | None:
+    """The front page of the folder that holds nearly all the others."""
+    paths = list(map(urls.target, site_urls))
+    fronts = [(_FRONT_PAGE.sub("/", path), page) for page, path in enumerate(paths) if _FRONT_PAGE.search(path)]
+    if not fronts:
+        return None
+    folder, page = min(fronts, key=lambda front: (front[0].count("/"), front))
+    return page if sum(path.startswith(folder) for path in paths) > len(paths) / 2 else None

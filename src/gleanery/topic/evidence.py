@@ -1,16 +1,17 @@
-"""What speaks for a page: the topic's own words, the seeds, and the pages that resemble it or link to it.
+"""The evidence of other pages: those that resemble a page, and those that it is linked with.
 
-Whatever is learned from the collection leaves the page itself out, so that no page can vouch for itself.
+Whatever is learned from a collection leaves the page itself out, so that no page can vouch for itself.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from msgspec import Struct
 
 from gleanery.embedding import Vectors
 from gleanery.embedding.static import DIMENSIONS, unit
-from gleanery.topic.features import VOCABULARY, FeatureMatrix, Floats
+from gleanery.topic.features import VOCABULARY, FeatureMatrix, Flags, Floats, Numbers
+from gleanery.topic.network import Measures
 from gleanery.topic.profile import Profile
 
 _IMAGINED_PAGES = 2
@@ -20,13 +21,10 @@ _LEAST_RARITY = 0.1
 _NEUTRAL_LINKS = 0.3
 
 
-@dataclass(frozen=True, slots=True)
-class Contrast:
+class Contrast(NamedTuple):
     """Pages as they differ from their collection."""
 
-    gists: FeatureMatrix
-    inside: int
-    """1 if these pages are the collection, 0 if they are new to it."""
+    features: FeatureMatrix
     vectors: Vectors
     """Centred, and at length one."""
     others: Floats
@@ -35,125 +33,105 @@ class Contrast:
     """Each word's tf-idf, at length one for each page."""
 
 
-class Background:
-    """What is usual in a collection, whatever the topic."""
+class Background(Struct, frozen=True):
+    """What is usual in a collection, whatever the topic. A site's template is usual there, and so counts for little."""
 
-    def __init__(self, gists: FeatureMatrix) -> None:
-        self.size = len(gists)
-        self._centre = gists.vectors.sum(axis=0) / (self.size + _IMAGINED_PAGES)
-        self.holders = tally(gists.words, gists.weights > 0)
-        """How many pages hold each word."""
-        self.pages = self.contrast(gists, inside=1)
-        self.whitening = whitening(self.pages.vectors)
-        self.leverage: Floats = np.vecdot(self.pages.vectors @ self.whitening, self.pages.vectors)
+    size: int
+    centre: Vectors
+    holders: Floats
+    """How many pages hold each word."""
 
-    def contrast(self, gists: FeatureMatrix, inside: int = 0) -> Contrast:
-        others = np.maximum(self.holders.take(gists.words) - inside, 0)
-        weights = unit(gists.weights * self.rarity(others))
-        return Contrast(gists, inside, unit(gists.vectors - self._centre), others, weights)
+    def contrast(self, pages: FeatureMatrix, *, inside: bool = False) -> Contrast:
+        others = np.maximum(self.holders.take(pages.slots) - inside, 0)
+        weights = unit(np.log1p(pages.counts) * self.rarity(others))
+        return Contrast(pages, unit(pages.vectors - self.centre), others, weights)
 
     def rarity(self, holders: Floats) -> Floats:
         rarity: Floats = np.maximum(np.log((self.size + 1) / (holders + 1.5)), _LEAST_RARITY)
         return rarity
 
 
-class Wording:
-    """The evidence of the description and the terms."""
+class Sample:
+    """The pages that a topic is fitted to."""
 
-    def __init__(self, profile: Profile, background: Background) -> None:
-        self._profile = profile
-        self.directions = np.stack([profile.vector, unit(background.whitening @ profile.vector)], axis=1)
-        self._words = unit(profile.words * background.rarity(background.holders))
-
-    def measure(self, pages: Contrast, term_use: Floats) -> list[Floats]:
-        gists = pages.gists
-        matches = self._words.take(gists.words) * pages.weights
-        by_meaning = [
-            gists.vectors @ self._profile.vector,
-            *(pages.vectors @ self.directions).T,
-            (pages.vectors @ self._profile.parts.T).max(axis=1),
-        ]
-        return [
-            # To the embedding, a description in another language resembles every page in that language.
-            *(by_meaning * ~gists.foreign),
-            np.sqrt(matches.sum(axis=1)),
-            np.sqrt((matches * gists.in_lead).sum(axis=1)),
-            self._profile.mentions(gists, term_use),
-        ]
+    def __init__(self, pages: FeatureMatrix) -> None:
+        centre = pages.vectors.sum(axis=0) / (len(pages) + _IMAGINED_PAGES)
+        self.background = Background(len(pages), centre, _tally(pages.slots, pages.counts > 0))
+        self.pages = self.background.contrast(pages, inside=True)
+        self.whitening = _whitening(self.pages.vectors)
+        self.leverage: Floats = np.vecdot(self.pages.vectors @ self.whitening, self.pages.vectors)
 
 
-class Peers:
-    """The evidence of the other pages, given how far each is believed to be on topic and trusted as a seed."""
+class Peers(Struct, frozen=True):
+    """What the pages that are believed to be on topic have in common."""
 
-    def __init__(self, profile: Profile, background: Background, beliefs: Floats, trust: Floats) -> None:
-        pages = background.pages
-        self._background, self._beliefs, self._trust = background, beliefs, trust
-        self._learnable = profile.learnable
-        self.share = float(beliefs.mean())
-        self.slope: Floats = background.whitening @ ((beliefs - self.share) @ pages.vectors)
-        """The ridge regression of belief on meaning."""
-        self.believers = tally(pages.gists.words, (pages.weights > 0) * beliefs[:, None])
-        """For each word, the summed belief in the pages that hold it."""
-        seeds = np.flatnonzero(trust)
-        self.seed_vector: Floats = trust[seeds] @ pages.vectors[seeds]
-        self._seed_words = tally(pages.gists.words[seeds], pages.weights[seeds] * trust[seeds, None]) * self._learnable
-        self._all_trust = float(trust.sum())
+    share: float
+    slope: Floats
+    """The ridge regression of belief on meaning."""
+    centroid: Vectors
+    plain_centroid: Vectors
+    """Of the vectors as they are. It shows whether a page is like them at all, and not only more than the rest are."""
+    word_centroid: Floats
+    believers: Floats
+    """For each word, the summed belief in the pages that hold it."""
 
-    def measure(self, pages: Contrast) -> list[Floats]:
-        words = pages.gists.words
-        nothing = np.zeros(1, np.float32)
-        own, trust, leverage = (
-            (self._beliefs, self._trust, self._background.leverage) if pages.inside else (nothing, nothing, nothing)
+    @classmethod
+    def learn(cls, sample: Sample, beliefs: Floats, profile: Profile) -> "Peers":
+        pages, share, sure = sample.pages, float(beliefs.mean()), beliefs**2
+        slots = pages.features.slots
+        return cls(
+            share,
+            sample.whitening @ ((beliefs - share) @ pages.vectors),
+            sure @ pages.vectors,
+            sure @ pages.features.vectors,
+            _tally(slots, pages.weights * sure[:, None]) * profile.learnable,
+            _tally(slots, (pages.weights > 0) * beliefs[:, None]),
         )
-        other_trust = self._all_trust - trust + 0.1
-        by_meaning = self.share + (pages.vectors @ self.slope - leverage * (own - self.share)) / (1 - leverage)
 
-        votes = (self.believers.take(words) - own[:, None] + _IMAGINED_PAGES * self.share) / (
+    def measure(self, pages: Contrast, profile: Profile, own: Floats, leverage: Floats) -> dict[str, Floats]:
+        """`own` and `leverage` are each page's part in what was learned, which is zero if it had none."""
+        slots, sure = pages.features.slots, own**2
+        weights = pages.weights * profile.learnable.take(slots)
+        voters = weights * (pages.others > 0)
+        votes = (self.believers.take(slots) - own[:, None] - pages.others * self.share) / (
             pages.others + _IMAGINED_PAGES
-        ) - self.share
-        learnable = pages.weights * self._learnable.take(words)
-        voters = learnable * (pages.others > 0)
-        lead_voters = voters * pages.gists.in_lead
-        shared_with_seeds = np.vecdot(self._seed_words.take(words) - trust[:, None] * learnable, learnable)
-        like_seeds = ((pages.vectors @ self.seed_vector - trust) / other_trust).astype(np.float32)
-        return [
-            like_seeds,
-            np.sqrt(np.maximum(shared_with_seeds, 0) / other_trust),
-            by_meaning,
-            self.share + np.vecdot(votes, voters) / (voters.sum(axis=1) + 0.1),
-            self.share + np.vecdot(votes, lead_voters) / (lead_voters.sum(axis=1) + 0.1),
-        ]
+        )
+        shared = np.vecdot(self.word_centroid.take(slots) - sure[:, None] * weights, weights)
+        return {
+            "regression": (pages.vectors @ self.slope - leverage * (own - self.share)) / (1 - leverage),
+            "likeness": _cosine_with_others(pages.vectors, self.centroid, sure),
+            "plain likeness": _cosine_with_others(pages.features.vectors, self.plain_centroid, sure),
+            "shared words": shared / (np.linalg.norm(self.word_centroid) + 0.05),
+            "vote of words": np.vecdot(votes, voters) / (voters.sum(axis=1) + 0.1),
+        }
 
 
-class Neighbours:
-    """The evidence of links. A link says less when its other end has many."""
+def link_votes(sources: Numbers, targets: Numbers, beliefs: Floats) -> Measures:
+    """The mean belief in the pages that each page links to, and in those that link to it.
 
-    def __init__(self, sources: NDArray[np.int32], targets: NDArray[np.int32], size: int) -> None:
-        between_pages = sources != targets
-        self.ends = sources[between_pages], targets[between_pages]
-        self._size = size
-        self.linked = bool(between_pages.any())
-
-    def among(self, pages: NDArray[np.intp]) -> "Neighbours":
-        """The links between some of the pages, which are renumbered in the order given."""
-        places = np.full(self._size, -1, np.int32)
-        places[pages] = np.arange(len(pages))
-        sources, targets = places[self.ends[0]], places[self.ends[1]]
-        inside = (sources >= 0) & (targets >= 0)
-        return Neighbours(sources[inside], targets[inside], len(pages))
-
-    def measure(self, beliefs: Floats, share: float) -> list[Floats]:
-        """The mean belief in the pages that each page links to, and in those that link to it."""
-        means = []
-        for here, there in (self.ends, self.ends[::-1]):
-            voice = 1 / np.sqrt(1 + np.bincount(there, minlength=self._size))
-            votes = np.bincount(here, (voice * (beliefs - share)).take(there), self._size)
-            voices = np.bincount(here, voice.take(there), self._size)
-            means.append((share + votes / (voices + _NEUTRAL_LINKS)).astype(np.float32))
-        return means
+    A link says less when its other end has many.
+    """
+    size, between_pages = len(beliefs), sources != targets
+    ends = sources[between_pages], targets[between_pages]
+    measures: Measures = {}
+    for name, (here, there) in (("links out", ends), ("links in", ends[::-1])):
+        voice = 1 / np.sqrt(1 + np.bincount(there, minlength=size))
+        voices = np.bincount(here, voice.take(there), size)
+        votes = np.bincount(here, (voice * beliefs).take(there), size)
+        measures[name] = np.sqrt(votes / (voices + _NEUTRAL_LINKS)).astype(np.float32)
+        measures[f"weight of {name}"] = (voices / (voices + _NEUTRAL_LINKS)).astype(np.float32)
+    return measures
 
 
-def whitening(centred: Vectors) -> Floats:
+def _cosine_with_others(vectors: Vectors, total: Vectors, own: Floats) -> Floats:
+    """The cosine with a weighted sum of unit vectors, less each page's own term. A faint sum counts for less."""
+    products = vectors @ total
+    length = np.sqrt(np.maximum(total @ total - 2 * own * products + own**2, 0))
+    cosines: Floats = (products - own) / (length + 0.05)
+    return cosines
+
+
+def _whitening(centred: Vectors) -> Floats:
     """The inverse of the vectors' scatter, with a ridge. It plays down the directions in which they all vary."""
     ridge = _IMAGINED_PAGES + _RIDGE_PER_PAGE * len(centred)
     if len(centred) >= DIMENSIONS * 2 / 3:
@@ -163,6 +141,6 @@ def whitening(centred: Vectors) -> Floats:
     return ((np.eye(DIMENSIONS) - centred.T @ inner @ centred) / ridge).astype(np.float32)
 
 
-def tally(words: NDArray[np.intp], amounts: Floats | NDArray[np.bool_]) -> Floats:
-    """The sum of the amounts for each word id."""
-    return np.bincount(words.ravel(), amounts.ravel(), VOCABULARY).astype(np.float32)
+def _tally(slots: Numbers, amounts: Floats | Flags) -> Floats:
+    """The sum of the amounts for each word's slot."""
+    return np.bincount(slots.ravel(), amounts.ravel(), VOCABULARY).astype(np.float32)

@@ -1,58 +1,59 @@
-"""The little that the topic model keeps of a page: under 1 KB, and the same for every topic."""
+"""What the topic model keeps of a page: a vector and its main words. They are the same for every topic."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import chain
-from struct import pack
-from zlib import crc32
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
 from gleanery import words
-from gleanery.embedding import Embedding, Vectors
-from gleanery.embedding.static import DIMENSIONS
+from gleanery.embedding import Embedding, Vectors, default_embedding, glossary
+from gleanery.embedding.static import DIMENSIONS, pieces
 from gleanery.records import Page
 from gleanery.topic.lexicon import is_content, singular
 
 VOCABULARY = 1 << 16
-"""Words are known by a hash below this number. Zero is no word."""
-OPENING_CHARACTERS = 2000
-_LEAD_CHARACTERS = 300
+"""Tables of what a collection says about words have this many slots. Slot zero is for no word."""
+UNKNOWN = 0
+"""The entry of a word that the glossary lacks. That of any other is one more than its row there."""
+READ_CHARACTERS = 4000
+_EMBEDDED_CHARACTERS = 2000
+_TITLE_CHARACTERS = 300
+_LEAD_WORDS = 30
 _WORDS_KEPT = 128
 _STEM_LETTERS = 7
-_TITLE_WEIGHT = 2
+_READABLE_SHARE = 0.6
 _STRAY_GROWTH = 1.2
 """A text that grows less than this in UTF-8 has at most a tenth of its characters in Chinese."""
 _HAN = re.compile("[\u4e00-\u9fff]+")
 
 Floats = NDArray[np.float32]
+Flags = NDArray[np.bool_]
+Numbers = NDArray[np.intp]
 
 
 class TopicFeatures(Struct, frozen=True, array_like=True, gc=False):
     vector: bytes
     """The embedding of the title and opening text, as float16."""
     words: bytes = b""
-    """The commonest words of the opening, as little-endian uint16 ids."""
+    """The words of the title, the first words of the text, and then the commonest others: see `word_codes`."""
     counts: bytes = b""
     """A byte for each of those words."""
+    title_words: int = 0
     lead_words: int = 0
-    """So many of the first words come from the title or the first lines."""
-    foreign: bool = False
-    """The page is not in English, the only language that the embedding knows well."""
+    """So many of the words come from the title or the first lines."""
+    length: int = 0
+    """How many words were read."""
 
 
-def gist(page: Page, embedding: Embedding, *, with_words: bool = True) -> TopicFeatures:
-    return gists([page], embedding, with_words=with_words)[0]
-
-
-def gists(pages: Sequence[Page], embedding: Embedding, *, with_words: bool = True) -> list[TopicFeatures]:
+def topic_features(pages: Sequence[Page], embedding: Embedding, *, with_words: bool = True) -> list[TopicFeatures]:
     """A project with no topic needs only the vectors."""
-    openings = [f"{page.title[:_LEAD_CHARACTERS]}\n{page.text[:OPENING_CHARACTERS]}" for page in pages]
+    openings = [f"{page.title[:_TITLE_CHARACTERS]}\n{page.text[:_EMBEDDED_CHARACTERS]}" for page in pages]
     vectors = embedding.embed(openings).astype(np.float16)
     return [
         _with_words(page, vector.tobytes()) if with_words else TopicFeatures(vector.tobytes())
@@ -60,61 +61,103 @@ def gists(pages: Sequence[Page], embedding: Embedding, *, with_words: bool = Tru
     ]
 
 
+gists = topic_features
+
+
 def _with_words(page: Page, vector: bytes) -> TopicFeatures:
-    opening = page.title + page.text[:OPENING_CHARACTERS]
-    ids = partial(word_ids, with_chinese=len(opening.encode(errors="replace")) > _STRAY_GROWTH * len(opening))
-    counts = Counter(ids(page.title[:_LEAD_CHARACTERS]) * _TITLE_WEIGHT + ids(page.text[:_LEAD_CHARACTERS]))
-    lead = list(counts)[:_WORDS_KEPT]
-    counts.update(ids(page.text[_LEAD_CHARACTERS:OPENING_CHARACTERS]))
-    rest = sorted(list(counts)[len(lead) :], key=counts.__getitem__, reverse=True)
-    kept = (lead + rest)[:_WORDS_KEPT]
+    text = page.text[:READ_CHARACTERS]
+    has_chinese = len(text.encode(errors="replace")) > _STRAY_GROWTH * len(text)
+    title, body = word_codes(page.title[:_TITLE_CHARACTERS]), word_codes(text, with_chinese=has_chinese)
+    counts = Counter(title + body)
+    lead = list(dict.fromkeys(title + body[:_LEAD_WORDS]))
+    kept = (lead + sorted(list(counts)[len(lead) :], key=counts.__getitem__, reverse=True))[:_WORDS_KEPT]
     kept_counts = bytes([min(255, counts[word]) for word in kept])
-    return TopicFeatures(vector, pack(f"<{len(kept)}H", *kept), kept_counts, len(lead), page.lang[:2] not in ("", "en"))
+    codes = np.array(kept, "<u8").tobytes()
+    return TopicFeatures(vector, codes, kept_counts, len(set(title)), len(lead), len(title) + len(body))
 
 
-def word_ids(text: str, *, with_chinese: bool = True) -> list[int]:
-    """A few stray characters, as in a menu of languages, are not worth loading a Chinese dictionary for."""
-    utf8 = (text if with_chinese or text.isascii() else _HAN.sub(" ", text)).encode(errors="replace")
-    return list(chain.from_iterable(map(_piece_ids, words.blank_punctuation(utf8).split())))
+def word_codes(text: str, *, with_chinese: bool = True) -> list[int]:
+    """A code for each word that says something: its glossary entry, above the 32 bits of its stem's hash.
+
+    A few stray characters, as in a menu of languages, are not worth loading a Chinese dictionary for.
+    """
+    return list(
+        chain.from_iterable(map(_codes, pieces(text if with_chinese or text.isascii() else _HAN.sub(" ", text))))
+    )
 
 
-@lru_cache(maxsize=1 << 16)
-def _piece_ids(piece: bytes) -> tuple[int, ...]:
-    return tuple(filter(None, map(word_id, [piece.decode()] if piece.isalnum() else words.tokens(piece.decode()))))
+def word_slots(text: str, *, with_chinese: bool = True) -> list[int]:
+    return [code % VOCABULARY for code in word_codes(text, with_chinese=with_chinese)]
 
 
-def word_id(word: str) -> int:
-    """The id of a folded word, or zero if it says nothing. Cutting words short is a stemmer for any language."""
-    return 1 + crc32(singular(word)[:_STEM_LETTERS].encode()) % (VOCABULARY - 1) if is_content(word) else 0
+def stem(folded: str) -> int:
+    """The hash of a word's stem. Cutting words short is a stemmer for any language."""
+    return glossary.key(singular(folded)[:_STEM_LETTERS])
 
 
-@dataclass(frozen=True, slots=True)
+def _codes(piece: bytes) -> tuple[int, ...]:
+    return (_cached_codes if len(piece) <= words.LONGEST_REMEMBERED else _new_codes)(piece)
+
+
+def _new_codes(piece: bytes) -> tuple[int, ...]:
+    """A compound has a code for each of its parts."""
+    find = default_embedding().glossary.rows
+    return tuple(
+        (row + 1) << 32 | stem(folded)
+        for word in lower_words(piece.decode())
+        if is_content(folded := words.fold(word))
+        for row in find(word) or [UNKNOWN - 1]
+    )
+
+
+_cached_codes = lru_cache(maxsize=1 << 16)(_new_codes)
+
+
+def lower_words(text: str) -> list[str]:
+    """The words of a text with their accents, which the glossary needs."""
+    return [gram for _, word in words.spans(text) for gram in words.grams(words.lower(word))]
+
+
+@dataclass(frozen=True)
 class FeatureMatrix:
-    """FeatureMatrix as arrays, with a row for each page. Rows of words are padded with weight zero."""
+    """The features of some pages as arrays, with a row for each page. Rows of words are padded with zeros."""
 
     vectors: Vectors
-    words: NDArray[np.intp]
-    weights: Floats
-    """1 + ln(count)."""
-    in_lead: NDArray[np.bool_]
-    foreign: NDArray[np.bool_]
+    stems: NDArray[np.uint32]
+    entries: NDArray[np.uint32]
+    counts: Floats
+    in_title: Flags
+    in_lead: Flags
+    lengths: Floats
 
     @classmethod
-    def stack(cls, gists: Sequence[TopicFeatures]) -> "FeatureMatrix":
-        vectors = np.frombuffer(b"".join([gist.vector for gist in gists]), np.float16)
-        ids = np.frombuffer(b"".join([gist.words.ljust(2 * _WORDS_KEPT, b"\0") for gist in gists]), "<u2")
-        counts = np.frombuffer(b"".join([gist.counts.ljust(_WORDS_KEPT, b"\0") for gist in gists]), np.uint8)
+    def stack(cls, pages: Sequence[TopicFeatures]) -> "FeatureMatrix":
+        vectors = np.frombuffer(b"".join([page.vector for page in pages]), np.float16)
+        halves = np.frombuffer(b"".join([page.words.ljust(8 * _WORDS_KEPT, b"\0") for page in pages]), "<u4")
+        counts = np.frombuffer(b"".join([page.counts.ljust(_WORDS_KEPT, b"\0") for page in pages]), np.uint8)
+        sizes = np.array([(page.title_words, page.lead_words, page.length) for page in pages], np.float32)
         return cls(
             vectors.reshape(-1, DIMENSIONS).astype(np.float32),
-            ids.reshape(-1, _WORDS_KEPT).astype(np.intp),
-            _DAMPED.take(counts).reshape(-1, _WORDS_KEPT),
-            np.array([gist.lead_words for gist in gists])[:, None] > _PLACES,
-            np.array([gist.foreign for gist in gists]),
+            halves[0::2].reshape(-1, _WORDS_KEPT).copy(),
+            halves[1::2].reshape(-1, _WORDS_KEPT).copy(),
+            counts.reshape(-1, _WORDS_KEPT).astype(np.float32),
+            sizes[:, :1] > _PLACES,
+            sizes[:, 1:2] > _PLACES,
+            sizes[:, 2],
         )
 
     def __len__(self) -> int:
         return len(self.vectors)
 
+    @cached_property
+    def slots(self) -> Numbers:
+        return (self.stems % VOCABULARY).astype(np.intp)
 
-_DAMPED = np.array([0, *(1 + np.log(np.arange(1, 256)))], np.float32)
+    @cached_property
+    def readable(self) -> Flags:
+        """Whether the embedding knows the page's language. If not, it takes all such pages to mean much the same."""
+        known: Floats = np.vecdot(self.counts, self.entries != UNKNOWN)
+        return np.asarray(known >= _READABLE_SHARE * self.counts.sum(axis=1))
+
+
 _PLACES = np.arange(_WORDS_KEPT)

@@ -1,18 +1,22 @@
-"""Judge pages as a crawl brings them, and learn from them on the way."""
+"""Judge pages as a crawl brings them, and learn from them on the way.
 
-from collections import deque
+These verdicts only steer the crawl. A build judges again, site by site, with all the pages in view.
+"""
+
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from gleanery import urls
-from gleanery.embedding import Embedding, default_embedding
+from gleanery.embedding import Vectors
 from gleanery.records import Page
-from gleanery.topic.definition import Mark, Topic, rulings
-from gleanery.topic.evidence import Background
+from gleanery.topic import devoted_sites
+from gleanery.topic.definition import IMPORTS, Mark, Topic, rulings
+from gleanery.topic.evidence import Sample
 from gleanery.topic.features import FeatureMatrix, Floats, TopicFeatures
-from gleanery.topic.model import Clues, Model
+from gleanery.topic.model import MIN_SITE_PAGES, Clues, Model, first_clues, fit
 from gleanery.topic.profile import Profile
 
 _RECENT_PAGES = 1500
@@ -26,37 +30,46 @@ class Arrival(NamedTuple):
     key: int
     """That of the URL which was asked for, and may have redirected."""
     page: Page
-    gist: TopicFeatures
+    features: TopicFeatures
     depth: int
     """Zero for a seed or an example."""
 
 
+class _Facts(NamedTuple):
+    """What is known of a page for one topic, besides its features."""
+
+    term_use: float
+    is_example: bool
+    ruling: float
+    """The relevance that the operator's word gives it, or NaN."""
+
+
 class _Seen(NamedTuple):
     key: int
-    gist: TopicFeatures
-    facts: list[tuple[float, bool, float, bool]]
-    """For each topic, the fields of `Clues`."""
+    url: str
+    host: str
+    features: TopicFeatures
+    is_seed: bool
+    facts: list[_Facts]
 
 
 class Judge:
-    """A `Model` for each topic, fitted to the seeds, the marked pages and the latest others."""
+    """Holds a `Model` for each topic, fitted to the seeds, the examples and the latest other pages."""
 
     def __init__(self, topics: Sequence[Topic], marks: Sequence[Mark] = ()) -> None:
         self.topics = topics
-        self.profiles = [Profile(topic, self.embedding) for topic in topics]
+        self.profiles = list(map(Profile, topics))
         self.models: list[Model] = []
         """Replaced at every fitting."""
         self.fitted_keys: list[int] = []
-        """The pages that the models' beliefs are about."""
+        self.fitted_relevance = np.zeros((len(topics), 0), np.float32)
+        """That of the pages of the last fitting, with a row for each topic."""
         self._rulings = [rulings(topic, marks) for topic in topics]
+        self._kept = [urls.Prefixes(prefix for prefix in topic.keep if prefix != IMPORTS) for topic in topics]
+        self._devoted: list[dict[str, Vectors]] = [{} for _ in topics]
         self._guides: deque[_Seen] = deque(maxlen=_GUIDING_PAGES)
         self._recent: deque[_Seen] = deque(maxlen=_RECENT_PAGES)
         self._count = self._next_fitting = 0
-
-    @property
-    def embedding(self) -> Embedding:
-        """Loaded when it is first wanted, which is never if there is no topic."""
-        return default_embedding()
 
     def relevance(self, arrivals: Sequence[Arrival]) -> Floats:
         """A row for each page and a column for each topic. Many pages at once cost little more than one."""
@@ -66,30 +79,60 @@ class Judge:
         self._count += len(seen)
         if self._count >= self._next_fitting:
             self._fit([*self._guides, *self._recent, *seen])
-            relevance = [model.beliefs[-len(seen) :] for model in self.models]
+            relevance = self.fitted_relevance[:, -len(seen) :]
         else:
-            pages = self.models[0].background.contrast(FeatureMatrix.stack([page.gist for page in seen]))
-            relevance = [model.judge(pages, _clues(seen, topic)) for topic, model in enumerate(self.models)]
+            pages = FeatureMatrix.stack([page.features for page in seen])
+            relevance = np.array([self._judge(topic, seen, pages) for topic in range(len(self.topics))])
         for page in seen:
-            is_guide = any(seed or mark >= 0 for _, _, mark, seed in page.facts)
+            is_guide = page.is_seed or any(facts.is_example for facts in page.facts)
             (self._guides if is_guide else self._recent).append(page)
-        return np.array(relevance).T
+        return relevance.T
 
     def _see(self, arrival: Arrival) -> _Seen:
-        own_key = urls.key(arrival.page.url)
-        facts = [
-            (*profile.search(arrival.page), ruled.get(own_key, ruled.get(arrival.key, np.nan)), arrival.depth == 0)
-            for profile, ruled in zip(self.profiles, self._rulings, strict=True)
-        ]
-        return _Seen(arrival.key, arrival.gist, facts)
+        page, facts = arrival.page, []
+        for profile, ruled, kept in zip(self.profiles, self._rulings, self._kept, strict=True):
+            term_use, is_excluded = profile.search(page)
+            mark = ruled.get(urls.key(page.url), ruled.get(arrival.key)) if ruled else None
+            by_rule = 0 if is_excluded else 1 if profile.topic.keep and kept.match(page.url) else np.nan
+            facts.append(_Facts(term_use, mark == 1, by_rule if mark is None else mark))
+        return _Seen(arrival.key, page.url, urls.host(page.url), arrival.features, arrival.depth == 0, facts)
 
     def _fit(self, seen: list[_Seen]) -> None:
-        background = Background(FeatureMatrix.stack([page.gist for page in seen]))
-        self.models = [Model(profile, background, _clues(seen, topic)) for topic, profile in enumerate(self.profiles)]
-        self.fitted_keys = [page.key for page in seen]
+        pages = FeatureMatrix.stack([page.features for page in seen])
+        sample, sites = Sample(pages), defaultdict(list)
+        for number, page in enumerate(seen):
+            sites[page.host].append(number)
+        one_site = max(map(len, sites.values())) >= max(MIN_SITE_PAGES, len(seen) / 2)
+        self.models, relevance = [], []
+        for topic, profile in enumerate(self.profiles):
+            clues = self._clues(topic, seen, pages)
+            model, beliefs = fit(profile, sample, clues, one_site)
+            self._devoted[topic] = {}
+            for host, site in sites.items():
+                if len(site) >= devoted_sites.MIN_PAGES:
+                    evidence = pages.vectors[site], clues.of(np.array(site)), beliefs[site]
+                    centre = devoted_sites.centre_if_devoted(profile, [seen[page].url for page in site], *evidence)
+                    self._devoted[topic] |= {} if centre is None else {host: centre}
+            self.models.append(model)
+            relevance.append(self._overrule(topic, seen, pages, beliefs))
+        self.fitted_keys, self.fitted_relevance = [page.key for page in seen], np.array(relevance)
         self._next_fitting = self._count + min(int(self._count * _GROWTH), _LONGEST_WAIT)
 
+    def _judge(self, topic: int, seen: list[_Seen], pages: FeatureMatrix) -> Floats:
+        beliefs = self.models[topic].judge(self.profiles[topic], pages, self._clues(topic, seen, pages))
+        return self._overrule(topic, seen, pages, beliefs)
 
-def _clues(seen: list[_Seen], topic: int) -> Clues:
-    term_use, excluded, mark, seed = np.array([page.facts[topic] for page in seen], np.float32).T
-    return Clues(term_use, excluded > 0, mark, seed > 0)
+    def _clues(self, topic: int, seen: list[_Seen], pages: FeatureMatrix) -> Clues:
+        profile = self.profiles[topic]
+        term_use, is_example, _ = np.array([page.facts[topic] for page in seen], np.float32).T
+        measures = profile.measure(pages, profile.match(pages), term_use)
+        return first_clues(measures, np.array([page.is_seed for page in seen]), is_example > 0)
+
+    def _overrule(self, topic: int, seen: list[_Seen], pages: FeatureMatrix, beliefs: Floats) -> Floats:
+        for number, page in enumerate(seen):
+            centre = self._devoted[topic].get(page.host)
+            if (ruling := page.facts[topic].ruling) >= 0:
+                beliefs[number] = ruling
+            elif centre is not None and devoted_sites.belong(pages.vectors[number], centre):
+                beliefs[number] = devoted_sites.lifted(beliefs[number], self.topics[topic].relevance_limit)
+        return beliefs

@@ -1,6 +1,6 @@
 """Count a topic's terms in a text (Mukhopadhyay, Biswas and Sinha 2007).
 
-Raw relevance is theirs. The bounded `similarity`, which the classic strategies use, is our own.
+They sum the weights of all occurrences. We damp repeats, and add the bounded `similarity` for the classic strategies.
 """
 
 import math
@@ -71,12 +71,8 @@ class TermMatcher:
                     break
         return counts
 
-    def raw_relevance(self, text: str) -> float:
-        """The sum of the weights of all occurrences."""
-        return sum(self.weights[term] * count for term, count in self.count(units(text)).items())
-
     def damped_relevance(self, text: list[str]) -> float:
-        """As `raw_relevance`, but repeating a term soon stops paying."""
+        """The sum of the weights of the terms that occur. Repeating a term soon stops paying."""
         return sum(self.weights[term] * (1 + math.log(count)) for term, count in self.count(text).items())
 
     def similarity(self, text: list[str]) -> float:

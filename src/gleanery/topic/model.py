@@ -1,174 +1,140 @@
-"""Learn one topic from a collection that nobody has labelled.
+"""Fit one topic to a collection that nobody has labelled.
 
-This is iterative classification (Neville and Jensen 2000). A first guess picks the pages nearest to the description and
-the seeds. Each round then measures every page against the current beliefs about all the others, and a small network
-turns those measures into a new belief. The networks know no topic: they have learned only how far to trust each kind of
-evidence, in collections large and small, with few, most or none of their pages on topic.
+The first belief about a page comes from the topic's wording alone. The pages that it finds then show what else such
+pages have in common, and a second network weighs that beside the wording: iterative classification (Neville and Jensen
+2000), cut short so that a topic can widen but cannot wander. The networks know no topic. They have learned only how
+far to trust each kind of evidence, in collections with few, most or none of their pages on topic.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from msgspec import Struct
 
-from gleanery.topic.evidence import Background, Contrast, Neighbours, Peers, Wording
-from gleanery.topic.features import Floats
-from gleanery.topic.network import Network, logistic, shipped_networks
+from gleanery.embedding import Vectors
+from gleanery.embedding.static import unit
+from gleanery.topic.evidence import Background, Contrast, Peers, Sample, link_votes
+from gleanery.topic.features import FeatureMatrix, Flags, Floats, Numbers
+from gleanery.topic.network import Inputs, Measures, Network, logistic, shipped_networks
 from gleanery.topic.profile import Profile
 
-_FIRST_GUESSES = 20
+WORDING = "wording"
+ROUNDS = ("first round", "second round")
+MIN_SITE_PAGES = 30
+"""A site with fewer has too little to learn from alone."""
+_NO_LINKS = (np.zeros(0, np.intp),) * 2
 _LEAST_GAP = 0.03
-_LEAST_CLOSENESS = 0.1
-_NO_LINKS = np.zeros(0, np.int32)
-_MARK_REACH = (0.25, 0.7)
-"""A mark starts to sway a page at the first cosine, and counts in full at the second."""
+_MOST_SEEDS = 50
+_BEST_PAGES = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Clues:
-    """What is known of some pages besides their gists."""
+class Clues(NamedTuple):
+    """What is known of some pages before any fitting."""
 
-    term_use: Floats
-    excluded: NDArray[np.bool_]
-    mark: Floats
-    """1 for an example or a page marked on topic, 0 for one marked off, otherwise NaN."""
-    seed: NDArray[np.bool_]
+    measures: Measures
+    """Those of `Profile.measure` and `link_votes`, and the `first odds` that the wording gives."""
+    seed: Flags
+    example: Flags
 
-    @property
-    def marked(self) -> NDArray[np.bool_]:
-        return self.mark >= 0
-
-    @property
-    def barred(self) -> NDArray[np.bool_]:
-        """Marked off the topic, or holding an excluded term and not marked on it."""
-        return np.where(self.marked, self.mark == 0, self.excluded)
-
-    def __getitem__(self, pages: NDArray[np.intp]) -> "Clues":
-        return Clues(self.term_use[pages], self.excluded[pages], self.mark[pages], self.seed[pages])
-
-    def overrule(self, guesses: Floats) -> Floats:
-        return np.where(self.marked, self.mark, guesses)
+    def of(self, pages: Numbers) -> "Clues":
+        measures: Measures = {name: values[pages] for name, values in self.measures.items()}
+        return Clues(measures, self.seed[pages], self.example[pages])
 
 
-class Model:
-    """A topic, fitted to the pages of a `Background`."""
+class Model(Struct, frozen=True):
+    """A topic, as it was fitted to a sample. It can judge other pages of the same collection."""
 
-    def __init__(
-        self,
-        profile: Profile,
-        background: Background,
-        clues: Clues,
-        neighbours: Neighbours | None = None,
-        networks: Sequence[Network] | None = None,
-    ) -> None:
-        self.profile, self.background, self._clues = profile, background, clues
-        self._neighbours = neighbours or Neighbours(_NO_LINKS, _NO_LINKS, background.size)
-        self._marked = np.flatnonzero(clues.marked)
-        self._seeds = clues.seed | (clues.mark == 1)
-        self.wording = Wording(profile, background)
-        self._worded = self.wording.measure(background.pages, clues.term_use)
-        closeness, *_, mentions = self._worded
-        # On a site that is wholly on topic, even the pages that fit the description least fit it somewhat.
-        self._quartiles = np.sort([closeness, mentions])[:, np.arange(1, 4) * background.size // 4].ravel()
+    background: Background
+    peers: Peers
+    direction: Vectors
+    """The topic's vector, with the directions in which all the pages vary played down."""
+    seeds: Vectors
+    """Each is as long as it is trusted."""
+    scales: dict[str, tuple[float, float]]
+    """For each measure of the peers, that of a typical page off topic, and how far above it one on topic is."""
+    setting: dict[str, float]
+    """What the networks are told of the collection as a whole."""
 
-        self.beliefs = self._first_guess()
-        """The relevance of each page of the background."""
-        self._networks = _shipped() if networks is None else networks
-        for network in self._networks:
-            guesses = network.probability(self.next_inputs())
-            self._errors = (clues.mark - guesses)[self._marked]
-            self.beliefs = self._corrected(guesses, background.pages, clues)
-        if not (mentions.any() or np.any(clues.mark == 1)):
-            # No word and no example ties these pages to the topic, so their likeness to one another proves nothing.
-            self.beliefs *= closeness >= _LEAST_CLOSENESS
-        self.beliefs = self._settled(self.beliefs, background.pages, clues, mentions)
+    def judge(self, profile: Profile, pages: FeatureMatrix, clues: Clues) -> Floats:
+        contrast, nothing = self.background.contrast(pages), np.zeros(len(pages), np.float32)
+        by_peers = self.peers.measure(contrast, profile, nothing, nothing)
+        return network(ROUNDS[-1]).probability(self.inputs(profile, contrast, clues, by_peers))
 
-    def judge(self, pages: Contrast, clues: Clues, by_links: list[Floats] | None = None) -> Floats:
-        """The relevance of pages that the model was not fitted to."""
-        by_links = by_links or [np.full(len(pages.vectors), self.peers.share, np.float32)] * 2
-        worded = self.wording.measure(pages, clues.term_use)
-        measures = np.array([*worded, *self.peers.measure(pages), *by_links]).T
-        guesses = self._networks[-1].probability(self._inputs(measures, pages, clues))
-        return self._settled(self._corrected(guesses, pages, clues), pages, clues, mentions=worded[-1])
-
-    def next_inputs(self) -> Floats:
-        """Start a round: measure every page against the current beliefs."""
-        pages, beliefs = self.background.pages, self.beliefs
-        # A seed may be a mere list of links, so it is trusted only as far as it seems to be on topic.
-        trust = self._seeds * np.minimum(1, 2 * beliefs)
-        self.peers = Peers(self.profile, self.background, beliefs, trust)
-        share = self.peers.share
-        by_links = self._neighbours.measure(beliefs, share)
-        measures = np.array([*self._worded, *self.peers.measure(pages), *by_links]).T
-
-        typical_on = _mean(measures, beliefs**2)
-        self._typical_off = _mean(measures, 1 - beliefs)
-        self._gap = np.maximum(typical_on - self._typical_off, 0) + _LEAST_GAP
-        # What the network is told of the collection as a whole.
-        self._setting = np.array(
-            [
-                *typical_on,
-                *self._gap,
-                *self._relative(_mean(measures, trust)) * trust.any(),
-                share,
-                np.log(share + 1e-3),
-                np.log(len(beliefs)),
-                min(trust.sum(), 3),
-                np.any(self._worded),
-                np.log1p(min(self.profile.size, 100)),
-                np.any(self._clues.mark == 1),
-                *self._quartiles,
-                self._neighbours.linked,
-            ],
-            np.float32,
-        )
-        return self._inputs(measures, pages, self._clues)
-
-    def _inputs(self, measures: Floats, pages: Contrast, clues: Clues) -> Floats:
-        """Each measure as it is, and on the scale from a typical page off topic to one on it; then the setting."""
-        setting = np.broadcast_to(self._setting, (len(measures), len(self._setting)))
-        flags = np.array([clues.seed, self._by_words_alone(pages)]).T
-        return np.hstack([measures, self._relative(measures), flags, setting])
-
-    def _by_words_alone(self, pages: Contrast) -> NDArray[np.bool_]:
-        return pages.gists.foreign | ~self.profile.vector.any()
-
-    def _relative(self, measures: Floats) -> Floats:
-        relative: Floats = (measures - self._typical_off) / self._gap
-        return relative.clip(-2, 3)
-
-    def _first_guess(self) -> Floats:
-        seeds = self._seeds.astype(np.float32)
-        like_seeds = Peers(self.profile, self.background, seeds, seeds).measure(self.background.pages)[:2]
-        scores = np.mean([measure / (measure.std() + _LEAST_GAP) for measure in (*self._worded, *like_seeds)], axis=0)
-        bar = np.sort(scores)[-min(_FIRST_GUESSES, 1 + len(scores) // 3)]
-        guesses = np.maximum(logistic(3 * (scores - bar)), seeds / 4)
-        return self._clues.overrule(guesses)
-
-    def _corrected(self, guesses: Floats, pages: Contrast, clues: Clues) -> Floats:
-        """Obey the operator's marks, and pass what each mark corrects on to the pages that resemble it."""
-        if len(self._marked):
-            near, full = _MARK_REACH
-            cosines = pages.vectors @ self.background.pages.vectors[self._marked].T
-            sway = np.clip((cosines - near) / (full - near), 0, 1)
-            guesses = np.clip(guesses + sway @ self._errors / np.maximum(sway.sum(axis=1), 1), 0, 1)
-        return clues.overrule(guesses)
-
-    def _settled(self, beliefs: Floats, pages: Contrast, clues: Clues, mentions: Floats) -> Floats:
-        """The rules that say nothing of similar pages, and so come after all learning.
-
-        A page that the embedding cannot read is at least as relevant as its words show. An excluded one is not at all.
-        """
-        return np.maximum(beliefs, mentions * self._by_words_alone(pages)) * ~clues.barred
+    def inputs(self, profile: Profile, pages: Contrast, clues: Clues, by_peers: dict[str, Floats]) -> Inputs:
+        relative = {
+            f"relative {name}": ((by_peers[name] - off) / gap).clip(-2, 3) for name, (off, gap) in self.scales.items()
+        }
+        topic_words = profile.slot_weights.take(pages.features.slots)
+        others = {
+            "rare mentions": np.sqrt(np.vecdot(topic_words, pages.weights)),
+            "contrast with topic": pages.vectors @ self.direction * pages.features.readable,
+            "likeness to a seed": (pages.vectors @ self.seeds.T).max(axis=1, initial=0) * ~clues.seed,
+            "seed": clues.seed,
+        }
+        return clues.measures | by_peers | relative | others | self.setting
 
 
-def _mean(rows: Floats, weights: Floats) -> Floats:
-    mean: Floats = (weights + 1e-6) @ rows / (weights + 1e-6).sum()
-    return mean
+def first_clues(
+    measures: Measures,
+    seed: Flags,
+    example: Flags,
+    links: tuple[Numbers, Numbers] = _NO_LINKS,
+    wording: Network | None = None,
+) -> Clues:
+    """Weigh the measures of `Profile.measure`, and hear what the links make of the result."""
+    clues = Clues(measures | {"first odds": (wording or network(WORDING)).log_odds(measures)}, seed, example)
+    return clues._replace(measures=clues.measures | link_votes(*links, first_beliefs(clues)))
 
 
-@cache
-def _shipped() -> list[Network]:
-    return shipped_networks("gleanery.topic")
+def fit(profile: Profile, sample: Sample, clues: Clues, one_site: bool) -> tuple[Model, Floats]:
+    """The model, and the relevance of the sample's own pages."""
+    beliefs = first_beliefs(clues)
+    for weigher in map(network, ROUNDS):
+        model, inputs = next_round(profile, sample, clues, one_site, beliefs)
+        beliefs = np.maximum(weigher.probability(inputs), clues.example)
+    return model, beliefs
+
+
+def first_beliefs(clues: Clues) -> Floats:
+    return np.maximum(logistic(np.asarray(clues.measures["first odds"], np.float32)), clues.example)
+
+
+def next_round(profile: Profile, sample: Sample, clues: Clues, one_site: bool, beliefs: Floats) -> tuple[Model, Inputs]:
+    """Learn from the current beliefs, and measure each of the sample's pages against the others."""
+    pages, peers = sample.pages, Peers.learn(sample, beliefs, profile)
+    by_peers = peers.measure(pages, profile, beliefs, sample.leverage)
+    scales = {}
+    for name, measure in by_peers.items():
+        off = _mean(measure, 1 - beliefs)
+        scales[name] = off, max(_mean(measure, beliefs**2) - off, 0) + _LEAST_GAP
+
+    # A seed may be a mere list of links, so it is trusted only as far as it seems to be on topic.
+    seeds = np.flatnonzero(clues.seed | clues.example)[:_MOST_SEEDS]
+    trust = np.minimum(1, 4 * beliefs[seeds])
+    first_odds = np.sort(clues.measures["first odds"])
+    readable = float(pages.features.readable.mean())
+    setting = {
+        "pages": np.log(len(beliefs)),
+        "pages on topic": np.log(beliefs.sum() + 0.1),
+        "share on topic": peers.share,
+        "best first odds": first_odds[-_BEST_PAGES:].mean(),
+        "low first odds": first_odds[len(first_odds) // 4],
+        "share that mention it": np.mean(clues.measures["mentions of best part"] > 0),
+        "closeness of peers": unit(peers.plain_centroid) @ profile.vector * readable,
+        "gap of regression": scales["regression"][1],
+        "trust in seeds": min(trust.sum(), 2),
+        "has examples": clues.example.any(),
+        "one site": one_site,
+    }
+    direction = unit(sample.whitening @ profile.vector)
+    trusted = pages.vectors[seeds] * trust[:, None]
+    model = Model(sample.background, peers, direction, trusted, scales, {k: float(v) for k, v in setting.items()})
+    return model, model.inputs(profile, pages, clues, by_peers)
+
+
+def network(name: str) -> Network:
+    return shipped_networks("gleanery.topic")[name]
+
+
+def _mean(values: Floats, weights: Floats) -> float:
+    return float((weights + 1e-6) @ values / (weights + 1e-6).sum())

@@ -35,3 +35,7 @@ class TopicOptions(Struct, frozen=True, forbid_unknown_fields=True):
     relevance_limit: Annotated[
         float, Meta(description="The least relevance at which a page is on topic.", ge=0, le=1)
     ] = 0.5
+    keep: Annotated[
+        tuple[str, ...],
+        Meta(description="Sites or paths, such as `example.org/docs`, that are on topic whole; or `imports`."),
+    ] = ()

@@ -1,4 +1,4 @@
-"""How near the texts that speak of a URL come to a topic, by their embeddings."""
+"""Measure how near the texts that speak of a URL come to a topic, by their embeddings."""
 
 import numpy as np
 
@@ -7,16 +7,18 @@ from gleanery.embedding.static import DIMENSIONS
 from gleanery.strategies.slots import Rows
 from gleanery.topic.features import Floats
 from gleanery.topic.model import Model
+from gleanery.topic.profile import Profile
 
-LIKENESS = 0
+LIKENESS = "likeness"
 """The measure that best sums a text up: how like it is to those of the URLs that proved to be on topic."""
+_DIRECTIONS = (LIKENESS, "contrast", "topic", "whitened topic", "regression", "seeds", "commonness")
 _USUAL_SAMPLE = 500
 _EXEMPLARS = 48
 _BATCH = 500
 
 
-class Meanings:
-    """For each URL, the mean embedding of its texts of one kind."""
+class TextVectors:
+    """Holds, for each URL, the mean embedding of its texts of one kind."""
 
     def __init__(self, capacity: int, embedding: Embedding) -> None:
         self._embedding = embedding
@@ -42,26 +44,27 @@ class Meanings:
             self.vectors[chosen] = (self.vectors[chosen] * (turn - 1) + vectors[turns == turn]) / turn
 
 
-class Yardstick:
-    """Measures meanings against what is known of one topic now."""
+class VectorProbe:
+    """Measures the vectors of URLs against what is known of one topic now."""
 
-    def __init__(self, meanings: Meanings, model: Model, fetched: Rows, relevance: Floats) -> None:
-        self._meanings = meanings
-        described = np.flatnonzero(meanings.counts)
-        usual = meanings.vectors[described[:: 1 + len(described) // _USUAL_SAMPLE]]
+    def __init__(self, texts: TextVectors, profile: Profile, model: Model, fetched: Rows, relevance: Floats) -> None:
+        self._texts = texts
+        described = np.flatnonzero(texts.counts)
+        usual = texts.vectors[described[:: 1 + len(described) // _USUAL_SAMPLE]]
         centre = usual.sum(axis=0) / (len(usual) + 1)
-        has_text = meanings.counts[fetched] > 0
-        tried, relevance = meanings.vectors[fetched[has_text]], relevance[has_text]
+        has_text = texts.counts[fetched] > 0
+        tried, relevance = texts.vectors[fetched[has_text]], relevance[has_text]
         contrast = relevance - relevance.sum() / max(len(relevance), 1)
         # The description counts as one more page on topic, so that it leads until there are real ones.
-        description = model.profile.vector
+        description = profile.vector
         directions = np.stack(
             [
                 description + relevance @ tried - relevance.sum() * centre,
                 description + contrast @ tried,
-                *model.wording.directions.T,
+                description,
+                model.direction,
                 model.peers.slope,
-                description / 2 + model.peers.seed_vector,
+                description / 2 + model.seeds.sum(axis=0),
                 centre,
             ]
         )
@@ -71,17 +74,17 @@ class Yardstick:
         self._offsets = (directions @ centre)[:, None]
         best = np.argsort(-relevance, kind="stable")[: round(float(relevance.sum()))]
         exemplars = tried[best[:: 1 + len(best) // _EXEMPLARS]]
-        self._probes = np.vstack([directions, description, model.profile.parts, exemplars])
+        self._probes = np.vstack([directions, description, profile.part_vectors, exemplars])
         self._exemplars_from = len(self._probes) - len(exemplars)
 
-    def measure(self, rows: Rows) -> Floats:
-        """A row for each measure, and a column for each URL. A URL with no text measures zero."""
-        products = self._probes @ self._meanings.vectors[rows].T
+    def measure(self, rows: Rows) -> dict[str, Floats]:
+        """A URL with no text measures zero."""
+        products = self._probes @ self._texts.vectors[rows].T
         plain = len(self._offsets)
         measures = np.empty((plain + 3, len(rows)), np.float32)
         measures[:plain] = (products[:plain] - self._offsets).clip(-5, 8)
         measures[plain] = products[plain]
-        measures[plain + 1] = products[plain + 1 : self._exemplars_from].max(axis=0)
+        measures[plain + 1] = products[plain + 1 : self._exemplars_from].max(axis=0, initial=0)
         measures[plain + 2] = products[self._exemplars_from :].max(axis=0, initial=0)
-        measures *= self._meanings.counts[rows] > 0
-        return measures
+        measures *= self._texts.counts[rows] > 0
+        return dict(zip((*_DIRECTIONS, "closeness", "nearest part", "nearest exemplar"), measures, strict=True))

@@ -1,0 +1,168 @@
+"""Draw small collections from labelled sites, of the kinds that a build or a crawl meets."""
+
+import re
+import string
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from msgspec.structs import replace
+
+from benchmarks.labelled_webs import Task, Web
+from gleanery import words
+from gleanery.embedding import default_embedding
+from gleanery.records import Page
+from gleanery.topic.definition import Topic
+from gleanery.topic.devoted_sites import home_page
+from gleanery.topic.features import FeatureMatrix, Flags, Numbers, TopicFeatures, topic_features
+from gleanery.topic.model import MIN_SITE_PAGES
+from gleanery.topic.network import Measures
+from gleanery.topic.profile import Profile
+
+_NONE = np.zeros(0, np.intp)
+_LETTERS = string.ascii_lowercase, "ukzwohvmapgfjteblxndiqcsyr"
+_CIPHER = str.maketrans(*(letters + letters.upper() for letters in _LETTERS))
+
+Form = Callable[[Page], Page]
+
+
+def whole(page: Page) -> Page:
+    return page
+
+
+def snippet(page: Page) -> Page:
+    return replace(page, text=page.text[:250])
+
+
+def passage(page: Page) -> Page:
+    """Like a news story, the middle of an article takes its subject for granted."""
+    start = min(len(page.text) // 2, 6000)
+    title, _, text = page.text[start : start + 2200].partition(". ")[2].partition(". ")
+    return replace(page, title=title[:60], text=text)
+
+
+def enciphered(page: Page) -> Page:
+    """This stands in for a language that the embedding does not know."""
+    page = passage(page) if len(page.text) % 2 else page
+    return replace(page, title=page.title.translate(_CIPHER), text=page.text[:4000].translate(_CIPHER))
+
+
+@dataclass(frozen=True)
+class Lesson:
+    kind: str
+    task: Task
+    profile: Profile
+    pages: list[TopicFeatures]
+    measures: Measures
+    truth: Flags
+    seed: Flags
+    example: Flags
+    links: tuple[Numbers, Numbers]
+    one_site: bool
+    home: int | None
+
+
+class Teacher:
+    """Draws the lessons of one task. `strangers` are pages of other sites that have nothing to do with it."""
+
+    def __init__(self, task: Task, strangers: list[TopicFeatures], random: np.random.Generator) -> None:
+        self._task, self._strangers, self._random = task, strangers, random
+        self._on, self._off = np.flatnonzero(task.on_topic), np.flatnonzero(~task.on_topic & ~task.unsure)
+        self._profile = cache(lambda description: Profile(Topic("", description)))
+        self._home = home_page([page.url for page in task.web.pages])
+
+    def lessons(self) -> Iterator[Lesson]:
+        on, off, some, lesson = self._on, self._off, self._some, self._lesson
+        if not len(on):
+            for _ in range(2):
+                yield lesson("absent", _NONE, some(off, 30, 800), strangers=(6, 800))
+            yield lesson("absent", _NONE, some(off, 5, 800))
+        elif not len(off):
+            yield lesson("whole site", some(on, 800, 800), _NONE)
+            for _ in range(3):
+                yield lesson("whole site", some(on, 8, 300), _NONE)
+            yield lesson("small", some(on, 1, 8), _NONE, strangers=(1, 20))
+        else:
+            yield from self._of_a_part()
+
+    def _of_a_part(self) -> Iterator[Lesson]:
+        on, off, some, lesson, random = self._on, self._off, self._some, self._lesson, self._random
+        likeness = vectors(self._task.web)[off] @ vectors(self._task.web)[on].mean(axis=0)
+
+        def near(count: float) -> Numbers:
+            """A focused crawl goes first to the pages that resemble those on topic."""
+            return off[np.argsort(-1.5 * likeness / likeness.std() - random.gumbel(size=len(off)))[: int(count)]]
+
+        yield lesson("part of a site", some(on, 200, 200), some(off, 1000, 1000))
+        rest = np.union1d(near(random.integers(3, 30)), some(off, 30, 400))
+        yield lesson("many sites", some(on, 3, 40), rest, strangers=(100, 600))
+        # The pages nearest to a category are often about its subject too.
+        far = off[likeness < np.quantile(likeness, 0.99)] if self._task.web.categories else off
+        yield lesson("absent", _NONE, some(far, 20, 500), strangers=(6, 300) if random.random() < 0.6 else None)
+        form = snippet if random.random() < 0.5 else whole
+        yield lesson("small", some(on, 1, 12), some(off, 1, 25), form)
+        if len(on) >= 20:
+            yield lesson("crawl", some(on, 120, 120), near(min(9 * len(on), 1000)), examples=random.random() < 0.25)
+            young = some(on, 4, 150)
+            yield lesson("young crawl", young, near(len(young) * random.uniform(0.4, 2)), form)
+        if len(on) >= 60 and self._task.web.has_long_articles:
+            for form in (passage, passage, enciphered) if self._task.description.isascii() else (passage, passage):
+                section = some(on, 40, 200)
+                yield lesson(form.__name__, section, some(off, 2 * len(section), 10 * len(section)), form)
+
+    def _some(self, pages: Numbers, least: int, most: int) -> Numbers:
+        return self._random.permutation(pages)[: self._spread(least, most)]
+
+    def _spread(self, least: int, most: int) -> int:
+        """A number that is as likely to be of one order of size as of another."""
+        return round(np.exp(self._random.uniform(np.log(least), np.log(most))))
+
+    def _lesson(
+        self,
+        kind: str,
+        on: Numbers,
+        off: Numbers,
+        form: Form = whole,
+        strangers: tuple[int, int] | None = None,
+        examples: bool = False,
+    ) -> Lesson:
+        random, web, description = self._random, self._task.web, self._task.description
+        numbers, home = np.concatenate([on, off]), None
+        if self._home is not None and not strangers and kind != "small" and random.random() < 0.7:
+            numbers = np.append(numbers[numbers != self._home], self._home)
+            home = len(numbers) - 1
+        pages = [features(web, form)[number] for number in numbers]
+        if strangers and self._strangers:
+            pages += [self._strangers[n] for n in self._some(np.arange(len(self._strangers)), *strangers)]
+        truth = np.zeros(len(pages), bool)
+        truth[: len(numbers)] = self._task.on_topic[numbers]
+
+        chosen = np.arange(len(pages)) < min(random.choice([0, 0, 1, 2, 3]) + examples, max(len(on) - 1, 0))
+        if not chosen.any() and random.random() < 0.3:
+            chosen[-1] = True
+        is_example = examples or (truth[chosen].all() and random.random() < 0.15)
+        if form is enciphered:
+            description = re.sub(r"\w+", lambda word: _enciphered_word(word[0]), description)
+        profile, matrix = self._profile("" if examples else description), FeatureMatrix.stack(pages)
+        measures = profile.measure(matrix, profile.match(matrix), np.zeros(len(pages), np.float32))
+        has_links = not strangers and form in (whole, snippet) and random.random() < 0.7
+        links = web.corpus.links_among(numbers if has_links else _NONE)
+        one_site = not strangers and len(pages) >= MIN_SITE_PAGES
+        return Lesson(
+            kind, self._task, profile, pages, measures, truth, chosen, chosen & is_example, links, one_site, home
+        )
+
+
+def _enciphered_word(word: str) -> str:
+    return word if word in words.STOP_WORDS else word.translate(_CIPHER)
+
+
+@cache
+def features(web: Web, form: Form) -> list[TopicFeatures]:
+    return web.features if form is whole else topic_features(list(map(form, web.pages)), default_embedding())
+
+
+@cache
+def vectors(web: Web) -> np.ndarray:
+    return FeatureMatrix.stack(web.features).vectors
