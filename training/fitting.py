@@ -1,6 +1,6 @@
 """Fit one of the small networks that weigh evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,14 +22,22 @@ def fit(
     width: int,
     decay: float,
     steps: int = 6000,
+    rising: Collection[str] = (),
 ) -> Weights:
-    """Minimise the weighted log loss by Adam. The inputs' standardisation is folded into the weights."""
+    """Minimise the weighted log loss by Adam. The inputs' standardisation is folded into the weights.
+
+    More of a `rising` input never lowers the odds: each unit speaks either for or against, and so do its weights.
+    """
+    bounds = np.quantile(inputs[:: 1 + len(inputs) // 50_000], [0.001, 0.999], axis=0).astype(np.float32)
+    inputs, is_rising = inputs.clip(*bounds), np.isin(names, list(rising))
+    signs = np.resize(np.array([1, -1], np.float32), width)
     random = np.random.default_rng(0)
     centre, spread = inputs.mean(axis=0), inputs.std(axis=0) + 1e-3
     batches = random.choice(len(inputs), (steps, BATCH), p=importance.astype(float) / importance.sum(dtype=float))
     shapes = [(inputs.shape[1], width), (width,), (width,), (1,)]
     parameters = [random.normal(0, 0.1, shape).astype(np.float32) for shape in shapes]
     hidden, hidden_bias, output, output_bias = parameters
+    output[:] = np.abs(output) * signs
     moments = [(np.zeros_like(parameter), np.zeros_like(parameter)) for parameter in parameters]
     for step, batch in enumerate(batches):
         rows = (inputs[batch] - centre) / spread
@@ -41,11 +49,15 @@ def fit(
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
             parameter -= 0.005 * (1 - step / steps) * mean / (np.sqrt(square) + 1e-8)
+        if rising:
+            output[output * signs < 0] = 0
+            hidden[is_rising[:, None] & (hidden * signs < 0)] = 0
     return Weights(
         dict(zip(names, _rounded(hidden / spread[:, None]), strict=True)),
         _rounded(hidden_bias - centre / spread @ hidden),
         _rounded(output),
         _rounded(output_bias)[0],
+        _rounded(bounds.T),
     )
 
 

@@ -66,7 +66,7 @@ class Lesson:
 class Teacher:
     """Draws the lessons of one task. `strangers` are pages of other sites that have nothing to do with it."""
 
-    def __init__(self, task: Task, strangers: list[TopicFeatures], random: np.random.Generator) -> None:
+    def __init__(self, task: Task, strangers: list[tuple[Web, int]], random: np.random.Generator) -> None:
         self._task, self._strangers, self._random = task, strangers, random
         self._on, self._off = np.flatnonzero(task.on_topic), np.flatnonzero(~task.on_topic & ~task.unsure)
         self._profile = cache(lambda description: Profile(Topic("", description)))
@@ -74,10 +74,19 @@ class Teacher:
 
     def lessons(self) -> Iterator[Lesson]:
         on, off, some, lesson = self._on, self._off, self._some, self._lesson
+        # A crawl's first pages, or one page on trial.
+        if self._strangers:
+            yield lesson("absent", _NONE, _NONE, strangers=(1, 6))
+        form = snippet if self._random.random() < 0.5 else whole
+        if self._strangers and len(on):
+            yield lesson("a few strays", some(on, 1, 12), _NONE, form, strangers=(1, 4))
+        if self._strangers and len(on) >= MIN_SITE_PAGES:
+            yield lesson("strays on a site", some(on, MIN_SITE_PAGES, 100), _NONE, form, strangers=(5, 30))
         if not len(on):
             for _ in range(2):
                 yield lesson("absent", _NONE, some(off, 30, 800), strangers=(6, 800))
-            yield lesson("absent", _NONE, some(off, 5, 800))
+            for most in (20, 800, 800):
+                yield lesson("absent", _NONE, some(off, 5, most), snippet if most == 20 else whole)
         elif not len(off):
             yield lesson("whole site", some(on, 800, 800), _NONE)
             for _ in range(3):
@@ -129,12 +138,14 @@ class Teacher:
     ) -> Lesson:
         random, web, description = self._random, self._task.web, self._task.description
         numbers, home = np.concatenate([on, off]), None
-        if self._home is not None and not strangers and kind != "small" and random.random() < 0.7:
+        if self._home is not None and not strangers and kind != "small" and len(on) and random.random() < 0.7:
             numbers = np.append(numbers[numbers != self._home], self._home)
             home = len(numbers) - 1
         pages = [features(web, form)[number] for number in numbers]
         if strangers and self._strangers:
-            pages += [self._strangers[n] for n in self._some(np.arange(len(self._strangers)), *strangers)]
+            form = snippet if strangers[1] < 10 and random.random() < 0.5 else form
+            drawn = [self._strangers[n] for n in self._some(np.arange(len(self._strangers)), *strangers)]
+            pages += [features(other, form)[number] for other, number in drawn]
         truth = np.zeros(len(pages), bool)
         truth[: len(numbers)] = self._task.on_topic[numbers]
 
@@ -148,7 +159,9 @@ class Teacher:
         measures = profile.measure(matrix, profile.match(matrix), np.zeros(len(pages), np.float32))
         has_links = not strangers and form in (whole, snippet) and random.random() < 0.7
         links = web.corpus.links_among(numbers if has_links else _NONE)
-        one_site = not strangers and len(pages) >= MIN_SITE_PAGES
+        if strangers and len(pages) < MIN_SITE_PAGES and random.random() < 0.6:
+            links = random.integers(len(pages), size=len(pages)), random.integers(len(pages), size=len(pages))
+        one_site = (not strangers or kind == "strays on a site") and len(pages) >= MIN_SITE_PAGES
         return Lesson(
             kind, self._task, profile, pages, measures, truth, chosen, chosen & is_example, links, one_site, home
         )

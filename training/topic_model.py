@@ -21,8 +21,13 @@ from training.lessons import Lesson, Teacher
 
 TOPICS = Path(__file__).with_name("topics")
 ROWS_PER_LESSON = 150
-MISS_COST = 2.0
+MISS_COST = 2.5
 """Editors file a page under few of the subjects that it covers, so a miss costs more than a false alarm."""
+NO_EVIDENCE = {
+    *("length", "readable", "worded", "first part is a phrase", "weight of links in", "weight of links out", "seed"),
+    *("has a home page", "spread of closeness"),
+}
+"""These inputs say how to read the others. Each of the others that is about a page or a site can only speak for it."""
 EVERYDAY_SITES = ("wikispeedia", "based-cooking", "recipes-3facet", "woocommerce-shop", "wordpress-reviews")
 """All the others are about computing."""
 COMPUTING = ("IT", "People/Computing_People", "Everyday_life/Computer_and_Video_games")
@@ -34,7 +39,7 @@ def draw_lessons(tasks: Sequence[Task]) -> Iterator[Lesson]:
     webs = dict.fromkeys(task.web for task in tasks)
     computing, everyday = (
         [
-            web.features[page]
+            (web, page)
             for web in webs
             if (web.name in EVERYDAY_SITES) == is_everyday
             for page in random.permutation(np.flatnonzero(~web.members(COMPUTING)))[: 1500 if is_everyday else 200]
@@ -59,17 +64,19 @@ def fit_pages(lessons: Sequence[Lesson], inputs: Sequence[Inputs], *, width: int
         importance = np.where(truth, miss_cost, 1) / chance / (truth.sum() + 8)
         rows.append((as_matrix(own)[kept], truth[kept], importance[kept]))
     columns = (np.concatenate(column).astype(np.float32) for column in zip(*rows, strict=True))
-    return fitting.fit(list(inputs[0]), *columns, width=width, decay=1e-3, steps=8000)
+    rising = [name for name, values in inputs[0].items() if np.ndim(values) and name not in NO_EVIDENCE]
+    return fitting.fit(list(inputs[0]), *columns, width=width, decay=1e-3, steps=8000, rising=rising)
 
 
 def fit_sites(lessons: Sequence[Lesson], beliefs: Sequence[Floats]) -> Weights:
     sites = [
         (site_inputs(lesson, own), lesson.truth.all())
         for lesson, own in zip(lessons, beliefs, strict=True)
-        if lesson.kind != "many sites" and len(own) >= devoted_sites.MIN_PAGES
+        if lesson.kind not in ("many sites", "a few strays", "strays on a site") and len(own) >= devoted_sites.MIN_PAGES
     ]
     inputs, truth = np.vstack([as_matrix(site) for site, _ in sites]), np.array([whole for _, whole in sites], "f4")
-    return fitting.fit(list(sites[0][0]), inputs, truth, 1 + truth, width=4, decay=3e-3)
+    names = list(sites[0][0])
+    return fitting.fit(names, inputs, truth, 1 + truth / 2, width=4, decay=3e-3, rising=set(names) - NO_EVIDENCE)
 
 
 def site_inputs(lesson: Lesson, beliefs: Floats) -> Inputs:
@@ -91,7 +98,7 @@ def round_inputs(lessons: Iterable[Lesson], clues: Iterable[Clues], beliefs: Ite
 def train(lessons: list[Lesson]) -> dict[str, Weights]:
     # The wording's network picks the pages to learn from, and should pick only those that say the words.
     plain = [lesson for lesson in lessons if lesson.kind != "whole site"]
-    weights = {WORDING: fit_pages(plain, [lesson.measures for lesson in plain], width=8, miss_cost=1.5)}
+    weights = {WORDING: fit_pages(plain, [lesson.measures for lesson in plain], width=8, miss_cost=1.7)}
     clues = [clues_of(lesson, Network(weights[WORDING])) for lesson in lessons]
     beliefs = list(map(first_beliefs, clues))
     for name in ROUNDS:

@@ -116,7 +116,7 @@ def test_nothing_and_empty_pages():
 
 
 def test_a_description_finds_pages_in_another_language():
-    assert kept(BREAD, pages(brot=8, fussball=12)) == pages(brot=8)
+    assert kept(Topic("", "tea"), pages(足球=8, 茶=12)) == pages(茶=12)
 
 
 def test_a_part_needs_all_its_words():

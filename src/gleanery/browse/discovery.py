@@ -1,4 +1,4 @@
-"""Relevant pages, joined by the way the crawl reached them. A lookup here reads every node."""
+"""These structures join relevant pages by the way the crawl reached them. A lookup here reads every node."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,7 +11,7 @@ from gleanery.browse.scores import NONE, Numbers, Scores, Visited
 
 @dataclass(frozen=True)
 class Rpat:
-    """Relevance Page Tree: the pages of one topic, each under its nearest ancestor of that topic."""
+    """A Relevance Page Tree holds the pages of one topic, each under its nearest ancestor of that topic."""
 
     pages: Numbers
     scores: Scores
@@ -29,7 +29,7 @@ class Rpat:
 
 @dataclass(frozen=True)
 class Rpag:
-    """Relevance Page Graph: each page of any topic once, with a score and a parent for each topic that it supports."""
+    """A Relevance Page Graph holds each page once, with a score and a parent for each topic that it supports."""
 
     pages: Numbers
     scores: Scores

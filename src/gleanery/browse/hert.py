@@ -1,4 +1,4 @@
-"""High-Efficient Relevance page Tree: one topic's pages in levels of equal relevance span."""
+"""A High-Efficient Relevance page Tree holds one topic's pages in levels of equal relevance span."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,7 +11,7 @@ from gleanery.browse.scores import NONE, Numbers, Scores, Visited, level
 
 @dataclass(frozen=True)
 class Hert:
-    """Nodes are stored level by level, best first, so node 0 is the root."""
+    """Stores its nodes level by level, best first, so node 0 is the root."""
 
     pages: Numbers
     """An empty level holds one dummy, with NONE for page and score, so that the level below has a parent."""

@@ -1,4 +1,4 @@
-"""Index-Based Acyclic Graph: several topics' pages in levels of mean relevance, with a chain for each topic.
+"""An Index-Based Acyclic Graph holds several topics' pages in levels of mean relevance, chained by topic.
 
 The multilevel form, M-IBAG, splits crowded levels into runs. We depart from the papers twice. A chain is a
 stretch of an array, not a linked list. And a mean cannot bound one topic's score, so the index holds each
@@ -18,6 +18,8 @@ from gleanery.browse.scores import ANY_TOPIC, NONE, Numbers, Scores, Visited, le
 
 @dataclass(frozen=True)
 class Ibag:
+    """Finds the pages of one or all topics within a band of relevance."""
+
     pages: Numbers
     """A node for each page, by descending mean score."""
     parents: Numbers

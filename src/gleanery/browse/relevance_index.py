@@ -1,4 +1,4 @@
-"""Browsing by relevance, over a HERT for one topic or an M-IBAG for several."""
+"""Browse by relevance, over a HERT for one topic or an M-IBAG for several."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -22,6 +22,8 @@ _BAND_WIDTH = FULL_SCORE // _BANDS
 
 
 class BrowsePage(Struct, frozen=True):
+    """Holds one page of the results of browsing."""
+
     total: int
     pages: list[int]
     relevances: list[float]
@@ -37,7 +39,7 @@ class Band(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class RelevanceIndex:
-    """Topics are column numbers. With None for a topic, each page counts with its best relevance."""
+    """Finds pages by relevance. Topics are column numbers; with None, a page counts with its best relevance."""
 
     forest: Numbers
     band_counts: Numbers

@@ -1,4 +1,4 @@
-"""Relevance as whole numbers, so that a bound compares exactly with the four decimals that are exported."""
+"""Hold relevance as whole numbers, so that a bound compares exactly with the four decimals that are exported."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""What does a text mean, as a vector?
+"""This package answers one question: what does a text mean, as a vector?
 
 Start with `Embedding`, and `default_embedding`, whose tables come with the installation.
 """

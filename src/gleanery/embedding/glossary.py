@@ -1,4 +1,4 @@
-"""A glossary that spells the common words of 38 languages in the tokens of the English embedding.
+"""The glossary spells the common words of 38 languages in the tokens of the English embedding.
 
 One vector space therefore serves them all, and a text in one language can be compared with a text in another.
 `training.embedding` makes its two files, which are mapped and never read whole.

@@ -1,4 +1,4 @@
-"""A sentence transformer in ONNX form, from Hugging Face or a folder. It needs the `models` extra.
+"""Run a sentence transformer in ONNX form, from Hugging Face or a folder. It needs the `models` extra.
 
 Its pooling, prompts and length are read from the files that Sentence Transformers saves beside a model.
 """

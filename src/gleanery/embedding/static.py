@@ -1,11 +1,12 @@
-"""The default embedding, which is the mean of WordLlama's token vectors.
+"""The default embedding is the mean of WordLlama's token vectors.
 
 Those vectors know English. A text in another language is first put into English tokens, word by word, by the glossary.
 Every process of a crawl uses the embedding, so its tables are mapped from disk and shared.
 """
 
 from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import Protocol
 
@@ -15,6 +16,7 @@ from tokenizers import CompiledTokenizer, Tokenizer
 
 from gleanery import words
 from gleanery.embedding.glossary import Glossary
+from gleanery.embedding.pieces import PieceCache, pieces
 
 Vectors = NDArray[np.float32]
 
@@ -26,10 +28,11 @@ _WEIGHTED_TOKEN = np.dtype([("token", "<u2"), ("weight", "<f4")])
 _FOREIGN_SHARE = 0.2
 """A text goes through the glossary if at least this share of its sampled words are not English."""
 _SAMPLED_CHARACTERS = 120
-_CACHED_WORDS = 1 << 16
 
 
 class Embedding(Protocol):
+    """Turns texts into vectors, whose cosine says how alike they are in meaning."""
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One row of unit length per text; zero for a text with no words that the embedding knows."""
 
@@ -44,13 +47,14 @@ class StaticEmbedding:
         self._table: NDArray[np.int8] = np.asarray(np.load(TABLES / "token-vectors.npy", mmap_mode="r"))
         self._scales: Vectors = np.load(TABLES / "token-scales.npy")
         self.glossary = Glossary(TABLES)
-        self._spell = lru_cache(_CACHED_WORDS)(self._spell_anew)
-        self._count_foreign = lru_cache(_CACHED_WORDS)(self._count_foreign_anew)
+        self._spell = PieceCache(self._spell_anew).__getitem__
+        self._count_foreign = PieceCache(self._count_foreign_anew).__getitem__
 
-    def embed(self, texts: Sequence[str]) -> Vectors:
+    def embed(self, texts: Sequence[str], known_english: Sequence[bool] = ()) -> Vectors:
+        """A caller that knows which texts are English saves the cost of finding out."""
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
-        for row, text in enumerate(texts):
-            if self._is_english(text):
+        for row, (text, is_english) in enumerate(zip_longest(texts, known_english)):
+            if is_english or self._is_english(text):
                 tokens = np.array(self._tokens(text), np.intp)
                 vectors[row] = self._scales.take(tokens) @ self._table.take(tokens, 0).astype(np.float32)
             else:
@@ -109,11 +113,6 @@ class StaticEmbedding:
     @cached_property
     def _tokenizer(self) -> CompiledTokenizer:
         return Tokenizer.from_file(str(TABLES / "tokenizer.json")).compile()
-
-
-def pieces(text: str) -> list[bytes]:
-    """A quick first cut of a text, in which most pieces are one word."""
-    return words.blank_punctuation(text.encode(errors="replace")).split()
 
 
 def unit(vectors: Vectors) -> Vectors:

@@ -1,4 +1,4 @@
-"""The default strategy: fetch the URL that is likeliest to be on topic, given everything that is known of it.
+"""The default strategy fetches the URL that is likeliest to be on topic, given everything that is known of it.
 
 The evidence is the URL's name, the sentences around the links to it (`link_vectors`, `names`), and the pages that hold
 those links (`inlinks`). A small network, trained on crawls of other topics, turns that into odds, and `online_model`

@@ -7,6 +7,8 @@ from gleanery.topic.features import Floats
 
 
 class BreadthFirst(Strategy):
+    """Gives every URL the same priority."""
+
     def visit(self, visit: Visit, relevance: Floats) -> None:
         """No page changes the order."""
 

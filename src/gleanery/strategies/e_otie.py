@@ -1,4 +1,4 @@
-"""E-OTIE: OTIE with a weight for time, as fresh pages have had no chance to gather links. The curve is our own.
+"""E-OTIE is OTIE with a weight for time, as fresh pages have had no chance to gather links. The curve is our own.
 
 An old page passes on less cash, and a link gets less of it when a sitemap or its URL shows the target to be old.
 """
@@ -20,6 +20,8 @@ _EPOCH = Date(1970, 1, 1)
 
 
 class TimedOtie(Otie):
+    """Orders URLs as OTIE does, and favours fresh ones."""
+
     def __init__(self, judge: Judge) -> None:
         super().__init__(judge)
         self._day = np.full(CAPACITY, np.nan)

@@ -1,4 +1,4 @@
-"""Enhanced Shark-Search: richer topic words, and a weight against links that are noise.
+"""Enhanced Shark-Search adds richer topic words, and a weight against links that are noise.
 
 Only that outline is the authors'. The formulas, in `expansion` and `prejudgement`, are reconstructed.
 """
@@ -25,6 +25,8 @@ _DOUBT = 0.6
 
 
 class EnhancedShark(Shark):
+    """Orders URLs as Shark-Search does, by words that it learns as it goes."""
+
     relevant = 0.0  # the wider vocabulary tells weak pages apart too
 
     def __init__(self, judge: Judge) -> None:

@@ -1,4 +1,4 @@
-"""The crawl's one view of its topics and its strategy."""
+"""Give the crawl its one view of its topics and its strategy."""
 
 from collections.abc import Sequence
 from operator import ge
@@ -26,6 +26,8 @@ BUILT_IN = {
 
 
 class Judgment(NamedTuple):
+    """Holds the crawl's first guess about a page."""
+
     relevance: float
     """To the topic that fits best."""
     on_topic: bool

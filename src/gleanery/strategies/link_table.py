@@ -5,7 +5,6 @@ from itertools import compress
 
 import numpy as np
 
-from gleanery.embedding import default_embedding
 from gleanery.records import Link
 from gleanery.strategies.inlinks import Step
 from gleanery.strategies.link_vectors import TextVectors
@@ -28,10 +27,7 @@ class LinkTable:
 
     def __init__(self, topics: Sequence[Topic]) -> None:
         self.slots = Slots(CAPACITY)
-        self.names, self.contexts = (
-            TextVectors(CAPACITY, default_embedding()),
-            TextVectors(CAPACITY, default_embedding()),
-        )
+        self.names, self.contexts = TextVectors(CAPACITY), TextVectors(CAPACITY)
         self.name_words = NameWords(CAPACITY, topics)
         self.online_model = OnlineModel(CAPACITY)
         self.fetched = np.zeros(CAPACITY, bool)
@@ -43,6 +39,7 @@ class LinkTable:
         self.generation = 0
         """Rises whenever rows are taken back."""
         self._unnamed: dict[int, Link] = {}
+        self._from_english = np.zeros(CAPACITY, bool)
         self._changed = np.zeros(CAPACITY, bool)
 
     def add_page(self, visit: Visit) -> Step:
@@ -53,6 +50,7 @@ class LinkTable:
         self.steps.append(step)
         self.links += len(links)
         self.fetched[step.row] = True
+        self._from_english[rows] = is_english = visit.page.lang == "en"
 
         waiting = (~self.fetched[step.targets]).tolist()
         contexts_left = _CONTEXTS_PER_PAGE
@@ -62,7 +60,7 @@ class LinkTable:
             if self.prejudged[row] < 1:
                 self.prejudged[row] = max(self.prejudged[row], prejudge(link))
             if link.offset >= 0 and contexts_left and self.contexts.counts[row] < _CONTEXTS_PER_URL:
-                self.contexts.add(row, visit.page.context(link, _CONTEXT_REACH))
+                self.contexts.add(row, visit.page.context(link, _CONTEXT_REACH), is_english)
                 contexts_left -= 1
         return step
 
@@ -75,8 +73,8 @@ class LinkTable:
         if self._unnamed:
             rows, links = np.fromiter(self._unnamed, np.intp), list(self._unnamed.values())
             names = list(map(name, links))
-            for row, text in zip(self._unnamed, names, strict=True):
-                self.names.add(row, text)
+            for named in zip(self._unnamed, names, self._from_english[rows].tolist(), strict=True):
+                self.names.add(*named)
             self.name_words.note(rows, names)
             self.online_model.note(rows, links)
             self._unnamed.clear()
@@ -110,7 +108,7 @@ class LinkTable:
         kept |= linked
         self.slots.keep(kept)
         tables = (self.names.counts, self.contexts.counts, self.fetched, self.relevance, self.prejudged, self.chance)
-        for table in (*tables, self._changed):
+        for table in (*tables, self._changed, self._from_english):
             table[..., ~kept] = 0
         self._unnamed = {row: link for row, link in self._unnamed.items() if kept[row]}
         self.generation += 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gleanery.embedding import Embedding
+from gleanery.embedding import default_embedding
 from gleanery.embedding.static import DIMENSIONS
 from gleanery.strategies.slots import Rows
 from gleanery.topic.features import Floats
@@ -20,25 +20,24 @@ _BATCH = 500
 class TextVectors:
     """Holds, for each URL, the mean embedding of its texts of one kind."""
 
-    def __init__(self, capacity: int, embedding: Embedding) -> None:
-        self._embedding = embedding
+    def __init__(self, capacity: int) -> None:
         self.vectors = np.zeros((capacity, DIMENSIONS), np.float32)
         self.counts = np.zeros(capacity, np.float32)
-        self._waiting: list[tuple[int, int, str]] = []
+        self._waiting: list[tuple[int, int, str, bool]] = []
 
-    def add(self, row: int, text: str) -> None:
+    def add(self, row: int, text: str, is_english: bool) -> None:
         """The text is counted now, and embedded with others at the next `settle`."""
         self.counts[row] = count = int(self.counts[row]) + 1
-        self._waiting.append((row, count, text))
+        self._waiting.append((row, count, text, is_english))
         if len(self._waiting) >= _BATCH:
             self.settle()
 
     def settle(self) -> None:
         if not self._waiting:
             return
-        rows, counts, texts = zip(*self._waiting, strict=True)
+        rows, counts, texts, english = zip(*self._waiting, strict=True)
         self._waiting.clear()
-        vectors, all_rows, turns = self._embedding.embed(texts), np.array(rows), np.array(counts)
+        vectors, all_rows, turns = default_embedding().embed(texts, english), np.array(rows), np.array(counts)
         for turn in sorted(set(counts)):
             chosen = all_rows[turns == turn]
             self.vectors[chosen] = (self.vectors[chosen] * (turn - 1) + vectors[turns == turn]) / turn

@@ -1,4 +1,4 @@
-"""What this crawl has shown about kinds of URL: a host, a folder, a word in an anchor, a place in the menu."""
+"""Learn during a crawl which kinds of URL pay: a host, a folder, a word in an anchor, a place in the menu."""
 
 import re
 from collections.abc import Sequence

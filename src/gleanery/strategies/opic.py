@@ -21,6 +21,8 @@ WINDOW = 91 * 86400
 
 
 class Opic(Strategy):
+    """Orders URLs by the cash that they hold."""
+
     def __init__(self, judge: Judge) -> None:
         super().__init__(judge)
         self.slots = Slots(CAPACITY)

@@ -17,6 +17,8 @@ LEAST_PROMISE = 0.01
 
 
 class Otie(Opic):
+    """Orders URLs by their cash, most of which flows along promising links."""
+
     def __init__(self, judge: Judge) -> None:
         super().__init__(judge)
         self._similarity = Similarity(judge.topics)

@@ -1,4 +1,4 @@
-"""How far a link's markup and wording show it to be noise, before its target is seen."""
+"""Judge how far a link's markup and wording show it to be noise, before its target is seen."""
 
 import re
 from functools import cache

@@ -23,6 +23,8 @@ CAPACITY = 200_000
 
 
 class Shark(Strategy):
+    """Orders URLs by the score that they inherit and the text around their links."""
+
     relevant = RELEVANT
     """A page that is less similar than this passes on what it inherited, and not its own similarity."""
 

@@ -1,4 +1,4 @@
-"""The lexical evidence that Shark-Search and its descendants share."""
+"""Measure the lexical evidence that Shark-Search and its descendants share."""
 
 from collections.abc import Iterable, Sequence
 

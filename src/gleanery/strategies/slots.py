@@ -1,4 +1,4 @@
-"""Bounded memory for facts about URLs."""
+"""Keep facts about URLs in bounded memory."""
 
 from itertools import repeat
 

@@ -1,4 +1,4 @@
-"""What a strategy is told, and what it must answer."""
+"""Define what a strategy is told, and what it must answer."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -32,6 +32,8 @@ class Visit(NamedTuple):
 
 
 class Strategy(ABC):
+    """Decides the order in which a crawl fetches its waiting URLs."""
+
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
 

@@ -30,6 +30,8 @@ _SMALL_SITES = ""
 
 @dataclass(frozen=True)
 class Assessment:
+    """Holds a build's verdicts on its pages."""
+
     relevance: Floats
     """From 0 to 1, with a row per page and a column per topic."""
     supports: Flags

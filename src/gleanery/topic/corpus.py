@@ -1,4 +1,4 @@
-"""The pages of a build, as the topic model sees them."""
+"""Present the pages of a build to the topic model."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence

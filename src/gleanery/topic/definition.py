@@ -1,4 +1,4 @@
-"""A topic as the operator defined it, with its ontologies read."""
+"""Load the topics that the operator has defined, and read their ontologies."""
 
 import re
 import textwrap
@@ -19,6 +19,8 @@ _LONGEST_NAME = 40
 
 
 class Topic(Struct, frozen=True):
+    """Holds a subject as the operator defined it. `TopicOptions` describes the fields."""
+
     name: str
     description: str = ""
     terms: tuple[Term, ...] = ()

@@ -1,4 +1,4 @@
-"""The evidence of other pages: those that resemble a page, and those that it is linked with.
+"""Measure the evidence of other pages: those that resemble a page, and those that it is linked with.
 
 Whatever is learned from a collection leaves the page itself out, so that no page can vouch for itself.
 """

@@ -1,10 +1,10 @@
-"""What the topic model keeps of a page: a vector and its main words. They are the same for every topic."""
+"""Reduce a page to what the topic model needs: a vector and its main words. They are the same for every topic."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from gleanery import words
 from gleanery.embedding import Embedding, Vectors, default_embedding, glossary
-from gleanery.embedding.static import DIMENSIONS, pieces
+from gleanery.embedding.pieces import PieceCache, pieces
+from gleanery.embedding.static import DIMENSIONS
 from gleanery.records import Page
 from gleanery.topic.lexicon import is_content, singular
 
@@ -38,6 +39,8 @@ Numbers = NDArray[np.intp]
 
 
 class TopicFeatures(Struct, frozen=True, array_like=True, gc=False):
+    """Holds what is kept of one page."""
+
     vector: bytes
     """The embedding of the title and opening text, as float16."""
     words: bytes = b""
@@ -77,17 +80,12 @@ def _with_words(page: Page, vector: bytes) -> TopicFeatures:
 
 
 def word_codes(text: str, *, with_chinese: bool = True) -> list[int]:
-    """A code for each word that says something: its glossary entry, above the 32 bits of its stem's hash.
-
-    A few stray characters, as in a menu of languages, are not worth loading a Chinese dictionary for.
-    """
-    return list(
-        chain.from_iterable(map(_codes, pieces(text if with_chinese or text.isascii() else _HAN.sub(" ", text))))
-    )
+    """A code for each word that says something: its glossary entry, above the 32 bits of its stem's hash."""
+    return list(chain.from_iterable(map(_CODES.__getitem__, _pieces(text, with_chinese))))
 
 
 def word_slots(text: str, *, with_chinese: bool = True) -> list[int]:
-    return [code % VOCABULARY for code in word_codes(text, with_chinese=with_chinese)]
+    return list(chain.from_iterable(map(_SLOTS.__getitem__, _pieces(text, with_chinese))))
 
 
 def stem(folded: str) -> int:
@@ -95,22 +93,27 @@ def stem(folded: str) -> int:
     return glossary.key(singular(folded)[:_STEM_LETTERS])
 
 
+def _pieces(text: str, with_chinese: bool) -> list[bytes]:
+    """A few stray characters, as in a menu of languages, are not worth loading a Chinese dictionary for."""
+    return pieces(text if with_chinese or text.isascii() else _HAN.sub(" ", text))
+
+
 def _codes(piece: bytes) -> tuple[int, ...]:
-    return (_cached_codes if len(piece) <= words.LONGEST_REMEMBERED else _new_codes)(piece)
-
-
-def _new_codes(piece: bytes) -> tuple[int, ...]:
     """A compound has a code for each of its parts."""
     find = default_embedding().glossary.rows
-    return tuple(
-        (row + 1) << 32 | stem(folded)
-        for word in lower_words(piece.decode())
-        if is_content(folded := words.fold(word))
-        for row in find(word) or [UNKNOWN - 1]
-    )
+    return tuple((row + 1) << 32 | hashed for word, hashed in _stemmed(piece) for row in find(word) or [UNKNOWN - 1])
 
 
-_cached_codes = lru_cache(maxsize=1 << 16)(_new_codes)
+def _slots(piece: bytes) -> tuple[int, ...]:
+    return tuple(hashed % VOCABULARY for _, hashed in _stemmed(piece))
+
+
+_CODES, _SLOTS = PieceCache(_codes), PieceCache(_slots)
+
+
+def _stemmed(piece: bytes) -> list[tuple[str, int]]:
+    found = [piece.decode()] if piece.isalnum() else lower_words(piece.decode())
+    return [(word, stem(folded)) for word in found if is_content(folded := words.fold(word))]
 
 
 def lower_words(text: str) -> list[str]:

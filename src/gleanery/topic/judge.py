@@ -27,6 +27,8 @@ _LONGEST_WAIT = 4000
 
 
 class Arrival(NamedTuple):
+    """Holds a page that a crawl has just fetched."""
+
     key: int
     """That of the URL which was asked for, and may have redirected."""
     page: Page

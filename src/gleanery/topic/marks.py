@@ -15,6 +15,8 @@ _REACH = (0.25, 0.7)
 
 
 class MarkedPages(Struct, frozen=True):
+    """Holds what the marks on one topic have corrected."""
+
     vectors: Vectors
     errors: Floats
     """For each, its mark less the relevance that it would have had."""

@@ -1,9 +1,9 @@
 """Fit one topic to a collection that nobody has labelled.
 
 The first belief about a page comes from the topic's wording alone. The pages that it finds then show what else such
-pages have in common, and a second network weighs that beside the wording: iterative classification (Neville and Jensen
-2000), cut short so that a topic can widen but cannot wander. The networks know no topic. They have learned only how
-far to trust each kind of evidence, in collections with few, most or none of their pages on topic.
+pages have in common, and two rounds weigh that beside the wording: iterative classification (Neville and Jensen 2000),
+cut short so that a topic can widen but cannot wander. The networks that do the weighing know no topic. They have
+learned only how far to trust each kind of evidence, in collections with few, most or none of their pages on topic.
 """
 
 from typing import NamedTuple
@@ -24,6 +24,7 @@ MIN_SITE_PAGES = 30
 """A site with fewer has too little to learn from alone."""
 _NO_LINKS = (np.zeros(0, np.intp),) * 2
 _LEAST_GAP = 0.03
+_LEAST_LIKENESS = 0.2
 _MOST_SEEDS = 50
 _BEST_PAGES = 3
 
@@ -54,11 +55,21 @@ class Model(Struct, frozen=True):
     """For each measure of the peers, that of a typical page off topic, and how far above it one on topic is."""
     setting: dict[str, float]
     """What the networks are told of the collection as a whole."""
+    has_anchor: bool
 
     def judge(self, profile: Profile, pages: FeatureMatrix, clues: Clues) -> Floats:
         contrast, nothing = self.background.contrast(pages), np.zeros(len(pages), np.float32)
         by_peers = self.peers.measure(contrast, profile, nothing, nothing)
-        return network(ROUNDS[-1]).probability(self.inputs(profile, contrast, clues, by_peers))
+        inputs = self.inputs(profile, contrast, clues, by_peers)
+        return self.anchored(network(ROUNDS[-1]).probability(inputs), inputs, clues)
+
+    def anchored(self, beliefs: Floats, inputs: Inputs, clues: Clues) -> Floats:
+        """Learning raises a page only if some pages meet the topic's own words, and it is like them.
+
+        Where none do, the nearest pages are about the topic's neighbour.
+        """
+        may_rise = self.has_anchor and np.greater(inputs["plain likeness"], _LEAST_LIKENESS)
+        return np.where(may_rise, beliefs, np.minimum(beliefs, first_beliefs(clues)))
 
     def inputs(self, profile: Profile, pages: Contrast, clues: Clues, by_peers: dict[str, Floats]) -> Inputs:
         relative = {
@@ -92,7 +103,7 @@ def fit(profile: Profile, sample: Sample, clues: Clues, one_site: bool) -> tuple
     for weigher in map(network, ROUNDS):
         model, inputs = next_round(profile, sample, clues, one_site, beliefs)
         beliefs = np.maximum(weigher.probability(inputs), clues.example)
-    return model, beliefs
+    return model, model.anchored(beliefs, inputs, clues)
 
 
 def first_beliefs(clues: Clues) -> Floats:
@@ -128,7 +139,9 @@ def next_round(profile: Profile, sample: Sample, clues: Clues, one_site: bool, b
     }
     direction = unit(sample.whitening @ profile.vector)
     trusted = pages.vectors[seeds] * trust[:, None]
-    model = Model(sample.background, peers, direction, trusted, scales, {k: float(v) for k, v in setting.items()})
+    has_anchor = bool(setting["share that mention it"] or first_beliefs(clues).max() >= 0.5)
+    plain_setting = {name: float(value) for name, value in setting.items()}
+    model = Model(sample.background, peers, direction, trusted, scales, plain_setting, has_anchor)
     return model, model.inputs(profile, pages, clues, by_peers)
 
 

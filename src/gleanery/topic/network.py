@@ -1,4 +1,4 @@
-"""The small networks that weigh evidence. `training.topic_model` and `training.link_order` fit them."""
+"""Small networks weigh evidence. `training.topic_model` and `training.link_order` fit them."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -23,6 +23,8 @@ class Weights(Struct, frozen=True):
     hidden_bias: list[float]
     output: list[float]
     output_bias: float
+    bounds: list[tuple[float, float]]
+    """The range of each input in training. Beyond it, a network's answers would be guesswork."""
 
 
 class Network:
@@ -31,6 +33,7 @@ class Network:
     def __init__(self, weights: Weights) -> None:
         self._names = list(weights.hidden)
         self._hidden = np.array(list(weights.hidden.values()), np.float32)
+        self._lowest, self._highest = np.array(weights.bounds, np.float32).T
         self._hidden_bias = np.array(weights.hidden_bias, np.float32)
         self._output = np.array(weights.output, np.float32)
         self._output_bias = weights.output_bias
@@ -38,7 +41,8 @@ class Network:
     def log_odds(self, inputs: Inputs) -> Floats:
         if list(inputs) != self._names:
             raise ValueError(f"The weights are for {self._names}, and not for {list(inputs)}. Train them again.")
-        hidden = np.maximum(as_matrix(inputs) @ self._hidden + self._hidden_bias, 0)
+        matrix = as_matrix(inputs).clip(self._lowest, self._highest)
+        hidden = np.maximum(matrix @ self._hidden + self._hidden_bias, 0)
         log_odds: Floats = hidden @ self._output + self._output_bias
         return log_odds
 

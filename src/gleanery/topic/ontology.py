@@ -39,6 +39,8 @@ Row = tuple[int, list[str]]
 
 
 class SkippedRow(NamedTuple):
+    """Says which row of a file was left out, and why."""
+
     line: int
     text: str
     why: str

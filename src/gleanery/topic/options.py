@@ -1,4 +1,4 @@
-"""One `[[topics]]` table of the settings."""
+"""These options make up one `[[topics]]` table of the settings."""
 
 from typing import Annotated
 

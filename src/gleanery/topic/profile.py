@@ -1,4 +1,4 @@
-"""The evidence of a topic's own wording, which depends on nothing but the topic and the page.
+"""Match a topic's own wording against a page. This depends on no other page.
 
 A description is cut into parts. A page needs only one of the parts, but all the words of that part: "marine insurance"
 is not met by insurance alone. A word is met by itself, or more weakly by words of like meaning in any language.

@@ -45,6 +45,8 @@ def weighed(finding: str, *, by_wording: bool, on_topic: bool) -> str:
     """A finding, with what the other pages added to it. `by_wording` is the verdict before they were heard."""
     if finding == _NOTHING:
         return "it resembles the pages that are surely on topic" if on_topic else finding
+    if on_topic and finding.startswith("it mentions"):
+        return f"{finding}, yet it is close to the topic in meaning"
     if on_topic:
         return finding if by_wording else f"{finding}, and it resembles the pages that are surely on topic"
     return finding if finding.startswith("it mentions") else f"{finding}, but it is mostly about something else"

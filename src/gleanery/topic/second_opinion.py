@@ -27,12 +27,16 @@ _MOST_ODDS = 3
 
 
 class Calibration(Struct, frozen=True):
+    """Says what a sentence model's cosines mean for one topic."""
+
     neutral: float = 0
     slope: float = 0
     """The log odds that a cosine adds for each unit above the neutral one."""
 
 
 class SecondOpinion:
+    """Compares pages with one topic through a sentence model."""
+
     def __init__(self, model: Embedding, profile: Profile, page: Callable[[int], Page]) -> None:
         self._model, self._page = model, page
         whole = profile.topic.description or ", ".join(part.text for part in profile.parts)
