@@ -21,7 +21,7 @@ from gleanery.topic.profile import Profile
 
 NETWORK = "link"
 _STRICTNESS = 3
-_BALANCE = 1.0
+_BALANCE = 3.0
 """How far a topic that has many pages gives way to one that has few."""
 _REVIEW_GROWTH = 0.12
 _LINKS_REVIEWED_PER_PAGE = 400

@@ -199,5 +199,4 @@ def _telling(text: str) -> list[str]:
 
 
 def _saturated(uses: Floats) -> Floats:
-    saturated: Floats = np.log1p(uses) / np.float32(3)
-    return saturated
+    return np.asarray(np.log1p(uses) / 3, np.float32)
