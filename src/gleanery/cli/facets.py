@@ -34,7 +34,12 @@ def facets(project: "Project", graph: str | None, accept: tuple[str, ...], as_js
             raise click.BadParameter(f"no filters were found on {graph}. Sites with some: {', '.join(sites) or 'none'}")
         show(draw(graph, sites[graph].graph))
     elif as_json:
-        show_json(sites)
+        shown: dict[str, dict[str, object]]
+        shown = {host: {"values": site.values, "graph": site.graph} for host, site in sites.items()}
+        for doubt in report.doubtful:
+            site_report = shown.setdefault(doubt.site, {"values": {}, "graph": ()})
+            site_report["doubtful"] = [each for each in report.doubtful if each.site == doubt.site]
+        show_json(shown)
     else:
         for host, site in sites.items():
             show_section(host, [facet_line(name, counts) for name, counts in site.values.items()])

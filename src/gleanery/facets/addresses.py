@@ -23,7 +23,7 @@ _VIEW = re.compile(
 )
 _EXPORT = re.compile(r"\.(?:json|jsonl|csv|tsv|xlsx?|ris|bib)$")
 _TAXONOMY_FOLDER = re.compile(
-    r"[/_-](?:tags?|category|categories|genres?|brands?|author)(?:\.html|/[^?]*)?$|\?(?:tag|category)="
+    r"[/_-](?:tags?|category|categories|genres?|brands?|author)(?:\.html|/[^?]*)?$|\?(?:tag|category)=|/Category:"
 )
 _TAXONOMY_INDEX = re.compile(r"/(tags?|category|categories)(?:/|\.html|/index\.html)?$")
 _TAXONOMY_PARAMETER = re.compile(r"\?(tag|category)=[^&]+$")
