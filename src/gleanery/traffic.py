@@ -6,14 +6,15 @@ Each server process adds its own batches to one database, so the counts are righ
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from gleanery.store import database
+from gleanery.store.damage import set_aside_if_damaged
 
 KEPT = 5000
 """So many of the most frequent searches are kept, and as many of the latest."""
@@ -78,7 +79,7 @@ class Traffic:
             if len(search.text) <= LONGEST_SEARCH and (text := " ".join(search.text.lower().split())):
                 times[text] += search.times
                 latest[text] = search
-        with closing(self._connect()) as log, log:
+        with self._open() as log, log:
             log.executemany(_ADD_REQUESTS, requests)
             if times:
                 held, last = log.execute("select count(*), ifnull(max(batch), 0) from searches").fetchone()
@@ -92,22 +93,26 @@ class Traffic:
         """The most frequent come first. `empty` gives only those that found nothing the last time."""
         query = """select text, times, found, ifnull(narrowing, '') from searches left join narrowings using (text)
             where found = 0 or not ? order by times desc, text limit ? offset ?"""
-        with closing(self._connect()) as log:
+        with self._open() as log:
             return [LoggedSearch(*row) for row in log.execute(query, [empty, -1 if limit is None else limit, offset])]
 
     def requests(self) -> list[Requests]:
-        with closing(self._connect()) as log:
+        with self._open() as log:
             return [Requests(*row) for row in log.execute("select * from requests order by 1, 2, 3")]
 
     def forget_searches(self) -> None:
-        with closing(self._connect()) as log, log:
+        Path(f"{self._path}.damaged").unlink(missing_ok=True)
+        with self._open() as log, log:
             log.execute("delete from searches")
             log.execute("delete from narrowings")
 
-    def _connect(self) -> sqlite3.Connection:
-        log = database.connect(self._path, _SCHEMA, _VERSION)
-        log.execute("pragma secure_delete = on")
-        log.execute(
-            _NARROWINGS if os.access(self._path.parent, os.W_OK) else _NARROWINGS.replace("table", "temp table")
-        )
-        return log
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        with (
+            set_aside_if_damaged(self._path, "Searches and requests are counted from nothing again."),
+            closing(database.connect(self._path, _SCHEMA, _VERSION)) as log,
+        ):
+            log.execute("pragma secure_delete = on")
+            is_writable = os.access(self._path.parent, os.W_OK)
+            log.execute(_NARROWINGS if is_writable else _NARROWINGS.replace("table", "temp table"))
+            yield log

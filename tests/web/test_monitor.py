@@ -92,8 +92,12 @@ def test_the_json_log_holds_no_address_words_or_token(fresh):
         ask(fresh)
 
 
-def test_search_goes_on_when_the_counts_cannot_be_saved(fresh, caplog):
+def test_search_goes_on_when_the_log_is_damaged_and_the_log_starts_anew(fresh, caplog):
     (fresh.folder.state / "traffic.sqlite").write_text("not a database" * 100)
     ask(fresh, "/api/search?q=zebra")
 
-    assert "not being counted" in caplog.text
+    assert "not being counted" in caplog.text and "traffic.sqlite" in caplog.text
+
+    ask(fresh, "/api/search?q=gadget")
+
+    assert [search.text for search in fresh.traffic().searches()] == ["gadget"]

@@ -82,7 +82,7 @@ class _Tally:
     def __init__(self, project: Project) -> None:
         self.served: list[_Served] = []
         self._project = project
-        self._has_warned = False
+        self._last_warning = ""
         self._recent: OrderedDict[int, None] = OrderedDict()
         """Hashes of who searched for which words. They never leave this process's memory."""
 
@@ -112,8 +112,8 @@ class _Tally:
         try:
             self._project.traffic().add([*self._new_searches(batch)] if options.search_log else (), _banded(batch))
         except (OSError, sqlite3.Error, GleaneryError) as error:
-            if not self._has_warned:  # search goes on, from a full or read-only disk too
-                self._has_warned = True
+            if str(error) != self._last_warning:  # search goes on, from a full or read-only disk too
+                self._last_warning = str(error)
                 _log.warning("Searches and requests are not being counted: %s", error)
 
     def _new_searches(self, batch: list[_Served]) -> Iterator[LoggedSearch]:

@@ -1,5 +1,7 @@
 """The console is an application of its own, which is assembled here."""
 
+import sqlite3
+
 from fastapi import Depends, FastAPI, Request, Response
 from starlette.exceptions import HTTPException
 
@@ -19,7 +21,7 @@ def attach(app: FastAPI, daemon: Daemon, host: str) -> None:
         redirect_slashes=False,
         # Every route reads its form, so that none can leave out the check against forgery.
         dependencies=[Depends(read_form)],
-        exception_handlers={HTTPException: explain, GleaneryError: explain, OSError: explain},
+        exception_handlers={HTTPException: explain, GleaneryError: explain, OSError: explain, sqlite3.Error: explain},
     )
     console.state.project, console.state.searcher = app.state.project, app.state.searcher
     console.state.daemon, console.state.loopback_host = daemon, app.state.loopback_host
