@@ -1,4 +1,5 @@
 from tests.consoles import words
+from tests.loopback import prose
 from tests.projects import configure
 
 
@@ -18,3 +19,19 @@ def test_a_table_of_records_says_what_became_of_them(new_project, console):
 
     assert "3 added. 2 searchable. 1 left out: removed" in words(upload(date_order="day-first"))
     assert {page.date for page in project.pages()} == {"2024-02-01"}
+
+
+def test_an_owner_s_files_are_kept_whatever_the_topic_until_the_box_is_cleared(new_project, console):
+    def upload(**box):
+        reply = mine.post("documents", {"files": ("minutes.txt", prose(1))}, **{"asks-keep": "yes"}, **box)
+        return words(mine.follow(reply))
+
+    mine = console(project := new_project(topics=[{"description": "beekeeping"}]))
+    assert 'name="keep" value="yes" checked' in mine.page("documents")
+
+    assert "is now kept, whatever the topic" in upload(keep="yes")
+    mine.settled()
+    assert [page.url for page in project.pages()] == ["http://localhost/uploads/minutes.txt"]
+
+    assert "is now judged by the topic" in upload()
+    assert project.settings.topics[0].keep == ()

@@ -11,9 +11,11 @@ from msgspec import convert
 from gleanery.errors import NoSnapshotError
 from gleanery.fetch.options import MIB
 from gleanery.project import Project
+from gleanery.settings import file as settings_file
+from gleanery.topic.definition import IMPORTS
 from gleanery.web.console.forms import MAX_BODY_BYTES, MAX_FILES, Form, Sent
 from gleanery.web.console.receipts import Receipt
-from gleanery.web.console.views import back, page, plainly
+from gleanery.web.console.views import back, editing, page, plainly
 from gleanery.web.rendering import project_of
 
 if TYPE_CHECKING:
@@ -46,7 +48,7 @@ def upload(request: Request, form: Sent) -> Response:
     if not (files := [*form.files.get("files", []), *form.files.get("folder", [])]):
         form.errors["files"] = "Choose some files, or a folder."
         return _show(request, form)
-    importer, notes, taken = project_of(request).imports, [], 0
+    importer, notes, taken = project_of(request).imports, _keep_imports(request, form), 0
     for file in files:
         name = file.filename or ""
         if any(part.startswith(".") and part.strip(".") for part in PurePosixPath(name).parts):
@@ -64,6 +66,25 @@ def remove(request: Request, form: Sent) -> Response:
     return back(request, "documents", Receipt(f"{name} is removed. Upload it again to bring it back."))
 
 
+def _keep_imports(request: Request, form: Form) -> list[str]:
+    """Exempt imports from the topics, or stop doing so, as the form's box says. Gives a note on any change."""
+    wanted = bool(form.text("keep"))
+    with editing(request) as project:
+        if not form.text("asks-keep") or wanted == _keeps_imports(project):
+            return []
+        with settings_file.edit(project.folder.settings) as document:
+            for topic in document["topics"]:
+                if wanted:
+                    settings_file.extend(topic, "keep", [IMPORTS])
+                else:
+                    settings_file.remove(topic, "keep", lambda kept: kept == IMPORTS)
+    return [f"All that you upload or import is now {'kept, whatever' if wanted else 'judged by'} the topic."]
+
+
+def _keeps_imports(project: Project) -> bool:
+    return all(IMPORTS in topic.keep for topic in project.settings.topics)
+
+
 def _show(request: Request, form: Form) -> Response:
     from gleanery.imports.sources import UPLOAD_SUFFIXES
 
@@ -79,6 +100,7 @@ def _show(request: Request, form: Form) -> Response:
         size=_ROWS,
         verdicts=_verdicts(project, [report.name for report in shown]),
         topics=[*project.corrections.vetoed()],
+        keeps_imports=_keeps_imports(project) or not reports,  # ticked for the first upload
         others=project.imports.reports(uploads=False),
         suffixes=UPLOAD_SUFFIXES,
         limits=(MAX_FILES, MAX_BODY_BYTES // MIB),
