@@ -50,6 +50,8 @@ def test_edits_keep_the_comments_and_all_that_the_form_does_not_show(mine):
         "remove-0": "yes",
         "terms-1": "robin\nfinch",
         "description-2": "Ducks",
+        "keep-2": "example.org/ponds/",
+        "keep-imports-2": "yes",
         "max_pages": "1,000",
         "max_time": "",
         "delay": "2,5",
@@ -63,6 +65,7 @@ def test_edits_keep_the_comments_and_all_that_the_form_does_not_show(mine):
     crawl, (birds, ducks) = settings.crawl, settings.topics
     assert settings.seeds == ("example.org/birds", "https://example.com/")
     assert (birds.terms, birds.veto, ducks.description) == ((Term("robin", 0.5), "finch"), ("page",), "Ducks")
+    assert ducks.keep == ("example.org/ponds/", "imports")
     assert (crawl.max_pages, crawl.max_time, crawl.delay, crawl.tries) == (1000, None, 2.5, 7)
     assert (crawl.scope, crawl.strategy, crawl.exclude) == ("site", "opic", ("example.org/shop/",))
     assert all(comment in text for comment in ("# Our library's", "# the club", "# agreed in May", "# for now"))

@@ -18,7 +18,7 @@ from gleanery.settings import uploads
 from gleanery.settings.schema import Settings, override
 from gleanery.settings.seeds import read_seed_rows, seed_rows
 from gleanery.store.folder import Folder
-from gleanery.topic.definition import load_topics
+from gleanery.topic.definition import IMPORTS, load_topics
 from gleanery.topic.ontology import read_ontology
 from gleanery.topic.options import Term, TopicOptions
 from gleanery.web.console.forms import Form
@@ -136,6 +136,8 @@ def _topic_fields(topic: TopicOptions) -> dict[str, str | list[str]]:
         "exclude": "\n".join(topic.exclude),
         "examples": without_passwords(topic.examples),
         "ontology": list(topic.ontology),
+        "keep": "\n".join(part for part in topic.keep if part != IMPORTS),
+        "keep-imports": "yes" * (IMPORTS in topic.keep),
     }
 
 
@@ -163,11 +165,14 @@ def _topic(form: Form, key: str, folder: Folder, saved: TopicOptions) -> TopicOp
     )
     with form.checking(f"examples-{key}"):
         topic = replace(topic, examples=_addresses(form, f"examples-{key}", saved.examples))
+    with form.checking(f"keep-{key}"):
+        keep = (*_prefixes(form.lines(f"keep-{key}"), saved.keep), *[IMPORTS] * bool(form.text(f"keep-imports-{key}")))
+        topic = replace(topic, keep=keep)
     with form.checking(f"ontology-file-{key}"):
         topic = replace(topic, ontology=_ontologies(form, key, folder, saved))
     if not (topic.description or topic.terms or topic.examples or topic.ontology):
-        if topic.exclude:
-            form.errors[f"description-{key}"] = "Say what the topic is, as well as what speaks against it."
+        if topic.exclude or topic.keep:
+            form.errors[f"description-{key}"] = "Say what the topic is. With no topic, every page is kept anyway."
         return TopicOptions()
     with form.checking(f"description-{key}"):
         if not (topic.ontology or topic.examples or re.search(r"\w", topic.description + form.text(f"terms-{key}"))):
