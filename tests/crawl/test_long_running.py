@@ -243,7 +243,12 @@ def test_a_shorter_longest_interval_holds_at_once(site, new_project):
     assert next_due(project.folder.state) < before - 20 * 3600
 
 
-@pytest.mark.parametrize("end", [Reply(status=410), Reply(status=404), redirect("/"), redirect("/", 302)])
+EXPIRED = html("Expired", head='<meta name="robots" content="noindex">')
+
+
+@pytest.mark.parametrize(
+    "end", [*(Reply(status=n) for n in (410, 404, 403, 500)), redirect("/"), redirect("/", 302), EXPIRED]
+)
 def test_dead_pages_give_their_budget_back(site, new_project, end):
     site.pages = edition("alpha")
     project = new_project(site.url, crawl={"max_pages": 5})
@@ -251,6 +256,12 @@ def test_dead_pages_give_their_budget_back(site, new_project, end):
     site.pages = edition("beta", range(4, 10)) | dict.fromkeys(["/p0", "/p1", "/p2", "/p3"], end)
     progress = [project.crawl(refresh=True) for _ in range(2)][-1]
     assert (progress.fetched, progress.ending, holding(project, "beta")) == (5, Ending.PAGE_BUDGET, 4)
+
+
+def test_pages_that_always_were_noindex_keep_counting(site, new_project):
+    site.pages = edition("alpha", range(9)) | {f"/p{n}": EXPIRED for n in range(9)}
+    project = new_project(site.url, crawl={"max_pages": 4})
+    assert [project.crawl(refresh=True).new_pages for _ in range(3)] == [4, 0, 0]
 
 
 def test_a_web_crawl_rests_when_it_stops_paying(site, new_project, monkeypatch):

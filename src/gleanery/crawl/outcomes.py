@@ -18,6 +18,10 @@ from gleanery.spam.soft_errors import LOGIN_WALL
 
 log = logging.getLogger(__name__)
 
+LAPSES_ALONE, LAPSES_WITH_HOST = 2, 6
+"""A page leaves the budget after so many failed visits, while its host gives other pages or while it gives none."""
+
+_NOINDEX = Reason.NOINDEX.because("the page asks not to be indexed")
 _NEEDS_SCRIPT = Reason.NEEDS_SCRIPT.because("it is empty until its scripts run, which takes the `browser` extra")
 
 
@@ -46,6 +50,9 @@ class Outcomes:
             self._reply(record, host, result, has_room)
         if record.state not in (State.WAITING, State.FETCHED):
             self._scheduler.focus.drop(record.key)
+            # Some sites answer 403 or 500 for a page that has gone.
+            if record.lapses >= (LAPSES_ALONE if host.has_answered else LAPSES_WITH_HOST):
+                self._crawldb.retire(record)
             self._crawldb.forget_if_dead(record)
 
     def _reply(self, record: UrlRecord, host: Host, result: FetchResult, has_room: bool) -> None:
@@ -79,7 +86,10 @@ class Outcomes:
         if record.is_listing:
             self._crawldb.fail(record, Reason.NOT_A_SITEMAP.because("it is an ordinary page"))
             return
-        if not has_room:
+        # Expired adverts and sold goods often turn noindex. A page that always was so counts, or lists would be free.
+        always_was = not record.interval or (record.is_live and record.reason == Reason.NOINDEX)
+        has_expired = page.noindex and record.depth > 0 and not always_was
+        if not (has_room or has_expired):
             self._crawldb.crowded_out(record)
             return
         is_revisit, fetched_at = record.is_held, result.summary.fetched_at
@@ -89,9 +99,11 @@ class Outcomes:
             self._archive(unparsed(Note(record.url, fetched_at, "unchanged", repr(record.captured_at))))
         else:
             self._archive(result.parsed, *result.extras)
-        remark = _remark(page.needs_script and not result.is_rendered)
+        remark = _NOINDEX if page.noindex else _remark(page.needs_script and not result.is_rendered)
         self._crawldb.fetched(record, result.validators, None if is_same else fetched_at, remark)
         self._crawldb.judged(record, links.on_topic)
+        if has_expired:
+            self._crawldb.retire(record)
         if not is_revisit:
             self._crawldb.unrecorded[Reason.INVALID_LINK.value] += page.broken_links
             self._crawldb.unrecorded[Reason.OUT_OF_SCOPE.value] += links.outside

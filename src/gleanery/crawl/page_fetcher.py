@@ -129,6 +129,8 @@ class PageFetcher:
             result.validators = Validators(fingerprint=_fingerprint(result))
         elif self._config.options.check_cloaking and (note := await self._check_cloaking(request, page)):
             result.extras.append(unparsed(note))
+        elif page.noindex:  # each visit must see that again, as the budget depends on it
+            result.validators = Validators(fingerprint=_fingerprint(result))
         else:
             result.validators = Validators(*_conditions(capture), digest, _fingerprint(result))
         return result

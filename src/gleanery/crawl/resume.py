@@ -101,6 +101,6 @@ def _replay(crawldb: CrawlDb, scheduler: LinkScheduler, cache: ParseCache, seeds
             else:
                 latest.append((key, item))
     for key, item in (first | dict(latest)).items():
-        if (record := crawldb.get(key)) and record.is_live and record.state != State.SKIPPED:
+        if (record := crawldb.get(key)) and record.is_held and record.state not in (State.SKIPPED, State.REDIRECTED):
             scheduler.add_links(record, cache.page(item.place), cache.result(item))
             scheduler.frontier.trim()

@@ -11,6 +11,7 @@ from msgspec import Struct
 from gleanery import urls
 from gleanery.crawl.progress import Ending
 from gleanery.errors import GleaneryError
+from gleanery.fetch.failure import Reason
 from gleanery.frontier.scope import OTHER_HOST, Scope
 from gleanery.frontier.tables import CrawlTables, is_damage
 from gleanery.frontier.url_record import State, UrlRecord
@@ -50,13 +51,14 @@ class SeedFate(Struct, frozen=True):
     url: str
     state: Literal["fetched", "waiting", "failed"]
     reason: str = ""
-    """What is wrong. A page that was fetched has one if it is empty without JavaScript."""
+    """What is wrong. A page that was fetched has one if it is empty without JavaScript, or says noindex."""
     detail: str = ""
     final_url: str = ""
 
     @property
     def is_in_trouble(self) -> bool:
-        return bool(self.reason)
+        """A seed that says `noindex` still leads to pages."""
+        return bool(self.reason) and (self.state, self.reason) != ("fetched", Reason.NOINDEX)
 
     def __str__(self) -> str:
         moved = f"it redirects to {self.final_url}: " if self.final_url != self.url else ""

@@ -122,6 +122,10 @@ class CrawlDb:
     def judged(self, record: UrlRecord, on_topic: bool) -> None:
         self._count(record, record.fetched_at, on_topic)
 
+    def retire(self, record: UrlRecord) -> None:
+        """Give a page's place in the budget back, though the archive still holds it. Its next success retakes one."""
+        self._count(record, None)
+
     def listed(self, record: UrlRecord, problem: str, *, changed: bool) -> None:
         """A sitemap or a feed came. One that broke off is read again as often as a whole one."""
         self._release(record)
