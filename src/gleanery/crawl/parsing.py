@@ -9,6 +9,10 @@ from gleanery.parse.summary import ParseResult, without_parsing
 from gleanery.records import Capture, Note
 from gleanery.store import warc
 
+_SAMPLE = Capture(
+    "http://localhost/", 0.0, 200, (), b"<title>Sample</title><p>This is a page with a <a href=a>link</a>."
+)
+
 
 class ParsedCapture(NamedTuple):
     """A record of the archive, with what was parsed from it."""
@@ -21,6 +25,7 @@ class ParsedCapture(NamedTuple):
 
 def parser(parse_config: ParseConfig) -> Callable[[Sequence[Capture]], list[ParsedCapture]]:
     parse = parse_config.parser()
+    parse([_SAMPLE])  # what the parsers load at first use must not count against a real page's time limit
 
     def parse_and_pack(captures: Sequence[Capture]) -> list[ParsedCapture]:
         results = parse(captures)
