@@ -14,8 +14,6 @@ from gleanery.project.indexer import Indexer
 from gleanery.runners.runner import open_cluster, run
 from gleanery.store.folder import Folder, size
 
-__all__ = ["check_seeds_gave_pages", "crawl", "crawl_config"]
-
 _SEEDS_TOLD = 20
 
 
