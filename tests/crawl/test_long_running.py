@@ -199,7 +199,10 @@ def test_a_change_is_one_of_text_or_links(site, new_project):
 
     def with_token(_):
         token = next(numbers)
-        return html("Form", head=f'<meta name="csrf" content="{token}">') + f'<a rel=nofollow href="/x?t={token}">x</a>'
+        return (
+            html("Form", f"/?_={token}", head=f'<meta name="csrf" content="{token}">')
+            + f'<a rel=nofollow href="/x?t={token}">x</a>'
+        )
 
     site.pages = {"/": html("Home", "/form", "/list"), "/form": with_token}
     site.pages["/list"] = lambda _: html("List", f"/item{next(numbers)}")

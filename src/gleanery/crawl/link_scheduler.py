@@ -43,7 +43,7 @@ class LinkOutcome(NamedTuple):
     outside: int
     """The links to hosts that are out of scope."""
     has_news: bool
-    """It was the first to name some URL, and did so without `nofollow`."""
+    """It was the first to name some URL, without `nofollow`, and without a query, which might only hold a token."""
 
 
 class LinkScheduler:
@@ -164,7 +164,7 @@ class LinkScheduler:
             if nearer.state == _SKIPPED and nearer.reason == Reason.TOO_DEEP:
                 changed[nearer.key] = nearer
         self._queue(changed.values(), self._too_remote)
-        has_news = any(not link.traits & _UNENDORSED for link in new_links)
+        has_news = any(not link.traits & _UNENDORSED and "?" not in link.url for link in new_links)
         return LinkOutcome(on_topic, len(keys) - len(inside), has_news)
 
     def _sort_out(

@@ -21,7 +21,7 @@ from gleanery.fetch.fetcher import Fetcher, Request
 from gleanery.fetch.options import MIB
 from gleanery.frontier.url_record import UrlRecord, Validators
 from gleanery.parse.config import ParseConfig
-from gleanery.parse.summary import Summary, link_table, redirect_target, unpack
+from gleanery.parse.summary import Summary, redirect_target, unpack
 from gleanery.records import REDIRECTS, Capture, Note, Page, Trait
 from gleanery.runners.batching import Batcher
 from gleanery.runners.workers import WorkerLost, Workers
@@ -216,7 +216,7 @@ def _fingerprint(result: FetchResult) -> str:
     if (page := result.page) is None:
         return ""
     said = page.title, page.text, page.description, page.hidden_text, page.lang, page.date, page.facets
-    digest = xxh3_64(msgpack.encode((said, page.canonical, page.noindex, page.translations, result.summary.private)))
-    links = link_table(result.parsed.result.parts.links)
-    digest.update(links["key"][links["traits"] & _INCIDENTAL == 0].tobytes())
-    return digest.hexdigest()
+    # A query may hold a token too, and a link to another item has other words.
+    links = [(link.url.partition("?")[0], link.anchor) for link in page.links if not link.traits & _INCIDENTAL]
+    declared = page.canonical, page.noindex, page.translations, result.summary.private
+    return xxh3_64(msgpack.encode((said, links, declared))).hexdigest()
