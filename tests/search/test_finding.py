@@ -27,9 +27,11 @@ def manual(engine_of):
             "reference",
             "Reference",
             f"""{FILLER}<h2 id=paths>4.2. Working with paths</h2>{FILLER}<dl>
-            <dt id=join>kit.path.join(first, *others)</dt><dd><p>Put some parts together.</p></dd>
+            <dt id=kit.path.join>kit.path.join(first, *others)</dt><dd><p>Put some parts together.</p></dd>
             <dt id=Walker>class kit.Walker(root)</dt><dd><p>Visit every folder.</p></dd>
             <dt id=walker>kit.walker(root)</dt><dd><p>Make one.</p></dd>
+            <dt id=kit.Walker.join>join(other)</dt><dd><p>Join a join, to join.</p></dd>
+            <dt id=join>join(parts)</dt><dd><p>A function.</p></dd>
             <dt id=user>-U name, --user=name</dt><dd><p>Connect as someone else.</p></dd></dl>
             <h2 id=last>Afterword</h2>{FILLER}<p>Only here is the lamp lit, at half-past six & never later.</p>""",
         ),
@@ -40,8 +42,10 @@ def manual(engine_of):
 @pytest.mark.parametrize(
     ("typed", "anchor"),
     [
-        ("kit.path.join", "join"),
-        ("kit.path.join()", "join"),
+        ("kit.path.join", "kit.path.join"),
+        ("kit.path.join()", "kit.path.join"),
+        ("kit.Walker.join", "kit.Walker.join"),
+        ("join", "join"),
         ("kit.Walker", "Walker"),
         ("kit.walker", "walker"),
         ("--user", "user"),

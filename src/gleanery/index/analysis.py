@@ -26,7 +26,7 @@ from gleanery.words import (
     spans,
 )
 
-ANALYSER = f"4, Snowball {Stemmer.version()}"
+ANALYSER = f"5, Snowball {Stemmer.version()}"
 """Raise the number whenever a text would give other terms than before."""
 
 Units = tuple[str, ...]
@@ -177,8 +177,8 @@ class Analyser(dict[bytes, Terms]):
         terms = [self._prefix + each for each in own]
         if self._language in COMPOUNDING:
             terms += [BACKWARDS + self._prefix + each[::-1] for each in own if len(each) >= SHORTEST_COMPOUND]
-        if lowered != folded:
-            terms.append(folded + SPELT + lowered)
+        if (spelling := word.lower()) != folded:
+            terms.append(folded + SPELT + spelling)
         if split and not (word.isalpha() and word[1:] == lowered[1:]):
             terms += [each for part in parts(word) for each in self[part.lower().encode()].stems.split()]
         return terms

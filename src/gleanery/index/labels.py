@@ -15,7 +15,7 @@ from gleanery.index.arrays import NOTHING, Floats, Integers, Mask, bounds, sprea
 from gleanery.index.table import NUMBER, Label, Table
 
 
-class Labels:
+class LabelColumns:
     """These are the labels of all an index's tables. Each has a number, in order of facet and value."""
 
     def __init__(self, tables: Sequence[Table]) -> None:

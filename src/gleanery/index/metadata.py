@@ -13,7 +13,7 @@ from gleanery.errors import FormatError
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER
 from gleanery.index.arrays import Floats, Integers, Mask, Records
-from gleanery.index.labels import Labels
+from gleanery.index.labels import LabelColumns
 from gleanery.index.layout import FORMAT, SEGMENTS_FOLDER, TABLE_FILE, THESAURUS_FILE, VECTORS_FILE, Header
 from gleanery.index.lexicon import Thesaurus
 from gleanery.index.table import COLUMNS, FacetSummary, Table, TableSummary, depth
@@ -109,8 +109,8 @@ class IndexMetadata:
         return dict(sorted(facets.items()))
 
     @cached_property
-    def labels(self) -> Labels:
-        return Labels(self.tables)
+    def labels(self) -> LabelColumns:
+        return LabelColumns(self.tables)
 
     @cached_property
     def homes(self) -> dict[str, str]:

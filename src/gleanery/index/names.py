@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from xxhash import xxh3_64_hexdigest
 
-from gleanery.structure import BlockKind
+from gleanery.structure import BlockKind, Section
 from gleanery.words import fold
 
 KEY_LENGTH = 10
@@ -24,7 +24,7 @@ _QUALIFIER = re.compile(r"\.|::")
 
 
 class Naming(IntEnum):
-    """These are the ways in which a text can name a place, from the surest."""
+    """These are the ways in which a text can name a place."""
 
     PRINTED = 0
     """With the same case and punctuation."""
@@ -34,6 +34,8 @@ class Naming(IntEnum):
     """As `join` names `os.path.join`."""
     VALUE = 4
     """Of one of the page's attributes."""
+    ANCHOR = 5
+    """A term's id is its full name, which tells the function `print` from the methods that are called so."""
 
 
 def sought(text: str) -> list[str]:
@@ -52,9 +54,20 @@ def value_names(values: tuple[str, ...]) -> set[str]:
     return {_name(_spoken(value), Naming.VALUE) for value in values if len(value) <= _LONGEST}
 
 
+def section_names(section: Section, title: str) -> frozenset[str]:
+    names, anchor = _names_by_kind(section.kind, title), section.anchor
+    if section.kind == BlockKind.TERM and anchor and anchor.rpartition(".")[2] in title:
+        return names | {_name(_spoken(anchor), Naming.ANCHOR)}
+    return names
+
+
+def heading_names(heading: str) -> frozenset[str]:
+    return _names_by_kind(BlockKind.HEADING, heading)
+
+
 @lru_cache(maxsize=16384)
-def section_names(kind: int, title: str) -> frozenset[str]:
-    """The names of a section of some `BlockKind`. A manual has the same few titles on every page."""
+def _names_by_kind(kind: int, title: str) -> frozenset[str]:
+    """A manual has the same few titles on every page."""
     return frozenset(_term_names(title) if kind == BlockKind.TERM else _heading_names(title) if kind else ())
 
 

@@ -8,12 +8,11 @@ import tantivy
 
 from gleanery import urls
 from gleanery.index.analysis import Analyser
-from gleanery.index.names import section_names, title_names, value_names
+from gleanery.index.names import heading_names, section_names, title_names, value_names
 from gleanery.index.signatures import packed_codes, signatures
 from gleanery.index.table import day_number, facet_values
 from gleanery.index.texts import Chunk, chunks_of
 from gleanery.records import Content, Entry
-from gleanery.structure import BlockKind
 from gleanery.words import fold
 
 Field = Literal["words", "stems", "title", "names", "suggestions", "facets", "address"]
@@ -86,7 +85,7 @@ def analyse(entry: Entry, content: Content, analyser: Analyser) -> Analysed:
     fields.add_text("title", title.stems)
     names = title_names(entry.title).union(*map(value_names, entry.facets.values()))
     if not content.structure.sections:
-        names.update(*(section_names(BlockKind.HEADING, heading) for heading in content.headings.splitlines()))
+        names.update(*map(heading_names, content.headings.splitlines()))
     fields.add_text("names", " ".join(sorted(names.union(*chunk_names))))
     signed = [each.codes + packed_codes(own) for each, own in zip(body, chunk_names, strict=True)] if chunks[1:] else []
     return Analysed(fields, chunks, signatures(signed) if signed else b"", b"".join(zone.codes for zone in bag))
@@ -94,7 +93,7 @@ def analyse(entry: Entry, content: Content, analyser: Analyser) -> Analysed:
 
 def _names_in(chunk: Chunk) -> set[str]:
     titled = (section for section in chunk.sections if section.kind)
-    return {name for section in titled for name in section_names(section.kind, chunk.title(section))}
+    return {name for section in titled for name in section_names(section, chunk.title(section))}
 
 
 def _labelled(entry: Entry) -> tantivy.Document:

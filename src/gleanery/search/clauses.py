@@ -10,13 +10,13 @@ from gleanery.index.analysis import joined, units_of, whole
 from gleanery.index.names import Naming
 from gleanery.index.schema import Pattern
 from gleanery.search.lookup import WordInfo, look_up, weighed
-from gleanery.search.plan import Clause, Condition, Mark, Marks, QueryPlan, Selection
+from gleanery.search.plan import Clause, MarkedWord, Marks, MatchSet, QueryPlan, TextQuery
 from gleanery.search.shard import Collection
 from gleanery.search.syntax import Exclusion, ParsedQuery
 from gleanery.search.tuning import TUNING
 from gleanery.words import STOP_WORDS, grams, identifiers, is_unspaced, lower, runs, tokens
 
-_OF_SECTIONS = (Naming.PRINTED, Naming.SECTION, Naming.UNQUALIFIED)
+_OF_SECTIONS = (Naming.ANCHOR, Naming.PRINTED, Naming.SECTION, Naming.UNQUALIFIED)
 _MOST_NAMINGS = 50
 _MOST_TOGETHER = 6
 _MANY_PAGES = 50
@@ -36,7 +36,7 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
         emphasis = sqrt(telling.count(word))
         matching += _scaled(info.matching, emphasis)
         evidence += info.in_title + _scaled(info.exact, 1 / len(infos))
-        marks.append(Mark(word, emphasis * info.weight, info.codes))
+        marks.append(MarkedWord(word, emphasis * info.weight, info.codes))
     weight = sum([mark.weight for mark in marks])
 
     wholes = [] if prose.replace(" ", "").isalnum() else [identifier for _, identifier in identifiers(prose)]
@@ -50,12 +50,12 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
     named = _named(collection, prose, weight) if weight else {}
     matching += [Clause(clause.pattern, 0) for clause in named.values()]
     # Someone who types a whole attribute, such as an artist's name, does not want all that share a word with it.
-    each_word = [Condition(info.matching) for info in infos.values()] if Naming.VALUE in named else []
+    each_word = [TextQuery(info.matching) for info in infos.values()] if Naming.VALUE in named else []
     phrases = [Pattern("words", phrase) for phrase in parsed.phrases]
     unwanted = [pattern for exclusion in parsed.excluded for pattern in _excluding(collection, exclusion)]
-    condition = Condition(matching if prose else None, phrases, unwanted, parsed.sites, parsed.excluded_sites)
+    condition = TextQuery(matching if prose else None, phrases, unwanted, parsed.sites, parsed.excluded_sites)
     return QueryPlan(
-        Selection(condition, each_word if len(each_word) > 1 else []),
+        MatchSet(condition, each_word if len(each_word) > 1 else []),
         prose,
         word_count=len(infos),
         weight=weight,
@@ -74,12 +74,12 @@ def plan_like(collection: Collection, page: int) -> QueryPlan:
     common = dict(Counter(word for word in tokens(text) if word not in STOP_WORDS).most_common(4 * _LIKE_WORDS))
     infos = dict(zip(common, look_up(collection, list(common)), strict=True))
     shared = [
-        Mark(word, sqrt(common[word]) * info.weight, info.codes) for word, info in infos.items() if info.pages > 1
+        MarkedWord(word, sqrt(common[word]) * info.weight, info.codes) for word, info in infos.items() if info.pages > 1
     ]
     marks = sorted(shared, key=lambda mark: -mark.weight)[:_LIKE_WORDS]
     matching = [clause for mark in marks for clause in _scaled(infos[mark.word].matching, sqrt(common[mark.word]))]
     return QueryPlan(
-        Selection(Condition(matching), without=[urls.key(entry.url)]),
+        MatchSet(TextQuery(matching), without=[urls.key(entry.url)]),
         word_count=len(marks),
         weight=sum(mark.weight for mark in marks),
         marks=Marks(words=marks),
@@ -100,9 +100,9 @@ def finding(collection: Collection, text: str) -> list[Clause]:
     )
 
 
-def _marks_of(collection: Collection, text: str, weight: float) -> list[Mark]:
+def _marks_of(collection: Collection, text: str, weight: float) -> list[MarkedWord]:
     words = [lowered for _, word in runs(text) if (lowered := lower(word)) not in STOP_WORDS]
-    return [Mark(word, weight, info.codes) for word, info in zip(words, look_up(collection, words), strict=True)]
+    return [MarkedWord(word, weight, info.codes) for word, info in zip(words, look_up(collection, words), strict=True)]
 
 
 def _excluding(collection: Collection, exclusion: Exclusion) -> list[Pattern]:

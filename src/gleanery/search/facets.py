@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from gleanery.index.arrays import Integers
 from gleanery.queries import Count, Range
-from gleanery.search.plan import Selection
+from gleanery.search.plan import MatchSet
 from gleanery.search.retrieval import Retrieved
 from gleanery.search.shard import Collection, Shard
 from gleanery.words import fold
@@ -63,7 +63,7 @@ def count_values(collection: Collection, found: Retrieved, name: str, containing
     return sorted((count for count in values if wanted in fold(count.value)), key=lambda count: -count.count)
 
 
-def tally(shard: Shard, selection: Selection) -> tuple[Integers, Integers]:
+def tally(shard: Shard, selection: MatchSet) -> tuple[Integers, Integers]:
     """The labels that occur, and their counts. A facet's own filter does not narrow it, so its others stay open."""
     labels = shard.reader.labels
     counts = labels.count(shard.selector.pages(selection))
@@ -75,7 +75,7 @@ def tally(shard: Shard, selection: Selection) -> tuple[Integers, Integers]:
     return held, counts[held]
 
 
-def _count(collection: Collection, selection: Selection) -> Integers:
+def _count(collection: Collection, selection: MatchSet) -> Integers:
     counts = np.zeros(len(collection.metadata.labels.values), np.int64)
     for held, more in collection.ask(tally, selection):
         counts[held] += more

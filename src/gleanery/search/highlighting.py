@@ -55,7 +55,7 @@ class Highlighter:
             own, lead = _stems_and_lead(word, language)
             self._stems.update(own)
             self.leads.append((lead, weight))
-        self._clues = {lead.lstrip() for lead, _ in self.leads if not is_unspaced(lead)} - {""}
+        self._clues = {lead.strip() for lead, _ in self.leads if not is_unspaced(lead)} - {""}
         self._spans: dict[str, list[Span]] = {}
 
     def html(self, text: str, start: int, at: int, *, closes: bool) -> str:
@@ -125,6 +125,8 @@ def _stems_and_lead(word: str, language: str) -> tuple[set[str], str]:
     if is_unspaced(word):
         return set(), word
     own = _stems(word, language)
+    if len(word) < _SHORTEST_CLUE or fold(word) in STOP_WORDS:
+        return own, f" {blank(word).strip()} "
     # The end of a stem need not be in the word: "try" gives "tri".
     shared = commonprefix([blank(each) for each in (word, *own)]).strip() or blank(word)  # noqa: RUF071
     lead = shared[:-1] if word.endswith("y") and shared == word and len(shared) > SHORTEST_PART else shared

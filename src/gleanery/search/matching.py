@@ -6,7 +6,7 @@ from tantivy import Occur, Query
 
 from gleanery.index.arrays import Floats, Integers
 from gleanery.index.reader import holding
-from gleanery.search.plan import QueryPlan, Selection
+from gleanery.search.plan import MatchSet, QueryPlan
 from gleanery.search.selecting import among
 from gleanery.search.shard import Shard
 
@@ -20,7 +20,7 @@ class Matches(Struct, frozen=True):
     sort_keys: Floats | None = None
 
 
-def match(shard: Shard, plan: QueryPlan, selection: Selection, depth: int, wanted: list[int]) -> Matches:
+def match(shard: Shard, plan: QueryPlan, selection: MatchSet, depth: int, wanted: list[int]) -> Matches:
     """The candidates are the best `depth` matches, and then those of some `wanted` URL keys that match too."""
     reader = shard.reader
     ranking = [reader.scoring(*clause) for clause in plan.evidence]

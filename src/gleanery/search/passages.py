@@ -3,6 +3,7 @@
 The signatures of the page's chunks say which few are worth reading. Within those, words are found by how they start.
 """
 
+from itertools import compress, count
 from typing import NamedTuple
 
 from gleanery.index.names import section_names
@@ -17,6 +18,7 @@ _REACH = 110
 _MOST_TRIED = 12
 _MOST_CHUNKS = 60
 _MOST_HIDING = 3
+_CLUE = 4
 _MOST_WORDS = 12
 _STEPS = 20
 """A word weighs up to this, so that the sum for a chunk fits in a byte."""
@@ -38,7 +40,7 @@ class PassageFinder:
 
     def __init__(self, marks: Marks) -> None:
         self._typed, self._row = marks.typed, blank(marks.typed).split()
-        self._names = [(name, [code(name)]) for name in marks.names]
+        self._names, self._name_codes = marks.names, list(map(code, marks.names))
         words = [mark for mark in marks.words[:_MOST_WORDS] if mark.weight]
         self._signed = [(mark.codes, max(round(_STEPS * mark.weight / words[0].weight), 1)) for mark in words]
         self._is_unsigned = not all(mark.codes for mark in words)
@@ -74,17 +76,18 @@ class PassageFinder:
 
     def _named(self, page: StoredPage) -> Passage | None:
         # Naming a section is slow, so its title must first hold a word of the query.
-        clue = max(self._row, key=len, default="")[:3]
-        for name, codes in self._names:
-            chunks = holding(page.signatures, codes).to_bytes(len(page), "little") if page.signatures else b"\1"
-            number = -1
-            while (number := chunks.find(1, number + 1)) >= 0:
-                chunk = page.chunk(number)
-                for section in chunk.sections:
-                    title = chunk.title(section)
-                    if (clue in title.lower() or not title.isascii()) and name in section_names(section.kind, title):
-                        return Passage(number, chunk, section.start - chunk.start)
-        return None
+        clue = max(self._row, key=len, default="")[:_CLUE]
+        signed = holding(page.signatures, self._name_codes).to_bytes(len(page), "little") if page.signatures else b"\1"
+        found: dict[str, Passage] = {}
+        for number in compress(count(), signed):
+            chunk = page.chunk(number)
+            for section in chunk.sections:
+                if clue in ((title := chunk.title(section)) + section.anchor).lower() or not title.isascii():
+                    for name in section_names(section, title).intersection(self._names):
+                        found.setdefault(name, Passage(number, chunk, section.start - chunk.start))
+            if self._names[0] in found:
+                break
+        return next((found[name] for name in self._names if name in found), None)
 
     def _likeliest(self, page: StoredPage) -> list[tuple[int, int]]:
         """The chunks that may hold some of the words, each after the weight of those, heaviest first."""

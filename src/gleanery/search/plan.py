@@ -16,8 +16,8 @@ class Clause(NamedTuple):
     """With the pattern's rarity in the whole collection, so that every shard scores alike."""
 
 
-class Condition(Struct, frozen=True):
-    """A condition is what one text asks of a page."""
+class TextQuery(Struct, frozen=True):
+    """A text query is what one text asks of a page."""
 
     any_of: list[Clause] | None
     """None if the text names no words, and so asks for none."""
@@ -36,11 +36,11 @@ class FacetFilter(Struct, frozen=True):
     ranges: list[tuple[float, float]]
 
 
-class Selection(Struct, frozen=True):
-    """A selection says which pages match. Pages go by their URL keys."""
+class MatchSet(Struct, frozen=True):
+    """A match set is a selection: it says which pages match. Pages go by their URL keys."""
 
-    condition: Condition
-    within: list[Condition] = []
+    condition: TextQuery
+    within: list[TextQuery] = []
     filters: list[FacetFilter] = []
     days: tuple[int, int] | None = None
     also: list[int] = []
@@ -56,8 +56,8 @@ class Sort(Struct, frozen=True):
     is_facet: bool = False
 
 
-class Mark(NamedTuple):
-    """A mark is a word to show, in lower case."""
+class MarkedWord(NamedTuple):
+    """A marked word is one to show, in lower case."""
 
     word: str
     weight: float
@@ -70,7 +70,7 @@ class Marks(Struct, frozen=True):
 
     typed: str = ""
     """The words as they were typed, with their punctuation."""
-    words: list[Mark] = []
+    words: list[MarkedWord] = []
     """The heaviest first."""
     names: list[str] = []
 
@@ -78,7 +78,7 @@ class Marks(Struct, frozen=True):
 class QueryPlan(Struct, frozen=True):
     """The plan of one search."""
 
-    selection: Selection
+    selection: MatchSet
     prose: str = ""
     """What to embed."""
     word_count: int = 0

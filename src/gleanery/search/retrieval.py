@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from gleanery.index.arrays import Floats, Integers
 from gleanery.queries import Query
 from gleanery.search.matching import Matches, match
-from gleanery.search.plan import Condition, QueryPlan, Selection
+from gleanery.search.plan import MatchSet, QueryPlan, TextQuery
 from gleanery.search.rescoring import Rescorer
 from gleanery.search.shard import Collection
 from gleanery.search.tuning import TUNING
@@ -31,7 +31,7 @@ class Retrieved(Struct, frozen=True):
 
     total: int = 0
     ranked: list[Ranked] = []
-    selection: Selection = Selection(Condition(None))
+    selection: MatchSet = MatchSet(TextQuery(None))
 
 
 def retrieve(

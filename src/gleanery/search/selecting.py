@@ -15,14 +15,14 @@ from gleanery import urls
 from gleanery.index.arrays import Integers, Mask
 from gleanery.index.reader import IndexReader, holding
 from gleanery.index.schema import SCHEMA, SEPARATOR, Pattern
-from gleanery.search.plan import Condition, Selection
+from gleanery.search.plan import MatchSet, TextQuery
 
 _LONGEST_SITE = 300
 _REMEMBERED_TESTS = 20_000
 _BITS_A_NUMBER = 32
 
 
-class _Site(Struct, frozen=True):
+class _OnSite(Struct, frozen=True):
     """A site is a host with its subdomains, on any port unless one is given, and perhaps the start of a path."""
 
     typed: str
@@ -39,12 +39,12 @@ class _Values(Struct, frozen=True):
     ranges: tuple[tuple[float, float], ...]
 
 
-_Test = Pattern | _Site | _Days | _Values | int
+_Test = Pattern | _OnSite | _Days | _Values | int
 """Something that a page passes or fails. A number is a URL's key."""
 
 
-class _Rule(NamedTuple):
-    """A rule wants the pages that pass any of some tests, or those that pass none."""
+class _Demand(NamedTuple):
+    """A demand wants the pages that pass any of some tests, or those that pass none."""
 
     wanted: bool
     tests: Sequence[_Test]
@@ -57,7 +57,7 @@ class Selector:
         self._reader = reader
         self._passing = lru_cache(_REMEMBERED_TESTS)(partial(_passing, reader))
 
-    def query(self, selection: Selection, ranking: list[Query]) -> Query:
+    def query(self, selection: MatchSet, ranking: list[Query]) -> Query:
         """The query that scores a selection by its words, and by some others that must match nothing more."""
         if selection.condition.any_of is None:
             scoring = Query.all_query()
@@ -66,14 +66,14 @@ class Selector:
             scoring = any_of([*words, *ranking, *([among(selection.also)] if selection.also else [])])
         parts = [
             (Occur.Must if wanted else Occur.MustNot, _unscored([_query(self._reader, test) for test in tests]))
-            for wanted, tests in _rules(selection)
+            for wanted, tests in _demands(selection)
         ]
         return Query.boolean_query([(Occur.Must, scoring), *parts]) if parts else scoring
 
-    def pages(self, selection: Selection) -> Mask:
+    def pages(self, selection: MatchSet) -> Mask:
         words = selection.condition.any_of
         pages = self._reader.own if words is None else self._any([*(each.pattern for each in words), *selection.also])
-        for wanted, tests in _rules(selection):
+        for wanted, tests in _demands(selection):
             pages = pages & (self._any(tests) == wanted)
         return pages
 
@@ -96,35 +96,35 @@ def among(keys: list[int]) -> Query:
     return _unscored([Query.term_query(SCHEMA, "key", key) for key in keys])
 
 
-def _rules(selection: Selection) -> Iterator[_Rule]:
+def _demands(selection: MatchSet) -> Iterator[_Demand]:
     """All that is asked of a match besides its words."""
     yield from _operators(selection.condition)
     for earlier in selection.within:
         yield from _operators(earlier)
         if earlier.any_of is not None:
-            yield _Rule(True, [clause.pattern for clause in earlier.any_of])
+            yield _Demand(True, [clause.pattern for clause in earlier.any_of])
     for chosen in selection.filters:
-        yield _Rule(not chosen.negated, [_Values(chosen.name, tuple(chosen.values), tuple(chosen.ranges))])
+        yield _Demand(not chosen.negated, [_Values(chosen.name, tuple(chosen.values), tuple(chosen.ranges))])
     if selection.days:
-        yield _Rule(True, [_Days(*selection.days)])
+        yield _Demand(True, [_Days(*selection.days)])
     if selection.without:
-        yield _Rule(False, selection.without)
+        yield _Demand(False, selection.without)
 
 
-def _operators(condition: Condition) -> Iterator[_Rule]:
+def _operators(condition: TextQuery) -> Iterator[_Demand]:
     for phrase in condition.all_of:
-        yield _Rule(True, [phrase])
+        yield _Demand(True, [phrase])
     if condition.sites:
-        yield _Rule(True, list(map(_Site, condition.sites)))
+        yield _Demand(True, list(map(_OnSite, condition.sites)))
     if condition.none_of or condition.excluded_sites:
-        yield _Rule(False, [*condition.none_of, *map(_Site, condition.excluded_sites)])
+        yield _Demand(False, [*condition.none_of, *map(_OnSite, condition.excluded_sites)])
 
 
 def _query(reader: IndexReader, test: _Test) -> Query:
     match test:
         case Pattern():
             return holding(test)
-        case _Site(typed):
+        case _OnSite(typed):
             return _on_site(typed)
         case _Days(first, last):
             return Query.range_query(SCHEMA, "day", FieldType.Integer, first, last)

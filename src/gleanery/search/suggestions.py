@@ -6,7 +6,7 @@ from gleanery.search.lookup import look_up
 from gleanery.search.shard import Collection
 from gleanery.search.spelling import spelt
 from gleanery.search.syntax import ParsedQuery, parse
-from gleanery.words import STOP_WORDS, fold, identifiers, is_unspaced
+from gleanery.words import STOP_WORDS, fold, identifiers, is_unspaced, lower
 
 _SUGGESTIONS = 8
 _TITLES = 4
@@ -52,4 +52,7 @@ def endings(collection: Collection, parsed: ParsedQuery, text: str, limit: int) 
         pairs = collection.frequencies([Pattern("words", (*units(earlier[-1].folded), word)) for word in words])
         following = {word: pages for word, pages in zip(words, pairs, strict=True) if pages}
         words = sorted(following, key=following.__getitem__, reverse=True) or words
-    return start, [spelt(collection, word) for word in words[:limit]]
+    if last.lowered == last.folded:
+        return start, [spelt(collection, word) for word in words[:limit]]
+    spellings = [spelt(collection, word) for word in words]
+    return start, ([each for each in spellings if lower(each).startswith(last.lowered)] or spellings)[:limit]
