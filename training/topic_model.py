@@ -21,7 +21,7 @@ from training.lessons import Lesson, Teacher
 
 TOPICS = Path(__file__).with_name("topics")
 ROWS_PER_LESSON = 150
-MISS_COST = 2.5
+MISS_COST = 3.5
 """Editors file a page under few of the subjects that it covers, so a miss costs more than a false alarm."""
 NO_EVIDENCE = {
     *("length", "readable", "worded", "first part is a phrase", "weight of links in", "weight of links out", "seed"),

@@ -5,6 +5,7 @@ from operator import ge
 from pkgutil import resolve_name
 from typing import NamedTuple
 
+from gleanery import urls
 from gleanery.errors import UsageError
 from gleanery.strategies.strategy import Strategy, Visit
 from gleanery.topic.definition import Mark, Topic
@@ -55,7 +56,8 @@ class Focus:
         if not self._limits:
             return Judgment(1.0, True)
         by_topic = relevance.tolist()
-        return Judgment(max(by_topic), any(map(ge, by_topic, self._limits)))
+        on_topic = any(map(ge, by_topic, self._limits)) or urls.host(visit.page.url) in self._judge.devoted_hosts
+        return Judgment(max(by_topic), on_topic)
 
 
 def find_strategy(name: str) -> type[Strategy]:

@@ -23,7 +23,7 @@ _MEANS = (
     "fewness",
 )
 """What is averaged over the links to a URL. Their number is summed first."""
-_COUNTS = ("parents", "parents on topic", "parents off topic", "cash")
+_COUNTS = ("parents", "parents on topic", "parents off topic", "cash", "all payoff", "all payoff nearby")
 _SUMS = 1 + len(_MEANS)
 
 
@@ -85,6 +85,6 @@ class InlinkEvidence:
     def measure(self, rows: Rows) -> dict[str, Floats]:
         """How many parents there are, on topic and off, and how much they pass on; then the mean of each sum."""
         sums = self._sums[rows].T
-        parents, on_topic, cash = sums[:3]
-        counts = np.log1p([parents, on_topic, parents - on_topic, 10 * cash])
+        parents, on_topic, cash, payoff, payoff_nearby = sums[:5]
+        counts = np.log1p([parents, on_topic, parents - on_topic, 10 * cash, payoff, payoff_nearby])
         return dict(zip(_COUNTS + _MEANS, [*counts, *(sums[1:] / (parents + 0.01))], strict=True))

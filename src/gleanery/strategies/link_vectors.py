@@ -3,15 +3,19 @@
 import numpy as np
 
 from gleanery.embedding import default_embedding
-from gleanery.embedding.static import DIMENSIONS
+from gleanery.embedding.static import DIMENSIONS, unit
 from gleanery.strategies.slots import Rows
+from gleanery.topic.evidence import whitening
 from gleanery.topic.features import Floats
 from gleanery.topic.model import Model
 from gleanery.topic.profile import Profile
 
 LIKENESS = "likeness"
 """The measure that best sums a text up: how like it is to those of the URLs that proved to be on topic."""
-_DIRECTIONS = (LIKENESS, "contrast", "topic", "whitened topic", "regression", "seeds", "commonness")
+_DIRECTIONS = (
+    *(LIKENESS, "contrast", "topic", "whitened topic", "regression", "seeds", "commonness"),
+    *("whitened likeness", "whitened peers"),
+)
 _USUAL_SAMPLE = 500
 _EXEMPLARS = 48
 _BATCH = 500
@@ -56,15 +60,19 @@ class VectorProbe:
         contrast = relevance - relevance.sum() / max(len(relevance), 1)
         # The description counts as one more page on topic, so that it leads until there are real ones.
         description = profile.vector
+        likeness = description + relevance @ tried - relevance.sum() * centre
+        whiten = whitening(usual - centre)
         directions = np.stack(
             [
-                description + relevance @ tried - relevance.sum() * centre,
+                likeness,
                 description + contrast @ tried,
                 description,
                 model.direction,
                 model.peers.slope,
                 description / 2 + model.seeds.sum(axis=0),
                 centre,
+                whiten @ likeness,
+                whiten @ (unit(model.peers.centroid) + description / 2),
             ]
         )
         # In units of their spread over all URLs, the measures mean the same on every site.

@@ -217,12 +217,13 @@ class _Assessor:
     def _judge_site(self, host: str, clues: Clues, pages: Numbers) -> None:
         site_urls = [self._corpus.urls[page] for page in pages.tolist()]
         vectors = self._corpus.stack(pages).vectors
-        centre = devoted_sites.centre_if_devoted(self._profile, site_urls, vectors, clues, self.relevance[pages])
-        if centre is not None:
-            self._fit.devoted[host] = centre
+        if devoted_sites.is_devoted(self._profile, site_urls, vectors, clues, self.relevance[pages]):
+            self._fit.devoted[host] = devoted_sites.site_centre(vectors)
 
     def _lifted(self, relevance: Floats) -> Floats:
-        return devoted_sites.lifted(relevance, self._profile.topic.relevance_limit)
+        """At least the limit, and in the order that they had."""
+        limit = self._profile.topic.relevance_limit
+        return limit + (1 - limit) * relevance
 
     def _revise(self, pages: Numbers, relevance: Floats, if_gained: str, if_lost: str = "") -> None:
         limit = np.float32(self._profile.topic.relevance_limit)

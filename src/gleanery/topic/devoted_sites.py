@@ -18,17 +18,19 @@ from gleanery.topic.network import Inputs, Measures
 from gleanery.topic.profile import Profile
 
 NETWORK = "site"
-MIN_PAGES = 8
+MIN_PAGES = 15
 _LEAST_LIKENESS = 0.3
 _FRONT_PAGE = re.compile(r"/((index|default)\.\w+)?$")
 
 
-def centre_if_devoted(
-    profile: Profile, site_urls: Sequence[str], vectors: Vectors, clues: Clues, beliefs: Floats
-) -> Vectors | None:
-    """Given some pages of one site. Its centre is scaled so that its product with a typical page's vector is 1."""
-    if network(NETWORK).log_odds(site_inputs(profile, vectors, clues.measures, beliefs, home_page(site_urls))) < 0:
-        return None
+def is_devoted(profile: Profile, site_urls: Sequence[str], vectors: Vectors, clues: Clues, beliefs: Floats) -> bool:
+    """Judge a site by some of its pages."""
+    inputs = site_inputs(profile, vectors, clues.measures, beliefs, home_page(site_urls))
+    return bool(network(NETWORK).log_odds(inputs)[0] > 0)
+
+
+def site_centre(vectors: Vectors) -> Vectors:
+    """It is scaled so that its product with a typical page's vector is 1."""
     centre = unit(vectors.sum(axis=0))
     return centre / max(float(np.median(vectors @ centre)), 1e-6)
 
@@ -47,11 +49,6 @@ def site_inputs(profile: Profile, vectors: Vectors, measures: Measures, beliefs:
         "title of home page": 0 if home is None else float(measures["title of all words"][home]),
         "lead of home page": 0 if home is None else float(measures["lead of first part"][home]),
     }
-
-
-def lifted(relevance: Floats, limit: float) -> Floats:
-    """At least the limit, and in the order that they had."""
-    return limit + (1 - limit) * relevance
 
 
 def belong(vectors: Vectors, centre: Vectors) -> Flags:

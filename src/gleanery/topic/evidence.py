@@ -58,7 +58,7 @@ class Sample:
         centre = pages.vectors.sum(axis=0) / (len(pages) + _IMAGINED_PAGES)
         self.background = Background(len(pages), centre, _tally(pages.slots, pages.counts > 0))
         self.pages = self.background.contrast(pages, inside=True)
-        self.whitening = _whitening(self.pages.vectors)
+        self.whitening = whitening(self.pages.vectors)
         self.leverage: Floats = np.vecdot(self.pages.vectors @ self.whitening, self.pages.vectors)
 
 
@@ -131,7 +131,7 @@ def _cosine_with_others(vectors: Vectors, total: Vectors, own: Floats) -> Floats
     return cosines
 
 
-def _whitening(centred: Vectors) -> Floats:
+def whitening(centred: Vectors) -> Floats:
     """The inverse of the vectors' scatter, with a ridge. It plays down the directions in which they all vary."""
     ridge = _IMAGINED_PAGES + _RIDGE_PER_PAGE * len(centred)
     if len(centred) >= DIMENSIONS * 2 / 3:

@@ -27,7 +27,7 @@ _EMBEDDED_CHARACTERS = 2000
 _TITLE_CHARACTERS = 300
 _LEAD_WORDS = 30
 _WORDS_KEPT = 128
-_STEM_LETTERS = 7
+STEM_LETTERS = 7
 _READABLE_SHARE = 0.6
 _STRAY_GROWTH = 1.2
 """A text that grows less than this in UTF-8 has at most a tenth of its characters in Chinese."""
@@ -90,7 +90,7 @@ def word_slots(text: str, *, with_chinese: bool = True) -> list[int]:
 
 def stem(folded: str) -> int:
     """The hash of a word's stem. Cutting words short is a stemmer for any language."""
-    return glossary.key(singular(folded)[:_STEM_LETTERS])
+    return glossary.key(singular(folded)[:STEM_LETTERS])
 
 
 def _pieces(text: str, with_chinese: bool) -> list[bytes]:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gleanery import urls
-from gleanery.embedding import Vectors
 from gleanery.records import Page
 from gleanery.topic import devoted_sites
 from gleanery.topic.definition import IMPORTS, Mark, Topic, rulings
@@ -66,9 +65,10 @@ class Judge:
         self.fitted_keys: list[int] = []
         self.fitted_relevance = np.zeros((len(topics), 0), np.float32)
         """That of the pages of the last fitting, with a row for each topic."""
+        self.devoted_hosts: set[str] = set()
+        """Those that seem to be wholly on a topic. Their pages' relevance is not raised, so it can still steer."""
         self._rulings = [rulings(topic, marks) for topic in topics]
         self._kept = [urls.Prefixes(prefix for prefix in topic.keep if prefix != IMPORTS) for topic in topics]
-        self._devoted: list[dict[str, Vectors]] = [{} for _ in topics]
         self._guides: deque[_Seen] = deque(maxlen=_GUIDING_PAGES)
         self._recent: deque[_Seen] = deque(maxlen=_RECENT_PAGES)
         self._count = self._next_fitting = 0
@@ -105,24 +105,23 @@ class Judge:
         for number, page in enumerate(seen):
             sites[page.host].append(number)
         one_site = max(map(len, sites.values())) >= max(MIN_SITE_PAGES, len(seen) / 2)
-        self.models, relevance = [], []
+        self.models, self.devoted_hosts, relevance = [], set(), []
         for topic, profile in enumerate(self.profiles):
             clues = self._clues(topic, seen, pages)
             model, beliefs = fit(profile, sample, clues, one_site)
-            self._devoted[topic] = {}
             for host, site in sites.items():
                 if len(site) >= devoted_sites.MIN_PAGES:
                     evidence = pages.vectors[site], clues.of(np.array(site)), beliefs[site]
-                    centre = devoted_sites.centre_if_devoted(profile, [seen[page].url for page in site], *evidence)
-                    self._devoted[topic] |= {} if centre is None else {host: centre}
+                    if devoted_sites.is_devoted(profile, [seen[page].url for page in site], *evidence):
+                        self.devoted_hosts.add(host)
             self.models.append(model)
-            relevance.append(self._overrule(topic, seen, pages, beliefs))
+            relevance.append(_overruled(topic, seen, beliefs))
         self.fitted_keys, self.fitted_relevance = [page.key for page in seen], np.array(relevance)
         self._next_fitting = self._count + min(int(self._count * _GROWTH), _LONGEST_WAIT)
 
     def _judge(self, topic: int, seen: list[_Seen], pages: FeatureMatrix) -> Floats:
         beliefs = self.models[topic].judge(self.profiles[topic], pages, self._clues(topic, seen, pages))
-        return self._overrule(topic, seen, pages, beliefs)
+        return _overruled(topic, seen, beliefs)
 
     def _clues(self, topic: int, seen: list[_Seen], pages: FeatureMatrix) -> Clues:
         profile = self.profiles[topic]
@@ -130,11 +129,7 @@ class Judge:
         measures = profile.measure(pages, profile.match(pages), term_use)
         return first_clues(measures, np.array([page.is_seed for page in seen]), is_example > 0)
 
-    def _overrule(self, topic: int, seen: list[_Seen], pages: FeatureMatrix, beliefs: Floats) -> Floats:
-        for number, page in enumerate(seen):
-            centre = self._devoted[topic].get(page.host)
-            if (ruling := page.facts[topic].ruling) >= 0:
-                beliefs[number] = ruling
-            elif centre is not None and devoted_sites.belong(pages.vectors[number], centre):
-                beliefs[number] = devoted_sites.lifted(beliefs[number], self.topics[topic].relevance_limit)
-        return beliefs
+
+def _overruled(topic: int, seen: list[_Seen], beliefs: Floats) -> Floats:
+    ruled = np.array([page.facts[topic].ruling for page in seen], np.float32)
+    return np.where(ruled >= 0, ruled, beliefs)

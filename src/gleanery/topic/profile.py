@@ -7,6 +7,7 @@ is not met by insurance alone. A word is met by itself, or more weakly by words 
 import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,17 @@ from gleanery.embedding import default_embedding
 from gleanery.embedding.static import DIMENSIONS, unit
 from gleanery.records import Page
 from gleanery.topic.definition import Topic
-from gleanery.topic.features import UNKNOWN, VOCABULARY, FeatureMatrix, Floats, Numbers, lower_words, stem, word_slots
+from gleanery.topic.features import (
+    STEM_LETTERS,
+    UNKNOWN,
+    VOCABULARY,
+    FeatureMatrix,
+    Floats,
+    Numbers,
+    lower_words,
+    stem,
+    word_slots,
+)
 from gleanery.topic.lexicon import TermMatcher, is_content, units
 from gleanery.topic.network import Measures
 from gleanery.topic.options import Term
@@ -73,6 +84,9 @@ class Profile:
             row[list(map(self.words.index, part.words))] = True
         self._part_weights = np.array([[part.weight] for part in self.parts], np.float32)
         self._stems = np.array([stem(words.fold(word)) for word in self.words], np.uint32)
+        # "Skincare" meets both words of "skin care".
+        pairs = (pair for part in self.parts for pair in pairwise(part.words) if len(pair[0]) < STEM_LETTERS - 1)
+        self._joined = [(list(map(self.words.index, pair)), stem(words.fold("".join(pair)))) for pair in pairs]
         zipfs = np.array(list(map(embedding.glossary.zipf, self.words)), np.float32).clip(_RAREST_ZIPF, _COMMONEST_ZIPF)
         self._rarity: Floats = (_COMMONEST_ZIPF + 0.5 - zipfs) ** 2
         vectors = np.array(list(map(embedding.sum_words, self.words)), np.float32).reshape(-1, DIMENSIONS)
@@ -147,6 +161,8 @@ class Profile:
         readable, counts = pages.readable[some], pages.counts[some]
         cosines = self._cosines_with(pages.entries[some] * readable[:, None]) * np.float32(1 / 255)
         cosines[pages.stems[some] == self._stems[:, None, None]] = 1
+        for rows, joined in self._joined:
+            cosines[rows] = np.maximum(cosines[rows], pages.stems[some] == joined)
         kinship = np.maximum(cosines - _UNRELATED, 0) / (1 - _UNRELATED)
         # A long page mentions more of everything.
         uses = counts * np.sqrt(_USUAL_LENGTH / np.maximum(pages.lengths[some, None], _SHORT_LENGTH))
