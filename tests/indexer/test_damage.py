@@ -8,9 +8,12 @@ import pytest
 
 from gleanery import Project
 from gleanery.errors import FormatError
+from gleanery.indexer.loss_guard import LossError
+from gleanery.parse.backlog import catch_up
 from gleanery.parse.compaction import compact
 from gleanery.parse.history import UrlHistories
 from gleanery.project.indexer import Indexer
+from gleanery.runners.runner import run
 from gleanery.store.folder import size
 from tests.indexer.archives import SITE, crawled, flip, pages
 from tests.loopback import Reply, html, prose
@@ -43,6 +46,16 @@ def test_a_snapshot_with_any_file_damaged_is_made_again_when_it_is_opened(projec
         flip(copy / path.relative_to(root))
         assert texts(Project(copy)) == good
         assert Project(copy).why(f"{SITE}/p1").searchable
+
+
+@pytest.mark.parametrize("lost", ["CURRENT", "*/report"])
+def test_a_half_restored_backup_builds_with_its_guard_on(project, lost):
+    [path] = project.folder.snapshots.glob(lost)
+    path.rename(project.folder.root / "elsewhere")
+    crawled(project, dict.fromkeys(pages(15), Reply(status=410)))
+    with pytest.raises(LossError):
+        project.build()
+    assert len(paths(project)) == 20
 
 
 def test_a_repair_does_not_publish_what_was_being_held_back(project):
@@ -117,9 +130,15 @@ def test_revisits_leave_memory_flat_and_a_full_disk_compacts_them(project):
 
 
 def test_a_first_topic_does_not_parse_the_archive_again(project):
+    def facts():
+        cache = cache_of(project)
+        run(catch_up(cache, cache.unread()))
+        return [item.summary.facts for source in cache.ready() for item in cache.summaries(source)]
+
     [parts] = project.folder.derived.rglob("*.parts")
-    made = parts.stat().st_ino
-    crawled(project, {"/owls": html("Owls", text="Owls are birds of prey. These birds nest in trees.")})
+    made, plain = parts.stat().st_ino, facts()
     configure(project, topics=[{"description": "birds"}])
-    project.build()
-    assert ("/owls" in paths(project), parts.stat().st_ino) == (True, made)
+    analysed = facts()
+    assert parts.stat().st_ino == made
+    shutil.rmtree(project.folder.derived)
+    assert plain != analysed == facts()

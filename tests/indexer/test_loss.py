@@ -5,8 +5,9 @@ from gleanery.errors import GleaneryError
 from gleanery.indexer.loss_guard import LossError
 from gleanery.project.indexer import Indexer
 from gleanery.store.snapshots import HeldError
-from tests.indexer.archives import SITE, crawled, pages
+from tests.indexer.archives import SITE, crawled, flip, pages
 from tests.loopback import Reply, html
+from tests.projects import configure, paths
 
 NOINDEX = '<meta name="robots" content="noindex">'
 
@@ -23,6 +24,47 @@ def test_a_loss_in_slices_is_stopped_and_a_whole_snapshot_is_kept(new_project):
         project.build()
     assert whole in project.history()
     assert project.build(force=True).shortfall == ()
+
+
+def test_pages_that_lose_their_text_are_lost_until_it_is_back(new_project):
+    project = new_project(SITE)
+    crawled(project, pages(20))
+    project.build()
+    shells = {target: f"<title>{target}</title><div id=app></div>" for target in pages(12)}
+    crawled(project, dict(list(shells.items())[:6]))
+    assert project.build().shortfall
+    crawled(project, shells)
+    with pytest.raises(LossError, match="6 now empty"):
+        project.build()
+    crawled(project, pages(20))
+    assert project.build().shortfall == ()
+
+
+def test_a_damaged_snapshot_does_not_switch_the_guard_off_and_removals_get_past_it(new_project):
+    project = new_project(SITE)
+    crawled(project, pages(20))
+    project.build()
+    crawled(project, pages(15, head=NOINDEX))
+    flip(project.snapshot().folder / "report/verdicts.sqlite")
+    with pytest.raises(LossError):
+        project.build()
+    assert len(paths(project)) == 20
+    project.erase(f"{SITE}/p0")
+    assert paths(project) == set(pages(20)) - {"/p0"}
+
+
+def test_a_rollback_brings_back_no_removed_page(new_project):
+    project = new_project(SITE)
+    crawled(project, pages(3))
+    project.build()
+    crawled(project, pages(5))
+    configure(project, build={"remove": [f"{SITE}/p0"]})
+    newest = project.build()
+    assert (project.roll_back().id < newest.id, paths(project)) == (True, {"/p1", "/p2"})
+    project.erase(f"{SITE}/p1")
+    assert (project.searcher.snapshots.is_held, paths(project), len(project.history())) == (True, {"/p2"}, 1)
+    with pytest.raises(GleaneryError, match="Nothing is held"):
+        project.erase(f"{SITE}/typo")
 
 
 def test_a_site_that_turns_over_and_chosen_deletions_are_no_loss(new_project):

@@ -26,6 +26,7 @@ def test_a_removal_takes_the_copies_even_after_the_page_has_gone(new_project, re
     assert built(project) == {"/"}
     for fate in (html("Withdrawn"), Reply(status=410)):
         crawled(project, {removed: fate})
+        configure(project, archive={"budget_mib": 0.001})
         assert built(project) == {"/"}
 
 
@@ -89,7 +90,7 @@ def test_erased_text_is_in_no_file(new_project):
     assert {item.summary.facts.title for source in cache.ready() for item in cache.summaries(source)} == {
         f"Page {number}" for number in range(3)
     }
-    crawled(project, {"/story": story})
+    crawled(project, {"/story": story, "/reposted": story})
     assert built(project) == set(pages(3))
     assert not editions(cache, [urls.key(f"{SITE}/story")])
 

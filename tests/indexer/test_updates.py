@@ -92,6 +92,24 @@ def test_small_files_are_joined_without_a_full_build(project, workloads, monkeyp
     assert [page.text for page in project.pages() if page.title == "Pushed"] == [prose(3), prose(1), prose(2)]
 
 
+def test_new_pages_are_judged_by_the_last_fit_of_the_topic(project, workloads):
+    birds = "Owls are birds of prey. These birds hunt at night, nest in trees and have soft feathers."
+    crawled(project, {"/owls": html("Owls", text=birds)})
+    configure(project, topics=[{"description": "birds"}])
+    project.build()
+    before = paths(project)
+    texts = {
+        "Gulls": "Gulls are sea birds. These birds nest on cliffs, lay three eggs and have grey feathers.",
+        "Taxes": "Income tax is paid on wages. Taxpayers file a tax return with the revenue office.",
+    }
+    crawled(project, {f"/{title}": html(title, text=text) for title, text in texts.items()}, site=OTHER)
+    project.build()
+    assert (workloads[-1], paths(project)) == (2, before | {"/Gulls"})
+    crawled(project, {f"/{title}": ("deleted",) for title in texts}, site=OTHER)
+    project.build()
+    assert (workloads[-1], paths(project)) == (0, before)
+
+
 def test_an_outage_marks_its_whole_host_as_stale(project, workloads):
     crawled(project, {"/": ("host down", "timed out")})
     project.build()

@@ -3,6 +3,7 @@ import sqlite3
 
 import pytest
 
+from gleanery.project.tokens import own_token
 from gleanery.store import database
 from gleanery.store.folder import create_file, link, name_after
 
@@ -16,6 +17,11 @@ def test_nothing_needs_hard_links(tmp_path, monkeypatch):
         create_file(tmp_path / "token", content)
     link(tmp_path / "token", tmp_path / "copy")
     assert (tmp_path / "copy").read_bytes() == b"first"
+
+
+def test_a_damaged_token_is_replaced(tmp_path, caplog):
+    (tmp_path / "token").write_bytes(b"ab\xe3d")
+    assert (own_token(tmp_path / "token").isascii(), "damaged" in caplog.text) == (True, True)
 
 
 def test_a_database_in_a_read_only_folder_is_read_and_leaves_no_file(tmp_path, monkeypatch):

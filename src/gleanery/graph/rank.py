@@ -20,16 +20,6 @@ _OLDEST_WEIGHT = 0.2
 _UNDATED_WEIGHT = 0.6
 
 
-def page_rank(
-    count: int, sources: Numbers, targets: Numbers, weights: Scores | None = None, passed: Scores | None = None
-) -> Scores:
-    """Each page's rank, for a graph that one process holds. The ranks sum to 1."""
-    # Numpy would widen the indexes on every round.
-    tails, heads = sources.astype(np.intp), targets.astype(np.intp)
-    shares = shares_by_weight(count, sources, weights, passed)
-    return settle(count, lambda rank: inflow(rank, tails, heads, shares, count))
-
-
 def link_rank_shares(urls: Sequence[str], sources: Numbers, targets: Numbers, ages: Scores, spam: Scores) -> Scores:
     """LinkRank's part of its source's rank for each link: less within a host, and less from old or spammy pages.
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from xxhash import xxh3_64_hexdigest
+
 from gleanery.facets.options import FacetOptions
 from gleanery.frontier.scope import Scope
 from gleanery.index.options import IndexOptions
@@ -23,6 +25,11 @@ class BuildConfig:
     index: IndexOptions
     search: SearchOptions
     """Stored in the snapshot, so that a replica answers as its origin does."""
+
+    @property
+    def erasures(self) -> str:
+        """A digest of the erased URLs, if there are any."""
+        return xxh3_64_hexdigest(repr(sorted(self.options.erase)).encode()) if self.options.erase else ""
 
     @property
     def topic_names(self) -> tuple[str, ...]:

@@ -40,10 +40,12 @@ class Decisions:
 def decide(work: Workload, previous: Manifest | None, config: BuildConfig, tasks: Tasks, *, force: bool) -> Decisions:
     corpus, baseline = work.corpus, work.baseline
     links = find_links(corpus, tasks)
-    selection = select(corpus, links, config, tasks, work.settled)
+    selection = select(corpus, links, config, tasks, work.settled, baseline.topic_fit if baseline else None)
 
     shortfall = check_loss(previous, work.served, corpus, selection, config) if previous and not force else ()
-    is_empty = not selection.searchable and (previous is None or previous.pages == len(work.served))
+    is_empty = not (selection.searchable or (work.replaces and config.options.remove)) and (
+        previous is None or previous.pages == len(work.served)
+    )
     if is_empty and not (previous and (force or are_withdrawn(work.served, corpus, selection, config))):
         raise NothingToIndexError(_why_empty(corpus, selection))
 

@@ -16,6 +16,7 @@ from gleanery.store.snapshots import Manifest
 MIN_PAGES = 10
 REMEMBERED_SECONDS = 30 * 86400
 """As long as the longest wait between visits, over which one bad deploy can show itself."""
+_SHORTEST_TEXT, _EMPTY_SHARE = 200, 0.1
 
 Shortfall = tuple[tuple[float, int], ...]
 
@@ -95,8 +96,15 @@ def _losses(
             lost[rejection.reason] += 1
         elif has_changed and not rejection and home in homes:
             lost["now one and the same page"] += 1
-        homes.add(home)
+        elif not rejection and corpus.is_crawled(page) and _is_emptied(verdict.length, corpus.facts[home].length):
+            lost["now empty"] += 1
+        if not _is_emptied(corpus.facts[home].length, verdict.length):  # one that has its text back is a gain
+            homes.add(home)
     return lost, homes
+
+
+def _is_emptied(length: int, later_length: int) -> bool:
+    return length >= _SHORTEST_TEXT and later_length < _EMPTY_SHARE * length
 
 
 def _made_up(losses: list[tuple[float, int]], gained: int) -> Shortfall:

@@ -15,6 +15,9 @@ class BuildOptions(Struct, frozen=True, forbid_unknown_fields=True):
     erase: Annotated[
         tuple[str, ...], Meta(description="URLs that are not fetched, and whose text is cut from all stored files.")
     ] = ()
+    erased_texts: Annotated[
+        dict[str, str], Meta(description="Written by `erase`: a digest of each erased text, to know it at a new URL.")
+    ] = {}
     spam: Annotated[tuple[str, ...], Meta(description="URLs that are spam, whatever the rules say.")] = ()
     not_spam: Annotated[tuple[str, ...], Meta(description="URLs that are honest, whatever the rules say.")] = ()
     task_mib: Annotated[

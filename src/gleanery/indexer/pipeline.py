@@ -8,18 +8,18 @@ from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
-from xxhash import xxh3_64_hexdigest
 
-from gleanery.errors import FormatError
+from gleanery.errors import FormatError, NothingToIndexError
 from gleanery.fetch.options import MIB
 from gleanery.indexer.baseline import Baseline, build_version
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.decisions import Decisions, decide
+from gleanery.indexer.loss_guard import LossError
 from gleanery.indexer.parsing import with_parsed_archive
 from gleanery.indexer.removals import keys_of
-from gleanery.indexer.report import update_report, write_report
+from gleanery.indexer.report import Report, update_report, write_report
 from gleanery.indexer.repository import write_repository
-from gleanery.indexer.restoration import restoring_workload
+from gleanery.indexer.restoration import holds_withdrawn_pages, restoring_workload
 from gleanery.indexer.segments import write_index
 from gleanery.indexer.tasks import Tasks
 from gleanery.indexer.verdicts import lessons, sample, verdicts
@@ -29,8 +29,18 @@ from gleanery.parse.compaction import drop_superseded, erase, join_small_files
 from gleanery.runners.runner import Runner
 from gleanery.store.archive import Source
 from gleanery.store.changes import ChangeLog
-from gleanery.store.folder import Folder
-from gleanery.store.snapshots import CATALOG, REPOSITORY, SEARCH_OPTIONS, Manifest, Snapshots, read_manifest, verify
+from gleanery.store.folder import Folder, name_beside
+from gleanery.store.snapshots import (
+    CATALOG,
+    REPOSITORY,
+    SEARCH_OPTIONS,
+    HeldError,
+    Manifest,
+    Snapshots,
+    UnusableSnapshotError,
+    read_manifest,
+    verify,
+)
 
 log = logging.getLogger(__name__)
 
@@ -54,21 +64,33 @@ class Pipeline:
             erase(self.cache, keys_of(self.config.options.erase))
             if not ends_rollback:
                 self._snapshots.refuse_if_held()
-            return self._publish(*self._plan(), force=force, despite_hold=ends_rollback)
+            return self._publish(*self._plan(force), force=force, despite_hold=ends_rollback)
 
-        manifest = with_parsed_archive(self.cache, self.runner, attempt)
+        try:
+            manifest = with_parsed_archive(self.cache, self.runner, attempt)
+        except (HeldError, LossError):
+            # Whatever else is held back, a page that the operator takes down comes down.
+            if (current := self._snapshots.current()) and holds_withdrawn_pages(current, self.config):
+                self.restore(current, exactly=True)
+            raise
         if ends_rollback:
             self._snapshots.release()
         return manifest
 
-    def restore(self, unusable: Path) -> Manifest:
-        """Put a snapshot with the same pages in the place of one that is damaged or in an older format."""
+    def restore(self, original: Path, *, exactly: bool = False) -> Manifest:
+        """Make a snapshot again in its own place among the others, and serve it."""
 
         def attempt() -> Manifest:
             erase(self.cache, keys_of(self.config.options.erase))
-            return self._publish(restoring_workload(self.cache, unusable, self.config), None, despite_hold=True)
+            work = restoring_workload(self.cache, original, self.config, exactly=exactly)
+            return self._publish(work, None, despite_hold=True)
 
-        return with_parsed_archive(self.cache, self.runner, attempt)
+        before = self._snapshots.manifests().get(original)
+        manifest = with_parsed_archive(self.cache, self.runner, attempt)
+        # If the archive has lost pages, the original may hold the last of them.
+        if exactly or before is None or manifest.pages >= before.pages:
+            self._snapshots.discard(original)
+        return manifest
 
     @property
     def _snapshots(self) -> Snapshots:
@@ -78,15 +100,22 @@ class Pipeline:
     def _baseline_file(self) -> Path:
         return self.folder.derived / "baseline"
 
-    def _plan(self) -> tuple[Workload, Path | None]:
-        """The work, and the snapshot to start from. One that is damaged or in another format is only no help."""
-        previous = None
-        with suppress(FormatError):
-            if current := self._snapshots.current():
-                if update := self._update_of(current):
-                    return update, current
-                verify(current, thorough=True)
-                previous = current
+    def _plan(self, force: bool) -> tuple[Workload, Path | None]:
+        """The work, and the snapshot to start from."""
+        previous = self._snapshots.current()
+        try:
+            if previous and not Report.exists(previous):
+                raise UnusableSnapshotError(f"The snapshot {previous} has lost its report.")
+            if previous and (update := self._update_of(previous)):
+                return update, previous
+            if previous:
+                verify(previous, thorough=True)
+        except FormatError as error:
+            unusable, previous = previous, None
+            # The loss guard needs something to compare with.
+            if isinstance(error, UnusableSnapshotError) and unusable in self._snapshots.published() and not force:
+                with suppress(NothingToIndexError):
+                    previous = self.folder.snapshots / self.restore(unusable).id
         drop_superseded(self.folder.archive, self.cache)
         return full_workload(self.cache, previous), previous
 
@@ -106,15 +135,17 @@ class Pipeline:
         decided = decide(work, before, config, tasks, force=force)
 
         private = bool(decided.pages.is_private.any())
-        erasures = xxh3_64_hexdigest(repr(sorted(config.options.erase)).encode()) if config.options.erase else ""
         # A segment may hold an earlier edition of a page, which may be private or erased.
-        if before and (before.private > private or before.erasures != erasures):
+        if before and (before.private > private or before.erasures != config.erasures):
             previous = None
         with snapshots.draft() as draft:
             self._write(draft, previous, work, decided, tasks)
             count = int(decided.pages.is_searchable.sum())
             manifest = snapshots.describe(draft, previous, count, config.topic_names, private)
-            manifest = replace(manifest, shortfall=decided.shortfall, erasures=erasures)
+            manifest = replace(manifest, shortfall=decided.shortfall, erasures=config.erasures)
+            if work.replaces:
+                original = snapshots.manifests().get(work.replaces, manifest)
+                manifest = replace(manifest, id=name_beside(work.replaces.name), shortfall=original.shortfall)
             ChangeLog(self.folder.state).record(manifest.id, decided.entries, decided.removed)
             snapshots.publish(draft, manifest, despite_hold=despite_hold)
         tasks.forget()
@@ -137,8 +168,8 @@ class Pipeline:
             log.warning("%s", sentence)
 
     def _leave_baseline(self, manifest: Manifest, work: Workload, decided: Decisions, applied: list[Source]) -> None:
-        """Verdicts that were taken over from an unusable snapshot are no base for later builds."""
-        if len(decided.pages.keys) < FEW_PAGES or (work.settled and not work.baseline):
+        """Verdicts that were taken over from an earlier snapshot are no base for later builds."""
+        if len(decided.pages.keys) < FEW_PAGES or work.replaces:
             self._baseline_file.unlink(missing_ok=True)
             return
         Baseline(
@@ -151,6 +182,6 @@ class Pipeline:
             decided.scores.anchors,
             decided.filters.sites,
             decided.filters.tallies,
-            work.baseline.topic_fit if work.baseline else getattr(decided.selection.assessment, "fit", b""),
+            work.baseline.topic_fit if work.baseline else decided.selection.assessment.fit,
             list(work.corpus.histories.diverted()),
         ).save(self._baseline_file)

@@ -34,19 +34,31 @@ def find_removals(corpus: Corpus, config: BuildConfig, settled: Container[int]) 
     removed = keys_of(config.options.remove) | {corpus.keys[page] for page in named}
     for page, original in _copies(corpus.cache, corpus.items, removed):
         rejections[page] = Rejection(REMOVED, f"as a copy of {original}")
+    if erased := {text: url for text, url in config.options.erased_texts.items() if url in config.options.erase}:
+        for page, item in enumerate(corpus.items):
+            if url := erased.get(_digest(item), ""):
+                rejections[page] = Rejection(REMOVED, f"as a copy of {url}")
     return rejections | dict.fromkeys(named, Rejection(REMOVED, "by build.remove"))
 
 
-def with_copies(cache: ParseCache, url: str) -> list[str]:
-    """A URL, the page that it names if that has moved, and the pages that repeat either, or did before they went."""
+def with_copies(cache: ParseCache, url: str) -> tuple[list[str], list[str]]:
+    """A URL, the page that it names if that has moved, and the pages that repeat either, or did before they went.
 
-    def find() -> list[str]:
+    With them come the digests of their texts. Both are empty if the archive knows nothing of the URL.
+    """
+
+    def find() -> tuple[list[str], list[str]]:
         corpus = Corpus(cache)
+        if urls.key(url) not in corpus.histories.by_url:
+            return [], []
         own = [url, *(corpus.urls[page] for page in corpus.numbers([url]))]
         ended = corpus.histories.by_url.keys() - set(corpus.keys)
         pages = [*corpus.items, *(items[-1] for items in editions(cache, ended).values())]
         copies = (pages[page].summary.url for page, _ in _copies(cache, pages, set(map(urls.key, own))))
-        return list(dict.fromkeys([*own, *copies]))
+        found = list(dict.fromkeys([*own, *copies]))
+        texts = {_digest(item) for items in editions(cache, [*map(urls.key, found)]).values() for item in items}
+        staying = {_digest(item) for item in corpus.items if item.summary.url not in found}
+        return found, sorted(texts - staying - {"0"})
 
     return run(healing(cache, find))
 
@@ -84,6 +96,11 @@ def _is_fallback(url: str, edition: CachedParse, first: CachedParse) -> bool:
     if not place_on_site(url):
         return bool(place_on_site(removed))
     return _facts(edition).title != _facts(first).title and awkwardness(url) < awkwardness(removed)
+
+
+def _digest(item: CachedParse) -> str:
+    """It is "0" for a page with nothing to compare."""
+    return f"{_facts(item).sketch.fingerprint:x}"
 
 
 def _sketches(items: Iterable[CachedParse]) -> SketchTable:

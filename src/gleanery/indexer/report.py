@@ -63,11 +63,16 @@ class Verdict(Struct, frozen=True, array_like=True):
     digest: int | None = None
     fetched_at: float = 0.0
     """These two tell which text was judged. An upgrade may read the same capture differently."""
+    reasons: tuple[str, ...] = ()
+    """For each topic, why the page is on it or not."""
+    length: int = 0
+    """Of its text."""
 
     def is_about(self, page: "Summary") -> bool:
         """Whether a page is still the one that was judged, as far as can be told."""
         is_same_text = page.facts is not None and (self.digest, self.title) == (page.facts.digest, page.facts.title)
-        return self.digest is None or self.fetched_at == page.fetched_at or is_same_text
+        is_same_capture = abs(self.fetched_at - page.fetched_at) < 1e-5  # the archive rounds to microseconds
+        return self.digest is None or is_same_capture or is_same_text
 
     def is_outside(self, scope: "Scope") -> bool:
         """No scope applies to imported pages, but for its exclusions."""

@@ -49,16 +49,22 @@ class Selection:
 
 
 def select(
-    corpus: Corpus, links: LinkGraph, config: BuildConfig, tasks: Tasks, settled: Mapping[int, Verdict]
+    corpus: Corpus,
+    links: LinkGraph,
+    config: BuildConfig,
+    tasks: Tasks,
+    settled: Mapping[int, Verdict],
+    topic_fit: bytes | None,
 ) -> Selection:
     """A page is left out for the first reason that applies. `settled` pages keep their verdicts, but for copies."""
     rejections = find_removals(corpus, config, settled)
     findings = find_spam(corpus, links, config)
     suspicions, spam = [*map(describe, findings)], [spam_score(found) if found else 0.0 for found in findings]
-    assessment = assess_topics(corpus, links, config)
+    assessment = assess_topics(corpus, links, config, topic_fit)
     for page, verdict in settled.items():
         suspicions[page], spam[page] = verdict.suspicion, verdict.spam
         assessment.relevance[page], assessment.supports[page] = verdict.relevance, _supports(verdict, config)
+        assessment.reasons[page] = verdict.reasons
         if verdict.rejection and verdict.rejection.reason != COPY:
             rejections.setdefault(page, verdict.rejection)
 
@@ -66,7 +72,7 @@ def select(
         if score >= REMOVAL_SCORE:
             rejections.setdefault(page, Rejection(SPAM, suspicions[page]))
     for page in np.flatnonzero(~assessment.supports.any(axis=1)).tolist():
-        rejections.setdefault(page, Rejection(OFF_TOPIC, f"its relevance is {assessment.relevance[page].max():.2f}"))
+        rejections.setdefault(page, Rejection(OFF_TOPIC, _why_off_topic(assessment, page)))
 
     # A page that cannot be shown must not stand for one that can.
     sketches = [Sketch() if page in rejections else facts.sketch for page, facts in enumerate(corpus.facts)]
@@ -82,6 +88,11 @@ def select(
 
 def describe(findings: tuple[Finding, ...]) -> str:
     return "; ".join(f"{finding.rule} ({finding.evidence})" for finding in findings)
+
+
+def _why_off_topic(assessment: assess.Assessment, page: int) -> str:
+    best, reasons = int(assessment.relevance[page].argmax()), assessment.reasons[page]
+    return "; ".join([*reasons[best : best + 1], f"its relevance is {assessment.relevance[page, best]:.2f}"])
 
 
 def _supports(verdict: Verdict, config: BuildConfig) -> Sequence[bool]:

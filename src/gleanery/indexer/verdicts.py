@@ -33,6 +33,8 @@ def verdicts(corpus: Corpus, decided: Decisions) -> Iterator[Verdict]:
             corpus.is_crawled(page),
             corpus.facts[page].digest,
             corpus.summaries[page].fetched_at,
+            selection.assessment.reasons[page],
+            corpus.facts[page].length,
         )
     for key in corpus.histories.by_url.keys() - set(corpus.keys):
         history = corpus.histories.by_url[key]

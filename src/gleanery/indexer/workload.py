@@ -44,6 +44,8 @@ class Workload:
     """For each host, the changes to pages that mining reads."""
     whole_hosts: Collection[str] | None = None
     """The hosts that have all their pages here, unless all do."""
+    replaces: Path | None = None
+    """The snapshot that is being made again."""
 
     @property
     def covered(self) -> Keys:
@@ -63,11 +65,13 @@ def update_workload(cache: ParseCache, previous: Path, baseline: Baseline, confi
     sources, applied, pages = cache.ready(), set(baseline.sources), baseline.pages
     new = {source for source in sources if source not in applied}
     is_recent = 0 <= time.time() - baseline.full_at < LONGEST_WITHOUT_FULL_BUILD
-    if not (new and is_recent and applied <= set(sources)) or (config.topics and not baseline.topic_fit):
+    if not (new and is_recent and applied <= set(sources)):
         return None
     touched = np.unique(np.concatenate([cache.keys(source) for source in new]))
     # The index must then be written afresh, as a segment may hold a page's earlier, private edition.
-    may_turn_public = pages.is_private.any() and np.isin(pages.keys[pages.is_private], touched).all()
+    may_turn_public = (
+        pages.is_private.any() and np.isin(pages.keys[pages.is_private], [*touched, *baseline.diverted]).all()
+    )
     if may_turn_public or 2 * len(touched) > len(pages.keys):
         return None
 

@@ -13,14 +13,14 @@ from gleanery.parse.summary import Summary
 from gleanery.records import Page
 from gleanery.spam.findings import Finding
 from gleanery.spam.inspection import inspect
-from gleanery.topic.features import TopicFeatures, gists
+from gleanery.topic.features import TopicFeatures, topic_features
 
 
 def analyse(extracted: Sequence[tuple[Summary, Page | None]], for_topics: bool) -> list[Summary]:
     """Each step is taken for all the pages before the next, which keeps its code and tables in the CPU's cache."""
     pages = [page for _, page in extracted if page]
     sketches = [*map(sketch, pages)]
-    features = gists(pages, default_embedding(), with_words=for_topics)
+    features = topic_features(pages, default_embedding(), with_words=for_topics)
     facts = map(_facts, pages, sketches, features, [*map(inspect, pages)])
     return [replace(summary, facts=next(facts)) if page else summary for summary, page in extracted]
 

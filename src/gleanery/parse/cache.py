@@ -71,6 +71,8 @@ class ParseCache:
     store: Store
     parse_config: ParseConfig
     options: ArchiveOptions
+    removed: tuple[int, ...] = ()
+    """The URL keys of removed pages. Compaction keeps their editions, by which their copies are known."""
 
     def ready(self) -> list[Source]:
         """The archive files that have been parsed, oldest first."""

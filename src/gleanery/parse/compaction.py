@@ -5,7 +5,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from gleanery import urls
 from gleanery.fetch.options import MIB
 from gleanery.parse.backlog import report_damage
 from gleanery.parse.cache import FOLDER, CachedParse, DamagedCacheError, ParseCache, ParseCacheWriter, Span
-from gleanery.parse.history import UrlHistories
+from gleanery.parse.history import UrlHistories, editions
 from gleanery.runners.batches import batches
 from gleanery.store import archive, warc
 from gleanery.store.archive import Source
@@ -54,7 +54,7 @@ def drop_superseded(spool: Path, cache: ParseCache, reserve: int = 0) -> None:
     if not is_short_of_room():
         return
     needed: defaultdict[Source, set[Span]] = defaultdict(set)
-    for item in UrlHistories(cache).needed():
+    for item in chain(UrlHistories(cache).needed(), *editions(cache, cache.removed).values()):
         needed[item.source].add(item.span)
     superseded = [source for source in cache.ready() if len(needed[source]) < len(cache.keys(source))]
     for source in _whole(cache, superseded):

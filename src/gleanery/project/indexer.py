@@ -5,12 +5,13 @@ import logging
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gleanery.errors import GleaneryError
+from gleanery import urls
+from gleanery.errors import GleaneryError, UsageError
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.config import ParseConfig
 from gleanery.project.crawl_config import crawl_config
@@ -22,7 +23,7 @@ from gleanery.settings.schema import Settings
 from gleanery.store import archive
 from gleanery.store.files import DRAFTS, open_store
 from gleanery.store.folder import BusyError, Folder
-from gleanery.store.snapshots import Manifest, Snapshots, read_manifest
+from gleanery.store.snapshots import HeldError, Manifest, Snapshots, UnusableSnapshotError, read_manifest
 
 if TYPE_CHECKING:
     from gleanery.frontier.scope import Scope
@@ -44,7 +45,8 @@ class Indexer:
     def parse_cache(self) -> ParseCache:
         settings = self.settings
         config = ParseConfig(settings.archive.max_links, for_topics=bool(settings.topics))
-        return ParseCache(open_store(self.folder.root, settings.storage), config, settings.archive)
+        removed = tuple(urls.key(url) for url in map(urls.typed, settings.build.remove) if url)
+        return ParseCache(open_store(self.folder.root, settings.storage), config, settings.archive, removed)
 
     @contextmanager
     def locked(self) -> Iterator[ParseCache]:
@@ -71,8 +73,14 @@ class Indexer:
         from gleanery.indexer.pipeline import Pipeline
 
         config = self._build_config()
-        with self.folder.building(), open_runner(cluster) as runner:
-            manifest = Pipeline(self.folder, cache, config, runner).build(force=force, ends_rollback=ends_rollback)
+        served = self._snapshots.current()
+        try:
+            with self.folder.building(), open_runner(cluster) as runner:
+                manifest = Pipeline(self.folder, cache, config, runner).build(force=force, ends_rollback=ends_rollback)
+        except GleaneryError:
+            if self._snapshots.current() != served:  # it was made again before the build was refused
+                self._share_snapshot()
+            raise
         return self._published(manifest)
 
     def restore(self, unusable: Path) -> None:
@@ -86,6 +94,7 @@ class Indexer:
 
     def erase(self, url: str, force: bool = False) -> list[str]:
         """Remove a page and its copies, and cut their text out of every stored file. Gives their URLs."""
+        from gleanery.indexer.loss_guard import LossError
         from gleanery.indexer.removals import with_copies
 
         with ExitStack() as stack:
@@ -95,22 +104,43 @@ class Indexer:
                 log.warning("A crawl is going on. Any capture that it has not yet stored is cut out by the next build.")
                 stack.enter_context(_disk_errors(self.folder))
                 cache = self.parse_cache()
-            erased = off_the_loop(lambda: with_copies(cache, url))
+            erased, texts = off_the_loop(lambda: with_copies(cache, url))
+            erased = erased or [url] * (url in self.settings.build.erase)  # an erasure that was cut short
+            if not erased:
+                raise UsageError(f"Nothing is held at {url}, so nothing was erased. Check the address.")
             with file.edit(self.folder.settings) as document:
                 for name in ("remove", "erase"):
                     file.extend(document.setdefault("build", {}), name, erased)
+                document["build"].setdefault("erased_texts", {}).update(dict.fromkeys(texts, url))
             indexer = Indexer(self.folder, file.load(self.folder.settings))
             try:
                 off_the_loop(lambda: indexer.publish(cache, force))
+            except (HeldError, LossError) as error:  # the snapshot being served was made again without them
+                log.warning("%s", error)
             except GleaneryError as error:
                 message = f"The erasure is noted, but snapshots may hold the text until the next is published. {error}"
                 raise GleaneryError(message) from error
         return erased
 
     def roll_back(self, to: str | None = None) -> Manifest:
-        """Serve an earlier snapshot until `end_rollback` or `build`. A crawl may go on meanwhile."""
+        """Serve an earlier snapshot until `end_rollback` or `build`. A crawl may go on meanwhile.
+
+        It is made again first if it cannot be served, or if any of its pages has been removed since.
+        """
+        from gleanery.indexer.pipeline import Pipeline
+        from gleanery.indexer.restoration import holds_withdrawn_pages
+
+        snapshots, config = self._snapshots, self._build_config()
         with _disk_errors(self.folder):
-            return self._published(read_manifest(self._snapshots.roll_back(to)))
+            target = snapshots.earlier(to)
+            with suppress(UnusableSnapshotError):
+                if not holds_withdrawn_pages(target, config):
+                    return self._published(read_manifest(snapshots.roll_back(target.name)))
+            with self.folder.building(), open_runner() as runner:
+                pipeline = Pipeline(self.folder, self.parse_cache(), config, runner)
+                manifest = off_the_loop(lambda: pipeline.restore(target, exactly=True))
+                snapshots.hold()
+            return self._published(manifest)
 
     def end_rollback(self) -> None:
         """Serve the newest snapshot again, and let new ones be published."""

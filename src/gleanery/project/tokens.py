@@ -1,5 +1,7 @@
 """Secrets: a project's own, each in a file, and those that an operator gives for another server."""
 
+import logging
+import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
@@ -7,12 +9,16 @@ from pathlib import Path
 from gleanery.errors import UsageError
 from gleanery.store.folder import create_file
 
+log = logging.getLogger(__name__)
+
 
 def own_token(path: Path) -> str:
     """Made when it is first asked for, and again if the file is emptied, as a blank one would let anyone in."""
     with suppress(FileNotFoundError):
-        if token := path.read_text().strip():
-            return token
+        if re.fullmatch(rb"[ -~]+", token := path.read_bytes().strip()):
+            return token.decode()
+        if token:
+            log.warning("%s was damaged, so it has a new token.", path)
         path.unlink()
     path.parent.mkdir(exist_ok=True)
     create_file(path, secrets.token_urlsafe(24).encode(), 0o600)

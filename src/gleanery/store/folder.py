@@ -104,6 +104,15 @@ def time_of(name: str) -> str:
     return found[0] if (found := _TIME.match(name)) else ""
 
 
+def timestamp_of(name: str) -> float:
+    return datetime.strptime(then, _TIME_FORMAT).replace(tzinfo=UTC).timestamp() if (then := time_of(name)) else 0.0
+
+
+def name_beside(name: str) -> str:
+    """A new name that sorts just after a `unique_name`, and tells the same time."""
+    return f"{name[: len(unique_name())]}-{secrets.token_hex(4)}"
+
+
 def name_after(latest: str) -> str:
     """A `unique_name` that sorts after another, even if the clock has gone back since."""
     name, then = unique_name(), time_of(latest)

@@ -136,11 +136,11 @@ class Snapshots:
         self._hold = folder / "HELD"
 
     def current(self) -> Path | None:
-        """The snapshot being served. If the pointer is damaged, that is the newest."""
+        """The snapshot being served. If the pointer is damaged or missing, that is the newest."""
         try:
             name = self.pointer.read_bytes().decode(errors="replace").strip()
         except FileNotFoundError:
-            return None
+            name = ""
         if name.replace("-", "").isalnum() and (self.folder / name).is_dir():
             return self.folder / name
         return next(reversed(self.published()), None)
@@ -217,23 +217,26 @@ class Snapshots:
         if self.is_held:
             raise HeldError("A rollback holds, so nothing new is published. `gleanery build` ends it.")
 
+    def earlier(self, to: str | None = None) -> Path:
+        """The snapshot with this id, or else the one before the current one."""
+        published, current = self.published(), self.current()
+        if fitting := [each for each in published if (each.name == to if to else current and each < current)]:
+            return fitting[-1]
+        wanted = f"snapshot {to[:80]!r}" if to else "earlier snapshot"
+        kept = ", ".join(each.name for each in published) or "none"
+        raise GleaneryError(f"There is no {wanted} in {self.folder} to go back to. It keeps {kept}.")
+
     def roll_back(self, to: str | None = None) -> Path:
-        """Serve the snapshot with this id, or else the one before the current one, until `release`."""
-        published = self.published()
-        if not published:
-            raise GleaneryError(f"There is no earlier snapshot in {self.folder} to go back to.")
-        with locked(self.pointer):
-            current = self.current() or published[-1]
-            fitting = [each for each in published if (each.name == to if to else each < current)]
-            if not fitting:
-                wanted = f"snapshot {to[:80]!r}" if to else "earlier snapshot"
-                kept = ", ".join(each.name for each in published)
-                raise GleaneryError(f"There is no {wanted} in {self.folder} to go back to. It keeps {kept}.")
-            if (target := fitting[-1]) != current:
+        """Serve an `earlier` snapshot until `release`."""
+        if (target := self.earlier(to)) != self.current():
+            with locked(self.pointer):
                 verify(target, thorough=True)
-                replace_file(self._hold, b"")
+                self.hold()
                 self._point_at(target)
-            return target
+        return target
+
+    def hold(self) -> None:
+        replace_file(self._hold, b"")
 
     def release(self) -> None:
         """End a rollback, and serve the newest snapshot."""
