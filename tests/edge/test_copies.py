@@ -193,7 +193,7 @@ def test_it_restarts_and_shows_its_age_with_the_origin_gone(origin, new_edge):
 def test_a_damaged_copy_is_mended_at_the_next_start(origin, new_edge):
     edge = new_edge(origin.url)
     edge.update()
-    labels = edge.project.searcher.snapshot().folder / "catalog/labels"
+    labels = edge.project.searcher.snapshot().folder / "catalog/thesaurus"
     edge.close()
     labels.write_bytes(b"\xc1" * labels.stat().st_size)
     edge = new_edge(None)
