@@ -1,5 +1,6 @@
 """A build decides about its pages by these steps, which are the same for a full build and for an update."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass
 
@@ -18,6 +19,8 @@ from gleanery.indexer.tasks import Tasks
 from gleanery.indexer.workload import Workload
 from gleanery.records import Entry
 from gleanery.store.snapshots import Manifest
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +51,8 @@ def decide(work: Workload, previous: Manifest | None, config: BuildConfig, tasks
     )
     if is_empty and not (previous and (force or are_withdrawn(work.served, corpus, selection, config))):
         raise NothingToIndexError(_why_empty(corpus, selection))
+    if is_empty and force:
+        log.warning("%s", _why_empty(corpus, selection))
 
     scores = score_links(work, links, selection, tasks)
     unfiled = entries(corpus, selection, scores, config.topic_names)

@@ -45,7 +45,7 @@ def write_index(
     anchors = decided.scores.anchors.naming([corpus.keys[page] for page in entry_of]).texts(corpus, tasks)
 
     def draft(page: int) -> Draft:
-        vector = np.frombuffer(corpus.facts[page].gist.vector, np.float16)
+        vector = np.frombuffer(corpus.facts[page].features.vector, np.float16)
         return plan.draft(entry_of[page], Content("", anchors=anchors.get(corpus.keys[page], "")), vector)
 
     def batch(pages: list[int]) -> _Batch:

@@ -23,7 +23,11 @@ class Facts(Struct, frozen=True, array_like=True, gc=False):
     length: int
     """Of the text, in characters."""
     sketch: Sketch
-    gist: TopicFeatures
+    features: TopicFeatures
     findings: tuple[Finding, ...]
     translation_of: str
     """The one URL that stands for this page and all its translations, if it has any."""
+
+    @property
+    def gist(self) -> TopicFeatures:
+        return self.features
