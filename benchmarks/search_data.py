@@ -1,4 +1,4 @@
-"""Documents and queries for the search benchmarks, and a catalog of them that is written without a project."""
+"""Documents and queries for the search benchmarks, and an index of them that is written without a project."""
 
 import random
 import re
@@ -91,7 +91,7 @@ def vectors_of(pages: list[Document]) -> Vectors:
 
 
 def write(folder: Path, pages: list[Document], vectors: Vectors, previous: Path | None = None) -> float:
-    """Write a catalog, and give the CPU seconds that it took."""
+    """Write an index, and give the CPU seconds that it took."""
     entries = [
         Entry(url, title, "en", "", "html", facets, xxh3_64_intdigest(text.encode()), 0, 0)
         for url, title, text, facets in pages
