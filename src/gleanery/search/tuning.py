@@ -1,6 +1,7 @@
 """These are all the constants of ranking. There is one set for every collection.
 
-They were chosen by hand, with `benchmarks/ranking.py` for questions and `benchmarks/finding.py` for look-ups.
+They were chosen by hand, with `benchmarks/ranking.py` for questions, `benchmarks/finding.py` for look-ups, and
+`benchmarks/known_items.py` for words that stand close together.
 """
 
 from typing import NamedTuple
@@ -33,8 +34,8 @@ class Tuning(NamedTuple):
     in_a_row: float = 0.25
     """For each word after the first."""
     most_in_a_row: float = 1.5
-    together: float = 0.15
-    together_slop: int = 8
+    together: float = 0.5
+    together_slop: int = 40
 
     shortlist_per_word: int = 30
     longest_shortlist: int = 150
