@@ -37,6 +37,8 @@ class Explanation(Struct, frozen=True):
     """The pages by which it was found, from a seed onwards."""
     labels: tuple[Label, ...] = ()
     """Its mined filter values, each with the list page that is its evidence."""
+    reasons: dict[str, str] = {}
+    """By topic, why the page is on it or not."""
 
 
 def why(searcher: Searcher, url: str) -> Explanation:
@@ -89,6 +91,7 @@ def _explain(searcher: Searcher, url: str) -> Explanation:
             str(Rejection(row.reason, row.detail)) if row and has_failed else "",
             tuple(report.page(step).url for step in snapshot.relevance_index.path(verdict.number)),
             verdict.labels,
+            dict(zip(snapshot.topics, verdict.reasons, strict=False)),
         )
 
 

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from msgspec import json
 
+from gleanery import urls
 from gleanery.imports.addresses import LOCAL, served_path
 from gleanery.project import Project
 from gleanery.project.searcher import Searcher
@@ -112,7 +113,12 @@ def _markdown(text: str) -> Markup:
     from markdown_it import MarkdownIt
 
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable(["image", "heading", "lheading"])
-    return Markup(parser.render(text))
+    tokens = parser.parse(text)
+    for link in (inline for token in tokens for inline in token.children or () if inline.type == "link_open"):
+        # People leave out the https:// or mailto:, and the link would then lead to a page of ours.
+        if ":" not in (href := str(link.attrs["href"])):
+            link.attrs["href"] = f"https://{href}" if urls.typed(href) else f"mailto:{href}" if "@" in href else href
+    return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
 _templates = Environment(

@@ -203,9 +203,9 @@ def test_a_trial_judges_by_the_unsaved_form_and_keeps_the_crawls_rules(new_proje
     def tried(url):
         return mine.set_up(form | {"url": url}, path="setup/try")
 
-    assert "On topic: a crawl" in words(tried(f"{web.origins['lessons']}/lessons/the-past-simple").text)
+    assert "On topic: it would" in words(tried(f"{web.origins['lessons']}/lessons/the-past-simple").text)
     seed.pages["/tax"] = html("Income tax", text="Taxpayers file a tax return with the revenue office each April.")
-    assert "Off topic: a crawl" in words(tried(f"{seed.url}/tax").text)
+    assert "Off topic: it would" in words(tried(f"{seed.url}/tax").text)
     assert "robots.txt" in errors(tried(f"{seed.url}/no"))["url"]
     assert "private address" in errors(tried(f"{seed.url}/away"))["url"]
     assert "private address" in errors(tried(stranger.url))["url"]

@@ -90,7 +90,8 @@ def test_a_rollback_names_its_target_and_holds_until_it_is_ended(copy, console):
     wait_for(lambda: "data-live" not in mine.page("data").partition("<main")[2])
     restarted = console(copy)
 
-    assert (restarted.settled(), len(paths(copy))) == ("Rolled back", 41)
+    assert (restarted.settled(), len(paths(copy))) == ("Rolled back", 40)
+    assert not {"/markup", "/1"} & paths(copy)
     assert "no longer kept" in restarted.post("data/roll-back", snapshot="gone").text
 
     restarted.press(restarted.page("data"), "End the rollback")

@@ -22,7 +22,7 @@ from gleanery.runners.runner import caller, new_event_loop, open_cluster
 from gleanery.runners.workers import WorkerLost, Workers
 from gleanery.store import archive
 from gleanery.store.folder import Folder, size
-from gleanery.store.snapshots import HeldError, Snapshots
+from gleanery.store.snapshots import HeldError
 
 if TYPE_CHECKING:
     from gleanery.runners.cluster import Cluster
@@ -115,13 +115,13 @@ class Rounds:
         self._control.progress = crawler.progress
 
     async def _publish(self, command: Command, cache: ParseCache) -> None:
-        """While a rollback holds, nothing is built. Ending it asks for a build."""
+        """While a rollback holds, only removals are published. Ending it asks for a build."""
         imported_at = self._control.imported_at()
         if imported_at != self._control.imports_built:
             self._keep_builder_until = time.monotonic() + BUILDER_IDLE_SECONDS
         inputs = command.settings, command.request, archive.sources(cache.store)
         try:
-            if inputs != self._built_from and not Snapshots(self._folder.snapshots).is_held:
+            if inputs != self._built_from:
                 await self._build(command, cache)
                 self._built_from = inputs
         except HeldError:

@@ -43,20 +43,23 @@ router = APIRouter()
 
 @router.get("/appearance")
 def appearance(request: Request) -> Response:
-    return _show(request, Form.holding(_fields(project_of(request))))
+    (form := Form()).rebase(_fields(project_of(request)))
+    return _show(request, form)
 
 
 @router.post("/appearance")
 def save(request: Request, form: Sent) -> Response:
     with editing(request, publish=False) as project:
-        before, options = _fields(project), _read(form, project)
+        form.rebase(before := _fields(project))
+        options = _read(form, project)
         if form.errors:
             return _show(request, form)
         if (style := form.text("style")) != before["style"]:
             kept = style and Upload("style.css", style.encode()).keep(project.folder, "look")
             options = replace(options, style_sheet=kept)
         project.revise(replace(project.settings, serve=options))
-        undo = None if _fields(project) == before else Undo("appearance", before)
+        replaced = {name: before.get(name, "") for name, now in _fields(project).items() if now != before.get(name, "")}
+        undo = Undo("appearance", replaced) if replaced else None
     if _FROM_ELSEWHERE.search(style):
         form.notes.append(
             "The style sheet asks for other files. Browsers will load only fonts and pictures in data: URLs."
@@ -66,13 +69,14 @@ def save(request: Request, form: Sent) -> Response:
 
 @router.get("/appearance/preview")
 def preview_saved(request: Request) -> Response:
-    return preview(request, Form.holding(_fields(project_of(request))))
+    return preview(request, Form())
 
 
 @router.post("/appearance/preview")
 def preview(request: Request, form: Sent) -> Response:
     """Draw the front page by the form as it stands, with no scripts. A wrong field shows its saved value."""
     project, results, topics = project_of(request), Results(0, [], {}, ""), tuple[str, ...]()
+    form.rebase(_fields(project))
     look = _read(form, project)
     with suppress(NoSnapshotError):
         results, topics = project.snapshot().engine.search(Query(limit=3)), project.snapshot().topics

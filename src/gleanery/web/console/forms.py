@@ -8,8 +8,10 @@ from http import HTTPStatus
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
+from msgspec import json
 from starlette.datastructures import UploadFile
 from starlette.requests import ClientDisconnect
+from xxhash import xxh64_hexdigest
 
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.events import record
@@ -52,6 +54,17 @@ class Form:
             self.errors[name] = str(error)
             # A browser forgets a chosen file, and the next Save would go through without it.
             self.notes.extend(f"{file.filename} was not used. {error}" for file in self.files.get(name, []))
+
+    def rebase(self, saved: Mapping[str, str]) -> None:
+        """Give each field that was not edited its saved value, so that an old tab undoes no change made since.
+
+        The hidden fields named `opened` hold a digest of each value as the page showed it.
+        """
+        opened = set(self.all("opened"))
+        for name, value in saved.items():
+            if name not in self.values or _digest([name, self.text(name)]) in opened:
+                self.values[name] = [value]
+        self.values["opened"] = [_digest([name, value.strip()]) for name, value in saved.items()]
 
     def all(self, name: str) -> list[str]:
         return self.values.get(name, [])
@@ -117,10 +130,15 @@ async def read_form(request: Request) -> AsyncIterator[Form]:
         is_from_elsewhere = request.headers.get("sec-fetch-site", "same-origin") != "same-origin"
         if is_from_elsewhere or not hmac.compare_digest(form.text("csrf").encode(), csrf_value(request).encode()):
             raise HTTPException(HTTPStatus.FORBIDDEN, "That form did not come from this console. Open its page again.")
+        request.state.form_id = _digest([request.scope["path"], form.values])
         record("console action", path=request.scope["path"])
         yield form
     finally:
         await sent.close()
+
+
+def _digest(value: object) -> str:
+    return xxh64_hexdigest(json.encode(value))
 
 
 def _check_size(request: Request) -> None:

@@ -3,10 +3,9 @@
 The latest is kept in a file, since that page may come from another worker, and a list of rows may be long.
 """
 
-import secrets
 from contextlib import suppress
 
-from msgspec import DecodeError, Struct, field, json
+from msgspec import DecodeError, Struct, json
 
 from gleanery.store.folder import Folder, replace_file
 
@@ -27,14 +26,15 @@ class Receipt(Struct, frozen=True):
     message: str
     notes: list[str] = []
     undo: Undo | None = None
-    id: str = field(default_factory=lambda: secrets.token_hex(4))
 
-    def leave(self, folder: Folder) -> None:
-        replace_file(folder.state / _FILE, json.encode(self))
+
+def leave(folder: Folder, id: str, receipt: Receipt) -> None:
+    replace_file(folder.state / _FILE, json.encode((id, receipt)))
 
 
 def collect(folder: Folder, id: str | None) -> Receipt | None:
-    with suppress(OSError, DecodeError):
-        if id and (receipt := json.decode((folder.state / _FILE).read_bytes(), type=Receipt)).id == id:
-            return receipt
+    if id:
+        with suppress(OSError, DecodeError, UnicodeError):
+            left_for, receipt = json.decode((folder.state / _FILE).read_bytes(), type=tuple[str, Receipt])
+            return receipt if left_for == id else None
     return None

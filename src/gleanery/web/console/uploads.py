@@ -15,7 +15,8 @@ from gleanery.settings import file as settings_file
 from gleanery.topic.definition import IMPORTS
 from gleanery.web.console.forms import MAX_BODY_BYTES, MAX_FILES, Form, Sent
 from gleanery.web.console.receipts import Receipt
-from gleanery.web.console.views import back, editing, page, plainly
+from gleanery.web.console.views import back, editing, page
+from gleanery.web.console.wording import refusal
 from gleanery.web.rendering import project_of
 
 if TYPE_CHECKING:
@@ -53,8 +54,8 @@ def upload(request: Request, form: Sent) -> Response:
         name = file.filename or ""
         if any(part.startswith(".") and part.strip(".") for part in PurePosixPath(name).parts):
             notes.append(f"{name} was left out: it is a hidden file.")
-        elif refusal := importer.upload(name, file.file, spelling).refused:
-            notes.append(f"{name} was not taken. {plainly(refusal)}")
+        elif cause := importer.upload(name, file.file, spelling).refused:
+            notes.append(f"{name} was not taken. {refusal(cause, importer.settings.network.max_page_mib)}")
         else:
             taken += 1
     return back(request, "documents", Receipt(f"Files taken: {taken:,} of {len(files):,}.", notes))
@@ -102,6 +103,7 @@ def _show(request: Request, form: Form) -> Response:
         topics=[*project.corrections.vetoed()],
         keeps_imports=_keeps_imports(project) or not reports,  # ticked for the first upload
         others=project.imports.reports(uploads=False),
+        refusal=refusal,
         suffixes=UPLOAD_SUFFIXES,
         limits=(MAX_FILES, MAX_BODY_BYTES // MIB),
         unclear=[report.name for report in shown if _ASKS_FOR_SPELLING.search(report.refused)],

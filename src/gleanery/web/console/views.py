@@ -15,7 +15,7 @@ from gleanery.store.folder import locked
 from gleanery.web.console import receipts
 from gleanery.web.console.forms import Form, csrf_value
 from gleanery.web.console.receipts import Receipt
-from gleanery.web.console.wording import plainly as plainly
+from gleanery.web.console.wording import plainly
 from gleanery.web.rendering import project_of, redirect, render
 
 PREFIX = "/console"
@@ -49,8 +49,10 @@ def page(request: Request, name: str, form: Form | None = None, **values: object
 def back(request: Request, path: str, receipt: Receipt | None = None, anchor: str = "", **query: str) -> Response:
     """Redirect after a change, so that reloading the page does not make it again."""
     if receipt:
-        receipt.leave(project_of(request).folder)
-        query["done"] = receipt.id
+        folder, query["done"] = project_of(request).folder, request.state.form_id
+        # The second half of a double click changes nothing, and must not replace the first one's way to undo.
+        if getattr(request.state, "has_changed", True) or not receipts.collect(folder, query["done"]):
+            receipts.leave(folder, query["done"], receipt)
     query_string = urlencode({name: value for name, value in query.items() if value})
     return redirect(request, f"{PREFIX}/{path}{'?' * bool(query_string)}{query_string}{'#' * bool(anchor)}{anchor}")
 
@@ -62,7 +64,8 @@ def editing(request: Request, publish: bool = True) -> Iterator[Project]:
     with locked(project.folder.state / "console"):
         before = project.settings
         yield project
-        if publish and project.settings != before:
+        request.state.has_changed = project.settings != before
+        if publish and request.state.has_changed:
             daemon_of(request).publish()
 
 
