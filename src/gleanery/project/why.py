@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import product
+from pathlib import PurePosixPath
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from gleanery.crawl.status import fate
 from gleanery.facets.findings import Label
 from gleanery.frontier.scope import OTHER_HOST
 from gleanery.frontier.url_record import State, UrlRecord
+from gleanery.imports.addresses import LOCAL, file_url
 from gleanery.indexer.report import Report
 from gleanery.project.addresses import page_key
 from gleanery.project.searcher import Searcher
@@ -47,8 +49,27 @@ def why(searcher: Searcher, url: str) -> Explanation:
     asked = _explain(searcher, url)
     if asked.reason not in _UNKNOWN:
         return asked
+    if url.startswith(LOCAL):
+        return _of_upload(searcher, url)
     known = [other for spelling in _spellings(url) if (other := _explain(searcher, spelling)).reason not in _UNKNOWN]
     return max(known, key=lambda other: (other.searchable, bool(other.relevance)), default=asked)
+
+
+def _of_upload(searcher: Searcher, url: str) -> Explanation:
+    """Explain the address of an imported file that neither the crawl nor the snapshot knows."""
+    from gleanery.imports.inventory import saved_reports
+
+    for report in saved_reports(searcher.folder.state, True):
+        if file_url(LOCAL, PurePosixPath("uploads", report.name)) != url:
+            continue
+        if not report.pages:
+            return Explanation(url, False, "not taken", report.refused)
+        if searcher.snapshots.is_held:
+            return Explanation(url, False, "not published yet", "search is rolled back to before it was uploaded")
+        return Explanation(
+            url, False, "not published yet", "or it is a file of records, which have their own addresses"
+        )
+    return Explanation(url, False, _NEVER_SEEN.reason, "no published file has this name")
 
 
 def _spellings(url: str) -> Iterator[str]:

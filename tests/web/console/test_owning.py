@@ -70,7 +70,7 @@ def test_a_wrong_look_saves_nothing_and_names_no_file_on_the_server(copy, consol
 def test_each_upload_has_a_fate_and_can_be_taken_away(new_project, console):
     mine = console(project := new_project(network={"max_page_mib": 0.01}))
     files = {
-        "minutes/May.md": f"# May\n\nThe aardvark fund. {prose(1)}",
+        "minutes/#5 100%.md": f"# May\n\nThe aardvark fund. {prose(1)}",
         "minutes/.DS_Store": "x",
         "tool.exe": "x",
         "big.txt": "word " * 5000,
@@ -83,12 +83,14 @@ def test_each_upload_has_a_fate_and_can_be_taken_away(new_project, console):
     assert mine.settled() == "Paused"
     page = mine.page("documents")
 
-    assert "May.md Searchable" in words(page) and "books.csv 2 added" in words(page)
+    assert "100%.md Searchable" in words(page) and "books.csv 2 added" in words(page)
     assert "broken.pdf Not " in words(page)
-    assert "It is searchable" in mine.page("results", why="uploads/minutes/May.md")
+    assert "It is searchable" in mine.page("results", why="uploads/minutes/#5 100%.md")
     [hit] = mine.client.get("/api/search?q=aardvark").json()["hits"]
-    assert mine.client.get(hit["link"]).text == files["minutes/May.md"]
+    assert "It is searchable" in mine.page("results", why=hit["link"])
+    assert "Not searchable: not taken" in mine.page("results", why="uploads/big.txt")
+    assert mine.client.get(hit["link"]).text == files["minutes/#5 100%.md"]
 
-    mine.press(page, "Remove", beside=">minutes/May.md<")
+    mine.press(page, "Remove", beside=">minutes/#5 100%.md<")
 
     assert (mine.settled(), project.search("aardvark").total) == ("Paused", 0)

@@ -1,16 +1,18 @@
 """On the Results page the operator pins and removes pages, raises or lowers sites, and asks why a page is missing."""
 
+from pathlib import PurePosixPath
+
 from fastapi import APIRouter, Request, Response
 
 from gleanery.errors import UsageError
-from gleanery.imports.addresses import LOCAL
+from gleanery.imports.addresses import LOCAL, SERVED_AT, file_url
 from gleanery.project.addresses import address
 from gleanery.project.corrections import LOWERED, RAISED
 from gleanery.queries import Query
 from gleanery.web.console.forms import Form, Sent
 from gleanery.web.console.receipts import Receipt
 from gleanery.web.console.views import back, editing, page
-from gleanery.web.rendering import project_of
+from gleanery.web.rendering import full_base_of, project_of
 
 HITS = 10
 _WEIGHTS = {"raised": RAISED, "lowered": LOWERED, "as usual": 1.0}
@@ -36,7 +38,7 @@ def weigh(request: Request, form: Sent) -> Response:
     with form.checking("prefix"), editing(request) as project:
         pages = 0
         if how != "as usual":
-            prefix = address(_as_shown(prefix))
+            prefix = address(_as_shown(request, prefix))
             if not (pages := project.snapshot().engine.search(Query(f"site:{prefix}", limit=0)).total):
                 raise UsageError("No searchable page has an address that starts like this. Copy one from the results.")
         project.corrections.weigh(prefix, _WEIGHTS[how])
@@ -56,10 +58,13 @@ def _show(request: Request, form: Form) -> Response:
             project.snapshot().engine.search(Query(form.text("q"), (), HITS, form.offset())) if form.text("q") else None
         )
     with form.checking("why"):
-        explanation = project.why(_as_shown(form.text("why"))) if form.text("why") else None
+        explanation = project.why(_as_shown(request, form.text("why"))) if form.text("why") else None
     return page(request, "results", form, found=found, size=HITS, explanation=explanation)
 
 
-def _as_shown(typed: str) -> str:
-    """Results show an upload's address without its host."""
-    return LOCAL + typed if typed.startswith("uploads/") else typed
+def _as_shown(request: Request, typed: str) -> str:
+    """Results show an upload by its path, with nothing escaped, and link to it on this server."""
+    if typed.startswith("uploads/"):
+        return (file_url(LOCAL, PurePosixPath(typed)) or typed) + "/" * typed.endswith("/")
+    served = full_base_of(request) + SERVED_AT
+    return LOCAL + typed.removeprefix(served) if typed.startswith(served) else typed

@@ -5,6 +5,7 @@ from typing import cast, get_args
 from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
 
+from gleanery.imports.addresses import LOCAL
 from gleanery.project.corrections import Judgment
 from gleanery.settings.seeds import check_seeds
 from gleanery.web.console.forms import Sent
@@ -42,12 +43,14 @@ def mark(request: Request, form: Sent) -> Response:
     with editing(request) as project:
         if form.text("undo"):
             project.corrections.withdraw(url, judgment, topic)
-            receipt = Receipt(f"That mark on {url} is taken back.")
+            receipt = Receipt(f"That mark on {url.removeprefix(LOCAL)} is taken back.")
         else:
             topic = topic if judgment == "on-topic" else ""  # a page that is off topic is off them all
             project.corrections.mark(url, judgment, topic)
             undo = Undo("mark", {"page": source, "url": url, "judgment": judgment, "topic": topic, "undo": "yes"})
-            receipt = Receipt(f"{url} {_MARKED[judgment]}{f' for “{topic}”' if topic else ''}.", undo=undo)
+            receipt = Receipt(
+                f"{url.removeprefix(LOCAL)} {_MARKED[judgment]}{f' for “{topic}”' if topic else ''}.", undo=undo
+            )
     return back(request, source, receipt, q=form.text("q"), offset=form.text("offset"))
 
 
