@@ -172,3 +172,8 @@ def test_an_earlier_fit_judges_new_pages_without_the_old():
 def test_weights_refuse_measures_that_they_were_not_trained_on():
     with pytest.raises(ValueError, match="Train them again"):
         network(WORDING).log_odds({"closeness": np.zeros(1)})
+
+
+def test_a_phrase_is_met_by_its_joined_spelling():
+    joined = Page("https://a.example/skin", "A guide to skincare", "Skincare starts with a gentle cleanser.")
+    assert assessed([Topic("", "skin care")], [joined]).reasons == [("its title matches “skin care”",)]
