@@ -19,7 +19,7 @@ def assess_topics(corpus: Corpus, links: LinkGraph, config: BuildConfig, fit: by
         return Assessment(np.ones(shape, np.float32), np.ones(shape, bool), (), [()] * len(corpus))
     pages = TopicCorpus(
         corpus.urls,
-        [facts.gist for facts in corpus.facts],
+        [facts.features for facts in corpus.facts],
         corpus.page,
         links.sources,
         links.targets,

@@ -82,7 +82,7 @@ async def _read(page_fetcher: PageFetcher, config: CrawlConfig, url: str, is_see
                 if summary.target:
                     url = summary.target
                 elif fetched.page and summary.facts and not summary.rejection:
-                    return Arrival(key, fetched.page, summary.facts.gist, depth=0 if is_seed else 1)
+                    return Arrival(key, fetched.page, summary.facts.features, depth=0 if is_seed else 1)
                 else:
                     return summary.rejection or Rejection(summary.outcome)
     except TimeoutError:

@@ -200,7 +200,7 @@ class _Assessor:
                 self._judge_site(host, clues.of(some), site[:BATCH])
             if (centre := self._fit.devoted.get(host)) is not None:
                 for batch in batches(site):
-                    belonging = batch[devoted_sites.belong(corpus.stack(batch).vectors, centre)]
+                    belonging = batch[devoted_sites.belong(corpus.stack(batch), centre)]
                     self._revise(belonging, self._lifted(self.relevance[belonging]), reasons.DEVOTED_SITE)
 
     def _read(self, pages: Numbers) -> tuple[Clues, list[str]]:

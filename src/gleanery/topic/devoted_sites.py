@@ -12,7 +12,7 @@ import numpy as np
 from gleanery import urls
 from gleanery.embedding import Vectors
 from gleanery.embedding.static import unit
-from gleanery.topic.features import Flags, Floats
+from gleanery.topic.features import FeatureMatrix, Flags, Floats
 from gleanery.topic.model import Clues, network
 from gleanery.topic.network import Inputs, Measures
 from gleanery.topic.profile import Profile
@@ -20,6 +20,7 @@ from gleanery.topic.profile import Profile
 NETWORK = "site"
 MIN_PAGES = 15
 _LEAST_LIKENESS = 0.3
+_FEW_WORDS = 15
 _FRONT_PAGE = re.compile(r"/((index|default)\.\w+)?$")
 
 
@@ -51,9 +52,9 @@ def site_inputs(profile: Profile, vectors: Vectors, measures: Measures, beliefs:
     }
 
 
-def belong(vectors: Vectors, centre: Vectors) -> Flags:
-    """Even a devoted site can have a stray page, which is like none of the others."""
-    return vectors @ centre >= _LEAST_LIKENESS
+def belong(pages: FeatureMatrix, centre: Vectors) -> Flags:
+    """Even a devoted site can have a stray page, which is like none of the others. A few words cannot show that."""
+    return (pages.vectors @ centre >= _LEAST_LIKENESS) | (pages.lengths < _FEW_WORDS)
 
 
 def home_page(site_urls: Sequence[str]) -> int | None:

@@ -64,9 +64,6 @@ def topic_features(pages: Sequence[Page], embedding: Embedding, *, with_words: b
     ]
 
 
-gists = topic_features
-
-
 def _with_words(page: Page, vector: bytes) -> TopicFeatures:
     text = page.text[:READ_CHARACTERS]
     has_chinese = len(text.encode(errors="replace")) > _STRAY_GROWTH * len(text)

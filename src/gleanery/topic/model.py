@@ -25,6 +25,7 @@ MIN_SITE_PAGES = 30
 _NO_LINKS = (np.zeros(0, np.intp),) * 2
 _LEAST_GAP = 0.03
 _LEAST_LIKENESS = 0.2
+_SURE = 0.8
 _MOST_SEEDS = 50
 _BEST_PAGES = 3
 
@@ -66,10 +67,12 @@ class Model(Struct, frozen=True):
     def anchored(self, beliefs: Floats, inputs: Inputs, clues: Clues) -> Floats:
         """Learning raises a page only if some pages meet the topic's own words, and it is like them.
 
-        Where none do, the nearest pages are about the topic's neighbour.
+        Where none do, the nearest pages are about the topic's neighbour. Nor does learning lower a page that the
+        wording is sure of.
         """
         may_rise = self.has_anchor and np.greater(inputs["plain likeness"], _LEAST_LIKENESS)
-        return np.where(may_rise, beliefs, np.minimum(beliefs, first_beliefs(clues)))
+        first = first_beliefs(clues)
+        return beliefs.clip(np.where(first >= _SURE, first, 0), np.where(may_rise, 1, first))
 
     def inputs(self, profile: Profile, pages: Contrast, clues: Clues, by_peers: dict[str, Floats]) -> Inputs:
         relative = {
