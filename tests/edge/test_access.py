@@ -1,17 +1,16 @@
-import msgspec
 import pytest
 
 from gleanery.errors import OriginError
-from gleanery.store.snapshots import MANIFEST
 from gleanery.web.app import create_app
-from tests.projects import configure
+from tests.loopback import html
+from tests.projects import configure, harvest
 
 
 def statuses(origin, token=""):
     snapshot, headers = origin.project.snapshot(), {"Authorization": f"Bearer {token}"} if token else {}
     replies = [
         origin.get("/snapshots/manifest.json", headers=headers),
-        origin.get(f"/snapshots/files/{snapshot.manifest.files['catalog/table'].sha256}", headers=headers),
+        origin.get(f"/snapshots/files/{snapshot.manifest.files['catalog/thesaurus'].sha256}", headers=headers),
         origin.client.post(f"/snapshots/calls/{snapshot.id}/suggest", content=b"\x91\xa1g", headers=headers),
         origin.client.post("/snapshots/echo/1", headers=headers),
     ]
@@ -22,11 +21,10 @@ def as_if_public(project, _):
     return create_app(project.searcher, loopback_host=None)
 
 
-def make_private(project):
-    manifest = project.build()
-    (project.folder.snapshots / manifest.id / MANIFEST).write_bytes(
-        msgspec.json.encode(msgspec.structs.replace(manifest, private=True))
-    )
+def make_private(project, site):
+    site.pages["/"] = html("For members")
+    configure(project, seeds=[site.url], network={"headers": {site.url: {"Cookie": "member=1"}}})
+    harvest(project)
 
 
 @pytest.mark.parametrize(
@@ -53,8 +51,8 @@ def test_an_edge_with_the_token_is_not_held_to_one_visitors_rate(origin, new_edg
 
 
 @pytest.mark.parametrize("cache", [0, 10])
-def test_a_private_snapshot_stays_private(origin, new_edge, cache):
-    make_private(origin.project)
+def test_a_private_snapshot_stays_private(origin, site, new_edge, cache):
+    make_private(origin.project, site)
     assert statuses(origin) == {401}
     with pytest.raises(OriginError, match="gleanery token"):
         new_edge(origin.url, "stranger", cache=cache).update()
@@ -68,8 +66,8 @@ def test_a_private_snapshot_stays_private(origin, new_edge, cache):
     assert token not in edge.project.folder.settings.read_text()
 
 
-def test_an_edge_with_no_copy_does_not_leak_a_snapshot_that_has_just_turned_private(origin, new_edge):
+def test_an_edge_with_no_copy_does_not_leak_a_snapshot_that_has_just_turned_private(origin, site, new_edge):
     edge = new_edge(origin.url, cache=10, token=origin.project.token("snapshots"))
     edge.update()
-    make_private(origin.project)
+    make_private(origin.project, site)
     assert edge.get("/api/search?q=verbs").status_code == 401

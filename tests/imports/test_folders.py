@@ -159,3 +159,15 @@ def test_an_upload_is_replaced_by_name_and_can_be_withdrawn(new_project):
     assert names(project) == {"2"}
     listed = {report.name: report.pages for report in project.imports.reports(uploads=True)}
     assert listed == {"list.csv": 1}
+
+
+def test_an_upload_says_why_it_was_refused_and_what_it_took_over(new_project):
+    def upload(name, text):
+        return project.imports.upload(name, io.BytesIO(text.encode()))
+
+    project = new_project(network={"max_page_mib": 0.5})
+    assert upload("big.txt", "word " * 200_000).refused == "It is over the 0.5 MiB allowed for one document."
+    assert upload("blank.txt", "").refused == "Nothing in it could be used: empty."
+    assert not upload("books.csv", f"url,title\n{BASE}1,One").noted
+    [remark] = upload("reviews.csv", f"url,title\n{BASE}1,On one").remarks()
+    assert remark == f"{BASE}1 came from another file, and now goes if this one is removed."

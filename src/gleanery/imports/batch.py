@@ -19,6 +19,7 @@ from gleanery.store.folder import Folder
 Watch = Callable[[ImportReport], object]
 
 REPEATED = "a repeated URL, of which the latest is kept (a #fragment does not count)"
+TAKEN_OVER = "came from another file, and now goes if this one is removed"
 SUPERSEDED = "older than an earlier import or deletion of its URL"
 
 
@@ -98,6 +99,8 @@ class Batch:
             self.report.unchanged += 1
         else:
             self.report.changed += 1
+        if held and held.digest is not None and held.origin and origin and held.origin != origin:
+            self.report.note(capture.url, TAKEN_OVER)
         if is_known and held and held.digest == digest and self._spool.holds(held.extent):
             page = held._replace(origin=origin, batch=self._id)
         else:

@@ -161,10 +161,17 @@ class Importer:
             report, origin = batch.begin(str(relative)), _origin(relative)
             SourceReader(batch, self._max_bytes, spelling).add_file(path, relative, _UPLOADS, origin, is_upload=True)
             if not report.pages:
-                raise UsageError(" ".join(report.remarks()) or "It holds no record.")
+                raise UsageError(self._why_empty(report))
             batch.delete_unseen(origin, origin)
             batch.inventory.put_report(report, is_upload=True)
         return report
+
+    def _why_empty(self, report: ImportReport) -> str:
+        if folders.TOO_LARGE in report.skipped:
+            return f"It is over the {self.settings.network.max_page_mib:g} MiB allowed for one document."
+        if [skipped.count for skipped in report.skipped.values()] == [1]:
+            return f"Nothing in it could be used: {next(iter(report.skipped))}."
+        return " ".join(report.remarks()) or "It holds no record."
 
     @property
     def _max_bytes(self) -> int:
