@@ -24,6 +24,7 @@ from gleanery.web.operated import operated
 from gleanery.web.shards import create_shard_app, open_front
 
 _GRACE_SECONDS = 3
+_WORKER_PATIENCE_SECONDS = 60  # on a busy machine, one that is still starting would be killed again and again
 
 
 def serve(
@@ -91,6 +92,7 @@ def _bound(
             access_log=False,
             server_header=False,
             timeout_graceful_shutdown=_GRACE_SECONDS,
+            timeout_worker_healthcheck=_WORKER_PATIENCE_SECONDS,
         )
         yield config, listener, f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 

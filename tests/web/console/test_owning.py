@@ -79,7 +79,7 @@ def test_each_upload_has_a_fate_and_can_be_taken_away(new_project, console):
     }
     told = words(mine.follow(mine.post("documents", [("files", named) for named in files.items()])))
     assert ".DS_Store was left out" in told and "tool.exe was not taken" in told
-    assert "big.txt was not taken. It is over 0.01 MiB" in told
+    assert re.search(r"big\.txt was not taken\. [^.]*0\.01 MiB", told)
     assert mine.settled() == "Paused"
     page = mine.page("documents")
 

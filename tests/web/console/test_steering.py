@@ -8,7 +8,7 @@ import pytest
 
 from tests.consoles import wait_for, words
 from tests.loopback import Reply, html, prose
-from tests.projects import add_documents, harvest, paths
+from tests.projects import add_documents, gleanery, harvest, paths
 
 
 def test_a_pause_publishes_what_came_in_and_frees_the_project(site, new_project, console):
@@ -106,7 +106,8 @@ def test_each_seed_has_a_fate_and_a_spent_budget_is_named(site, new_project, con
         "/late": lambda _: site.closing.wait(60) and None,
     }
     project = new_project(*(site.url + path for path in ("/gone", "/banned", "/")))
-    project.crawl(max_depth=0)
+    said = gleanery("crawl", project.folder.root, "--max-depth", 0, check=True).stderr
+    assert "/gone: HTTP 404" in said and "/banned: robots.txt" in said
     project.crawl(max_time=0.3)
     told = words(console(project).page(""))
 

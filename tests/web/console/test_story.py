@@ -92,7 +92,7 @@ def test_from_an_empty_folder_to_a_branded_corrected_and_filtered_search(browser
         (tmp_path / "ours/Staff notes.txt").write_text(f"{web.topics[0]}: quizzes.")
         page.get_by_label("Or a whole folder").set_input_files(tmp_path / "ours")
         act("Upload")
-        expect(page.get_by_role("listitem").first).to_contain_text("earchable", timeout=PATIENCE_MS)
+        expect(page.locator(".items li").first).to_contain_text("Searchable", timeout=PATIENCE_MS)
 
         page.get_by_role("link", name="Appearance").click()
         page.get_by_label("The name on the search page").fill("The grammar room")
@@ -125,7 +125,7 @@ def test_from_an_empty_folder_to_a_branded_corrected_and_filtered_search(browser
 
 
 def test_under_run_the_console_steers_the_crawl_that_the_command_started(site, tmp_path):
-    site.pages = {"/": html("Home", "/late"), "/late": lambda request: request.server.closing.wait(60) or None}
+    site.pages = {"/": html("Home", "/late"), "/late": lambda request: request.server.closing.wait(60) and None}
     with console_link("run", tmp_path, "--seed", site.url, "--delay", 0) as link:
         client = httpx2.Client(base_url=link.partition("/console")[0], timeout=60, trust_env=False)
         mine = Console(client, Project(tmp_path))

@@ -16,7 +16,7 @@ from gleanery.topic.definition import IMPORTS
 from gleanery.web.console.forms import MAX_BODY_BYTES, MAX_FILES, Form, Sent
 from gleanery.web.console.receipts import Receipt
 from gleanery.web.console.views import back, editing, page
-from gleanery.web.console.wording import refusal
+from gleanery.web.console.wording import plainly
 from gleanery.web.rendering import project_of
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ DATE_ORDERS = {"": "Work it out from the file", "day-first": "31/12/2024", "mont
 _ROWS = 50
 _RECORDS_CHECKED = 1000
 _ASKS_FOR_SPELLING = re.compile(r"\(--[\w-]+\)")
+_REPLACED_PAGES = "Any pages that it replaced come back with the next crawl, or when their own file is uploaded again."
 
 router = APIRouter()
 
@@ -55,7 +56,7 @@ def upload(request: Request, form: Sent) -> Response:
         if any(part.startswith(".") and part.strip(".") for part in PurePosixPath(name).parts):
             notes.append(f"{name} was left out: it is a hidden file.")
         elif cause := importer.upload(name, file.file, spelling).refused:
-            notes.append(f"{name} was not taken. {refusal(cause, importer.settings.network.max_page_mib)}")
+            notes.append(f"{name} was not taken. {plainly(cause)}")
         else:
             taken += 1
     return back(request, "documents", Receipt(f"Files taken: {taken:,} of {len(files):,}.", notes))
@@ -64,7 +65,9 @@ def upload(request: Request, form: Sent) -> Response:
 @router.post("/documents/remove")
 def remove(request: Request, form: Sent) -> Response:
     name = project_of(request).imports.withdraw(form.text("name")).name
-    return back(request, "documents", Receipt(f"{name} is removed. Upload it again to bring it back."))
+    return back(
+        request, "documents", Receipt(f"{name} is removed. Upload it again to bring it back.", [_REPLACED_PAGES])
+    )
 
 
 def _keep_imports(request: Request, form: Form) -> list[str]:
@@ -103,7 +106,6 @@ def _show(request: Request, form: Form) -> Response:
         topics=[*project.corrections.vetoed()],
         keeps_imports=_keeps_imports(project) or not reports,  # ticked for the first upload
         others=project.imports.reports(uploads=False),
-        refusal=refusal,
         suffixes=UPLOAD_SUFFIXES,
         limits=(MAX_FILES, MAX_BODY_BYTES // MIB),
         unclear=[report.name for report in shown if _ASKS_FOR_SPELLING.search(report.refused)],

@@ -19,20 +19,10 @@ _SETTINGS = {
     "run the same command again": "try again",
 }
 _SETTING = re.compile("|".join(map(re.escape, _SETTINGS)) + r"| \(--[\w-]+\)")
-_ONE_SKIPPED = re.compile(r"Skipped 1, (?P<reason>[^:]+): [^:]+?(?P<detail> \(.*\))?\.")
 _STATUS = re.compile(r"\bHTTP (\d{3})\b")
 _PHRASES = {str(status.value): f" ({status.phrase.lower()})" for status in HTTPStatus}
 _SENTENCE_END = re.compile(r"(?<=[.?])(?= [A-Z`])")
 _FOR_A_TERMINAL = re.compile(r"`gleanery |(?<!\S)--[a-z]|\bset (?:crawl|network)\.")
-
-
-def refusal(message: str, limit_mib: float) -> str:
-    """Say why one uploaded file was not taken. The import words that as a list of all that it skipped."""
-    if skipped := _ONE_SKIPPED.fullmatch(message):
-        if "max_page_mib" in skipped["reason"]:
-            return f"It is over {limit_mib:g} MiB, the limit for one document. Split it, or save it smaller."
-        return plainly(f"The reason: {skipped['reason']}{skipped['detail'] or ''}.")
-    return plainly(message)
 
 
 def plainly(message: str) -> str:
