@@ -22,7 +22,7 @@ from gleanery.frontier.crawldb import CrawlDb
 from gleanery.frontier.schedule import MOST_LAPSES, RevisitSchedule
 from gleanery.frontier.tables import is_damage
 from tests.loopback import Reply, html, prose, redirect
-from tests.projects import configure, harvest, paths
+from tests.projects import add_documents, configure, harvest, paths
 
 pytestmark = pytest.mark.usefixtures("inline_workers")
 
@@ -181,6 +181,27 @@ def test_a_host_that_is_down_makes_nothing_due(site, new_site, new_project):
     assert next_due(project.folder.state) > time.time() + 20 * 3600
 
 
+def test_a_far_off_retry_after_holds_a_host_for_a_day(site, new_project, pass_hours):
+    site.pages = edition("alpha") | {"/p0": Reply(status=429, headers={"Retry-After": "Fri, 31 Dec 2099 23:59:59 GMT"})}
+    project = new_project(site.url)
+    held = project.crawl().fetched
+    site.pages = edition("alpha")
+    assert project.crawl().fetched == held < 5
+    pass_hours(25)
+    assert project.crawl().fetched == 5
+
+
+def test_a_crawled_page_that_an_import_deleted_is_fetched_again(site, new_project):
+    site.pages = edition("alpha")
+    project = new_project(site.url)
+    project.crawl()
+    add_documents(project, [{"url": site.url + "/p1", "title": "Ours", "text": prose("ours")}])
+    add_documents(project, [{"url": site.url + "/p1", "deleted": True}])
+    assert holding(project, "alpha") == 3
+    project.crawl()
+    assert holding(project, "alpha") == 4
+
+
 def test_a_long_dead_url_is_forgotten_unless_it_is_still_linked(site, new_project, pass_hours):
     site.pages = edition("alpha") | {"/p0": Reply(status=404)}
     project = new_project(site.url)
@@ -319,6 +340,7 @@ def test_a_database_of_format_1_is_read_as_it_is_and_upgraded_by_a_crawl(site, t
     # Everything goes through a proxy of the test's own, which says that the old site is down.
     site.pages = {"*": Reply(status=503)}
     configure(project, network={"proxy": site.url}, crawl={"delay": 0, "backoff": 0}, archive={"min_free_mib": 1})
+    project.build()
     served = paths(project)
     assert project.crawl().fetched == sum(host.fetched for host in before.values())
     assert harvest(project) == served

@@ -71,10 +71,12 @@ def status(project: "Project", as_json: bool) -> None:
     if as_json:
         show_json(state)
         return
-    verdict = "on topic" if state.judged else "look promising"
-    harvest = "" if state.harvest_rate is None else f", {state.harvest_rate:.0%} {verdict}"
+    has_share = bool(project.settings.topics) and state.harvest_rate is not None
+    guess = f", {state.harvest_rate:.0%} look promising" if has_share and not state.judged else ""
     built = f"built {datetime.fromtimestamp(state.built_at):%Y-%m-%d %H:%M}" if state.built_at else "not built yet"
-    show(f"Fetched     {state.fetched:,}{harvest}\nWaiting     {state.waiting:,}")
+    show(f"Fetched     {state.fetched:,}{guess}\nWaiting     {state.waiting:,}")
+    if has_share and state.judged:
+        show(f"On topic    {state.on_topic:,} of {state.judged:,}, {state.harvest_rate:.0%}")
     show(f"Searchable  {state.searchable:,}, {built}\nArchive     {state.archive_bytes / 1e6:,.1f} MB")
     if state.checked_at:
         show(f"Copy of     {project.settings.edge.origin}, checked {datetime.fromtimestamp(state.checked_at):%F %H:%M}")

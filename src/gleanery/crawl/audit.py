@@ -28,11 +28,11 @@ async def audit(crawldb: CrawlDb, cache: ParseCache, scope: Scope, *, force: boo
         tables.set_fact("inherited", True)  # imported pages can be at any URL
     crawled = [source for source in sources if not source.is_imported]
     unread = [source for source in cache.unread() if not source.is_imported]
-    audited_at, known_damage = tables.fact("audited") or (0, 0)
+    audited_at, last_marks = tables.fact("audited") or (0, None)
     if not 0 <= time.time() - audited_at < DAY:
         crawldb.check()
         audited_at = time.time()
-    elif not (force or unread) and (dict(crawled), sum(cache.damaged().values())) == (tables.files(), known_damage):
+    elif not (force or unread) and (dict(crawled), _marks(cache)) == (tables.files(), last_marks):
         return
     await catch_up(cache, unread)
     histories = await from_cache(cache, lambda: UrlHistories(cache))
@@ -46,7 +46,12 @@ async def audit(crawldb: CrawlDb, cache: ParseCache, scope: Scope, *, force: boo
         for key in keys:
             _agree(crawldb, key, pages[key], key in known, scope)
     crawldb.tables.set_files(source for source in archive.sources(cache.store) if not source.is_imported)
-    crawldb.tables.set_fact("audited", (audited_at, sum(cache.damaged().values())))
+    crawldb.tables.set_fact("audited", (audited_at, _marks(cache)))
+
+
+def _marks(cache: ParseCache) -> list[int]:
+    """These change when damage is found, or an import is parsed, which may delete a page that the crawl had."""
+    return [sum(cache.damaged().values()), sum(source.size for source in cache.ready() if source.is_imported)]
 
 
 async def from_cache(cache: ParseCache, work: Callable[[], T]) -> T:

@@ -296,7 +296,7 @@ class Crawler:
         if isinstance(result, FetchResult) and result.page and self._config.topics:
             summary = result.summary
             if summary.facts and summary.outcome == "page":
-                self._arrivals.append(Arrival(record.key, result.page, summary.facts.gist, record.depth))
+                self._arrivals.append(Arrival(record.key, result.page, summary.facts.features, record.depth))
                 await asyncio.sleep(0)
                 if arrivals := self._arrivals:
                     self._arrivals = []

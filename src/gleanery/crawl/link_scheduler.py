@@ -153,7 +153,7 @@ class LinkScheduler:
         summary = result.summary
         assert summary.facts
         onward = np.array(link_keys, np.int64)
-        visit = Visit(source.key, page, summary.facts.gist, source.depth, summary.fetched_at, links, onward)
+        visit = Visit(source.key, page, summary.facts.features, source.depth, summary.fetched_at, links, onward)
         on_topic = self.focus.visit(visit).on_topic
         if not is_revisit:  # a page that is as it was is no sign of a trap
             self._traps.observe(page, [link.url for link in new_links])

@@ -7,7 +7,8 @@ from typing import Self
 
 from gleanery.records import Capture, Rejection
 
-_YEAR = 365 * 24 * 3600.0
+LONGEST_WAIT = 24 * 3600.0
+"""A host that wants more is asked again after this, or one mistaken header would hide its changes for years."""
 
 
 class Reason(StrEnum):
@@ -103,7 +104,7 @@ def _retry_after(reply: Capture) -> float | None:
         wait = float(value)
     else:
         wait = (_moment(value) or 0) - (_moment(reply.header("date")) or reply.fetched_at)
-    return min(wait, _YEAR) if wait > 0 else None
+    return min(wait, LONGEST_WAIT) if wait > 0 else None
 
 
 def _moment(date: str) -> float | None:

@@ -14,7 +14,7 @@ from xxhash import xxh32_intdigest
 
 from gleanery import urls
 from gleanery.errors import FormatError
-from gleanery.fetch.failure import Reason
+from gleanery.fetch.failure import LONGEST_WAIT, Reason
 from gleanery.frontier.url_record import State, Tier, UrlRecord
 from gleanery.records import Rejection
 from gleanery.store import database
@@ -72,6 +72,7 @@ _UPGRADE = f"""
     update urls set etag = '', modified = '', digest = '', captured_at = 0 where fetched_at is not null;
     update urls set lapses = 1 where state in ({State.REDIRECTED}, {State.FAILED}, {State.DISALLOWED});
     update urls set due_at = {{now}} + key % 86400 where state = {State.FAILED} and due_at is null;
+    update hosts set not_before = min(not_before, {{now}} + {LONGEST_WAIT});
     insert or replace into facts select 'clock', cast(coalesce(max(fetched_at), 0) as text) from urls;
     {_COUNTS};
     insert into counts {_COUNT_ALL};
