@@ -4,11 +4,12 @@ import subprocess
 import sys
 
 import pytest
+from distributed import Client
 
 from gleanery import Project
 from gleanery.demo import practice_web
 from gleanery.errors import GleaneryError
-from gleanery.runners import runner
+from gleanery.runners import cluster, runner
 from gleanery.store.shared import SharedStore
 from tests.cluster.stories import SMALL_TASKS, answers, forget_builds, meanwhile
 from tests.projects import configure, gleanery, make_project
@@ -122,6 +123,12 @@ def test_a_worker_with_another_release_is_named(new_project, processes, tmp_path
     dask.add_worker(env=os.environ | {"PYTHONPATH": str(tmp_path / "other")})
     with pytest.raises(GleaneryError, match=r"has gleanery 0\.0\.1"):
         new_project().build(cluster=dask.address)
+
+    # This machine stands in for one with another Python.
+    with Client(dask.address, set_as_default=False) as client, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "version_info", (3, 99, 0))
+        with pytest.raises(GleaneryError, match=r"has Python 3\.\d+, and this machine has 3\.99"):
+            cluster._check_releases(client)
 
 
 def test_one_machine_never_imports_dask(site, new_project):
