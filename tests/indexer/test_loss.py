@@ -71,8 +71,7 @@ def test_a_site_that_turns_over_and_chosen_deletions_are_no_loss(new_project):
     project = new_project(SITE)
     crawled(project, pages(40))
     project.build()
-    for start in range(0, 16, 4):
-        numbers = range(start, start + 4)
+    for numbers in (range(4), range(4, 16)):
         crawled(project, {f"/p{n}": Reply(status=410) for n in numbers} | {f"/n{n}": html(f"N {n}") for n in numbers})
         assert project.build().pages == 40
     crawled(project, {f"/p{n}": ("deleted",) for n in range(16, 40)})

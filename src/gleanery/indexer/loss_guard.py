@@ -17,6 +17,7 @@ MIN_PAGES = 10
 REMEMBERED_SECONDS = 30 * 86400
 """As long as the longest wait between visits, over which one bad deploy can show itself."""
 _SHORTEST_TEXT, _EMPTY_SHARE = 200, 0.1
+_ENDED, _MERGED = "no longer there", "now one and the same page"
 
 Shortfall = tuple[tuple[float, int], ...]
 
@@ -41,7 +42,9 @@ def check_loss(
 
     causes = ", ".join(f"{count} {reason}" for reason, count in lost.most_common())
     short = sum(count for _, count in shortfall)
-    if _is_too_many(lost.total(), previous.pages, config):
+    # A site that turns over replaces what it ends. New pages are no excuse for ones that are still there, and spoilt.
+    replaced = min(gained, lost[_ENDED] + lost[_MERGED])
+    if _is_too_many(lost.total() - replaced, previous.pages, config):
         problem = f"drop {lost.total()} of the {previous.pages} being served ({causes})"
     elif lost and _is_too_many(short, high_mark, config):
         problem = f"drop {lost.total()} more pages ({causes}), and be {short} short of the {high_mark} served lately"
@@ -86,7 +89,7 @@ def _losses(
         page, key = corpus.number(verdict.url), urls.key(verdict.url)
         if page == NOWHERE:
             if not is_withdrawn(verdict):
-                lost["no longer there"] += 1
+                lost[_ENDED] += 1
             continue
         home = int(selection.kept[page])
         rejection = selection.rejections.get(home)
@@ -95,7 +98,7 @@ def _losses(
         if rejection and rejection.reason != REMOVED and (has_changed or is_noindex):
             lost[rejection.reason] += 1
         elif has_changed and not rejection and home in homes:
-            lost["now one and the same page"] += 1
+            lost[_MERGED] += 1
         elif not rejection and corpus.is_crawled(page) and _is_emptied(verdict.length, corpus.facts[home].length):
             lost["now empty"] += 1
         if not _is_emptied(corpus.facts[home].length, verdict.length):  # one that has its text back is a gain
