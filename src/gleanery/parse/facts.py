@@ -27,7 +27,3 @@ class Facts(Struct, frozen=True, array_like=True, gc=False):
     findings: tuple[Finding, ...]
     translation_of: str
     """The one URL that stands for this page and all its translations, if it has any."""
-
-    @property
-    def gist(self) -> TopicFeatures:
-        return self.features
