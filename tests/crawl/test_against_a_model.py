@@ -1,4 +1,7 @@
-"""Play a changing site against crawls, builds, removals, clock jumps, outages, flipped bits and half-made backups.
+"""Play a changing site against all that an operator does, and all that time does.
+
+The steps are crawls, imports, builds, removals, erasures, rollbacks, clock jumps, outages, flipped bits and half-made
+backups.
 
 A simple model says what may be searchable. It is exact while no file has been damaged. After damage it asks only that
 nothing removed or invented is served, and that ordinary crawls put everything right again.
@@ -6,6 +9,7 @@ nothing removed or invented is served, and that ordinary crawls put everything r
 `GLEANERY_STORIES=200 pytest tests/crawl/test_against_a_model.py` runs more seeds. A failure prints its story.
 """
 
+import gzip
 import os
 import random
 import shutil
@@ -16,12 +20,14 @@ import pytest
 
 from gleanery import Project, urls
 from gleanery.errors import GleaneryError, NothingToIndexError
+from gleanery.indexer import loss_guard
 from tests.loopback import Reply, html, prose, redirect
-from tests.projects import configure
+from tests.projects import add_documents, configure
 
 STEPS = 40
 PARTS = ("archive", "derived", "state", "snapshots")
 ABSENT = None
+IMPORTED = "https://example.org"
 
 
 class ChangingSite:
@@ -78,7 +84,12 @@ class Story:
         self.dice, self.site, self.pass_hours = dice, ChangingSite(server), pass_hours
         self.url, self.root, self.backups = server.url, project.folder.root, backups
         self.removed = set()
+        self.erased = set()
+        self.imported = {}
+        """The edition of each imported path."""
         self.is_damaged = False
+        self.was_tampered_with = False
+        """A file has been damaged or restored at some time, so it may be old or unreadable for good."""
 
     @property
     def project(self):
@@ -124,8 +135,37 @@ class Story:
 
     def remove(self):
         self.removed ^= {self.any_path()}
-        configure(self.project, build={"remove": [self.url + path for path in sorted(self.removed)]})
+        configure(self.project, build={"remove": [self.url + path for path in sorted(self.removed | self.erased)]})
         return sorted(self.removed)
+
+    def erase(self):
+        try:
+            erased = self.project.erase(self.url + self.any_path())
+        except GleaneryError as error:
+            assert "The erasure is noted" in str(error) or "Nothing is held" in str(error)
+            erased = self.project.settings.build.erase
+        self.erased |= set(map(urls.target, erased))
+        self.build()
+        if not self.was_tampered_with:
+            stored = b"".join(gzip.decompress(file.read_bytes()) for file in (self.root / "archive").glob("*.gz"))
+            assert not any(f"<title>Page {path}<".encode() in stored for path in self.erased)
+        return sorted(self.erased)
+
+    def add_document(self):
+        path, edition = f"/doc{self.dice.randrange(3)}", self.dice.choice([0, 1, 2, ABSENT])
+        text = {"title": path, "text": f"Edition {edition} {prose((path, edition))}"}
+        add_documents(self.project, [{"url": IMPORTED + path} | ({"deleted": True} if edition is ABSENT else text)])
+        self.imported[path] = edition
+        return path, edition
+
+    def roll_back(self):
+        try:
+            snapshot = self.project.roll_back()
+        except GleaneryError as error:
+            return str(error)
+        if not self.was_tampered_with:
+            assert not self.erased & set(self.served())
+        return snapshot.pages
 
     def squeeze(self):
         configure(self.project, archive={"budget_mib": (budget := self.dice.choice([0.001, 100]))})
@@ -139,6 +179,7 @@ class Story:
             place = self.dice.choice([at for at, byte in enumerate(content) if byte] or [0])
             content[place] ^= 1 << self.dice.randrange(8)
             file.write_bytes(content)
+            self.was_tampered_with = True
             self.is_damaged |= file.relative_to(self.root).parts[0] in ("archive", "state")
             return str(file.relative_to(self.root)), place
         return None
@@ -154,27 +195,42 @@ class Story:
         shutil.rmtree(self.root / (part := self.dice.choice(PARTS)), ignore_errors=True)
         with suppress(FileNotFoundError):
             shutil.copytree(self.backups / part, self.root / part)
+        self.was_tampered_with = True
         self.is_damaged |= part in ("archive", "state")
         return part
 
+    def served(self):
+        pages = {urls.target(page.url): page.text for page in self.project.pages()}
+        served = {path: int(text.split("Edition ")[1][0]) for path, text in pages.items() if path != "/"}
+        assert all(prose((path, edition)) in pages[path] for path, edition in served.items())
+        return served
+
     def build(self):
+        """If the loss guard refuses, nothing is published until the operator insists."""
+        published = set(self.root.glob("snapshots/[0-9]*"))
         try:
-            self.project.build(force=True)
+            try:
+                self.project.build()
+            except loss_guard.LossError:
+                assert self.was_tampered_with or set(self.root.glob("snapshots/[0-9]*")) == published
+                print("refused", end=" ")
+                self.project.build(force=True)
         except NothingToIndexError:
             assert self.is_damaged
             return None
-        pages = {urls.target(page.url): page.text for page in self.project.pages()}
-        served = {path: int(text.split("Edition ")[1][0]) for path, text in pages.items() if path != "/"}
-        assert not self.removed & set(served)
-        assert all(prose((path, edition)) in pages[path] for path, edition in served.items())
+        served = self.served()
+        assert not (self.removed | self.erased) & set(served)
         if not self.is_damaged:
             for path in set(self.site.editions) - self.kept_out():
                 assert served.get(path) in self.site.may_hold.get(path, {ABSENT}), path
+        if not self.was_tampered_with:
+            assert {path: served.get(path) for path in self.imported} == self.imported
         return served
 
     def kept_out(self):
         """A removal follows a page to where it has moved, and the model does not say when the engine sees that."""
-        return self.removed | {f"/p{n}" for n in range(5, len(self.site.editions)) if self.removed}
+        named = self.removed | self.erased
+        return named | {f"/p{n}" for n in range(5, len(self.site.editions)) if named}
 
     def settle(self):
         """Three monthly crawls of a healthy site bring the results into line with it, whatever came before."""
@@ -186,18 +242,22 @@ class Story:
         self.is_damaged = False
         served = self.build()
         noindex = sum(end == "noindex" for end in self.site.ends.values())
-        assert self.project.status().fetched - 1 - len(self.site.pages()) in range(noindex + 1)
+        assert self.project.status().fetched - 1 - len(set(self.site.pages()) - self.erased) in range(noindex + 1)
         return served
 
 
 WEIGHTS = {"edit": 5, "add": 1, "end": 3, "revive": 2, "outage": 2, "wait": 5, "crawl": 5, "refresh": 3, "build": 3}
 WEIGHTS |= {"remove": 1, "squeeze": 1, "flip": 2, "back_up": 2, "restore": 1, "settle": 1}
+WEIGHTS |= {"erase": 1, "add_document": 2, "roll_back": 1}
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("GLEANERY_STORIES", 3))))
-def test_the_results_follow_the_model(seed, site, new_project, pass_hours, tmp_path):
+def test_the_results_follow_the_model(seed, site, new_project, pass_hours, tmp_path, monkeypatch):
+    monkeypatch.setattr(loss_guard, "MIN_PAGES", 2)
     dice = random.Random(seed)
     story = Story(dice, site, new_project(site.url, crawl={"backoff": 0, "tries": 2}), pass_hours, tmp_path)
-    for step in ["crawl", *dice.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS), "settle"]:
+    # Every second story does no damage, so that the model stays exact to its end.
+    weights = WEIGHTS | dict.fromkeys(["flip", "back_up", "restore"] * (seed % 2), 0)
+    for step in ["crawl", *dice.choices(list(weights), list(weights.values()), k=STEPS), "settle"]:
         print(step, end=" ")
         print(getattr(story, step)())
