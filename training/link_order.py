@@ -1,8 +1,7 @@
 """Fit the adaptive strategy's network: python -m training.link_order WEBS [--spare TOPICS]...
 
-Simulated crawls, steered by the network so far, supply the waiting URLs that the next one learns from (DAgger; Ross,
-Gordon and Bagnell 2011). The first crawls use the shipped network. No topic that resembles a validation or spared one
-is used.
+Simulated crawls, steered by the shipped network, supply the waiting URLs that the next one learns from (a round of
+DAgger; Ross, Gordon and Bagnell 2011). No topic that resembles a validation or spared one is used.
 """
 
 from collections.abc import Iterator
@@ -16,11 +15,10 @@ from benchmarks.simulated_crawl import SimulatedCrawl
 from gleanery.strategies.adaptive import NETWORK, Adaptive
 from gleanery.strategies.focus import Focus
 from gleanery.topic.definition import Topic
-from gleanery.topic.network import Inputs, Network, Weights, as_matrix
+from gleanery.topic.network import Inputs, Weights, as_matrix
 from training import fitting
 from training.curriculum import argument_parser, teachable_tasks
 
-ROUNDS = 2
 CRAWLS = 130
 BEST, OTHERS = 80, 60
 """How many waiting URLs are taken at each look: the best by priority, and a sample of the rest."""
@@ -28,7 +26,7 @@ BEST, OTHERS = 80, 60
 Example = tuple[Inputs, np.ndarray, np.ndarray]
 
 
-def examples(task: Task, network: Network | None, random: np.random.Generator) -> Iterator[Example]:
+def examples(task: Task, random: np.random.Generator) -> Iterator[Example]:
     """At some moments of one crawl: the evidence for waiting URLs, the truth about each, and how much it matters."""
     web, size = task.web, min(int(task.on_topic.sum()), 130)
     well_linked = np.bincount(web.sources, minlength=len(web.pages)) >= 4
@@ -37,7 +35,6 @@ def examples(task: Task, network: Network | None, random: np.random.Generator) -
     focus = Focus([Topic("", task.description)], "adaptive")
     strategy = focus.strategy
     assert isinstance(strategy, Adaptive)
-    strategy.network = network or strategy.network
     crawl = SimulatedCrawl(web, focus, seeds.tolist(), dict.fromkeys(listed.tolist(), ""))
     for fetched, _ in enumerate(islice(crawl, 3 * size), 1):
         if crawl.waiting and (fetched in (3, 6) or fetched % max(size // 5, 5) == 0):
@@ -50,10 +47,10 @@ def examples(task: Task, network: Network | None, random: np.random.Generator) -
             yield strategy.features[0].hear(None, strategy.link_table.slots.find(keys)), truth, importance
 
 
-def gather(tasks: list[Task], network: Network | None, random: np.random.Generator) -> list[Example]:
+def gather(tasks: list[Task], random: np.random.Generator) -> list[Example]:
     odds = np.array([(3 if task.seeds else 1) * min(task.on_topic.sum(), 100) for task in tasks])
     chosen = random.choice(np.array(tasks), CRAWLS, p=odds / odds.sum())
-    return [example for task in chosen for example in examples(task, network, random)]
+    return [example for task in chosen for example in examples(task, random)]
 
 
 def fit(gathered: list[Example]) -> Weights:
@@ -62,14 +59,7 @@ def fit(gathered: list[Example]) -> Weights:
     return fitting.fit(list(gathered[0][0]), *columns, width=16, decay=7e-3)
 
 
-def train(tasks: list[Task]) -> Weights:
-    random, gathered, network = np.random.default_rng(0), [], None
-    for _ in range(ROUNDS):
-        gathered += gather(tasks, network, random)
-        network = Network(weights := fit(gathered))
-    return weights
-
-
 if __name__ == "__main__":
     options = argument_parser(__doc__).parse_args()
-    fitting.save({NETWORK: train(teachable_tasks(options.webs, options.spare))}, gleanery.strategies.__file__)
+    gathered = gather(teachable_tasks(options.webs, options.spare), np.random.default_rng(0))
+    fitting.save({NETWORK: fit(gathered)}, gleanery.strategies.__file__)

@@ -30,7 +30,10 @@ def why(project: "Project", url: str, as_json: bool) -> None:
     )
     show_section("Fetching it fails", [answer.trouble])
     show_section("Spam rules", [answer.suspicion * (answer.reason != "spam")])
-    show_section("Relevance", [f"{score:.2f} to {topic}" for topic, score in answer.relevance.items()])
+    because = {topic: f": {reason}" for topic, reason in answer.reasons.items()}
+    show_section(
+        "Relevance", [f"{score:.2f} to {topic}{because.get(topic, '')}" for topic, score in answer.relevance.items()]
+    )
     show_section("Found by way of", list(answer.path[:-1]))
     show_section("Filters", [f"{label.name}: {label.value}, listed on {label.evidence}" for label in answer.labels])
 
@@ -43,7 +46,7 @@ def why(project: "Project", url: str, as_json: bool) -> None:
 def mark(project: "Project", url: str, judgment: "Judgment", topic: str) -> None:
     """Correct the verdict on a page.
 
-    The topic model learns from pages marked on or off topic. `none` withdraws earlier marks.
+    A page marked on or off topic sways the pages that resemble it. `none` withdraws earlier marks.
     """
     project.corrections.mark(url, judgment, topic)
     tell(f"Noted. It holds from the next `gleanery build {project.folder.root}`.")
