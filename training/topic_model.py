@@ -14,7 +14,7 @@ from benchmarks.labelled_webs import Task, read_tasks
 from gleanery.topic import devoted_sites
 from gleanery.topic.evidence import Sample
 from gleanery.topic.features import FeatureMatrix, Floats
-from gleanery.topic.model import ROUNDS, WORDING, Clues, first_beliefs, first_clues, next_round
+from gleanery.topic.model import ROUNDS, WORDING, Clues, anchored, first_beliefs, first_clues, has_anchor, next_round
 from gleanery.topic.network import Inputs, Network, Weights, as_matrix
 from training import fitting
 from training.lessons import Lesson, Teacher
@@ -70,18 +70,21 @@ def fit_pages(lessons: Sequence[Lesson], inputs: Sequence[Inputs], *, width: int
 
 def fit_sites(lessons: Sequence[Lesson], beliefs: Sequence[Floats]) -> Weights:
     sites = [
-        (site_inputs(lesson, own), lesson.truth.all())
+        (site_inputs(lesson, own), lesson.truth.mean())
         for lesson, own in zip(lessons, beliefs, strict=True)
-        if lesson.kind not in ("many sites", "a few strays", "strays on a site") and len(own) >= devoted_sites.MIN_PAGES
+        if lesson.profile.parts
+        and lesson.kind not in ("many sites", "a few strays", "strays on a site")
+        and len(own) >= devoted_sites.MIN_PAGES
     ]
-    inputs, truth = np.vstack([as_matrix(site) for site, _ in sites]), np.array([whole for _, whole in sites], "f4")
-    names = list(sites[0][0])
-    return fitting.fit(names, inputs, truth, 1 + truth / 2, width=4, decay=3e-3, rising=set(names) - NO_EVIDENCE)
+    inputs, share = np.vstack([as_matrix(site) for site, _ in sites]), np.array([share for _, share in sites], "f4")
+    # Keeping a site whole by mistake costs its pages that are off topic.
+    names, truth, importance = list(sites[0][0]), np.floor(share), np.where(share == 1, 1.5, 1 - share)
+    return fitting.fit(names, inputs, truth, importance, width=8, decay=3e-4, rising=set(names) - NO_EVIDENCE)
 
 
 def site_inputs(lesson: Lesson, beliefs: Floats) -> Inputs:
-    vectors = FeatureMatrix.stack(lesson.pages).vectors
-    return devoted_sites.site_inputs(lesson.profile, vectors, lesson.measures, beliefs, lesson.home)
+    pages = FeatureMatrix.stack(lesson.pages)
+    return devoted_sites.site_inputs(lesson.profile, pages, lesson.measures, beliefs, lesson.home)
 
 
 def clues_of(lesson: Lesson, wording: Network) -> Clues:
@@ -106,6 +109,7 @@ def train(lessons: list[Lesson]) -> dict[str, Weights]:
         weights[name] = fit_pages(lessons, inputs, width=16, miss_cost=MISS_COST)
         guesses = map(Network(weights[name]).probability, inputs)
         beliefs = [np.maximum(guess, lesson.example) for guess, lesson in zip(guesses, lessons, strict=True)]
+    beliefs = [anchored(*each, has_anchor(each[-1])) for each in zip(beliefs, inputs, clues, strict=True)]
     return weights | {devoted_sites.NETWORK: fit_sites(lessons, beliefs)}
 
 

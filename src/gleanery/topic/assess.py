@@ -216,9 +216,9 @@ class _Assessor:
 
     def _judge_site(self, host: str, clues: Clues, pages: Numbers) -> None:
         site_urls = [self._corpus.urls[page] for page in pages.tolist()]
-        vectors = self._corpus.stack(pages).vectors
-        if devoted_sites.is_devoted(self._profile, site_urls, vectors, clues, self.relevance[pages]):
-            self._fit.devoted[host] = devoted_sites.site_centre(vectors)
+        matrix = self._corpus.stack(pages)
+        if devoted_sites.is_devoted(self._profile, site_urls, matrix, clues, self.relevance[pages]):
+            self._fit.devoted[host] = devoted_sites.site_centre(matrix.vectors)
 
     def _lifted(self, relevance: Floats) -> Floats:
         """At least the limit, and in the order that they had."""

@@ -20,13 +20,15 @@ from gleanery.topic.profile import Profile
 NETWORK = "site"
 MIN_PAGES = 15
 _LEAST_LIKENESS = 0.3
-_FEW_WORDS = 15
+_ENOUGH_WORDS = 30
 _FRONT_PAGE = re.compile(r"/((index|default)\.\w+)?$")
 
 
-def is_devoted(profile: Profile, site_urls: Sequence[str], vectors: Vectors, clues: Clues, beliefs: Floats) -> bool:
-    """Judge a site by some of its pages."""
-    inputs = site_inputs(profile, vectors, clues.measures, beliefs, home_page(site_urls))
+def is_devoted(profile: Profile, site_urls: Sequence[str], pages: FeatureMatrix, clues: Clues, beliefs: Floats) -> bool:
+    """Judge a site by some of its pages. Examples alone cannot show that all of one is on topic."""
+    if not profile.parts:
+        return False
+    inputs = site_inputs(profile, pages, clues.measures, beliefs, home_page(site_urls))
     return bool(network(NETWORK).log_odds(inputs)[0] > 0)
 
 
@@ -36,11 +38,22 @@ def site_centre(vectors: Vectors) -> Vectors:
     return centre / max(float(np.median(vectors @ centre)), 1e-6)
 
 
-def site_inputs(profile: Profile, vectors: Vectors, measures: Measures, beliefs: Floats, home: int | None) -> Inputs:
+def site_inputs(
+    profile: Profile, pages: FeatureMatrix, measures: Measures, beliefs: Floats, home: int | None
+) -> Inputs:
     """The evidence about one site, from its pages."""
     low, middle, high = np.quantile(measures["closeness"].astype(np.float32), [0.25, 0.5, 0.95]).tolist()
+    # The site may meet all the words of a part though no one page does.
+    matches = profile.match(pages)
+    by_word = np.array(
+        [(matches.mentions > 0).mean(axis=1), matches.kindred.mean(axis=1), matches.meaning.mean(axis=1)]
+    )
+    mentions, kindred, meaning = np.sqrt(profile.by_part(by_word.T)[0]).tolist()
     return {
-        "closeness of site": float(unit(vectors.sum(axis=0)) @ profile.vector * measures["readable"].mean()),
+        "closeness of site": float(unit(pages.vectors.sum(axis=0)) @ profile.vector * pages.readable.mean()),
+        "mentions of first part": mentions,
+        "kindred of first part": kindred,
+        "meaning of first part": meaning,
         "low closeness": low,
         "spread of closeness": high - middle,
         "low belief": float(np.sqrt(np.quantile(beliefs, 0.25))),
@@ -53,8 +66,8 @@ def site_inputs(profile: Profile, vectors: Vectors, measures: Measures, beliefs:
 
 
 def belong(pages: FeatureMatrix, centre: Vectors) -> Flags:
-    """Even a devoted site can have a stray page, which is like none of the others. A few words cannot show that."""
-    return (pages.vectors @ centre >= _LEAST_LIKENESS) | (pages.lengths < _FEW_WORDS)
+    """Even a devoted site can have a stray page, which is like none of the others. Less is asked of a short one."""
+    return pages.vectors @ centre >= _LEAST_LIKENESS * np.minimum(pages.lengths / _ENOUGH_WORDS, 1)
 
 
 def home_page(site_urls: Sequence[str]) -> int | None:

@@ -111,7 +111,8 @@ class Judge:
             model, beliefs = fit(profile, sample, clues, one_site)
             for host, site in sites.items():
                 if len(site) >= devoted_sites.MIN_PAGES:
-                    evidence = pages.vectors[site], clues.of(np.array(site)), beliefs[site]
+                    own = FeatureMatrix.stack([seen[page].features for page in site])
+                    evidence = own, clues.of(np.array(site)), beliefs[site]
                     if devoted_sites.is_devoted(profile, [seen[page].url for page in site], *evidence):
                         self.devoted_hosts.add(host)
             self.models.append(model)

@@ -62,17 +62,7 @@ class Model(Struct, frozen=True):
         contrast, nothing = self.background.contrast(pages), np.zeros(len(pages), np.float32)
         by_peers = self.peers.measure(contrast, profile, nothing, nothing)
         inputs = self.inputs(profile, contrast, clues, by_peers)
-        return self.anchored(network(ROUNDS[-1]).probability(inputs), inputs, clues)
-
-    def anchored(self, beliefs: Floats, inputs: Inputs, clues: Clues) -> Floats:
-        """Learning raises a page only if some pages meet the topic's own words, and it is like them.
-
-        Where none do, the nearest pages are about the topic's neighbour. Nor does learning lower a page that the
-        wording is sure of.
-        """
-        may_rise = self.has_anchor and np.greater(inputs["plain likeness"], _LEAST_LIKENESS)
-        first = first_beliefs(clues)
-        return beliefs.clip(np.where(first >= _SURE, first, 0), np.where(may_rise, 1, first))
+        return anchored(network(ROUNDS[-1]).probability(inputs), inputs, clues, self.has_anchor)
 
     def inputs(self, profile: Profile, pages: Contrast, clues: Clues, by_peers: dict[str, Floats]) -> Inputs:
         relative = {
@@ -106,11 +96,22 @@ def fit(profile: Profile, sample: Sample, clues: Clues, one_site: bool) -> tuple
     for weigher in map(network, ROUNDS):
         model, inputs = next_round(profile, sample, clues, one_site, beliefs)
         beliefs = np.maximum(weigher.probability(inputs), clues.example)
-    return model, model.anchored(beliefs, inputs, clues)
+    return model, anchored(beliefs, inputs, clues, model.has_anchor)
 
 
 def first_beliefs(clues: Clues) -> Floats:
     return np.maximum(logistic(np.asarray(clues.measures["first odds"], np.float32)), clues.example)
+
+
+def has_anchor(clues: Clues) -> bool:
+    """Whether any page meets the topic's own words. If none does, the nearest are about its neighbour."""
+    return bool(clues.measures["mentions of best part"].any() or first_beliefs(clues).max() >= 0.5)
+
+
+def anchored(beliefs: Floats, inputs: Inputs, clues: Clues, has_anchor: bool) -> Floats:
+    """Learning raises only pages that are like the anchors, and never lowers one that the wording is sure of."""
+    may_rise, first = has_anchor and np.greater(inputs["plain likeness"], _LEAST_LIKENESS), first_beliefs(clues)
+    return beliefs.clip(np.where(first >= _SURE, first, 0), np.where(may_rise, 1, first))
 
 
 def next_round(profile: Profile, sample: Sample, clues: Clues, one_site: bool, beliefs: Floats) -> tuple[Model, Inputs]:
@@ -142,9 +143,8 @@ def next_round(profile: Profile, sample: Sample, clues: Clues, one_site: bool, b
     }
     direction = unit(sample.whitening @ profile.vector)
     trusted = pages.vectors[seeds] * trust[:, None]
-    has_anchor = bool(setting["share that mention it"] or first_beliefs(clues).max() >= 0.5)
     plain_setting = {name: float(value) for name, value in setting.items()}
-    model = Model(sample.background, peers, direction, trusted, scales, plain_setting, has_anchor)
+    model = Model(sample.background, peers, direction, trusted, scales, plain_setting, has_anchor(clues))
     return model, model.inputs(profile, pages, clues, by_peers)
 
 
