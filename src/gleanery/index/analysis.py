@@ -8,12 +8,10 @@ inflections, the parts of names, names whole and without their punctuation, flag
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from operator import itemgetter
-from typing import NamedTuple
 
 import Stemmer
 
-from gleanery.index.signatures import packed_codes
+from gleanery.index.terms import Terms, stems_in, woven
 from gleanery.words import (
     LONGEST_REMEMBERED,
     STOP_WORDS,
@@ -26,7 +24,7 @@ from gleanery.words import (
     spans,
 )
 
-ANALYSER = f"5, Snowball {Stemmer.version()}"
+ANALYSER = f"6, Snowball {Stemmer.version()}"
 """Raise the number whenever a text would give other terms than before."""
 
 Units = tuple[str, ...]
@@ -47,9 +45,9 @@ _MOST_JOINED = 3
 _LONGEST_JOINED = 14
 _MAX_REMEMBERED = 300_000
 _JOINERS = re.compile(r"[._:-]+")
-_PLAIN = re.compile(r"(?!.*\.(?i:net))[\w.:-]*", re.ASCII)
+_PLAIN = re.compile(rb"(?!.*\.(?i:net))[\w.:-]*")
 """A piece whose words are just what stands between its joiners."""
-_UNITS, _STEMS, _CODES = itemgetter(0), itemgetter(1), itemgetter(2)
+_BLANK_JOINERS = bytes.maketrans(b"._:-", b"    ")
 _BLANK_ALL_BUT_JOINERS = bytes(
     byte if byte > 127 or chr(byte).isalnum() or byte in b"+#._:-" else ord(" ") for byte in range(256)
 )
@@ -112,17 +110,6 @@ def stemming_language(tag: str) -> str:
     return language
 
 
-class Terms(NamedTuple):
-    """The terms of a text are its units and its stems, each with spaces between, and the stems' `packed_codes`."""
-
-    units: str
-    stems: str
-    codes: bytes
-
-
-_NO_TERMS = Terms("", "", b"")
-
-
 class Analyser(dict[bytes, Terms]):
     """An analyser reads the texts of one language. It remembers each piece, so a word costs one dictionary look-up."""
 
@@ -133,40 +120,39 @@ class Analyser(dict[bytes, Terms]):
     def analyse(self, text: str) -> Terms:
         if len(self) > _MAX_REMEMBERED:
             self.clear()
-        pieces = text.encode(errors="replace").translate(_BLANK_ALL_BUT_JOINERS).split()
-        return self._joined(pieces) if pieces else _NO_TERMS
+        return self._joined(text.encode(errors="replace").translate(_BLANK_ALL_BUT_JOINERS).split())
 
     def _joined(self, pieces: Iterable[bytes]) -> Terms:
-        found = list(map(self.__getitem__, pieces))
-        return Terms(" ".join(map(_UNITS, found)), " ".join(map(_STEMS, found)), b"".join(map(_CODES, found)))
+        return b"".join(map(self.__getitem__, pieces))
 
     def __missing__(self, piece: bytes) -> Terms:
         if piece.isalpha() and piece.istitle():
             found = self[piece.lower()]
         elif piece.isalnum():
-            found = _terms(piece.decode().lower(), self._word_terms(piece.decode()))
+            found = woven(piece.lower(), self._word_stems(piece.decode()))
         elif (bare := piece.rstrip(b".:")) != piece:
             found = self[bare]
+        elif _PLAIN.fullmatch(piece):
+            found = self._joined(piece.translate(_BLANK_JOINERS).split()) + self._identifier_terms(piece.decode())
         else:
-            found = self._analyse_odd(piece.decode())
+            found = self._odd_terms(text := piece.decode()) + self._identifier_terms(text)
         if len(piece) <= LONGEST_REMEMBERED:
             self[piece] = found
         return found
 
-    def _analyse_odd(self, text: str) -> Terms:
-        if _PLAIN.fullmatch(text):
-            folded, own, _ = self._joined(word.encode() for word in _JOINERS.split(text) if word)
-            terms = own.split()
-        else:
-            words = [word for _, word in spans(text, self._own_words)]
-            folded = " ".join(unit for word in words for unit in units(fold(word)))
-            terms = [each for word in words for each in self._word_terms(word)]
+    def _odd_terms(self, text: str) -> Terms:
+        words = [word for _, word in spans(text, self._own_words)]
+        folded = " ".join([unit for word in words for unit in units(fold(word))])
+        return woven(folded.encode(), [each for word in words for each in self._word_stems(word)])
+
+    def _identifier_terms(self, text: str) -> Terms:
+        found: list[str] = []
         for _, identifier in identifiers(text) if _JOINERS.search(text) else ():
             if len(identifier) <= _LONGEST_IDENTIFIER:
-                terms += whole(identifier), *self._word_terms(joined(identifier), split=False)
-        return _terms(folded, terms)
+                found += whole(identifier), *self._word_stems(joined(identifier), split=False)
+        return woven(b"", found)
 
-    def _word_terms(self, word: str, split: bool = True) -> list[str]:
+    def _word_stems(self, word: str, split: bool = True) -> list[str]:
         lowered = lower(word)
         folded = lowered if lowered.isascii() else fold(word)
         if not folded or folded in STOP_WORDS:
@@ -174,18 +160,14 @@ class Analyser(dict[bytes, Terms]):
         if is_unspaced(folded):
             return [folded] if len(folded) <= _LONGEST_UNSPACED_WORD else []
         own = [self._stem(lowered)] if lowered == folded else sorted(stems(lowered, self._language))
-        terms = [self._prefix + each for each in own]
+        found = [self._prefix + each for each in own] if self._prefix else own
         if self._language in COMPOUNDING:
-            terms += [BACKWARDS + self._prefix + each[::-1] for each in own if len(each) >= SHORTEST_COMPOUND]
+            found += [BACKWARDS + self._prefix + each[::-1] for each in own if len(each) >= SHORTEST_COMPOUND]
         if (spelling := word.lower()) != folded:
-            terms.append(folded + SPELT + spelling)
+            found.append(folded + SPELT + spelling)
         if split and not (word.isalpha() and word[1:] == lowered[1:]):
-            terms += [each for part in parts(word) for each in self[part.lower().encode()].stems.split()]
-        return terms
-
-
-def _terms(folded: str, terms: list[str]) -> Terms:
-    return Terms(folded, " ".join(terms), packed_codes(terms))
+            found += stems_in(self._joined([part.lower().encode() for part in parts(word)])).split()
+        return found
 
 
 @cache

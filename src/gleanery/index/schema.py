@@ -11,6 +11,7 @@ from gleanery.index.analysis import Analyser
 from gleanery.index.names import heading_names, section_names, title_names, value_names
 from gleanery.index.signatures import packed_codes, signatures
 from gleanery.index.table import day_number, facet_values
+from gleanery.index.terms import codes_in, stems_in, units_in
 from gleanery.index.texts import Chunk, chunks_of
 from gleanery.records import Content, Entry
 from gleanery.words import fold
@@ -74,21 +75,22 @@ def analyse(entry: Entry, content: Content, analyser: Analyser) -> Analysed:
     values = (value for values in entry.facets.values() for value in values)
     zones = (entry.title, content.anchors, _file_name(entry.url), content.description, *values)
     title, anchors, *others = map(analyser.analyse, zones)
-    bag = [*[title] * _TITLE_REPEATS, *[anchors] * _ANCHOR_REPEATS, analyser.analyse(content.headings), *others, *body]
+    text, headings = b"".join(body), analyser.analyse(content.headings)
+    bag = b"".join([title * _TITLE_REPEATS, anchors * _ANCHOR_REPEATS, headings, *others, text])
     chunk_names = [_names_in(chunk) for chunk in chunks]
 
     fields = _labelled(entry)
     # No phrase runs from one value of a field into the next.
-    for units in (title.units, anchors.units, *(zone.units for zone in others), " ".join(each.units for each in body)):
-        fields.add_text("words", units)
-    fields.add_text("stems", " ".join(zone.stems for zone in bag))
-    fields.add_text("title", title.stems)
+    for zone in (title, anchors, *others, text):
+        fields.add_text("words", units_in(zone))
+    fields.add_text("stems", stems_in(bag))
+    fields.add_text("title", stems_in(title))
     names = title_names(entry.title).union(*map(value_names, entry.facets.values()))
     if not content.structure.sections:
         names.update(*map(heading_names, content.headings.splitlines()))
     fields.add_text("names", " ".join(sorted(names.union(*chunk_names))))
-    signed = [each.codes + packed_codes(own) for each, own in zip(body, chunk_names, strict=True)] if chunks[1:] else []
-    return Analysed(fields, chunks, signatures(signed) if signed else b"", b"".join(zone.codes for zone in bag))
+    signed = (codes_in(terms) + packed_codes(own) for terms, own in zip(body, chunk_names, strict=True))
+    return Analysed(fields, chunks, signatures(list(signed)) if chunks[1:] else b"", codes_in(bag))
 
 
 def _names_in(chunk: Chunk) -> set[str]:

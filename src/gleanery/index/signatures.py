@@ -1,9 +1,9 @@
 """A signature is a Bloom filter of one chunk's terms. With it, a snippet needs little of a long page."""
 
 from collections.abc import Iterable, Sequence
-from zlib import crc32
 
 import numpy as np
+from xxhash import xxh32_digest
 
 _BITS = 1024
 SIZE = _BITS // 8
@@ -13,11 +13,12 @@ _SET_IN = [bytes(byte >> bit & 1 for byte in range(256)) for bit in range(8)]
 
 
 def code(term: str) -> int:
-    return crc32(term.encode()) & 0xFFFF
+    return int.from_bytes(packed_codes([term]), "little")
 
 
 def packed_codes(terms: Iterable[str]) -> bytes:
-    return b"".join([code(term).to_bytes(2, "little") for term in terms])
+    """Two bytes for each term. None is a space, so spaces can pad them."""
+    return b"".join([xxh32_digest(term.encode())[:2] for term in terms]).replace(b" ", b"!")
 
 
 def signatures(chunks: Sequence[bytes]) -> bytes:

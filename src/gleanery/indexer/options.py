@@ -23,7 +23,8 @@ class BuildOptions(Struct, frozen=True, forbid_unknown_fields=True):
     task_mib: Annotated[
         float,
         Meta(
-            description="About how much parsed data one task takes on. An index segment holds a little less text.", gt=0
+            description="About how much parsed data one task takes on. An index segment holds 1.5 times as much text.",
+            gt=0,
         ),
     ] = 24
     max_drift: Annotated[

@@ -23,7 +23,8 @@ from gleanery.store.folder import link
 from gleanery.topic.definition import Topic
 
 _SEGMENTS = f"{FOLDER}/segments/"
-_TEXT_SHARE = 0.75
+_TEXT_SHARE = 1.5
+"""Of a task's bytes. Each segment analyses and files its vocabulary anew, so a few large ones are cheaper."""
 _ROW_BYTES = 300
 """What a page weighs besides its text."""
 
