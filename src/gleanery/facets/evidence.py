@@ -34,8 +34,8 @@ _CROSSED, _CIRCULAR, _OVERLAPPING = 0.25, 0.3, 0.6
 """Shares of a menu's items: under several of its values, leading back as lists, and in its average list."""
 _BROAD, _NARROW = 0.5, 0.1
 """Shares of all the items that the site lists in the same way."""
-_MARGINAL = 0.05
-"""A share of all the site's pages."""
+_MARGINAL, NEGLIGIBLE = 0.05, 0.02
+"""Shares of all the site's pages."""
 _STRAYS = 0.25
 """Links to other pages, for each that leads to a list."""
 _SPARSE = 0.8
@@ -164,7 +164,7 @@ class Assessor:
         yield Sign.OVERLAPPING, not is_few and filings.total() > _OVERLAPPING * len(lists) * len(filings)
         yield Sign.WORDY, not is_pure and not has_cards
         yield Sign.CIRCULAR, self._is_circular(lists, filings)
-        yield Sign.NARROW, coverage < _NARROW and not menu.marked
+        yield Sign.NARROW, (coverage < _NARROW or len(filings) < NEGLIGIBLE * self._size) and not menu.marked
         yield Sign.MARGINAL, len(filings) < _MARGINAL * self._size and not menu.marked
         yield Sign.CHAPTERS, mostly(listing.is_chapter for listing in lists)
         strays = 0 if menu.folder else len(menu.others) / len(lists)

@@ -42,7 +42,7 @@ def mine(
     listings = find_listings(pages, identify)
     # An index of lists may have sections too, but they name attributes.
     of_items = [listing for listing in dict.fromkeys(listings.values()) if not listing.is_index]
-    sections = [each for listing in of_items for each in section_conditions(listing)]
+    sections = [each for listing in of_items for each in section_conditions(listing, len(pages))]
     sectioned = {each.listing for each in sections}
     queries = {url: listing for url, listing in listings.items() if listing not in sectioned}
 

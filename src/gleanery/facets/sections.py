@@ -1,17 +1,19 @@
 """Indexes that fit on one page: "Tags", then a heading for each tag with its items below."""
 
 from gleanery.facets.conditions import Condition
+from gleanery.facets.evidence import NEGLIGIBLE
 from gleanery.facets.listings import Listing
 from gleanery.facets.results import mostly
-from gleanery.facets.wording import ATTRIBUTES, is_doubtful, is_position, name_in, value_in
+from gleanery.facets.wording import ATTRIBUTES, Name, is_doubtful, is_position, name_in, value_in
 
 
-def section_conditions(listing: Listing) -> list[Condition]:
+def section_conditions(listing: Listing, site_size: int) -> list[Condition]:
     """Any long page has sections, so the page's own heading must name an attribute outright."""
     front = listing.front
     own = [*front.headings[:1], *(heading for heading in front.headings if heading in front.title)]
     names = [name.text for each in own if (name := name_in(each)) and (name.text in ATTRIBUTES or " by " in each)]
-    if not names:
+    # In a large reference, some one page is about a thing called "Level".
+    if not names or (len(listing.items) < NEGLIGIBLE * site_size and not Name(names[0]).is_taxonomy):
         return []
     sections = [
         Condition(
