@@ -170,4 +170,4 @@ def test_an_upload_says_why_it_was_refused_and_what_it_took_over(new_project):
     assert upload("blank.txt", "").refused == "Nothing in it could be used: empty."
     assert not upload("books.csv", f"url,title\n{BASE}1,One").noted
     [remark] = upload("reviews.csv", f"url,title\n{BASE}1,On one").remarks()
-    assert remark == f"{BASE}1 came from another file, and now goes if this one is removed."
+    assert remark == f"{BASE}1 came from another file, and is replaced by this one."

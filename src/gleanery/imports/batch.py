@@ -1,14 +1,14 @@
 """A batch is one import's changes to the archive. All of them take effect, or none."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 
 from filelock import FileLock, Timeout
-from xxhash import xxh3_64_intdigest
+from msgspec.structs import replace
 
 from gleanery.errors import GleaneryError
-from gleanery.imports.inventory import Imported, Inventory, open_inventory
+from gleanery.imports.inventory import Imported, Inventory, digest_of, open_inventory
 from gleanery.imports.report import ImportReport
 from gleanery.imports.spool import Spool
 from gleanery.parse.options import ArchiveOptions
@@ -19,7 +19,7 @@ from gleanery.store.folder import Folder
 Watch = Callable[[ImportReport], object]
 
 REPEATED = "a repeated URL, of which the latest is kept (a #fragment does not count)"
-TAKEN_OVER = "came from another file, and now goes if this one is removed"
+TAKEN_OVER = "came from another file, and is replaced by this one"
 SUPERSEDED = "older than an earlier import or deletion of its URL"
 
 
@@ -36,7 +36,7 @@ class Batch:
         self.inventory = inventory
         self._spool = spool
         self._watch = watch
-        self._id = time.time_ns()
+        self.id = time.time_ns()
 
     def begin(self, name: str) -> ImportReport:
         self.report = ImportReport(name.encode(errors="replace").decode(), time.time())
@@ -51,7 +51,7 @@ class Batch:
         """Add a page as it was when another crawler fetched it."""
         held = self.inventory.get(capture.url)
         if held and held.captured_at > capture.fetched_at and self._spool.holds(held.extent):
-            self.skip(capture.url, REPEATED if held.batch == self._id else SUPERSEDED)
+            self.skip(capture.url, REPEATED if held.batch == self.id else SUPERSEDED)
             if not payload_digest or self.inventory.payload(payload_digest):
                 return
             extent = self._spool.append(capture)  # a later revisit record may need its body
@@ -74,15 +74,28 @@ class Batch:
         record = self._spool.read(extent) if extent else None
         return record if isinstance(record, Capture) else None
 
-    def delete(self, url: str) -> None:
-        """Take a page away, whether it was imported or crawled."""
+    def reinstate(self, pages: Iterable[Imported]) -> set[str]:
+        """Make earlier captures the latest again. Gives the URLs of those that the archive still had."""
+        found = set()
+        for page, capture in self._spool.find(pages):
+            now = time.time()
+            self.inventory.put(
+                page._replace(captured_at=now, extent=self._spool.append(replace(capture, fetched_at=now)))
+            )
+            found.add(page.url)
+        return found
+
+    def delete(self, url: str, keep_claims: bool = False) -> None:
+        """Take a page away, whether it was imported or crawled. No undo brings it back, unless `keep_claims`."""
+        if not keep_claims:
+            self.inventory.forget_claims_on(url)
         note = Note(url, time.time(), "deleted")
-        self.inventory.put(Imported(url, None, note.fetched_at, self._spool.append(note), None, self._id))
+        self.inventory.put(Imported(url, None, note.fetched_at, self._spool.append(note), None, self.id))
         self.report.deleted += 1
 
     def delete_unseen(self, first: bytes, last: bytes, has_gone: Callable[[Imported], bool] = lambda _: True) -> None:
         """Delete the pages from a range of origins that this batch has not held."""
-        for page in filter(has_gone, self.inventory.not_seen(first, last, self._id)):
+        for page in filter(has_gone, self.inventory.not_seen(first, last, self.id)):
             self.delete(page.url)
 
     def skip(self, name: str, reason: str, detail: str = "") -> None:
@@ -90,10 +103,10 @@ class Batch:
         self._tell()
 
     def _put(self, capture: Capture, held: Imported | None, origin: bytes | None, is_known: bool) -> Imported:
-        digest = xxh3_64_intdigest(capture.body) >> 1
+        digest = digest_of(capture)
         if held is None or held.digest is None:
             self.report.added += 1
-        elif held.batch == self._id:
+        elif held.batch == self.id:
             self.report.skip(capture.url, REPEATED)
         elif held.digest == digest:
             self.report.unchanged += 1
@@ -102,9 +115,9 @@ class Batch:
         if held and held.digest is not None and held.origin and origin and held.origin != origin:
             self.report.note(capture.url, TAKEN_OVER)
         if is_known and held and held.digest == digest and self._spool.holds(held.extent):
-            page = held._replace(origin=origin, batch=self._id)
+            page = held._replace(origin=origin, batch=self.id)
         else:
-            page = Imported(capture.url, digest, capture.fetched_at, self._spool.append(capture), origin, self._id)
+            page = Imported(capture.url, digest, capture.fetched_at, self._spool.append(capture), origin, self.id)
         self.inventory.put(page)
         self._tell()
         return page

@@ -14,9 +14,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from xxhash import xxh3_64_intdigest
 
 from gleanery import urls
 from gleanery.imports.report import ImportReport
+from gleanery.records import Capture
 from gleanery.store.damage import DatabaseLost, set_aside_if_damaged
 from gleanery.store.database import connect
 
@@ -26,6 +28,7 @@ FORMAT = 1
 REPORTS_KEPT = 20
 """Besides those of uploads, which stay until the upload is withdrawn."""
 
+_WITHDRAWALS_KEPT = 20
 _FILES_BETWEEN_SWEEPS = 100
 _FILE = "imports.sqlite"
 _SCHEMA = """
@@ -34,6 +37,10 @@ _SCHEMA = """
         file text, start integer, end integer, origin blob, batch integer
     );
     create index if not exists pages_by_origin on pages (origin) where origin is not null;
+    create table if not exists claims as select * from pages;
+    create index if not exists claims_by_key on claims (key);
+    create index if not exists claims_by_origin on claims (origin);
+    create table if not exists withdrawals (origin blob unique, report blob);
     create table if not exists payloads (digest text primary key, file text, start integer, end integer) without rowid;
     create table if not exists files (name text primary key, checksum text) without rowid;
     create table if not exists folders (name blob primary key, path blob unique) without rowid;
@@ -65,6 +72,10 @@ class Imported(NamedTuple):
     """The last batch that held it."""
 
 
+def digest_of(capture: Capture) -> int:
+    return xxh3_64_intdigest(capture.body) >> 1  # SQLite's integers are signed
+
+
 class Inventory:
     """The inventory of one project. Nothing that is put in it is saved before `commit`."""
 
@@ -84,6 +95,23 @@ class Inventory:
     def not_seen(self, first: bytes, last: bytes, batch: int) -> list[Imported]:
         """The pages from a range of origins that a batch has not held."""
         return list(self._select("origin between ? and ? and batch != ?", first, last, batch))
+
+    def put_claims(self, origin: bytes) -> None:
+        """An upload claims the pages that it has now, and no others."""
+        self._database.execute("delete from withdrawals where origin = ?", (origin,))
+        self._database.execute("delete from claims where origin = ?", (origin,))
+        self._database.execute("insert into claims select * from pages where origin = ?", (origin,))
+
+    def claims(self, origin: bytes) -> list[Imported]:
+        return list(self._select("origin = ?", origin, table="claims"))
+
+    def next_claim(self, page: Imported) -> Imported | None:
+        """The latest claim on a page's URL by another upload that has not been withdrawn."""
+        condition = "key = ? and origin != ? and origin not in (select origin from withdrawals) order by batch desc"
+        return next(self._select(condition, urls.key(page.url), page.origin, table="claims"), None)
+
+    def forget_claims_on(self, url: str) -> None:
+        self._database.execute("delete from claims where key = ?", (urls.key(url),))
 
     def local_name(self, folder: Path) -> str:
         """The folder's own name, with a number if another that still exists has it. A moved folder keeps its name."""
@@ -124,8 +152,22 @@ class Inventory:
         older = "select name from reports where not is_upload order by at desc limit -1 offset ?"
         self._database.execute(f"delete from reports where not is_upload and name in ({older})", (REPORTS_KEPT,))
 
-    def forget_upload(self, name: str) -> None:
-        self._database.execute("delete from reports where is_upload and name = ?", (name,))
+    def withdraw(self, name: str, origin: bytes) -> None:
+        """Put an upload's report aside. The latest withdrawals keep their claims, so that they can be undone."""
+        listed = "from reports where is_upload and name = ?"
+        self._database.execute(f"replace into withdrawals select ?, report {listed}", (origin, name))
+        self._database.execute(f"delete {listed}", (name,))
+        older = "select origin from withdrawals order by rowid desc limit -1 offset ?"
+        for table in ("claims", "withdrawals"):
+            self._database.execute(f"delete from {table} where origin in ({older})", (_WITHDRAWALS_KEPT,))
+
+    def end_withdrawal(self, origin: bytes) -> bool:
+        """List a withdrawn upload again. Tells whether there was one."""
+        row = self._database.execute("select report from withdrawals where origin = ?", (origin,)).fetchone()
+        if row:
+            self._database.execute("delete from withdrawals where origin = ?", (origin,))
+            self.put_report(msgspec.json.decode(row[0], type=ImportReport), is_upload=True)
+        return bool(row)
 
     def commit(self) -> None:
         self._database.commit()
@@ -135,9 +177,9 @@ class Inventory:
         rows = self._database.execute(query, (uploads,))
         return [msgspec.json.decode(report, type=ImportReport) for [report] in rows]
 
-    def _select(self, condition: str, *values: object) -> Iterator[Imported]:
+    def _select(self, condition: str, *values: object, table: str = "pages") -> Iterator[Imported]:
         for _, url, digest, at, file, start, end, origin, batch in self._database.execute(
-            f"select * from pages where {condition}", values
+            f"select * from {table} where {condition}", values
         ):
             yield Imported(url, digest, at, Extent(file, start, end), origin, batch)
 

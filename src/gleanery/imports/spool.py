@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -12,13 +13,13 @@ from xxhash import xxh3_64
 
 from gleanery.errors import GleaneryError
 from gleanery.fetch.options import MIB
-from gleanery.imports.inventory import Extent, Inventory
+from gleanery.imports.inventory import Extent, Imported, Inventory, digest_of
 from gleanery.parse.options import ArchiveOptions
 from gleanery.records import Capture
 from gleanery.store import archive, warc
 from gleanery.store.archive import ArchiveFile
 from gleanery.store.files import Store
-from gleanery.store.folder import Folder
+from gleanery.store.folder import Folder, time_of
 
 
 class Spool:
@@ -79,6 +80,24 @@ class Spool:
             member = io.BytesIO(file.read(extent.end - extent.start))
         return warc.decode(next(iter(ArchiveIterator(member, parse_http=False, max_header_len=MIB))))
 
+    def find(self, pages: Iterable[Imported]) -> Iterator[tuple[Imported, Capture]]:
+        """The captures of pages from earlier batches, wherever compaction has moved them, unless it dropped them."""
+        moved: dict[str, Imported] = {}
+        for page in pages:
+            if isinstance(record := self.read(page.extent), Capture):
+                yield page, record
+            else:
+                moved[page.url] = page
+        # Compaction never moves a record to a file with an earlier time in its name.
+        since = min((_begun(page.extent.file) for page in moved.values()), default="")
+        for source in archive.sources(self._store) if moved else ():
+            if moved and source.is_imported and _begun(source.name) >= since:
+                for member in warc.members(self._store.read(source.name)):
+                    for record in warc.read(member):
+                        wanted = moved.get(record.url)
+                        if wanted and isinstance(record, Capture) and digest_of(record) == wanted.digest:
+                            yield moved.pop(record.url), record
+
     def commit(self) -> bool:
         """Save the inventory, and then seal the files. Tells whether there were any."""
         self._finish_file()
@@ -111,6 +130,10 @@ class Spool:
                 f"The disk of {self._folder.parent} has only {free:.0f} MiB free, so nothing was imported. "
                 "Make room, or lower archive.min_free_mib, and try again."
             )
+
+
+def _begun(file: str) -> str:
+    return time_of(Path(file).name)
 
 
 def _checksum(file: BinaryIO) -> str:

@@ -15,7 +15,7 @@ from typing import BinaryIO
 
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.fetch.options import MIB
-from gleanery.imports import folders
+from gleanery.imports import claims, folders
 from gleanery.imports.addresses import LOCAL
 from gleanery.imports.batch import Batch, Watch, open_batch
 from gleanery.imports.columns import UNSTATED, Spelling
@@ -135,16 +135,33 @@ class Importer:
             earlier = next((each for each in self.reports(uploads=True) if each.name == str(relative)), None)
             report = earlier or batch.begin(str(relative))
             report.refused = refusal
+            if not earlier:
+                batch.inventory.put_claims(_origin(relative))  # none, in place of a withdrawn upload's
             batch.inventory.put_report(report, is_upload=True)
         return report
 
     def withdraw(self, name: str) -> ImportReport:
-        """Take away all that an upload added."""
+        """Take away all that an upload added. A record that it took over from another upload goes back to that."""
         relative = _upload_path(name)
         with self._batch() as batch:
             report = batch.begin(str(relative))
-            batch.delete_unseen(_origin(relative), _origin(relative))
-            batch.inventory.forget_upload(report.name)
+            claims.release(batch, _origin(relative))
+            batch.inventory.withdraw(report.name, _origin(relative))
+        return report
+
+    def restore(self, name: str) -> ImportReport:
+        """Undo `withdraw`. The report names any pages that compaction has dropped since."""
+        relative = _upload_path(name)
+        with self._batch() as batch:
+            report = batch.begin(str(relative))
+            if batch.inventory.end_withdrawal(_origin(relative)):
+                claims.renew(batch, _origin(relative))
+            elif all(each.name != report.name for each in batch.inventory.reports(uploads=True)):
+                raise UsageError(f"{relative} was removed too long ago to be brought back. Upload it again.")
+            if report.skipped and not report.pages:
+                raise UsageError(
+                    f"{relative} cannot be brought back: the archive has dropped it to make room. Upload it again."
+                )
         return report
 
     def reports(self, uploads: bool | None = None) -> list[ImportReport]:
@@ -162,7 +179,8 @@ class Importer:
             SourceReader(batch, self._max_bytes, spelling).add_file(path, relative, _UPLOADS, origin, is_upload=True)
             if not report.pages:
                 raise UsageError(self._why_empty(report))
-            batch.delete_unseen(origin, origin)
+            claims.release(batch, origin)
+            batch.inventory.put_claims(origin)
             batch.inventory.put_report(report, is_upload=True)
         return report
 

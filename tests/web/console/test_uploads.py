@@ -1,6 +1,6 @@
 from tests.consoles import words
 from tests.loopback import prose
-from tests.projects import configure
+from tests.projects import configure, paths
 
 
 def test_a_table_of_records_says_what_became_of_them(new_project, console):
@@ -35,3 +35,16 @@ def test_an_owner_s_files_are_kept_whatever_the_topic_until_the_box_is_cleared(n
 
     assert "is now judged by the topic" in upload()
     assert project.settings.topics[0].keep == ()
+
+
+def test_removing_an_upload_can_be_undone_even_after_a_double_click(copy, console):
+    mine = console(copy)
+    mine.post("documents", {"files": ("minutes.txt", prose(1))})
+    receipt = [mine.follow(mine.post("documents/remove", name="minutes.txt")) for _ in range(2)][-1]
+    mine.settled()
+    assert "/uploads/minutes.txt" not in paths(copy)
+
+    page = [mine.follow(mine.press(receipt, "Undo")) for _ in range(2)][-1]
+    mine.settled()
+    assert "minutes.txt is back." in page and "1 upload" in words(page)
+    assert "/uploads/minutes.txt" in paths(copy)

@@ -14,7 +14,7 @@ from gleanery.project import Project
 from gleanery.settings import file as settings_file
 from gleanery.topic.definition import IMPORTS
 from gleanery.web.console.forms import MAX_BODY_BYTES, MAX_FILES, Form, Sent
-from gleanery.web.console.receipts import Receipt
+from gleanery.web.console.receipts import Receipt, Undo
 from gleanery.web.console.views import back, editing, page
 from gleanery.web.console.wording import plainly
 from gleanery.web.rendering import project_of
@@ -27,7 +27,7 @@ DATE_ORDERS = {"": "Work it out from the file", "day-first": "31/12/2024", "mont
 _ROWS = 50
 _RECORDS_CHECKED = 1000
 _ASKS_FOR_SPELLING = re.compile(r"\(--[\w-]+\)")
-_REPLACED_PAGES = "Any pages that it replaced come back with the next crawl, or when their own file is uploaded again."
+_REPLACED_PAGES = "Any crawled or imported pages that it replaced come back when they are next crawled or imported."
 
 router = APIRouter()
 
@@ -65,9 +65,16 @@ def upload(request: Request, form: Sent) -> Response:
 @router.post("/documents/remove")
 def remove(request: Request, form: Sent) -> Response:
     name = project_of(request).imports.withdraw(form.text("name")).name
-    return back(
-        request, "documents", Receipt(f"{name} is removed. Upload it again to bring it back.", [_REPLACED_PAGES])
-    )
+    undo = Undo("documents/restore", {"name": name})
+    return back(request, "documents", Receipt(f"{name} is removed.", [_REPLACED_PAGES], undo))
+
+
+@router.post("/documents/restore")
+def restore(request: Request, form: Sent) -> Response:
+    report = project_of(request).imports.restore(form.text("name"))
+    message = f"{report.name} is back{' in part. Upload it again for the rest' if report.skipped else ''}."
+    request.state.has_changed = bool(report.pages)
+    return back(request, "documents", Receipt(message, [*report.remarks()]))
 
 
 def _keep_imports(request: Request, form: Form) -> list[str]:
