@@ -2,7 +2,8 @@
 
 import shutil
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from functools import cache, partial
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
@@ -27,6 +28,8 @@ _MAX_ROWS = 100_000
 _HEAP_BYTES = 3_000_000_000
 """Tantivy takes memory only as it needs it. No segment comes near this, so it never starts a second of its own."""
 _OPENING = 2000
+_BATCH_PAGES = 300
+"""Each step runs over a batch of pages. Page by page, the steps push one another out of the processor's caches."""
 
 
 class Draft(NamedTuple):
@@ -39,7 +42,7 @@ class Draft(NamedTuple):
 
 
 def write_segments(parent: Path, drafts: Iterable[Draft], config: IndexConfig) -> list[Path]:
-    """Write as many segments as the pages need, one text at a time. The same input gives the same names."""
+    """Write as many segments as the pages need. The same input gives the same names."""
     rest = iter(drafts)
     return [_write_segment(parent, _until_full(chain([first], rest)), config) for first in rest]
 
@@ -53,26 +56,25 @@ def _until_full(drafts: Iterable[Draft]) -> Iterator[Draft]:
             return
 
 
-def _write_segment(parent: Path, drafts: Iterable[Draft], config: IndexConfig) -> Path:
+def _write_segment(parent: Path, drafts: Iterator[Draft], config: IndexConfig) -> Path:
     parent.mkdir(parents=True, exist_ok=True)
     folder = Path(mkdtemp(".partial", dir=parent))
     index = tantivy.Index(SCHEMA, str(folder))
     index.config_reader("manual")
     # With one thread, Tantivy numbers the rows in the order in which they are given.
     writer = index.writer(_HEAP_BYTES, num_threads=1)
-    analysers: dict[str, Analyser] = {}
-    texts, entries, vectors, keywords = TextsWriter(), [], [], []
-    for entry, content, vector in drafts:
-        if (language := stemming_language(entry.lang)) not in analysers:
-            analysers[language] = Analyser(language, frozenset(config.own_words))
-        analysed = analyse(entry, content, analysers[language])
-        writer.add_document(analysed.document)
-        texts.add(content, analysed.chunks, analysed.signatures)
-        if vector is None:
-            [vector] = load_embedding(config.model).embed([f"{entry.title}\n{content.text[:_OPENING]}"])
-        entries.append(entry)
-        vectors.append(vector)
-        keywords.append(keywords_of(analysed.codes))
+    analysers = cache(partial(Analyser, own_words=frozenset(config.own_words)))
+    texts = TextsWriter()
+    entries, vectors, keywords = [], [], []
+    while batch := list(islice(drafts, _BATCH_PAGES)):
+        analysed = [analyse(entry, content, analysers(stemming_language(entry.lang))) for entry, content, _ in batch]
+        for page in analysed:
+            writer.add_document(page.document)
+        for draft, page in zip(batch, analysed, strict=True):
+            texts.add(draft.content, page.chunks, page.signatures)
+        entries += [draft.entry for draft in batch]
+        vectors += [_vector(draft, config) for draft in batch]
+        keywords += [keywords_of(page.codes) for page in analysed]
     writer.commit()
     writer.wait_merging_threads()
 
@@ -86,3 +88,10 @@ def _write_segment(parent: Path, drafts: Iterable[Draft], config: IndexConfig) -
     arrays.save(segment / TABLE_FILE, table)
     arrays.save(segment / VECTORS_FILE, SegmentVectors.of(vectors, keywords))
     return segment
+
+
+def _vector(draft: Draft, config: IndexConfig) -> Floats:
+    entry, content, vector = draft
+    if vector is None:
+        [vector] = load_embedding(config.model).embed([f"{entry.title}\n{content.text[:_OPENING]}"])
+    return vector
