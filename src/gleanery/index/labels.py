@@ -6,13 +6,17 @@ pages with the same labels share one set, so that counting is one pass over smal
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import msgspec
 import numpy as np
 
 from gleanery.index.arrays import NOTHING, Floats, Integers, Mask, bounds, spread
 from gleanery.index.table import NUMBER, Label, Table
+
+_MEMBER_BYTES = 4
+_FEW_MEMBERS = 10_000
+"""Up to here it is quicker to go through every set than to pick out those that are used."""
 
 
 class LabelColumns:
@@ -27,18 +31,25 @@ class LabelColumns:
         self.numbers: Floats = np.array([float(each) if NUMBER.fullmatch(each) else np.nan for each in self.values])
         """What each value is worth, if it is a number."""
         self.bounds = bounds(list(sizes.values()))
+        self.facet_numbers = np.arange(len(sizes)).repeat(list(sizes.values()))
+        """The place of each label's facet in `facets`."""
         self.facets = dict(zip(sizes, map(range, self.bounds.tolist(), self.bounds.tolist()[1:]), strict=False))
 
         firsts = bounds([len(table.set_sizes) for table in tables])
         sets = [table.columns["label_set"] + first for table, first in zip(tables, firsts, strict=False)]
         renumbered = (np.array([numbers[label] for label in labels], np.intp) for labels in own)
         members = [new[table.set_members] for table, new in zip(tables, renumbered, strict=True)]
-        self._sets, self._members = np.concatenate([NOTHING, *sets]), np.concatenate([NOTHING, *members])
-        self._set_bounds = bounds(np.concatenate([NOTHING, *(table.set_sizes for table in tables)]))
+        sizes_of_sets = np.concatenate([NOTHING, *(table.set_sizes for table in tables)])
+        shared, self._members, self._set_bounds = _distinct(np.concatenate([NOTHING, *members]), bounds(sizes_of_sets))
+        self._sets = shared[np.concatenate([NOTHING, *sets])]
+        is_small = len(self._members) <= _FEW_MEMBERS
+        self._owners = spread(self._set_bounds[:-1], self._set_bounds[1:])[0] if is_small else None
 
     def count(self, pages: Mask) -> Integers:
         """How many of some pages have each label."""
-        uses = np.bincount(self._sets.compress(pages))
+        uses = np.bincount(self._sets.compress(pages), minlength=len(self._set_bounds))
+        if self._owners is not None:
+            return np.bincount(self._members, uses.take(self._owners), len(self.values)).astype(np.int64)
         present = uses.nonzero()[0]
         which, places = spread(self._set_bounds[present], self._set_bounds[present + 1])
         return np.bincount(self._members[places], uses[present][which], len(self.values)).astype(np.int64)
@@ -57,3 +68,12 @@ class LabelColumns:
         numbers = self.numbers[own.start : own.stop]
         found: list[int] = (own.start + ((low <= numbers) & (numbers <= high)).nonzero()[0]).tolist()
         return found
+
+
+def _distinct(members: Integers, edges: Integers) -> tuple[Integers, Integers, Integers]:
+    """Segments have many sets in common. This gives each its number among the distinct ones, and lays those out."""
+    packed, numbers = members.astype(np.int32).tobytes(), dict[bytes, int]()
+    own = (packed[start:end] for start, end in pairwise((edges * _MEMBER_BYTES).tolist()))
+    shared = np.fromiter((numbers.setdefault(each, len(numbers)) for each in own), np.intp)
+    distinct = np.frombuffer(b"".join(numbers), np.int32).astype(np.intp)
+    return shared, distinct, bounds([len(each) // _MEMBER_BYTES for each in numbers])

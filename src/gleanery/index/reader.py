@@ -45,10 +45,13 @@ class IndexReader(IndexMetadata):
         self._texts = {segment: Texts(self.folders[segment] / TEXTS_FILE) for segment in self.segments}
         self._starts = [self.starts[segment] for segment in self.segments]
         self._rows = rows = sum(len(masks[segment]) for segment in self.segments)
+        self.has_dead_rows = searcher.num_docs < rows
+        """Rows that are no longer pages, or are another share's, still count in Tantivy's frequencies."""
+        self._rows_with = rows_with = lru_cache(_REMEMBERED_PATTERNS)(searcher.doc_freq)
 
         @lru_cache(_REMEMBERED_PATTERNS)
         def scaled(pattern: Pattern) -> tuple[Query, float]:
-            own = sum(rarity(searcher.doc_freq(pattern.field, term), rows) for term in pattern.terms)
+            own = sum(rarity(rows_with(pattern.field, term), rows) for term in pattern.terms)
             return holding(pattern), _BM25_CEILING * own
 
         self._scaled = scaled
@@ -66,17 +69,25 @@ class IndexReader(IndexMetadata):
         total: int = found.count  # type: ignore[attr-defined]  # the stubs lack it
         return total, [starts[at.segment_ord] + at.doc for _, at in hits], [score for score, _ in hits]
 
+    def pages_holding(self, pattern: Pattern) -> list[int]:
+        """No more pages hold a term than rows do, so they need not be counted."""
+        if len(pattern.terms) > 1:
+            return self.search(holding(pattern))[1]
+        rows, starts = self._rows_with(pattern.field, pattern.terms[0]), self._starts
+        hits = self._searcher.search(self._scaled(pattern)[0], rows, count=False).hits if rows else []
+        return [starts[at.segment_ord] + at.doc for _, at in hits]
+
     def count(self, query: Query) -> int:
         return self.search(query, 0)[0]
 
     def frequency(self, pattern: Pattern) -> float:
         """How many pages hold a pattern. Tantivy's own figure counts dead rows, so for a common word we estimate."""
         if len(pattern.terms) == 1:
-            rows, pages = self._searcher.doc_freq(pattern.field, pattern.terms[0]), self._searcher.num_docs
-            if not rows or pages == self._rows:
+            rows = self._rows_with(pattern.field, pattern.terms[0])
+            if not (rows and self.has_dead_rows):
                 return rows
             if rows > _FEW:
-                return rows * pages / self._rows
+                return rows * self._searcher.num_docs / self._rows
         return self.count(holding(pattern))
 
     def terms(self, field: Field, prefix: str, limit: int | None = None, among: Query | None = None) -> dict[str, int]:

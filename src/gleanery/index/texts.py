@@ -157,7 +157,6 @@ class StoredPage:
 
     def __init__(self, packed: memoryview, dictionary: zstd.ZstdDict | None) -> None:
         self._row, self._dictionary = _decode_row(packed), dictionary
-        self._chunks: dict[int, Chunk] = {}
         self.signatures = self._row.signatures
         """A page with just one chunk has no signature."""
 
@@ -165,9 +164,7 @@ class StoredPage:
         return len(self._row.chunks)
 
     def chunk(self, number: int) -> Chunk:
-        if number not in self._chunks:
-            self._chunks[number] = _decode_chunk(self._decompress(self._row.chunks[number]))
-        return self._chunks[number]
+        return _decode_chunk(self._decompress(self._row.chunks[number]))
 
     def description(self) -> str:
         return self._rest().description

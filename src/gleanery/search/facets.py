@@ -29,27 +29,29 @@ class FacetCounts(Struct, frozen=True):
 def count_facets(collection: Collection, found: Retrieved, limit: int) -> FacetCounts:
     """The commonest values of each facet, and any that is chosen. Filtered facets come first, then the most useful."""
     labels, known = collection.metadata.labels, collection.metadata.facets
-    counts = _count(collection, found.selection)
-    held = counts.nonzero()[0]
-    edges = held.searchsorted(labels.bounds)
-    held = held[np.lexsort((-counts[held], np.arange(len(edges) - 1).repeat(edges[1:] - edges[:-1])))]
+    held, counts = _count(collection, found.selection)
+    order = np.lexsort((-counts, labels.facet_numbers.take(held)))
+    ends, ranked, ranked_counts = held.searchsorted(labels.bounds).tolist(), held.take(order), counts.take(order)
 
     facets: dict[str, list[Count]] = {chosen.name: [] for chosen in found.selection.filters}
-    present, ranges, ends = [], {}, edges.tolist()
+    present, ranges = [], {}
     for name, start, end in zip(labels.facets, ends, ends[1:], strict=False):
-        if start < end and known[name].is_numeric:
+        if start == end:
+            continue
+        if known[name].is_numeric:
             numbers = labels.numbers[held[start:end]]
             ranges[name] = Range(float(numbers.min()), float(numbers.max()))
-        if start < end and (name in facets or not known[name].is_identifier):
-            shown = held[start : min(end, start + limit)]
-            values = map(labels.values.__getitem__, shown.tolist())
-            present.append((name, list(map(Count, values, counts[shown].tolist()))))
+        if name in facets or not known[name].is_identifier:
+            shown = slice(start, min(end, start + limit))
+            values = map(labels.values.__getitem__, ranked[shown].tolist())
+            present.append((name, list(map(Count, values, ranked_counts[shown].tolist()))))
     present.sort(key=lambda facet: (facet[0] not in facets, -_usefulness(facet[0], facet[1], found.total)))
     facets.update(present[: _MAX_FACETS + len(facets)])
 
     for chosen in found.selection.filters:
         for typed in chosen.values:
-            meant = [Count(labels.values[label], counts.item(label)) for label in labels.meant(chosen.name, typed)]
+            own = labels.meant(chosen.name, typed)
+            meant = [Count(labels.values[label], int(counts[held == label].sum())) for label in own]
             facets[chosen.name] += [each for each in meant or [Count(typed, 0)] if each not in facets[chosen.name]]
     return FacetCounts(facets, ranges)
 
@@ -57,9 +59,9 @@ def count_facets(collection: Collection, found: Retrieved, limit: int) -> FacetC
 def count_values(collection: Collection, found: Retrieved, name: str, containing: str) -> list[Count]:
     """All the values of one facet that hold some text, commonest first."""
     labels, wanted = collection.metadata.labels, fold(containing)
-    counts, own = _count(collection, found.selection), labels.facets[name]
-    held = own.start + counts[own.start : own.stop].nonzero()[0]
-    values = map(Count, map(labels.values.__getitem__, held.tolist()), counts[held].tolist())
+    (held, counts), facet = _count(collection, found.selection), labels.facets[name]
+    own = slice(*held.searchsorted((facet.start, facet.stop)))
+    values = map(Count, map(labels.values.__getitem__, held[own].tolist()), counts[own].tolist())
     return sorted((count for count in values if wanted in fold(count.value)), key=lambda count: -count.count)
 
 
@@ -72,14 +74,19 @@ def tally(shard: Shard, selection: MatchSet) -> tuple[Integers, Integers]:
         unfiltered = labels.count(shard.selector.pages(replace(selection, filters=others)))
         counts[own.start : own.stop] = unfiltered[own.start : own.stop]
     held = counts.nonzero()[0]
-    return held, counts[held]
+    return held, counts.take(held)
 
 
-def _count(collection: Collection, selection: MatchSet) -> Integers:
+def _count(collection: Collection, selection: MatchSet) -> tuple[Integers, Integers]:
+    """The `tally` of all the shards together."""
+    tallies = collection.ask(tally, selection)
+    if len(tallies) == 1:
+        return tallies[0]
     counts = np.zeros(len(collection.metadata.labels.values), np.int64)
-    for held, more in collection.ask(tally, selection):
+    for held, more in tallies:
         counts[held] += more
-    return counts
+    held = counts.nonzero()[0]
+    return held, counts[held]
 
 
 def _usefulness(name: str, counts: list[Count], total: int) -> float:

@@ -1,39 +1,26 @@
 """A highlighter turns a piece of a page's text into a snippet: trimmed, escaped, and with the query's words marked."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from html import escape
-from itertools import chain
-from os.path import commonprefix
-from unicodedata import category
-
-import numpy as np
 
 from gleanery.index.analysis import COMPOUNDING, joined, parts, stemming_language, stems
-from gleanery.index.arrays import Integers
+from gleanery.search.blanking import blank
 from gleanery.search.lookup import SHORTEST_PART
 from gleanery.search.syntax import parse
 from gleanery.words import LONGEST_REMEMBERED, STOP_WORDS, fold, grams, identifiers, is_unspaced, lower, runs
 
 LENGTH = 220
-_LONGEST_PIECE = 300
-_THROUGH_LAST_SENTENCE = re.compile(r".*(?:[.?!] |[\n。])", re.DOTALL)
+_SHORTEST, _NEAR_START = LENGTH * 3 // 4, LENGTH // 3
 # Lone surrogates, which no decoded text can hold.
 _OPEN, _CLOSE = "\ud800", "\ud801"
-_WITH_CASE_OR_PUNCTUATION = (range(0x600), range(0x1E00, 0x2C00), range(0x3000, 0x3005), range(0xFF00, 0xFF66))
-_BLANKED_ASCII = bytes(byte if bytes([byte]).isalnum() or byte in b"+#" else ord(" ") for byte in range(256)).lower()
+_LONGEST_PIECE = 300
+_THROUGH_LAST_SENTENCE = re.compile(r".*(?:[.?!] |[\n。])", re.DOTALL)
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _SHORTEST_CLUE = 3
+_JOINING = ("", ".", "_", "-", "::")
 
 Span = tuple[int, int]
-
-
-def blank(text: str) -> str:
-    """A text folded, with spaces for its punctuation. Every character keeps its place."""
-    if text.isascii():
-        return text.encode().translate(_BLANKED_ASCII).decode()
-    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
-    return str(_blanked_codes().take(codes, mode="clip").data, "utf-32-le", "replace")
 
 
 def find_marks(text: str, query: str, lang: str) -> list[Span]:
@@ -47,43 +34,57 @@ class Highlighter:
 
     def __init__(self, words: list[tuple[str, float]], language: str) -> None:
         self._language = language
-        self._unspaced = [word for word, _ in words if is_unspaced(word)]
+        self._unspaced: list[str] = []
         self._stems: set[str] = set()
+        self._clues: set[str] = set()
+        self._spans: dict[str, list[Span]] = {}
+        """What is marked in each piece of text that has been met."""
         self.leads: list[tuple[str, float]] = []
         """How each word starts in a text that is `blank`, whatever its inflection."""
         for word, weight in words:
             own, lead = _stems_and_lead(word, language)
             self._stems.update(own)
             self.leads.append((lead, weight))
-        self._clues = {lead.strip() for lead, _ in self.leads if not is_unspaced(lead)} - {""}
-        self._spans: dict[str, list[Span]] = {}
+            if is_unspaced(word):
+                self._unspaced.append(word)
+            elif clue := lead.strip():
+                self._clues.add(clue)
+            if word.isascii() and word.isalpha():
+                self._spans[word] = self._spans[word.capitalize()] = [(0, len(word))]
 
-    def html(self, text: str, start: int, at: int, *, closes: bool) -> str:
-        """The snippet of a text from `start` on that shows the place `at`. `closes` says that nothing follows it."""
-        start, opens = _opening(text, start, at)
+    def html(self, text: str, blanked: str, start: int, at: int, *, closes: bool) -> str:
+        """The snippet of a text from `start` on that shows the place `at`. `closes` says that nothing follows it.
+
+        `blanked` is a space, and then the text made `blank`.
+        """
+        start, opens = (start, True) if at - start <= _NEAR_START else _opening(text, start, at)
         end = len(text)
         if end - start > LENGTH:
-            end, closes = max(text.rfind(" ", start, start + LENGTH), start + LENGTH * 3 // 4), False
-        piece, done, marked = text[start:end], 0, [] if opens else ["… "]
-        for mark_start, mark_end in self._find(piece, self._clues, by_word=True) or self.find(piece):
-            marked += piece[done:mark_start], _OPEN, piece[mark_start:mark_end], _CLOSE
+            space, closes = text.rfind(" ", start + _SHORTEST, start + LENGTH), False
+            end = start + _SHORTEST if space < 0 else space
+        piece, blanked = text[start:end], blanked[start + 1 : end + 1] + " "
+        spans = self._find(piece, blanked, blanked, self._clues) or self.find(piece)
+        is_plain = not ("\n" in piece or "\t" in piece or "&" in piece or "<" in piece or ">" in piece)
+        opening, closing = ("<mark>", "</mark>") if is_plain else (_OPEN, _CLOSE)
+        line, done = "" if opens else "… ", 0
+        for mark_start, mark_end in spans:
+            line = f"{line}{piece[done:mark_start]}{opening}{piece[mark_start:mark_end]}{closing}"
             done = mark_end
-        marked += piece[done:].rstrip(), "" if closes else " …"
-        line = "".join(marked)
-        if "\n" in line or "\t" in line:
-            lines = filter(None, map(str.strip, line.replace("\t", " ").split("\n")))
-            line = "".join([each + (" " if each[-1] in ".?!:;,。" else " · ") for each in lines]).rstrip(" ·")
-        return escape(line).replace(_OPEN, "<mark>").replace(_CLOSE, "</mark>")
+        line = f"{line}{piece[done:].rstrip()}{'' if closes else ' …'}"
+        return line.replace('"', "&quot;").replace("'", "&#x27;") if is_plain else _as_one_line(line)
 
     def find(self, text: str) -> list[Span]:
         """Where the words are, even if a ligature or punctuation inside one hides its lead."""
         odd = () if text.isascii() else {blank(letter) for letter in _NOT_ASCII.findall(text)} - {" "}
-        return self._find(text, {*odd, *(clue[:_SHORTEST_CLUE] for clue in self._clues)}, by_word=False)
+        clues = {*odd, *(clue[:_SHORTEST_CLUE] for clue in self._clues)}
+        return self._find(text, blank(text), text.replace("\n", " ") + " ", clues)
 
-    def _find(self, text: str, clues: set[str], *, by_word: bool) -> list[Span]:
-        """Stemming every word would cost more than the search, so we look only where there is a clue."""
-        blanked, found = blank(text), []
-        spaced = (blanked if by_word else text.replace("\n", " ")) + " "
+    def _find(self, text: str, blanked: str, spaced: str, clues: set[str]) -> list[Span]:
+        """Stemming every word would cost more than the search, so we look only where there is a clue.
+
+        The piece that is looked at runs between two spaces of `spaced`.
+        """
+        found: list[Span] = []
         for clue in clues:
             place = blanked.find(clue)
             while place >= 0:
@@ -94,7 +95,7 @@ class Highlighter:
                     found.append((start + first, start + last))
                 place = blanked.find(clue, end + 1)
         for word in self._unspaced:
-            found += [match.span() for match in re.finditer(re.escape(word), text)]
+            found += map(re.Match.span, re.finditer(re.escape(word), text))
         return _merged(text, found) if len(found) > 1 else found
 
     def _in_piece(self, piece: str) -> list[Span]:
@@ -109,17 +110,6 @@ class Highlighter:
         return found
 
 
-@cache
-def _blanked_codes() -> Integers:
-    codes = np.arange(0x10000, dtype=np.uint32)
-    for code in chain(*_WITH_CASE_OR_PUNCTUATION):
-        character = chr(code)
-        is_kept = character in "+#\u00ad\u200c\u200d" or category(character)[0] in "LNM"
-        codes[code] = ord((fold(character) or character)[0] if is_kept else " ")
-    codes[-1] = ord(" ")
-    return codes
-
-
 @lru_cache(maxsize=8192)
 def _stems_and_lead(word: str, language: str) -> tuple[set[str], str]:
     if is_unspaced(word):
@@ -128,7 +118,11 @@ def _stems_and_lead(word: str, language: str) -> tuple[set[str], str]:
     if len(word) < _SHORTEST_CLUE or fold(word) in STOP_WORDS:
         return own, f" {blank(word).strip()} "
     # The end of a stem need not be in the word: "try" gives "tri".
-    shared = commonprefix([blank(each) for each in (word, *own)]).strip() or blank(word)  # noqa: RUF071
+    shared = blanked = blank(word)
+    for each in map(blank, own):
+        while not each.startswith(shared):
+            shared = shared[:-1]
+    shared = shared.strip() or blanked
     lead = shared[:-1] if word.endswith("y") and shared == word and len(shared) > SHORTEST_PART else shared
     return own, lead if language in COMPOUNDING and len(lead) >= SHORTEST_PART else " " + lead
 
@@ -158,21 +152,28 @@ _words_in_short = lru_cache(maxsize=32768)(_words_in)
 
 def _merged(text: str, spans: list[Span]) -> list[Span]:
     """Marks that overlap are one, and so are those of one identifier."""
-    first, *others = sorted(spans)
-    merged = [first]
-    for start, end in others:
-        if text[merged[-1][1] : start] in ("", ".", "_", "-", "::"):
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
+    spans.sort()
+    merged, (opened, closed) = [], spans[0]
+    for start, end in spans:
+        if text[closed:start] not in _JOINING:
+            merged.append((opened, closed))
+            opened, closed = start, end
+        elif end > closed:
+            closed = end
+    merged.append((opened, closed))
     return merged
+
+
+def _as_one_line(marked: str) -> str:
+    if "\n" in marked or "\t" in marked:
+        lines = filter(None, map(str.strip, marked.replace("\t", " ").split("\n")))
+        marked = "".join([each + (" " if each[-1] in ".?!:;,。" else " · ") for each in lines]).rstrip(" ·")
+    return escape(marked).replace(_OPEN, "<mark>").replace(_CLOSE, "</mark>")
 
 
 def _opening(text: str, start: int, at: int) -> tuple[int, bool]:
     """Where to start, and whether a sentence does there."""
-    if at - start <= LENGTH // 3:
-        return start, True
     if earlier := _THROUGH_LAST_SENTENCE.match(text, max(at - LENGTH // 2, start), at):
         return earlier.end(), True
-    start = at - LENGTH // 3
+    start = at - _NEAR_START
     return text.find(" ", start, at) + 1 or start, False

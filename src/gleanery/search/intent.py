@@ -1,7 +1,7 @@
 """Intent tells whether a searcher wants to learn, to go somewhere or to get something (Broder 2002)."""
 
 import re
-from collections.abc import Container
+from collections.abc import Collection
 
 from gleanery.queries import Intent
 from gleanery.words import tokens
@@ -18,10 +18,10 @@ _COMMON_DOMAIN = re.compile(r"\w[. ](?:com|org|gov|edu)\b|https?://")
 _QUESTIONS = frozenset({"how", "what", "why", "when", "who", "which"})
 
 
-def intent_of(prose: str, sites: Container[str]) -> Intent:
+def intent_of(prose: str, sites: Collection[str]) -> Intent:
     """`sites` holds the names by which the collection's sites are known."""
     words = tokens(prose)
-    if site_named(prose) in sites:
+    if sites and site_named(prose) in sites:
         return "navigational"
     if not words or words[0] in _QUESTIONS:
         return "informational"

@@ -13,29 +13,24 @@ _IN_VIEW = 700
 _QUOTED = 60
 _WORDS = re.compile(rf"\S[^\n\t]{{0,{_QUOTED}}}(?<=\S)(?!\S)|\S{{1,{_QUOTED}}}")
 _PLAIN = re.compile(r"[\w.-]*", re.ASCII)
-_ESCAPED = re.compile(r"[\w.%]*", re.ASCII)
+_ESCAPED = [chr(byte) if re.fullmatch(rb"[\w.~]", bytes([byte])) else f"%{byte:02X}" for byte in range(256)]
+"""How each byte is written in a text fragment, where a dash too has a meaning."""
 
 
 def link_to(entry: Entry, passage: Passage, around: list[Heading]) -> str:
     """`around` are the sections that hold the passage, outermost first."""
     if "#" in entry.url:
         return entry.url
-    _, chunk, at = passage
+    chunk, at = passage.excerpt.chunk, passage.at
     anchor, is_in_view = "", False
     for heading in around:
         if heading.section.anchor:
             anchor, is_in_view = heading.section.anchor, chunk.start + at - heading.section.start <= _IN_VIEW
-    fragment = anchor if _PLAIN.fullmatch(anchor) else quote(anchor, safe="!$&'()*+,/:;=?@")
+    fragment = anchor if not anchor or _PLAIN.fullmatch(anchor) else quote(anchor, safe="!$&'()*+,/:;=?@")
     if entry.filetype == "html" and not is_in_view and (words := _words_at(chunk.text, at)):
         # A browser that does not find the words, or does not know text fragments, goes to the anchor.
-        fragment += ":~:text=" + _escaped(words)
+        fragment += ":~:text=" + "".join(map(_ESCAPED.__getitem__, words.encode()))
     return f"{entry.url}#{fragment}" if fragment else entry.url
-
-
-def _escaped(words: str) -> str:
-    """A dash has a meaning in a text fragment, so it is escaped too."""
-    quick = words.replace(" ", "%20").replace(",", "%2C")
-    return quick if "%" not in words and _ESCAPED.fullmatch(quick) else quote(words, safe="").replace("-", "%2D")
 
 
 def _words_at(text: str, at: int) -> str:

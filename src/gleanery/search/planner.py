@@ -38,6 +38,8 @@ class Planner:
         filters, sort = read_filters(self._metadata, query.filters), read_sort(self._metadata, query)
         earlier = [self._plan_text(collection, Query(text, as_typed=query.as_typed)) for text in query.within]
         plan = self._plan_text(collection, query)
+        if not (filters or sort or earlier or query.like or query.since or query.until):
+            return plan
         excluded = [word for each in (*earlier, plan) for word in each.excluded]
         if query.like:
             if not (pages := self._pages([query.like])):
@@ -51,11 +53,10 @@ class Planner:
 
     def _plan_text(self, collection: Collection, query: Query) -> QueryPlan:
         typed, flags = read(collection, query.text)
-        listed = [run for run, term in self._terms(typed.sequence).items() if self._synonyms([term])]
-        rewritten = rewrite(collection, query, typed, flags, known={unit for run in listed for unit in run})
-        terms = self._terms(rewritten.meant.sequence).values()
+        rewritten = rewrite(collection, query, typed, flags, self._explained(typed.sequence) if self._thesauri else ())
+        terms = self._terms(rewritten.meant.sequence).values() if self._thesauri else ()
         return replace(
-            plan_words(collection, rewritten.meant, self._synonyms(terms) + rewritten.completions),
+            plan_words(collection, rewritten.meant, (self._synonyms(terms) if terms else []) + rewritten.completions),
             first=self._named_pages(query.text, typed),
             intent=intent_of(typed.prose, self._metadata.homes),
             correction=rewritten.correction,
@@ -63,10 +64,12 @@ class Planner:
             related=self._related(collection, terms) if terms else [],
         )
 
+    def _explained(self, sequence: Units) -> set[str]:
+        """The words that are part of a term with synonyms."""
+        return {unit for run, term in self._terms(sequence).items() if self._synonyms([term]) for unit in run}
+
     def _terms(self, sequence: Units) -> dict[Units, str]:
         """Each run of words that a thesaurus might list, longest first, and its heading."""
-        if not self._thesauri:
-            return {}
         lengths = range(min(len(sequence), _LONGEST_TERM), 0, -1)
         found = (sequence[start : start + length] for length in lengths for start in range(len(sequence) - length + 1))
         return {run: heading(run) for run in found if run == sequence or not STOP_WORDS.issuperset(run)}
@@ -86,7 +89,7 @@ class Planner:
             pages += self._pinned.get(self._pin_key(text)) or self._pinned.get((parsed.sequence, ()), [])
         if parsed.prose.lstrip().startswith(("http://", "https://")):
             pages += self._pages([parsed.prose.strip()])
-        if home := self._metadata.homes.get(site_named(parsed.prose)):
+        if self._metadata.homes and (home := self._metadata.homes.get(site_named(parsed.prose))):
             pages += self._pages([home])
         return list(dict.fromkeys(pages))
 

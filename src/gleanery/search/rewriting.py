@@ -8,9 +8,9 @@ from gleanery.index.schema import Pattern
 from gleanery.queries import Query
 from gleanery.search.lookup import SHORTEST_PART, look_up
 from gleanery.search.shard import Collection, count_holding
-from gleanery.search.spelling import likely_meant
+from gleanery.search.spelling import RARE, likely_meant
 from gleanery.search.suggestions import endings
-from gleanery.search.syntax import Exclusion, ParsedQuery, Word, parse
+from gleanery.search.syntax import Exclusion, ParsedQuery, Word, is_plain, parse
 from gleanery.words import identifiers, is_unspaced, lower
 
 _MAX_DOUBTED = 12
@@ -48,10 +48,10 @@ def rewrite(
 ) -> Rewritten:
     """`known` are the words that a thesaurus explains, although no page may hold them."""
     words = [word for word in typed.words if word.telling and word.folded not in known and not is_unspaced(word.folded)]
-    pages = {
-        word: info.pages
-        for word, info in zip(words, look_up(collection, [each.lowered for each in words]), strict=True)
-    }
+    counts = [info.pages for info in look_up(collection, [word.lowered for word in words])]
+    if not query.typing and min(counts, default=0) > RARE and is_plain(query.text):
+        return Rewritten(typed, [], None, corrected=False)
+    pages = dict(zip(words, counts, strict=True))
     quoted = {unit for phrase in typed.phrases for unit in phrase}
     # Words that are only split or completed are still what was typed, and need no notice.
     silent: dict[tuple[int, int], str] = {}

@@ -20,6 +20,7 @@ from gleanery.search.plan import MatchSet, TextQuery
 _LONGEST_SITE = 300
 _REMEMBERED_TESTS = 20_000
 _BITS_A_NUMBER = 32
+_FEW_PAGES = 256
 
 
 class _OnSite(Struct, frozen=True):
@@ -80,10 +81,10 @@ class Selector:
     def _any(self, tests: Sequence[_Test]) -> Mask:
         pages = np.zeros(len(self._reader.own), np.bool_)
         for passing in map(self._passing, tests):
-            if passing.dtype == np.uint8:
+            if passing.itemsize == 1:
                 pages |= np.unpackbits(passing.view(np.uint8), count=len(pages)).view(np.bool_)
             else:
-                pages[passing] = True
+                pages.put(passing, True)
         return pages
 
 
@@ -138,9 +139,10 @@ def _query(reader: IndexReader, test: _Test) -> Query:
 
 
 def _passing(reader: IndexReader, test: _Test) -> Integers:
-    """The numbers of the pages that pass a test or, if that is smaller, a bit for every page."""
-    pages = np.array(reader.search(_query(reader, test))[1], np.int32)
-    if len(pages) * _BITS_A_NUMBER <= len(reader.own):
+    """The numbers of the pages that pass a test or, if that is much smaller, a bit for every page."""
+    found = reader.pages_holding(test) if isinstance(test, Pattern) else reader.search(_query(reader, test))[1]
+    pages = np.array(found, np.int32)
+    if len(pages) <= _FEW_PAGES or len(pages) * _BITS_A_NUMBER <= len(reader.own):
         return pages
     mask = np.zeros_like(reader.own)
     mask[pages] = True

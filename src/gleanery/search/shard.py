@@ -4,7 +4,6 @@ A step is a function of a shard and of values that can be serialised. On one mac
 asking it is a plain call.
 """
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from math import ceil
@@ -17,6 +16,7 @@ from gleanery.index.metadata import IndexMetadata
 from gleanery.index.reader import IndexReader, holding
 from gleanery.index.schema import Field, Pattern
 from gleanery.records import Content
+from gleanery.search.excerpts import ExcerptCache
 from gleanery.search.scoring import Priors
 from gleanery.search.selecting import Selector, any_of
 from gleanery.search.sorting import SortKeys
@@ -38,9 +38,9 @@ class Shard:
 
     def __init__(self, reader: IndexReader) -> None:
         self.reader, self.priors, self.sort_keys = reader, Priors(reader), SortKeys(reader)
-        self.selector = Selector(reader)
-        self.spellings: dict[str, list[str]] = {}
-        """The words with each first letter, read when a correction first needs them."""
+        self.selector, self.excerpts = Selector(reader), ExcerptCache(reader)
+        self.spellings: dict[str, dict[int, list[str]]] = {}
+        """The words with each first letter, by their length, read when a correction first needs them."""
 
     def run(
         self, step: Callable[Concatenate["Shard", Arguments], Reply], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -89,26 +89,31 @@ class Collection:
 
     def remembered(self, keys: Sequence[Key], find: Callable[["Collection", list[Key]], list[Reply]]) -> list[Reply]:
         """What `find` gives for each key. It is asked only about those that no earlier search has met."""
-        known = {key: self._memory.get(key) for key in keys}
-        if new := [key for key, value in known.items() if value is None]:
-            known.update(zip(new, find(self, new), strict=True))
-            if len(self._memory) > _MAX_REMEMBERED:
-                self._memory.clear()
-            if not self.partial:
-                self._memory.update(known)
-        found: list[Any] = [known[key] for key in keys]
-        return found
+        found: list[Any] = list(map(self._memory.get, keys))
+        if None not in found:
+            return found
+        known = dict(zip(keys, found, strict=True))
+        new = [key for key, value in known.items() if value is None]
+        known.update(zip(new, find(self, new), strict=True))
+        if len(self._memory) > _MAX_REMEMBERED:
+            self._memory.clear()
+        if not self.partial:
+            self._memory.update(known)
+        return list(map(known.__getitem__, keys))
 
     def frequencies(self, patterns: Sequence[Pattern]) -> list[int]:
         """About how many pages hold each pattern. It is exact for a phrase or a rare word."""
         replies = self.ask(frequencies, list(patterns)) if patterns else []
-        return [round(sum(each)) for each in zip(*replies, strict=True)]
+        return list(map(round, map(sum, zip(*replies, strict=True))))
 
     def terms(self, field: Field, prefix: str, limit: int, context: Sequence[list[Pattern]] = ()) -> dict[str, int]:
         """The commonest terms that start so, on pages that hold a pattern from each list, and on about how many."""
-        pages: Counter[str] = Counter()
+        pages: dict[str, float] = {}
         for found in self.ask(terms, field, prefix, limit, list(context)):
-            pages.update(found)
+            for term, count in found.items():
+                pages[term] = pages.get(term, 0) + count
+        if not pages:
+            return {}
         return {term: ceil(pages[term]) for term in sorted(pages, key=lambda term: (-pages[term], term))[:limit]}
 
     def content(self, page: int) -> Content:
@@ -125,8 +130,9 @@ def frequencies(shard: Shard, patterns: list[Pattern]) -> list[float]:
 def terms(shard: Shard, field: Field, prefix: str, limit: int, context: list[list[Pattern]]) -> dict[str, float]:
     reader = shard.reader
     found = reader.terms(field, prefix, limit, _holding_each(context) if context else None)
-    pages = {term: count if context else reader.frequency(Pattern(field, (term,))) for term, count in found.items()}
-    return {term: count for term, count in pages.items() if count}
+    if context or not (found and reader.has_dead_rows):
+        return dict(found)
+    return {term: pages for term in found if (pages := reader.frequency(Pattern(field, (term,))))}
 
 
 def count_holding(shard: Shard, context: list[list[Pattern]]) -> int:

@@ -1,5 +1,6 @@
 """Typos are corrected with words that the collection really holds."""
 
+from itertools import groupby
 from string import ascii_lowercase
 
 from gleanery.index.analysis import SPELT
@@ -8,7 +9,7 @@ from gleanery.search.shard import Collection, Shard
 
 _SHORTEST = 4
 _SHORTEST_WITH_TWO_TYPOS = 9
-_RARE = 2
+RARE = 2
 """A word on no more pages than this may itself be a typo."""
 _FAR_COMMONER = 25
 _WORDS_A_LETTER = 20_000
@@ -17,7 +18,7 @@ _MAX_LETTERS = 200
 
 def likely_meant(collection: Collection, typed: str, frequency: int) -> str | None:
     """A word that is a typo or two from a folded one, which is on `frequency` pages, and is far commoner."""
-    if frequency > _RARE or len(typed) < _SHORTEST or not typed.isalpha():
+    if frequency > RARE or len(typed) < _SHORTEST or not typed.isalpha():
         return None
     edits = 2 if len(typed) >= _SHORTEST_WITH_TWO_TYPOS and not frequency else 1
     found = {word: typos for here in collection.ask(resembling, typed, edits) for word, typos in here.items()}
@@ -46,10 +47,14 @@ def resembling(shard: Shard, typed: str, edits: int) -> dict[str, int]:
     from rapidfuzz.distance.OSA import distance
     from rapidfuzz.process import extract
 
-    if (words := shard.spellings.get(typed[0])) is None:
-        words = list(filter(str.isalpha, shard.reader.terms("words", typed[0], _WORDS_A_LETTER)))
+    if (by_length := shard.spellings.get(typed[0])) is None:
+        every = sorted(filter(str.isalpha, shard.reader.terms("words", typed[0], _WORDS_A_LETTER)), key=len)
+        by_length = {length: list(group) for length, group in groupby(every, len)}
         if len(shard.spellings) < _MAX_LETTERS:
-            shard.spellings[typed[0]] = words
+            shard.spellings[typed[0]] = by_length
+    words: list[str] = []
+    for length in range(len(typed) - edits, len(typed) + edits + 1):
+        words += by_length.get(length, ())
     return {
         word: int(typos) for word, typos, _ in extract(typed, words, scorer=distance, score_cutoff=edits, limit=None)
     }

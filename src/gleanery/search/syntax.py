@@ -77,14 +77,19 @@ def parse(text: str, own_words: frozenset[str], flags: Container[str] = ()) -> P
             return f" {typed} "
         return " " * len(operator[0])
 
-    prose = _OPERATOR.sub(take, text)
+    prose = text if is_plain(text) else _OPERATOR.sub(take, text)
     words = _words(prose, own_words)
     sequence = tuple(unit for word in words for unit in units(word.folded))
     return ParsedQuery(prose, words, sequence, phrases, excluded, sites, excluded_sites)
 
 
+def is_plain(text: str) -> bool:
+    """Most searches are just ASCII words and spaces. They hold no operator or identifier, and need no pattern."""
+    return text.isascii() and text.replace(" ", "").isalnum()
+
+
 def _words(prose: str, own_words: frozenset[str]) -> list[Word]:
-    found, longest_unspaced = list(spans(prose, own_words)), 0
+    found, longest_unspaced = _spans(prose, own_words), 0
     if not prose.isascii():
         found = _join_lone_characters([(start, word) for start, word in found if fold(word)])
         longest_unspaced = max((len(word) for _, word in found if is_unspaced(word)), default=0)
@@ -105,6 +110,17 @@ def _words(prose: str, own_words: frozenset[str]) -> list[Word]:
     if not any(word.telling for word in words):
         return [Word(word.start, word.end, word.lowered, word.folded, True) for word in words]
     return words
+
+
+def _spans(prose: str, own_words: frozenset[str]) -> list[tuple[int, str]]:
+    if not is_plain(prose):
+        return list(spans(prose, own_words))
+    found, start = [], 0
+    for word in prose.split(" "):
+        if word:
+            found.append((start, word))
+        start += len(word) + 1
+    return found
 
 
 def _join_lone_characters(words: list[tuple[int, str]]) -> list[tuple[int, str]]:
