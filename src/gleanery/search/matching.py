@@ -11,8 +11,8 @@ from gleanery.search.selecting import among
 from gleanery.search.shard import Shard
 
 
-class Matches(Struct, frozen=True):
-    """Matches are a shard's candidates for the results, best first."""
+class TopMatches(Struct, frozen=True):
+    """These are a shard's candidates for the results, best first."""
 
     total: int
     pages: Integers
@@ -20,7 +20,7 @@ class Matches(Struct, frozen=True):
     sort_keys: Floats | None = None
 
 
-def match(shard: Shard, plan: QueryPlan, selection: MatchSet, depth: int, wanted: list[int]) -> Matches:
+def match(shard: Shard, plan: QueryPlan, selection: MatchSet, depth: int, wanted: list[int]) -> TopMatches:
     """The candidates are the best `depth` matches, and then those of some `wanted` URL keys that match too."""
     reader = shard.reader
     ranking = [reader.scoring(*clause) for clause in plan.evidence]
@@ -39,13 +39,13 @@ def match(shard: Shard, plan: QueryPlan, selection: MatchSet, depth: int, wanted
         for page, score in zip(*reader.search(both, len(wanted))[1:], strict=True):
             found.setdefault(page, score)
         pages, scores = list(found), list(found.values())
-    return Matches(total, np.array(pages, np.intp), np.array(scores))
+    return TopMatches(total, np.array(pages, np.intp), np.array(scores))
 
 
-def _sorted(shard: Shard, plan: QueryPlan, pages: Integers, words: Floats, depth: int) -> Matches:
+def _sorted(shard: Shard, plan: QueryPlan, pages: Integers, words: Floats, depth: int) -> TopMatches:
     """Priors and ranks change without the text, so Tantivy does not know them, and we sort every match."""
     scores = words * shard.priors.of(pages, plan.intent)
     keys = shard.sort_keys.of(plan.sort)[pages] if plan.sort else scores
     near_top = (keys >= np.partition(keys, -depth)[-depth]).nonzero()[0] if len(keys) > depth else np.arange(len(keys))
     top = near_top[np.lexsort((pages[near_top], -scores[near_top], -keys[near_top]))[:depth]]
-    return Matches(len(pages), pages[top], scores[top], keys[top])
+    return TopMatches(len(pages), pages[top], scores[top], keys[top])

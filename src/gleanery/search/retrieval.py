@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gleanery.index.arrays import Floats, Integers
 from gleanery.queries import Query
-from gleanery.search.matching import Matches, match
+from gleanery.search.matching import TopMatches, match
 from gleanery.search.plan import MatchSet, QueryPlan, TextQuery
 from gleanery.search.rescoring import Rescorer
 from gleanery.search.shard import Collection
@@ -58,7 +58,7 @@ def retrieve(
     if wanted and len(pages) > length:
         is_later = ~np.isin(pages, wanted) & (np.arange(len(pages)) >= length)
         order, length = is_later.argsort(kind="stable"), len(pages) - int(is_later.sum())
-        found = Matches(found.total, pages[order], found.scores[order])
+        found = TopMatches(found.total, pages[order], found.scores[order])
     ranking = rescorer.rescore(plan, meaning, found.pages, found.scores, length, query.languages)
     if len(ranking.folded):
         selection = replace(selection, without=[*selection.without, *keys[ranking.folded].tolist()])
@@ -69,7 +69,7 @@ def retrieve(
     )
 
 
-def _merged(found: list[Matches]) -> Matches:
+def _merged(found: list[TopMatches]) -> TopMatches:
     """The candidates of all shards, best first."""
     if len(found) == 1:
         return found[0]
@@ -77,7 +77,7 @@ def _merged(found: list[Matches]) -> Matches:
     keys = [each.sort_keys for each in found if each.sort_keys is not None]
     order = np.lexsort((pages, -scores, -np.concatenate(keys)) if keys else (pages, -scores))
     total = sum(each.total for each in found)
-    return Matches(total, pages[order], scores[order], np.concatenate(keys)[order] if keys else None)
+    return TopMatches(total, pages[order], scores[order], np.concatenate(keys)[order] if keys else None)
 
 
 def _ranked(pages: Integers, scores: Floats, parts: dict[str, Floats] | None) -> list[Ranked]:
