@@ -31,7 +31,7 @@ _DICTIONARY_SHARE = 100
 _MAX_DICTIONARY = 110_000
 _LEAST_DICTIONARY = 4000
 _SAMPLES = 600
-_LEVEL = 4
+_LEVEL = 3
 
 
 class Heading(Struct, frozen=True, array_like=True, gc=False):
