@@ -89,7 +89,8 @@ def analyse(entry: Entry, content: Content, analyser: Analyser) -> Analysed:
     if not content.structure.sections:
         names.update(*map(heading_names, content.headings.splitlines()))
     fields.add_text("names", " ".join(sorted(names.union(*chunk_names))))
-    signed = (codes_in(terms) + packed_codes(own) for terms, own in zip(body, chunk_names, strict=True))
+    named = (packed_codes(" ".join(own).encode()) for own in chunk_names)
+    signed = (codes_in(terms) + own for terms, own in zip(body, named, strict=True))
     return Analysed(fields, chunks, signatures(list(signed)) if chunks[1:] else b"", codes_in(bag))
 
 

@@ -13,12 +13,12 @@ _SET_IN = [bytes(byte >> bit & 1 for byte in range(256)) for bit in range(8)]
 
 
 def code(term: str) -> int:
-    return int.from_bytes(packed_codes([term]), "little")
+    return int.from_bytes(packed_codes(term.encode()), "little")
 
 
-def packed_codes(terms: Iterable[str]) -> bytes:
-    """Two bytes for each term. None is a space, so spaces can pad them."""
-    return b"".join([xxh32_digest(term.encode())[:2] for term in terms]).replace(b" ", b"!")
+def packed_codes(terms: bytes) -> bytes:
+    """Two bytes for each of some terms that have spaces between. No byte is a space, so spaces can pad them."""
+    return b"".join(map(xxh32_digest, terms.split()))[::2].replace(b" ", b"!")
 
 
 def signatures(chunks: Sequence[bytes]) -> bytes:

@@ -14,12 +14,13 @@ _STREAMS = 3
 
 def woven(units: bytes, stems: list[str]) -> Terms:
     """The terms of one piece of text. Its units are UTF-8, with spaces between."""
-    spaced, codes = " ".join(stems).encode(), packed_codes(stems)
-    length = max(len(units), len(spaced), len(codes)) + 1
+    spaced = " ".join(stems).encode()
+    # A stem and its space are two bytes at least, so its code has room.
+    length = max(len(units), len(spaced)) + 1
     terms = bytearray(_STREAMS * length)
     terms[0::_STREAMS] = units.ljust(length)
     terms[1::_STREAMS] = spaced.ljust(length)
-    terms[2::_STREAMS] = codes.ljust(length)
+    terms[2::_STREAMS] = packed_codes(spaced).ljust(length)
     return bytes(terms)
 
 
