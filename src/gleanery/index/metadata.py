@@ -20,6 +20,9 @@ from gleanery.index.table import COLUMNS, FacetSummary, Table, TableSummary, dep
 from gleanery.index.vectors import SegmentVectors
 from gleanery.records import Entry
 
+_FEW_ROWS = 30_000
+"""The vectors of so many are copied into one array, which is quicker to pick from than the segments' files."""
+
 
 def _is_current(folder: Path) -> bool:
     """Whether this release can read the index in a folder."""
@@ -79,11 +82,13 @@ class IndexMetadata:
         places = np.minimum(known.searchsorted(keys), len(known) - 1)
         return np.where(known[places] == keys, pages[places], -1)
 
-    def vector_rows(self, pages: list[int]) -> Records:
+    def vector_rows(self, pages: Integers) -> Records:
         """The `SegmentVectors.rows` of some pages. There must be at least one."""
+        if len(self.live) <= _FEW_ROWS:
+            return self._joined_vector_rows.take(pages)
         starts, rows, found = self.starts, self._vector_bytes, []
         size = self.vectors[0].rows.itemsize
-        for page in pages:
+        for page in pages.tolist():
             segment = bisect_right(starts, page) - 1
             at = (page - starts[segment]) * size
             found.append(rows[segment][at : at + size])
@@ -121,6 +126,10 @@ class IndexMetadata:
     @cached_property
     def _summaries(self) -> list[TableSummary]:
         return [table.summary() for table in self.tables]
+
+    @cached_property
+    def _joined_vector_rows(self) -> Records:
+        return np.concatenate([each.rows for each in self.vectors])
 
     @cached_property
     def _vector_bytes(self) -> list[memoryview]:

@@ -40,7 +40,8 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
     weight = sum([mark.weight for mark in marks])
 
     wholes = [] if prose.replace(" ", "").isalnum() else [identifier for _, identifier in identifiers(prose)]
-    matching += weighed(collection, [Pattern("stems", (whole(each),)) for each in wholes], TUNING.identifier)
+    if wholes:
+        matching += weighed(collection, [Pattern("stems", (whole(each),)) for each in wholes], TUNING.identifier)
     for variant in dict.fromkeys(filter(None, (*variants, *map(joined, wholes)))):
         if variant not in infos and (clauses := finding(collection, variant)):
             matching += _scaled(clauses, TUNING.variant)
@@ -117,7 +118,7 @@ def _named(collection: Collection, prose: str, weight: float) -> dict[Naming, Cl
     """Each way in which the query is some page's name, and the reward for it. A common heading says little."""
     sought, found = names.sought(prose), {}
     held = collection.terms("names", sought[0][: names.KEY_LENGTH], _MOST_NAMINGS)
-    for naming, name in enumerate(sought):
+    for naming, name in enumerate(sought if held else ()):
         if pages := held.get(name):
             share = TUNING.named[naming] / (1 if naming == Naming.VALUE else sqrt(sqrt(pages)))
             found[Naming(naming)] = Clause(Pattern("names", (name,)), weight * share)

@@ -8,25 +8,25 @@ from functools import lru_cache
 from msgspec import Struct
 
 from gleanery.index.reader import IndexReader
-from gleanery.index.texts import Chunk
+from gleanery.index.texts import Chunk, StoredPage
 from gleanery.records import Entry
 from gleanery.search.blanking import blank
 from gleanery.urls import host
 
 _PAGES = 4096
+"""Each takes about a tenth of the size of its text."""
 _EXCERPTS = 8192
 """They take about 70 MB."""
 _LONGEST_TITLE = 300
 
 
 class ShownPage(Struct, frozen=True, gc=False):
-    """A shown page is what a hit needs of a page, besides its text."""
+    """A shown page is what a hit needs of a page. Its text is still compressed."""
 
     number: int
     entry: Entry
     site: str
-    signatures: bytes
-    """A page with just one chunk has no signature."""
+    stored: StoredPage
     chunk_count: int
 
 
@@ -48,12 +48,13 @@ class ExcerptCache:
         @lru_cache(_PAGES)
         def page(number: int) -> ShownPage:
             entry, stored = reader.entry(number), reader.stored(number)
-            return ShownPage(number, entry, host(entry.url), stored.signatures, len(stored))
+            return ShownPage(number, entry, host(entry.url), stored, len(stored))
 
         @lru_cache(_EXCERPTS)
         def excerpt(page_number: int, number: int) -> Excerpt:
-            chunk = reader.stored(page_number).chunk(number)
-            body = 0 if number else _body_start(chunk.text, page(page_number).entry.title)
+            shown = page(page_number)
+            chunk = shown.stored.chunk(number)
+            body = 0 if number else _body_start(chunk.text, shown.entry.title)
             return Excerpt(number, chunk, " " + blank(chunk.text), body)
 
         self.page, self.excerpt = page, excerpt

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gleanery.index.analysis import BACKWARDS, COMPOUNDING, stems, term, units
+from gleanery.index.analysis import BACKWARDS, COMPOUNDING, stem, stems, term, units
 from gleanery.index.reader import rarity
 from gleanery.index.schema import Pattern
 from gleanery.index.signatures import code
@@ -56,11 +56,12 @@ def weighed(collection: Collection, patterns: Sequence[Pattern], share: float) -
 
 def _look_up(collection: Collection, words: list[str]) -> list[WordInfo]:
     forms = [_forms(collection, word) for word in words]
-    patterns = [*map(_exact_form, words), *(pattern for own in forms for group in own.values() for pattern in group)]
+    exact = list(map(_exact_form, words))
+    patterns = exact + [pattern for own in forms for group in own.values() for pattern in group]
     pages = dict(zip(patterns, collection.frequencies(patterns), strict=True))
     titles = [Pattern("title", each.terms) for each in patterns if each.field == "stems" and pages[each]]
     pages.update(zip(titles, collection.frequencies(titles), strict=True))
-    return [_info(collection, word, own, pages) for word, own in zip(words, forms, strict=True)]
+    return [_info(collection, *each, pages) for each in zip(words, exact, forms, strict=True)]
 
 
 def _forms(collection: Collection, word: str) -> dict[str, list[Pattern]]:
@@ -68,9 +69,12 @@ def _forms(collection: Collection, word: str) -> dict[str, list[Pattern]]:
     folded = fold(word)
     if is_unspaced(folded) or folded in STOP_WORDS:
         return {"": [Pattern("words", units(folded))]}
+    languages = collection.metadata.languages
+    if word.isascii():
+        return {language: [Pattern("stems", (term(stem(word, language), language),))] for language in languages}
     return {
         language: [Pattern("stems", (term(each, language),)) for each in sorted(stems(word, language))]
-        for language in collection.metadata.languages
+        for language in languages
     }
 
 
@@ -79,13 +83,18 @@ def _exact_form(word: str) -> Pattern:
     return Pattern("stems" if is_unspaced(folded := fold(word)) else "words", (folded,))
 
 
-def _info(collection: Collection, word: str, forms: dict[str, list[Pattern]], pages: dict[Pattern, int]) -> WordInfo:
-    in_language = {language: max(map(pages.__getitem__, group)) for language, group in forms.items()}
-    size, exact, compounds = len(collection.metadata), _exact_form(word), _compounds(collection, word, in_language)
+def _info(
+    collection: Collection, word: str, exact: Pattern, forms: dict[str, list[Pattern]], pages: dict[Pattern, int]
+) -> WordInfo:
+    in_language, held = dict.fromkeys(forms, 0), []
+    for language, group in forms.items():
+        if found := list(filter(pages.__getitem__, group)):
+            in_language[language] = max(map(pages.__getitem__, found))
+            held.append(found)
+    size, compounds = len(collection.metadata), _compounds(collection, word, in_language)
     if not (holders := sum(in_language.values()) or len(compounds)):
         return WordInfo(0, 0, [], [], [], [], [])
     weight = rarity(min(holders, size), size)
-    held = [[pattern for pattern in group if pages[pattern]] for group in forms.values()]
     matching = [Clause(pattern, weight / len(group)) for group in held for pattern in group]
     titles = [
         (Pattern("title", each.terms), own) for each, own in ([(exact, weight)] if exact.field == "stems" else matching)

@@ -75,9 +75,10 @@ class PassageFinder:
     def _named(self, page: ShownPage) -> Passage | None:
         # Naming a section is slow, so its title must first hold a word of the query.
         clue = self._longest_first[0][:_CLUE] if self._row else ""
-        signed = holding(page.signatures, self._name_codes).to_bytes(page.chunk_count, "little")
+        signatures = page.stored.signatures
+        signed = holding(signatures, self._name_codes).to_bytes(page.chunk_count, "little") if signatures else b"\1"
         found: dict[str, Passage] = {}
-        for number in compress(count(), signed if page.signatures else b"\1"):
+        for number in compress(count(), signed):
             excerpt = self._excerpt(page.number, number)
             chunk = excerpt.chunk
             for section in chunk.sections:
@@ -90,7 +91,7 @@ class PassageFinder:
 
     def _weights(self, page: ShownPage) -> bytes:
         """For each chunk, the weight of the words that it may hold."""
-        if not (signatures := page.signatures):
+        if not (signatures := page.stored.signatures):
             return b"\1"
         sums = 0
         for codes, weight in self._signed:

@@ -4,6 +4,7 @@ A score is (words + meaning + feedback) × priors.
 """
 
 from collections.abc import Mapping
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ class Rescorer:
         # Names and phrases can score far above the words, and should not make the signals louder by doing so.
         words = word_scores / (min(word_scores.item(0), plan.weight) or 1)
         shortlist, believed = pages[:length], trust(self._metadata)
-        rows, summed = self._metadata.vector_rows(shortlist.tolist()), words[:length]
+        rows, summed = self._metadata.vector_rows(shortlist), words[:length]
         signals: dict[str, Floats] = {}
         if meaning is not None:
             signals["meaning"] = believed.meaning * np.maximum(cosines(rows, meaning), 0)
@@ -64,7 +65,9 @@ class Rescorer:
         if self._weights:
             factors = factors * self._operator_factors(shortlist)
 
-        scores = np.concatenate(((summed + signals["feedback"]) * factors, words[length:]))
+        scores = (summed + signals["feedback"]) * factors
+        if len(pages) > length:
+            scores = np.concatenate((scores, words[length:]))
         for page in reversed(plan.first):
             scores[pages == page] = scores.max() + 1
         folded = self._fold_translations(shortlist, scores, languages) if self.has_translations else NOTHING
@@ -74,7 +77,7 @@ class Rescorer:
         if len(pages) > length:
             scores[length:] *= min(1, scores.item(order[-1]) / (scores.item(length) or 1))
             order = np.concatenate((order, np.arange(length, len(pages))))
-        return Ranking(pages, scores, order, pages[folded], words, signals)
+        return Ranking(pages, scores, order, pages.take(folded), words, signals)
 
     def explain(self, plan: QueryPlan, ranking: Ranking, places: Integers) -> dict[str, Floats]:
         """The parts of some candidates' scores. Past the shortlist, only words count."""
@@ -119,11 +122,13 @@ def _feedback(rows: Records, scores: Floats) -> Floats:
 
     This is pseudo-relevance feedback (Rocchio 1971), except that it only reorders: it never adds a match.
     """
-    keywords, weights = rows["keywords"], rows["weights"].astype(np.float32)
+    keywords, weights = rows["keywords"].astype(np.intp), rows["weights"].astype(np.float64)
     leaders = best(scores, TUNING.feedback_pages)
-    say = np.exp((scores[leaders] - scores.item(leaders[0])) / TUNING.feedback_temperature)
-    shares = weights[leaders] * (say / (say.sum() * FULL_WEIGHT**2))[:, None]
-    centroid = np.bincount(keywords[leaders].ravel(), shares.ravel(), KEYWORD_IDS)
+    leading = scores.take(leaders).tolist()
+    says = [exp((score - leading[0]) / TUNING.feedback_temperature) for score in leading]
+    whole = sum(says) * FULL_WEIGHT**2
+    shares = weights.take(leaders, 0) * np.array([[say / whole] for say in says])
+    centroid = np.bincount(keywords.take(leaders, 0).ravel(), shares.ravel(), KEYWORD_IDS)
     likeness: Floats = np.vecdot(centroid.take(keywords), weights)
     return likeness
 

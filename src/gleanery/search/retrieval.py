@@ -65,7 +65,7 @@ def retrieve(
     top = ranking.order[asked]
     parts = rescorer.explain(plan, ranking, top) if query.explain else None
     return Retrieved(
-        found.total - len(ranking.folded), _ranked(found.pages[top], ranking.scores[top], parts), selection
+        found.total - len(ranking.folded), _ranked(found.pages.take(top), ranking.scores.take(top), parts), selection
     )
 
 

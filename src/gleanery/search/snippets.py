@@ -24,9 +24,9 @@ def make_hits(shard: Shard, ranked: list[Ranked], marks: Marks) -> dict[int, Hit
             continue
         page = shard.excerpts.page(each.page)
         entry = page.entry
-        if (highlighter := highlighters.get(entry.lang)) is None:
+        if (highlighter := highlighters.get(language := stemming_language(entry.lang))) is None:
             words = [(mark.word, mark.weight) for mark in marks.words]
-            highlighter = highlighters[entry.lang] = Highlighter(words, stemming_language(entry.lang))
+            highlighter = highlighters[language] = Highlighter(words, language)
         link, section = entry.url, _NO_SECTION
         if marks.words and (passage := finder.find(page, highlighter, thorough=rank < _THOROUGH_HITS)):
             chunk = passage.excerpt.chunk
@@ -74,7 +74,7 @@ def _summary(shard: Shard, page: ShownPage, highlighter: Highlighter) -> str:
     text, body = opening.chunk.text, opening.body
     if text and not highlighter.leads:
         return highlighter.html(text, opening.blanked, body, body, closes=closes)
-    description = shard.reader.stored(page.number).description()
+    description = page.stored.description()
     attributes = "\n".join([f"{name}: {', '.join(values)}" for name, values in page.entry.facets.items()])
     for other, end in ((text, body), (description, None), (attributes, None)):
         if spans := highlighter.find(other[:end]):

@@ -22,10 +22,10 @@ def embed(metadata: IndexMetadata, plan: QueryPlan) -> Floats | None:
     """The meaning of a query, if the embedding can tell it."""
     vector: Floats | None = None
     if plan.like is not None:
-        vector = unit_vectors(metadata.vector_rows([plan.like]))[0]
+        vector = unit_vectors(metadata.vector_rows(np.array([plan.like])))[0]
     elif plan.marks.words:
         vector = load_embedding(metadata.config.model).embed_query(plan.prose)
-    return vector if vector is not None and vector.any() else None
+    return vector if vector is not None and np.count_nonzero(vector) else None
 
 
 def cosines(rows: Records, meaning: Floats) -> Floats:
@@ -45,7 +45,7 @@ def nearest(collection: Collection, plan: QueryPlan, meaning: Floats | None) -> 
     pages, disagreements = map(np.concatenate, zip(*collection.ask(neighbours, meaning), strict=True))
     if not (near := pages[np.lexsort((pages, disagreements))[:_NEIGHBOURS]].tolist()):
         return [], []
-    likeness, usual = cosines(metadata.vector_rows(near), meaning), max(float(metadata.centre @ meaning), 0)
+    likeness, usual = cosines(metadata.vector_rows(np.array(near)), meaning), max(float(metadata.centre @ meaning), 0)
     bar = usual + trust(metadata).very_close * (1 - usual)
     closest = [near[place] for place in best(likeness, _MAX_MATCHES).tolist() if likeness[place] > bar]
     return near, [page for page in closest if metadata.config.model or metadata.entry(page).lang[:2] in ("en", "")]
