@@ -1,0 +1,40 @@
+"""What makes a search quicker must not change its reply."""
+
+import random
+
+import pytest
+
+from gleanery.index import labels, metadata
+from gleanery.queries import Query
+from gleanery.search import excerpts, rewriting, selecting, syntax
+from tests.index.catalogs import WORDS, open_engine, page
+
+
+def replies(engine):
+    dice = random.Random(3)
+    texts = [" ".join(dice.sample([*WORDS, "the", "brampp"], dice.randint(0, 3))) for _ in range(30)]
+    return [engine.search(Query(text)) for text in texts * 2]
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "value"),
+    [
+        (labels, "_FEW_MEMBERS", 0),
+        (metadata, "_FEW_ROWS", 0),
+        (selecting, "_FEW_PAGES", 0),
+        (excerpts, "_PAGES", 0),
+        (excerpts, "_EXCERPTS", 1),
+        (syntax, "is_plain", lambda text: False),
+        (rewriting, "is_plain", lambda text: False),
+    ],
+)
+def test_replies_are_the_same_without_a_shortcut(worn_catalog, monkeypatch, module, name, value):
+    quick = replies(open_engine(worn_catalog))
+    monkeypatch.setattr(module, name, value)
+    assert replies(open_engine(worn_catalog)) == quick
+
+
+def test_changing_a_hit_does_not_change_the_next_reply(engine_of):
+    engine = engine_of(page("a", "moss", facets={"kind": ("plant",)}))
+    engine.search(Query("moss")).hits[0].facets.clear()
+    assert engine.search(Query("moss")).hits[0].facets == {"kind": ("plant",)}
