@@ -20,7 +20,7 @@ from gleanery.topic.network import Inputs, logistic, shipped_networks
 from gleanery.topic.profile import Profile
 
 NETWORK = "link"
-_STRICTNESS = 5
+_STRICTNESS = 15
 _BALANCE = 3.0
 """How far a topic that has many pages gives way to one that has few."""
 _REVIEW_GROWTH = 0.12
