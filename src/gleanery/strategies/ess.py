@@ -32,7 +32,7 @@ class EnhancedShark(Shark):
     def __init__(self, judge: Judge) -> None:
         super().__init__(judge)
         self._own = list(map(TermMatcher, self.similarity.terms))
-        self._best: list[list[tuple[float, expansion.Sample]]] = [[] for _ in judge.topics]
+        self._best: list[list[tuple[float, expansion.PageWords]]] = [[] for _ in judge.topics]
         self._holders: Counter[str] = Counter()
         self._pages = 0
         self._next_expansion = float(_FIRST_EXPANSION)

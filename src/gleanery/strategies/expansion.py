@@ -16,7 +16,7 @@ _LEAST_PAGES = 3
 _LEAST_CONTRAST = 4
 
 
-class Sample(NamedTuple):
+class PageWords(NamedTuple):
     """A page, as expansion sees it."""
 
     units: list[str]
@@ -25,16 +25,18 @@ class Sample(NamedTuple):
     """The words that share a block of text with one of the topic's own terms."""
 
 
-def sample(text: str, own: TermMatcher) -> Sample:
+def sample(text: str, own: TermMatcher) -> PageWords:
     blocks = [(units(block), {singular(word) for word in content_words(block)}) for block in text.splitlines()]
-    return Sample(
+    return PageWords(
         [unit for block, _ in blocks for unit in block],
         frozenset().union(*(found for _, found in blocks)),
         frozenset().union(*(found for block, found in blocks if own.count(block))),
     )
 
 
-def expand(own: list[Term], pages: Collection[Sample], holders: Counter[str], total: int, veto: set[str]) -> list[Term]:
+def expand(
+    own: list[Term], pages: Collection[PageWords], holders: Counter[str], total: int, veto: set[str]
+) -> list[Term]:
     """The terms to add. `holders` counts each word's pages among all `total`, of which `pages` are the likeliest.
 
     Each round ranks the pages by the terms so far, and contrasts the best with at least twice as many others.
@@ -56,7 +58,7 @@ def expand(own: list[Term], pages: Collection[Sample], holders: Counter[str], to
     return [Term(word, weight) for word, weight in added.items()]
 
 
-def _telling_words(best: list[Sample], holders: Counter[str], total: int) -> dict[str, float]:
+def _telling_words(best: list[PageWords], holders: Counter[str], total: int) -> dict[str, float]:
     in_best = Counter(word for page in best for word in page.words)
     beside = Counter(word for page in best for word in page.beside_terms)
     scores = {}
