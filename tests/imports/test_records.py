@@ -218,3 +218,12 @@ def test_a_wrong_line_is_named_and_nothing_is_imported(project, add, name, line,
 def test_a_file_with_no_records_says_why(add, name, cause):
     with pytest.raises(UsageError, match=cause):
         add(name, "title,artist\nHay,Constable")
+
+
+def test_a_blank_document_is_noted_and_does_not_refuse_the_others(new_project):
+    blank, full = (
+        {"url": "https://example.org/a", "title": "", "text": ""},
+        {"url": "https://example.org/b", "title": "B"},
+    )
+    [report] = new_project().imports.add([blank, full])
+    assert (report.added, list(report.remarks())) == (2, ["record 1 is blank, so no search will find it."])

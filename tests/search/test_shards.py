@@ -168,11 +168,13 @@ def test_a_shard_on_another_snapshot_or_share_is_never_mixed_in(project, start, 
     servers = [start(project.folder.root, "1/2")[0], start(stale, "2/2")[0], start(project.folder.root, "2/3")[0]]
     configure(project, serve={"shards": [servers[:1], servers[1:]]})
     with in_background(project.folder.root, port=0) as front:
-        assert not search(front).json()["partial"]
+        before = search(front).json()
+        assert not before["partial"]
         add_documents(project, lessons(range(20, 30)))
-        project.build()
+        project.build()  # the server publishes the import too, so either build may be the latest
         reply = search(front).json()
-        assert (reply["snapshot"], reply["total"], reply["partial"]) == (project.snapshot().id, 15, True)
+        assert reply["snapshot"] in {manifest.id for manifest in project.history()} - {before["snapshot"]}
+        assert (reply["total"], reply["partial"]) == (15, True)
 
 
 def test_a_replica_that_hangs_is_given_up_and_rested(project, start, monkeypatch):

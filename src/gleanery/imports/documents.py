@@ -106,6 +106,7 @@ class DocumentReader:
         if fields.keys() > _EXPORTED | {"facets"}:
             self._report.note(place, "is from an export, so its site, relevance, topics, type and numbers are left out")
             fields = {name: value for name, value in fields.items() if name not in _EXPORTED | _OPTIONALLY_EXPORTED}
+        has_words = any(fields.get(name) is not None for name in ("title", "text"))
         title, text = (_text(fields.pop(name, None), name) for name in ("title", "text"))
         lang, day = (_text(fields.pop(name, None), name).strip() for name in ("lang", "date"))
         named = fields.pop("facets", None) or {}
@@ -120,8 +121,10 @@ class DocumentReader:
         if not is_exact:
             values.append(("dated", day))
         facets = _grouped(values)
-        if not (title.strip() or text.strip() or facets):
+        if not (has_words or facets):
             raise ValueError("it has neither a title nor a text, nor any other field")
+        if not (title.strip() or text.strip() or facets):
+            self._report.note(place, "is blank, so no search will find it")
         title = " ".join(_CONTROL.sub(" ", title).split()) or _stand_in_title(facets)
         return StoredRecord(url, title, text, tag[1] if tag else "", first, facets)
 
