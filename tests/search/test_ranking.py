@@ -172,3 +172,15 @@ def test_wanting_to_download_puts_files_first(engine_of):
 )
 def test_intents(text, intent):
     assert intent_of(text, sites=()) == intent
+
+
+def test_a_synonym_in_the_title_ranks_but_its_single_words_do_not_match(engine_of):
+    engine = engine_of(
+        page("mention", "Use the past simple here.", title="Various notes"),
+        page("lesson", "Use the past simple here.", title="Simple past"),
+        page("other", "History.", title="The distant past"),
+        synonyms=(("preterite", "past simple"),),
+    )
+    results = engine.search(Query("preterite", explain=True))
+    assert (names(results), results.total) == (["lesson", "mention"], 2)
+    assert results.hits[0].explain["words"] > 1.1 * results.hits[1].explain["words"]

@@ -31,6 +31,7 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
     infos = dict(zip(telling, look_up(collection, telling), strict=True))
     matching: list[Clause] = []
     evidence: list[Clause] = []
+    hints: list[Clause] = []
     marks = []
     for word, info in infos.items():
         emphasis = sqrt(telling.count(word))
@@ -45,7 +46,9 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
     for variant in dict.fromkeys(filter(None, (*variants, *map(joined, wholes)))):
         if variant not in infos and (clauses := finding(collection, variant)):
             matching += _scaled(clauses, TUNING.variant)
-            marks += _marks_of(collection, variant, TUNING.variant * clauses[0].weight)
+            for word, info in _words_of(collection, variant):
+                marks.append(MarkedWord(word, TUNING.variant * clauses[0].weight, info.codes))
+                hints += _scaled(info.in_title, TUNING.variant) if word not in infos else ()
     marks.sort(key=lambda mark: -mark.weight)
 
     named = _named(collection, prose, weight) if weight else {}
@@ -61,6 +64,7 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
         word_count=len(infos),
         weight=weight,
         evidence=evidence,
+        hints=hints,
         bonuses=[*named.values(), *_closeness(parsed, weight)],
         marks=Marks(prose, marks, [named[naming].pattern.terms[0] for naming in _OF_SECTIONS if naming in named]),
         seeks_meaning=_seeks_meaning(collection, infos) and Naming.VALUE not in named,
@@ -101,9 +105,9 @@ def finding(collection: Collection, text: str) -> list[Clause]:
     )
 
 
-def _marks_of(collection: Collection, text: str, weight: float) -> list[MarkedWord]:
+def _words_of(collection: Collection, text: str) -> Iterable[tuple[str, WordInfo]]:
     words = [lowered for _, word in runs(text) if (lowered := lower(word)) not in STOP_WORDS]
-    return [MarkedWord(word, weight, info.codes) for word, info in zip(words, look_up(collection, words), strict=True)]
+    return zip(words, look_up(collection, words), strict=True)
 
 
 def _excluding(collection: Collection, exclusion: Exclusion) -> list[Pattern]:

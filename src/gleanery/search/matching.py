@@ -26,6 +26,9 @@ def match(shard: Shard, plan: QueryPlan, selection: MatchSet, depth: int, wanted
     ranking = [reader.scoring(*clause) for clause in plan.evidence]
     ranking += [Query.const_score_query(holding(pattern), weight) for pattern, weight in plan.bonuses]
     query = shard.selector.query(selection, ranking)
+    if plan.hints:
+        hints = [(Occur.Should, reader.scoring(*clause)) for clause in plan.hints]
+        query = Query.boolean_query([(Occur.Must, query), *hints])
     if selection.condition.any_of is None:
         every = shard.selector.pages(selection).nonzero()[0]
         return _sorted(shard, plan, every, np.ones(len(every)), depth)

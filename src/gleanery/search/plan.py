@@ -86,6 +86,8 @@ class QueryPlan(Struct, frozen=True):
     """Of all the words. No page scores more by them alone."""
     evidence: list[Clause] = []
     """These rank but do not match: exact forms, and words in the title."""
+    hints: list[Clause] = []
+    """A variant's words in the title. Unlike the evidence, a page can hold one of these without matching."""
     bonuses: list[Clause] = []
     """These add their whole weight: names, and words in a row."""
     marks: Marks = Marks()
