@@ -177,3 +177,8 @@ def test_weights_refuse_measures_that_they_were_not_trained_on():
 def test_a_phrase_is_met_by_its_joined_spelling():
     joined = Page("https://a.example/skin", "A guide to skincare", "Skincare starts with a gentle cleanser.")
     assert assessed([Topic("", "skin care")], [joined]).reasons == [("its title matches “skin care”",)]
+
+
+def test_a_home_page_alone_does_not_make_its_site_about_the_topic():
+    home = Page("https://a.example/", "Baking bread", page("bread", 0).text)
+    assert kept(BREAD, [home, *pages(linux=60)], seeds=[0]) == [home]

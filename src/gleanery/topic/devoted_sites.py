@@ -14,13 +14,14 @@ from gleanery.embedding import Vectors
 from gleanery.embedding.static import unit
 from gleanery.topic.features import FeatureMatrix, Flags, Floats
 from gleanery.topic.model import Clues, network
-from gleanery.topic.network import Inputs, Measures
+from gleanery.topic.network import Measures
 from gleanery.topic.profile import Profile
 
 NETWORK = "site"
 MIN_PAGES = 15
 _LEAST_LIKENESS = 0.3
 _ENOUGH_WORDS = 30
+_LEAST_EVIDENCE = 0.25
 _FRONT_PAGE = re.compile(r"/((index|default)\.\w+)?$")
 
 
@@ -29,7 +30,9 @@ def is_devoted(profile: Profile, site_urls: Sequence[str], pages: FeatureMatrix,
     if not profile.parts:
         return False
     inputs = site_inputs(profile, pages, clues.measures, beliefs, home_page(site_urls))
-    return bool(network(NETWORK).log_odds(inputs)[0] > 0)
+    # A home page may promise anything, so the other pages must bear it out.
+    borne_out = max(inputs["closeness of site"], inputs["share that mention it"]) >= _LEAST_EVIDENCE
+    return borne_out and bool(network(NETWORK).log_odds(inputs)[0] > 0)
 
 
 def site_centre(vectors: Vectors) -> Vectors:
@@ -40,7 +43,7 @@ def site_centre(vectors: Vectors) -> Vectors:
 
 def site_inputs(
     profile: Profile, pages: FeatureMatrix, measures: Measures, beliefs: Floats, home: int | None
-) -> Inputs:
+) -> dict[str, float]:
     """The evidence about one site, from its pages."""
     low, middle, high = np.quantile(measures["closeness"].astype(np.float32), [0.25, 0.5, 0.95]).tolist()
     # The site may meet all the words of a part though no one page does.
