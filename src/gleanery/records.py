@@ -114,6 +114,8 @@ class Page(Struct, frozen=True):
     structure: Structure = Structure()
     translations: tuple[tuple[str, str], ...] = ()
     """The language tag, in lower case, and the URL of each version that `hreflang` names. It may name this page."""
+    is_list: bool = False
+    """Its main text is mostly links, or teasers of other pages."""
     is_record: bool = False
     """The operator gave it as a record of fields, so it is neither a copy nor spam."""
 

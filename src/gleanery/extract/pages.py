@@ -145,6 +145,7 @@ def _page(
         outline=survey.packed,
         structure=Structure(main.sections, main.lines, tuple(links.inline)),
         translations=translations,
+        is_list=is_list,
     )
 
 
