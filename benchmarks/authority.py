@@ -58,7 +58,9 @@ def measure(site: Path) -> None:
 
     def with_authority(name: str, scores: Iterable[float]) -> Engine:
         rescored = [replace(entry, authority=score) for entry, score in zip(entries, scores, strict=True)]
-        IndexPlan(rescored, IndexOptions(), None, Lexicon(), previous=built).finish(project.scratch / name)
+        plan = IndexPlan(IndexOptions(), None, Lexicon(), previous=built)
+        plan.pending(rescored)
+        plan.finish(project.scratch / name)
         return search_data.engine(project.scratch / name)
 
     numbers = {unquote(entry.url): number for number, entry in enumerate(entries)}

@@ -15,7 +15,7 @@ from gleanery.embedding import Vectors, default_embedding
 from gleanery.index.layout import SEGMENTS_FOLDER
 from gleanery.index.lexicon import Lexicon
 from gleanery.index.options import IndexOptions
-from gleanery.index.segment import write_segments
+from gleanery.index.segment import Draft, write_segments
 from gleanery.index.writer import IndexPlan
 from gleanery.records import Content, Entry, Facets
 from gleanery.search.engine import Engine
@@ -97,8 +97,8 @@ def write(folder: Path, pages: list[Document], vectors: Vectors, previous: Path 
         for url, title, text, facets in pages
     ]
     start = time.process_time()
-    plan = IndexPlan(entries, IndexOptions(), None, Lexicon(), previous)
-    drafts = (plan.draft(page, Content(pages[page].text), vectors[page]) for page in plan.pending)
+    plan = IndexPlan(IndexOptions(), None, Lexicon(), previous)
+    drafts = (Draft(entries[page], Content(pages[page].text), vectors[page]) for page in plan.pending(entries))
     write_segments(folder / SEGMENTS_FOLDER, drafts, plan.config)
     plan.finish(folder)
     return time.process_time() - start

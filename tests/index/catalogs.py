@@ -7,7 +7,7 @@ from gleanery.embedding import default_embedding
 from gleanery.index.layout import SEGMENTS_FOLDER
 from gleanery.index.lexicon import Lexicon
 from gleanery.index.options import IndexOptions
-from gleanery.index.segment import write_segments
+from gleanery.index.segment import Draft, write_segments
 from gleanery.index.writer import IndexPlan
 from gleanery.records import Content, Entry
 from gleanery.search.engine import Engine
@@ -42,18 +42,17 @@ def random_page(dice: random.Random, number):
 def write(folder, pages, options=None, model=None, lexicon=None, previous=None, removed=None):
     """Gives the numbers of the pages that had to be written."""
     pages = sorted(pages, key=lambda page: page[0].url)
-    plan = IndexPlan(
-        [entry for entry, _ in pages], options or IndexOptions(), model, lexicon or Lexicon(), previous, removed
-    )
+    plan = IndexPlan(options or IndexOptions(), model, lexicon or Lexicon(), previous)
+    pending = plan.pending([entry for entry, _ in pages])
 
     def draft(number):
         entry, content = pages[number]
         [vector] = default_embedding().embed([f"{entry.title}\n{content.text[:2000]}"])
-        return plan.draft(number, content, vector)
+        return Draft.of(entry, content, vector, plan.config)
 
-    write_segments(folder / SEGMENTS_FOLDER, map(draft, plan.pending), plan.config)
-    plan.finish(folder)
-    return plan.pending
+    write_segments(folder / SEGMENTS_FOLDER, map(draft, pending), plan.config)
+    plan.finish(folder, removed=removed)
+    return pending
 
 
 def open_engine(folder, shards=(), **options):

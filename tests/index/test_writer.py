@@ -121,6 +121,15 @@ def test_only_words_that_bear_on_segmentation_cause_a_full_rewrite(tmp_path, cha
     assert bool(write(tmp_path / "new", [page("a", "研究生命起源")], previous=tmp_path / "old", **change)) == rewritten
 
 
+def test_a_plan_takes_its_entries_a_part_at_a_time(tmp_path):
+    pages = [page(name, "walrus") for name in "abcd"]
+    write(tmp_path / "old", pages)
+    plan = IndexPlan(IndexOptions(), None, Lexicon(), tmp_path / "old")
+    assert plan.pending([pages[0][0]]) == plan.pending([pages[1][0], replace(pages[3][0], authority=1)]) == []
+    plan.finish(tmp_path / "new")
+    assert names(open_engine(tmp_path / "new").search(Query("walrus"))) == list("dab")
+
+
 def test_small_segments_answer_as_one_does(tmp_path, monkeypatch):
     write(tmp_path / "one", random_pages(60))
     monkeypatch.setattr(segment, "MAX_CHARACTERS", 5000)
@@ -131,8 +140,8 @@ def test_small_segments_answer_as_one_does(tmp_path, monkeypatch):
 
 def test_a_batch_depends_only_on_its_input(tmp_path):
     pages = sorted(random_pages(10), key=lambda page: page[0].url)
-    plan = IndexPlan([entry for entry, _ in pages], IndexOptions(), None, Lexicon(), None)
-    drafts = [plan.draft(number, pages[number][1], default_embedding().embed(["a"])[0]) for number in plan.pending]
+    plan = IndexPlan(IndexOptions(), None, Lexicon(), None)
+    drafts = [segment.Draft(entry, content, default_embedding().embed(["a"])[0]) for entry, content in pages]
     for name in ("here", "there"):
         for batch in (drafts[:4], drafts[4:]):
             segment.write_segments(tmp_path / name / SEGMENTS_FOLDER, *pickle.loads(pickle.dumps((batch, plan.config))))

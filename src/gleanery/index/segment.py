@@ -40,6 +40,11 @@ class Draft(NamedTuple):
     vector: Floats | None
     """None if the configuration's model must give it."""
 
+    @classmethod
+    def of(cls, entry: Entry, content: Content, default_vector: Floats, config: IndexConfig) -> "Draft":
+        """A sentence model's vector, if there is a model, takes the place of the default one."""
+        return cls(entry, content, None if config.model else default_vector)
+
 
 def write_segments(parent: Path, drafts: Iterable[Draft], config: IndexConfig) -> list[Path]:
     """Write as many segments as the pages need. The same input gives the same names."""

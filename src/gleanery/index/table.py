@@ -116,7 +116,7 @@ class Table(Struct, frozen=True):
         return self.entries.data[self.entry_bounds.item(row) : self.entry_bounds.item(row + 1)]
 
     def entry(self, row: int) -> Entry:
-        return Entry(*msgspec.structs.astuple(_decode_entry(self.packed_entry(row))))
+        return unpacked(self.packed_entry(row))
 
     def summary(self) -> TableSummary:
         return msgspec.msgpack.decode(self.packed_summary.data, type=TableSummary)
@@ -124,6 +124,10 @@ class Table(Struct, frozen=True):
 
 def packed(entry: Entry) -> bytes:
     return msgspec.msgpack.encode(msgspec.structs.astuple(entry))
+
+
+def unpacked(entry: bytes | memoryview) -> Entry:
+    return Entry(*msgspec.structs.astuple(_decode_entry(entry)))
 
 
 def digest(entry: Entry) -> int:

@@ -1,7 +1,7 @@
 """The writer makes a snapshot's index, and uses again as much of the last one as is still true.
 
-There are three steps: make an `IndexPlan`, pass its drafts to `segment.write_segments`, and `finish`. The middle one is
-nearly all of the work, and can be cut into batches that run anywhere.
+There are three steps: ask an `IndexPlan` what is `pending`, pass that to `segment.write_segments`, and `finish`. The
+middle one is nearly all of the work, and can be cut into batches that run anywhere.
 """
 
 import os
@@ -16,7 +16,7 @@ from gleanery import urls
 from gleanery.embedding import DEFAULT_NAME
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER
-from gleanery.index.arrays import Floats
+from gleanery.index.arrays import NOTHING, Integers
 from gleanery.index.layout import (
     FORMAT,
     HEADER_FILE,
@@ -32,10 +32,10 @@ from gleanery.index.lexicon import Lexicon, Thesaurus, own_words
 from gleanery.index.metadata import IndexMetadata
 from gleanery.index.options import IndexOptions
 from gleanery.index.segment import Draft, write_segments
-from gleanery.index.table import Table, digest, packed
+from gleanery.index.table import Table, digest, packed, unpacked
 from gleanery.index.texts import Texts
 from gleanery.index.vectors import SegmentVectors, unit_vectors
-from gleanery.records import Content, Entry
+from gleanery.records import Entry
 
 _LEAST_LIVE_SHARE = 0.7
 _SMALL_BYTES = 1_000_000
@@ -55,38 +55,41 @@ def index_config(options: IndexOptions, model: str | None, lexicon: Lexicon) -> 
 class IndexPlan:
     """A plan says what must be written for some entries. No file of the `previous` index is ever changed."""
 
-    def __init__(
-        self,
-        entries: Sequence[Entry],
-        options: IndexOptions,
-        model: str | None,
-        lexicon: Lexicon,
-        previous: Path | None,
-        removed: Collection[int] | None = None,
-    ) -> None:
-        """The entries are all the pages, unless the URL keys of those `removed` are given: then the others stay.
-
-        That needs a previous index with the same `index_config`.
-        """
-        self.config = index_config(options, model, lexicon)
-        self._entries, self._lexicon = entries, lexicon
+    def __init__(self, options: IndexOptions, model: str | None, lexicon: Lexicon, previous: Path | None) -> None:
+        self.config, self._lexicon = index_config(options, model, lexicon), lexicon
         self._earlier = IndexMetadata(previous) if previous and Header.read(previous).config == self.config else None
-        self._changes: dict[int, dict[int, Entry | None]] = {}
-        """For each earlier segment, the rows that have a new entry or have died."""
-        self._purged: set[int] = set()
+        self._named: list[Integers] = [NOTHING]
+        """The URL keys of all the entries so far."""
+        self._changes: dict[int, dict[int, bytes]] = {}
+        """For each earlier segment, the rows that have a new entry, packed. It is empty if the row has died."""
+
+    def pending(self, entries: Sequence[Entry]) -> list[int]:
+        """Take in some pages, and give the places of those that need a `Draft`. They may come a part at a time."""
+        if (earlier := self._earlier) is None:
+            return list(range(len(entries)))
+        self._named.append(keys := np.array([urls.key(entry.url) for entry in entries], np.int64))
+        pending, digests = [], earlier.columns["digest"]
+        for place, (entry, page) in enumerate(zip(entries, earlier.pages_of(keys).tolist(), strict=True)):
+            if page < 0:
+                pending.append(place)
+                continue
+            segment, row = earlier.locate(page)
+            if earlier.tables[segment].packed_entry(row) != (new := packed(entry)):
+                is_same_text = digests.item(page) == digest(entry)
+                self._changes.setdefault(segment, {})[row] = new if is_same_text else b""
+                pending += [] if is_same_text else [place]
+        return pending
+
+    def finish(self, folder: Path, link: Link = os.link, removed: Collection[int] | None = None) -> None:
+        """Complete an index whose `SEGMENTS_FOLDER` holds the segments of all the drafts, and nothing else.
+
+        The pages that `pending` was not given have gone, unless the URL keys of those `removed` are given: then the
+        others stay. That needs a previous index with the same `index_config`.
+        """
         assert self._earlier is not None or removed is None, "only a full build can change the configuration"
-        self.pending = list(range(len(entries))) if self._earlier is None else self._compare(self._earlier, removed)
-        """The places of the entries that need a `draft`."""
-
-    def draft(self, place: int, content: Content, default_vector: Floats) -> Draft:
-        """A sentence model's vector, if there is a model, takes the place of the default one."""
-        return Draft(self._entries[place], content, None if self.config.model else default_vector)
-
-    def finish(self, folder: Path, link: Link = os.link) -> None:
-        """Complete an index whose `SEGMENTS_FOLDER` holds the segments of all the drafts, and nothing else."""
         (parent := folder / SEGMENTS_FOLDER).mkdir(parents=True, exist_ok=True)
         new = sorted(parent.iterdir())
-        kept, worn = self._link_earlier(parent, link)
+        kept, worn = self._link_earlier(parent, link, self._purge(removed))
         segments = [*kept, *new]
         if rewritten := [*worn, *_worth_merging(segments)]:
             merged = write_segments(folder / "merging", _live_drafts(rewritten), self.config)
@@ -98,28 +101,21 @@ class IndexPlan:
         (folder / THESAURUS_FILE).write_bytes(msgspec.msgpack.encode(Thesaurus.of(self._lexicon)))
         (folder / HEADER_FILE).write_bytes(msgspec.json.encode(Header(self.config, [each.name for each in segments])))
 
-    def _compare(self, earlier: IndexMetadata, removed: Collection[int] | None) -> list[int]:
-        keys = np.array([urls.key(entry.url) for entry in self._entries], np.int64)
-        pending, digests = [], earlier.columns["digest"]
-        for place, (entry, page) in enumerate(zip(self._entries, earlier.pages_of(keys).tolist(), strict=True)):
-            if page < 0:
-                pending.append(place)
-                continue
-            segment, row = earlier.locate(page)
-            if earlier.tables[segment].packed_entry(row) != packed(entry):
-                is_same_text = digests.item(page) == digest(entry)
-                self._changes.setdefault(segment, {})[row] = entry if is_same_text else None
-                pending += [] if is_same_text else [place]
+    def _purge(self, removed: Collection[int] | None) -> set[int]:
+        """Kill the rows of the pages that have gone, and give their segments.
 
-        # Snapshots are copied to edges, so nothing may be left of a page that has gone, in any of its editions.
-        held = earlier.columns["key"]
-        gone = ~np.isin(held, keys) & (True if removed is None else np.isin(held, np.fromiter(removed, np.int64)))
-        for segment, row in map(earlier.locate, gone.nonzero()[0].tolist()):
-            self._changes.setdefault(segment, {})[row] = None
-            self._purged.add(segment)
-        return pending
+        Snapshots are copied to edges, so nothing may be left of such a page, in any of its editions.
+        """
+        if self._earlier is None:
+            return set()
+        held = self._earlier.columns["key"]
+        suspects = np.arange(len(held)) if removed is None else np.isin(held, list(removed)).nonzero()[0]
+        gone = list(map(self._earlier.locate, suspects[~np.isin(held[suspects], np.concatenate(self._named))].tolist()))
+        for segment, row in gone:
+            self._changes.setdefault(segment, {})[row] = b""
+        return {segment for segment, _ in gone}
 
-    def _link_earlier(self, parent: Path, link: Link) -> tuple[list[Path], list[Path]]:
+    def _link_earlier(self, parent: Path, link: Link, purged: set[int]) -> tuple[list[Path], list[Path]]:
         """Link the earlier segments that have live rows. Gives those that can stay, and those to write again."""
         kept: list[Path] = []
         worn: list[Path] = []
@@ -135,13 +131,13 @@ class IndexPlan:
                     arrays.save(target / TABLE_FILE, table)
                 else:
                     link(file, target / file.name)
-            (worn if number in self._purged or live < _LEAST_LIVE_SHARE * len(table) else kept).append(target)
+            (worn if number in purged or live < _LEAST_LIVE_SHARE * len(table) else kept).append(target)
         return kept, worn
 
 
-def _changed(table: Table, changes: dict[int, Entry | None]) -> Table:
-    entries = [table.entry(row) if is_live else None for row, is_live in enumerate(table.columns["digest"].tolist())]
-    return Table.of(table.columns["key"].tolist(), [changes.get(row, entry) for row, entry in enumerate(entries)])
+def _changed(table: Table, changes: dict[int, bytes]) -> Table:
+    entries = (changes.get(row, table.packed_entry(row)) for row in range(len(table)))
+    return Table.of(table.columns["key"].tolist(), [unpacked(entry) if entry else None for entry in entries])
 
 
 def _worth_merging(segments: list[Path]) -> list[Path]:

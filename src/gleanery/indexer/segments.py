@@ -41,13 +41,14 @@ def write_index(
     folder: Path, previous: Path | None, corpus: Corpus, decided: Decisions, config: BuildConfig, tasks: Tasks
 ) -> None:
     model, searchable = config.options.model or None, decided.selection.searchable
-    plan = IndexPlan(decided.entries, config.index, model, _lexicon(config.topics), previous, decided.removed)
-    entry_of = {searchable[entry]: entry for entry in plan.pending}
+    plan = IndexPlan(config.index, model, _lexicon(config.topics), previous)
+    entry_of = {searchable[entry]: entry for entry in plan.pending(decided.entries)}
     anchors = decided.scores.anchors.naming([corpus.keys[page] for page in entry_of]).texts(corpus, tasks)
 
     def draft(page: int) -> Draft:
         vector = np.frombuffer(corpus.facts[page].features.vector, np.float16)
-        return plan.draft(entry_of[page], Content("", anchors=anchors.get(corpus.keys[page], "")), vector)
+        content = Content("", anchors=anchors.get(corpus.keys[page], ""))
+        return Draft.of(decided.entries[entry_of[page]], content, vector, plan.config)
 
     def batch(pages: list[int]) -> _Batch:
         return _Batch(corpus.cache, plan.config, [*map(draft, pages)], [corpus.places[page] for page in pages])
@@ -60,7 +61,7 @@ def write_index(
             path = folder / SEGMENTS_FOLDER / name.removeprefix(_SEGMENTS)
             path.parent.mkdir(parents=True, exist_ok=True)
             corpus.cache.store.fetch(name, path)
-    plan.finish(folder, link)
+    plan.finish(folder, link, decided.removed)
 
 
 def _lexicon(topics: tuple[Topic, ...]) -> Lexicon:
