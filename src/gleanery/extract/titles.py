@@ -12,14 +12,17 @@ from gleanery import urls
 from gleanery.extract.metadata import Head, json_text, one_line
 from gleanery.extract.opening import Opening
 
-_SEPARATOR = re.compile(r" [-|–—·•»«:/]{1,2} |[｜_](?=[^\x00-\x7f])")
+_SEPARATOR = re.compile(r" [-|–—·•»«›‹~:/]{1,2} |\|(?=\w)|[｜_](?=[^\x00-\x7f])|-(?=[\u2e80-\ud7ff])")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _PLACEHOLDER = re.compile(
     r"(?i)\W*|(?:(?:untitled|new|blank) ?(?:document|page|presentation|spreadsheet)|untitled|unbenannt|sans titre"
     r"|sin título|no title|react app|(?:word )?document|(?:powerpoint[ -])?pr[eäé]sentation|title|default|unknown"
+    r"|undefined|null|loading(?=\W)|\{\{.*\}\}|https?://\S*"
     r"|(?:slide|sheet|book|folie) ?(?=\d))[\W\d]*"
 )
-_FILE_NAME = re.compile(r"(?i)^microsoft \w+ - |\.(?:docx?|pptx?|xlsx?|od[tps]|rtf|pdf|dvi|tex|indd|qx[dp]|[e]?ps)$")
+_FILE_NAME = re.compile(
+    r"(?i)^microsoft \w+ - |^[^\W_]+(?:_[^\W_]+){2,}$|\.(?:docx?|pptx?|xlsx?|od[tps]|rtf|pdf|dvi|tex|indd|qx[dp]|e?ps)$"
+)
 _SUFFIX = re.compile(r"\.\w{2,8}$")
 _JSON_HEADLINE = re.compile(r'"headline"\s*:\s*("(?:[^"\\]|\\.){1,300}")')
 _JSON_SITE = re.compile(r'"@type"\s*:\s*"(?:WebSite|\w*Organization)"[^{}]{0,300}?"name"\s*:\s*("[^"\\]{1,100}")')
@@ -51,6 +54,18 @@ def page_title(document: Document, head: Head, url: str, opening: Opening, text:
     others = (_without_site(other, (), "", site) for other in (shared, declared, *opening.headlines))
     better = next((other for other in others if other and _fold(other) != _fold(title) and other not in site), "")
     return better or title or _shortened(one_line(text.partition("\n")[0]))
+
+
+def titling(head: Head, url: str, opening: Opening, is_list: bool) -> tuple[str, str]:
+    """The page's `<title>` and the headline that could replace it, for `SiteTitles` to compare across a site.
+
+    A home page gives neither, as the site's name is its title. A list's first heading is that of an item.
+    """
+    if _HOME_PATH.fullmatch(urls.target(url)):
+        return "", ""
+    written = head.title.casefold()
+    headlines = [opening.own_headline] if is_list else [*opening.headlines, head.first("og:title")]
+    return head.title, next((each for each in headlines if each.casefold() not in written and _words(each)), "")
 
 
 def file_title(declared: str, heading: str, first_line: str, text: str, url: str) -> str:
