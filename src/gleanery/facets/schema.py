@@ -93,8 +93,8 @@ class FacetSchema:
         derived = list(map(self._apart, _derived(entry, site)))
         if entry.lang in self._languages and all(fold(name) != _LANGUAGE for name, _ in assigned):
             derived.append((_LANGUAGE, self._languages[entry.lang]))
-        facets = self._standard(assigned)
-        return replace(entry, facets=facets, derived=self._standard(derived), is_list=entry.url in site.lists)
+        facets, is_list = self._standard(assigned), entry.is_list or entry.url in site.lists
+        return replace(entry, facets=facets, derived=self._standard(derived), is_list=is_list)
 
     def labels(self, url: str, site: SiteFacets) -> tuple[Label, ...]:
         """A page's labels as they were mined, with those of the proposals that the operator has accepted."""
