@@ -10,7 +10,9 @@ Shingles = NDArray[np.uint64]
 
 SHINGLE_WORDS = 4
 
-_GAP, _LETTER, _WORD = range(3)
+_GAP, _WHOLE_WORD = 0, 128
+"""Each character becomes a byte. Those between these two are letters, and those from the second up are words."""
+_LAST_CASED = 0x1FFF
 _PUNCTUATION = ((0x00, 0x2F), (0x3A, 0x40), (0x5B, 0x60), (0x7B, 0xBF), (0x2000, 0x2BFF), (0x3000, 0x303F))
 # Thai and Lao, Myanmar, Khmer, kana, Han. With no spaces to go by, each character stands for a word.
 _UNSPACED = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF))
@@ -21,7 +23,8 @@ def odd_numbers(purpose: str, count: int) -> NDArray[np.uint64]:
     return np.array([xxh3_64_intdigest(purpose.encode(), seed) | 1 for seed in range(count)], np.uint64)
 
 
-_BY_PLACE_IN_WORD = odd_numbers("letters", 256)
+_FOR_HEAD, _FOR_TAIL = odd_numbers("letters", 2)
+_MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 _BY_PLACE_IN_SHINGLE = odd_numbers("words", SHINGLE_WORDS)
 
 
@@ -46,22 +49,28 @@ def jaccard(first: Shingles, second: Shingles) -> float:
 
 
 def _word_hashes(text: str) -> NDArray[np.uint64]:
-    characters = np.frombuffer(f" {text}".lower().encode("utf-32-le", "replace"), np.uint32)
-    kinds = _character_kinds().take(characters, mode="clip")
-    # A word is hashed with the gap that follows it, whose characters count as zero.
-    starts = np.flatnonzero((kinds[1:] == _WORD) | ((kinds[1:] == _LETTER) & (kinds[:-1] != _LETTER)))
-    letters = (characters * (kinds != _GAP))[1:]
-    lengths = np.diff(starts, prepend=0, append=len(letters))
-    places = np.arange(len(letters)) - np.repeat(np.append(0, starts), lengths)
-    hashes: NDArray[np.uint64] = np.add.reduceat(_BY_PLACE_IN_WORD.take(places.astype(np.uint8)) * letters, starts)
+    """A word is known by its length and its first and last eight letters, each of which is read as one number."""
+    codes = _character_codes().take(np.frombuffer(f"{'':8}{text}{'':8}".encode("utf-16-le", "replace"), np.uint16))
+    is_letter = codes.view(np.int8) > _GAP
+    is_apart, is_in_word = ~(is_letter[:-1] & is_letter[1:]), codes != _GAP
+    starts = (is_apart & is_in_word[1:]).nonzero()[0] + 1
+    ends = (is_apart & is_in_word[:-1]).nonzero()[0] + 1
+    lengths = ends - starts
+    eights: NDArray[np.uint64] = np.ndarray(len(codes) - 7, "<u8", codes, strides=1)
+    heads = eights[starts] & _MASKS.take(lengths, mode="clip")
+    tails = (eights[ends - 8] + lengths.astype(np.uint64)) * (lengths > 8)
+    hashes: NDArray[np.uint64] = heads * _FOR_HEAD + tails * _FOR_TAIL
     hashes ^= hashes >> np.uint64(29)
     return hashes
 
 
 @cache
-def _character_kinds() -> NDArray[np.uint8]:
-    kinds = np.full(0x10000, _LETTER, np.uint8)
-    for kind, ranges in ((_GAP, _PUNCTUATION), (_WORD, _UNSPACED)):
-        for first, last in ranges:
-            kinds[first : last + 1] = kind
-    return kinds
+def _character_codes() -> NDArray[np.uint8]:
+    points = np.arange(0x10000)
+    points[:_LAST_CASED] = [ord(chr(point).lower()[0]) for point in range(_LAST_CASED)]
+    codes = 1 + points % (_WHOLE_WORD - 1)
+    for first, last in _PUNCTUATION:
+        codes[first : last + 1] = _GAP
+    for first, last in _UNSPACED:
+        codes[first : last + 1] += _WHOLE_WORD
+    return codes.astype(np.uint8)

@@ -18,8 +18,9 @@ MIN_SHINGLES = 20
 MAX_CHARACTERS = 1_000_000
 
 _MAX_TITLE = 200
-_SHINGLES_AT_ONCE = 4096
-_PERMUTATIONS = odd_numbers("permutations", SIGNATURE_SIZE).astype(np.uint32)[:, np.newaxis]
+_PLACES_PER_SHINGLE = 8
+_MULTIPLIERS = odd_numbers("places", _PLACES_PER_SHINGLE).astype(np.uint32)[:, np.newaxis]
+_PROBES = odd_numbers("probes", SIGNATURE_SIZE).astype(np.uint32)
 
 
 class Sketch(Struct, frozen=True, array_like=True, gc=False):
@@ -50,9 +51,12 @@ def sketch(page: Page) -> Sketch:
 
 
 def _min_hash(hashes: Shingles) -> bytes:
-    values = (hashes >> 32).astype(np.uint32)
-    minima = np.full(SIGNATURE_SIZE, np.iinfo(np.uint32).max, np.uint32)
-    for start in range(0, len(values), _SHINGLES_AT_ONCE):
-        np.minimum(minima, (_PERMUTATIONS * values[start : start + _SHINGLES_AT_ONCE]).min(axis=1), out=minima)
-    # The lowest bits of a product depend on few bits of the shingle, and the highest of a minimum are zero.
-    return (minima ^ (minima >> 8)).astype(np.uint8).tobytes()
+    """Put the shingles on a ring, and take the one that follows each probe.
+
+    Two texts agree at a probe as often as their Jaccard similarity says, for the cost of one sort. A short text would
+    give many probes the same shingle, so each shingle has several places.
+    """
+    ring = np.sort(_MULTIPLIERS * (hashes >> 32).astype(np.uint32), axis=None)
+    chosen = ring.take(ring.searchsorted(_PROBES), mode="wrap")
+    # The lowest bits of a product depend on few bits of the shingle, and the highest are the probe's.
+    return (chosen ^ (chosen >> 8)).astype(np.uint8).tobytes()
