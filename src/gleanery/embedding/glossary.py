@@ -4,6 +4,7 @@ One vector space therefore serves them all, and a text in one language can be co
 `training.embedding` makes its two files, which are mapped and never read whole.
 """
 
+from bisect import bisect_left
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ ENTRY = np.dtype(
 )
 _SHORTEST_STEM = 4
 _LONGEST_STEM = 20
+_BUCKET_SHIFT = 18
 
 
 def key(word: str) -> int:
@@ -33,13 +35,19 @@ class Glossary:
     """Looks up words in the form that `words.lower` gives. Accents count, as they tell languages apart."""
 
     def __init__(self, folder: Path) -> None:
-        self._keys: NDArray[np.uint32] = np.asarray(np.load(folder / "glossary-keys.npy", mmap_mode="r"))
+        keys = np.load(folder / "glossary-keys.npy", mmap_mode="r")
+        # A call of numpy for one word costs several times as much as a search of a few keys in Python.
+        self._keys = keys.data
+        starts = keys.searchsorted(np.arange(0, 1 << 32, 1 << _BUCKET_SHIFT, dtype=np.uint32))
+        self._buckets = np.append(starts, len(keys)).astype(np.uint32).data
         self.entries: NDArray[np.void] = np.asarray(np.load(folder / "glossary.npy", mmap_mode="r"))
+        self.is_foreign: NDArray[np.bool_] = self.entries["foreign"]
 
     def row(self, word: str) -> int | None:
-        wanted = np.uint32(key(word))
-        row = int(self._keys.searchsorted(wanted))
-        return row if row < len(self._keys) and self._keys[row] == wanted else None
+        wanted = key(word)
+        start, end = self._buckets[wanted >> _BUCKET_SHIFT], self._buckets[(wanted >> _BUCKET_SHIFT) + 1]
+        row = bisect_left(self._keys, wanted, start, end)
+        return row if row < end and self._keys[row] == wanted else None
 
     def zipf(self, word: str) -> float:
         """The logarithm of the word's uses in a billion words, or zero if it is too rare to be listed."""
@@ -54,8 +62,12 @@ class Glossary:
             if (start := self.row(word[:cut])) is None:
                 continue
             # A letter may join the parts, as in Arbeit-s-markt.
-            ends = (self.row(end) for end in (word[cut:], word[cut + 1 :]) if len(end) >= shortest)
-            parts = [start, *[end for end in ends if end is not None][:1]]
-            if (len(parts) > 1 or len(word) - cut <= cut // 2) and self.entries[parts[-1]]["foreign"]:
-                return parts
+            for rest in word[cut:], word[cut + 1 :]:
+                if len(rest) >= shortest and (end := self.row(rest)) is not None:
+                    if self.is_foreign[end]:
+                        return [start, end]
+                    break
+            else:
+                if len(word) - cut <= cut // 2 and self.is_foreign[start]:
+                    return [start]
         return []

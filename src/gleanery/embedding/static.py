@@ -12,7 +12,7 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import CompiledTokenizer, Tokenizer
+from tokenizers import CompiledTokenizer, Regex, Tokenizer, pre_tokenizers
 
 from gleanery import words
 from gleanery.embedding.glossary import Glossary
@@ -55,7 +55,7 @@ class StaticEmbedding:
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
         for row, (text, is_english) in enumerate(zip_longest(texts, known_english)):
             if is_english or self._is_english(text):
-                tokens = np.array(self._tokens(text), np.intp)
+                tokens = np.fromiter(self._tokens(text), np.intp)
                 vectors[row] = self._scales.take(tokens) @ self._table.take(tokens, 0).astype(np.float32)
             else:
                 vectors[row] = self.sum_words(text)
@@ -92,7 +92,7 @@ class StaticEmbedding:
             elif (row := self.glossary.row(words.lower(run))) is None:
                 foreign += not run.isascii()
             else:
-                foreign += bool(self.glossary.entries[row]["foreign"])
+                foreign += bool(self.glossary.is_foreign[row])
         return foreign
 
     def _spell_anew(self, piece: bytes) -> bytes:
@@ -112,7 +112,10 @@ class StaticEmbedding:
 
     @cached_property
     def _tokenizer(self) -> CompiledTokenizer:
-        return Tokenizer.from_file(str(TABLES / "tokenizer.json")).compile()
+        tokenizer = Tokenizer.from_file(str(TABLES / "tokenizer.json"))
+        # No token spans two words, and words are quicker to spell one by one.
+        tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex("▁+[^▁]*"), "isolated")
+        return tokenizer.compile()
 
 
 def unit(vectors: Vectors) -> Vectors:

@@ -108,4 +108,4 @@ def _has_frequent_word(text: str) -> bool:
     starts = range(0, len(text), max(_GLANCE, len(text) // _GLANCES))
     sample = Counter(" ".join(text[start : start + _GLANCE] for start in starts).lower().split())
     least = max(_CHANT_REPEATS, _SUSPECT_SHARE / 2 * sample.total())
-    return any(count >= least and is_content_word(word) for word, count in sample.items())
+    return any(map(is_content_word, [word for word, count in sample.items() if count >= least]))

@@ -1,7 +1,7 @@
 """Reduce a page to what the topic model needs: a vector and its main words. They are the same for every topic."""
 
 import re
-from collections import Counter
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,6 +31,7 @@ STEM_LETTERS = 7
 _READABLE_SHARE = 0.6
 _STRAY_GROWTH = 1.2
 """A text that grows less than this in UTF-8 has at most a tenth of its characters in Chinese."""
+_CODE, _NO_ROW = struct.Struct("<II"), [UNKNOWN - 1]
 _HAN = re.compile("[\u4e00-\u9fff]+")
 
 Floats = NDArray[np.float32]
@@ -68,17 +69,17 @@ def _with_words(page: Page, vector: bytes) -> TopicFeatures:
     text = page.text[:READ_CHARACTERS]
     has_chinese = len(text.encode(errors="replace")) > _STRAY_GROWTH * len(text)
     title, body = word_codes(page.title[:_TITLE_CHARACTERS]), word_codes(text, with_chinese=has_chinese)
-    counts = Counter(title + body)
-    lead = list(dict.fromkeys(title + body[:_LEAD_WORDS]))
-    kept = (lead + sorted(list(counts)[len(lead) :], key=counts.__getitem__, reverse=True))[:_WORDS_KEPT]
-    kept_counts = bytes([min(255, counts[word]) for word in kept])
-    codes = np.array(kept, "<u8").tobytes()
-    return TopicFeatures(vector, codes, kept_counts, len(set(title)), len(lead), len(title) + len(body))
+    codes, firsts, counts = np.unique(np.concatenate((title, body)), return_index=True, return_counts=True)
+    in_lead = firsts < len(title) + _LEAD_WORDS
+    kept = np.lexsort((firsts, np.where(in_lead, -READ_CHARACTERS, -counts)))[:_WORDS_KEPT]
+    kept_counts = np.minimum(counts[kept], 255).astype(np.uint8).tobytes()
+    sizes = int(np.count_nonzero(firsts < len(title))), int(np.count_nonzero(in_lead)), len(title) + len(body)
+    return TopicFeatures(vector, codes[kept].tobytes(), kept_counts, *sizes)
 
 
-def word_codes(text: str, *, with_chinese: bool = True) -> list[int]:
+def word_codes(text: str, *, with_chinese: bool = True) -> NDArray[np.uint64]:
     """A code for each word that says something: its glossary entry, above the 32 bits of its stem's hash."""
-    return list(chain.from_iterable(map(_CODES.__getitem__, _pieces(text, with_chinese))))
+    return np.frombuffer(b"".join(map(_CODES.__getitem__, _pieces(text, with_chinese))), "<u8")
 
 
 def word_slots(text: str, *, with_chinese: bool = True) -> list[int]:
@@ -95,10 +96,10 @@ def _pieces(text: str, with_chinese: bool) -> list[bytes]:
     return pieces(text if with_chinese or text.isascii() else _HAN.sub(" ", text))
 
 
-def _codes(piece: bytes) -> tuple[int, ...]:
+def _codes(piece: bytes) -> bytes:
     """A compound has a code for each of its parts."""
     find = default_embedding().glossary.rows
-    return tuple((row + 1) << 32 | hashed for word, hashed in _stemmed(piece) for row in find(word) or [UNKNOWN - 1])
+    return b"".join([_CODE.pack(hashed, row + 1) for word, hashed in _stemmed(piece) for row in find(word) or _NO_ROW])
 
 
 def _slots(piece: bytes) -> tuple[int, ...]:
