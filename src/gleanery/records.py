@@ -114,6 +114,8 @@ class Page(Struct, frozen=True):
     structure: Structure = Structure()
     translations: tuple[tuple[str, str], ...] = ()
     """The language tag, in lower case, and the URL of each version that `hreflang` names. It may name this page."""
+    titling: tuple[str, str] = ("", "")
+    """The `<title>` as it is written and the headline that could replace it, to compare across the site."""
     is_list: bool = False
     """Its main text is mostly links, or teasers of other pages."""
     is_record: bool = False

@@ -21,14 +21,14 @@ from gleanery.extract.markup import MAX_TAGS, parse, too_many_tags
 from gleanery.extract.metadata import Head
 from gleanery.extract.opening import Opening
 from gleanery.extract.outline import Survey, outline
-from gleanery.extract.titles import page_title
+from gleanery.extract.titles import page_title, titling
 from gleanery.extract.visibility import veil
 from gleanery.records import DOCUMENT_TYPE, Capture, Facets, Link, Page, Rejection, Trait
 from gleanery.structure import Structure
 
 _REFRESH_HEADER = re.compile(r"""\s*[01](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _LONGEST_DELAY = 1  # seconds; a reader is meant to see a page that waits longer
-_BATCH_BYTES = 1 << 19  # of HTML whose trees are held at once
+_BATCH_BYTES = 1 << 17  # of HTML whose trees are held at once
 _MOST_TRANSLATIONS = 300
 _SHELL_TEXT = 50  # characters
 _ASKS_FOR_SCRIPT = re.compile(r"(?i)javascript|loading")
@@ -145,6 +145,7 @@ def _page(
         outline=survey.packed,
         structure=Structure(main.sections, main.lines, tuple(links.inline)),
         translations=translations,
+        titling=titling(head, capture.url, opening, is_list),
         is_list=is_list,
     )
 
