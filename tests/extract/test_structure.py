@@ -109,6 +109,7 @@ def test_a_section_ends_where_a_reader_would_end_it():
 
 def test_a_table_of_contents_defines_nothing():
     assert not read("<dl><dt><a href=a>Soaking</a><dt><a href=#b>Baking</a></dl>").structure.sections
+    assert not read("<dl><dt><a href='Year.html#get'>get()</a> - Method in class Year<dd>Gets.</dl>").structure.sections
 
 
 def test_sections_are_exported_with_their_links():

@@ -90,9 +90,8 @@ class _Lines:
     def _mark_title(self, part: Part) -> None:
         tag, element, start, end = part
         blocks = self._layout.blocks
-        is_link = self._layout.linked[start] >= len(blocks[start])
-        if tag == "dt" and is_link and not (element.attr("id") or element.select_one("[id], [name]")):
-            return  # a line of a table of contents defines nothing
+        if tag == "dt" and _only_refers(element, blocks[start], self._layout.linked[start]):
+            return
         if end - start > 1 and (end - start > _LARGEST_TITLE or any("\n" in block for block in blocks[start:end])):
             end = start + 1  # the element was never closed, or holds more than its title
         if self.titles and start < self.titles[-1][3] and self.titles[-1][2] < end:
@@ -181,6 +180,14 @@ class _Grid:
                 self._taken_until |= dict.fromkeys(range(column, after), self._row + _span(high))
             column = after
         return columns
+
+
+def _only_refers(term: Element, line: str, linked: int) -> bool:
+    """Whether a term is a line of an index or a table of contents, which defines nothing."""
+    if not linked or term.attr("id") or term.select_one("[id], [name]"):
+        return False
+    link = term.select_one('a[href]:not([href^="#"])')
+    return linked >= len(line) or (link is not None and line.startswith(link.text.strip()))
 
 
 def _span(value: str) -> int:
