@@ -62,6 +62,11 @@ _BLANK_PUNCTUATION = bytes(
     ord(".") if byte in _KEPT_DOT else byte if byte > 127 or chr(byte).isalnum() or byte in b"+#" else ord(" ")
     for byte in range(256)
 ).lower()
+_SECTION_NUMBER = re.compile(
+    r"""(?: (?:[^\W\d]+ \s (?=[\dA-Z]+[.:]\s))? (?:\d{1,3}|[A-Z]|[IVXL]+) [.:)] (?:\d+\.?)* | \d\d? ) \s+
+    | 第 \w{1,4}? [章節节課课] \s*""",
+    re.VERBOSE,
+)
 
 
 def tokens(text: str) -> list[str]:
@@ -107,6 +112,11 @@ def identifiers(text: str) -> Iterator[tuple[int, str]]:
 def camel_parts(word: str) -> list[str]:
     """The parts of a word such as `parseHTTPHeader` or `SHA256`. Most words have just one, or none."""
     return _CAMEL_PART.findall(word)
+
+
+def section_number(heading: str) -> str:
+    """The number with which a heading begins, as `2.1 `, `B. ` or `Chapter IV: `, or an empty string."""
+    return found[0] if (found := _SECTION_NUMBER.match(heading)) else ""
 
 
 def grams(word: str) -> list[str]:

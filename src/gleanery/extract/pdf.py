@@ -17,11 +17,11 @@ from gleanery.extract.conversion import Properties
 from gleanery.extract.hyphens import LINE_END_HYPHEN, Hyphens
 from gleanery.records import Rejection
 from gleanery.structure import BlockKind, Section, Structure
+from gleanery.words import section_number
 
 MAX_PAGES = 5_000
 _LINE = re.compile(r"\S[^\r\n]*")
 _LEADER = re.compile(r"(?: ?\.){6,}")
-_SECTION_NUMBER = re.compile(r"\d\d?(?:\.\d\d?)*\.? [^\W\d]")
 _NUMBER = re.compile(r"\d+")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _MARGIN = 2  # lines at the top and at the foot of a page, where running titles stand
@@ -128,7 +128,7 @@ def _is_heading(block: _Line, body_size: float) -> bool:
     """Whether a block is short and in large type. With a section's number, slightly larger type will do."""
     if not 0 < body_size < block.size or len(block.text) > _LONGEST_HEADING or not _WORD.search(block.text):
         return False
-    return block.size >= body_size * _HEADING_SCALE or bool(_SECTION_NUMBER.match(block.text))
+    return block.size >= body_size * _HEADING_SCALE or bool(section_number(block.text))
 
 
 def _structure(blocks: list[_Line], length: int) -> Structure:

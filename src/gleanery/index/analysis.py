@@ -6,7 +6,7 @@ inflections, the parts of names, names whole and without their punctuation, flag
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 
 import Stemmer
@@ -24,7 +24,7 @@ from gleanery.words import (
     spans,
 )
 
-ANALYSER = f"7, Snowball {Stemmer.version()}"
+ANALYSER = f"8, Snowball {Stemmer.version()}"
 """Raise the number whenever a text would give other terms than before."""
 
 Units = tuple[str, ...]
@@ -44,6 +44,11 @@ _MOST_PARTS = 6
 _MOST_JOINED = 3
 _LONGEST_JOINED = 14
 _MAX_REMEMBERED = 300_000
+_PORTUGUESE_SINGULARS = {
+    "ões": "ão", "oes": "ao", "ães": "ão", "aes": "ao", "ais": "al", "éis": "el", "eis": "el", "óis": "ol", "ns": "m",
+}  # fmt: skip
+_PORTUGUESE_PLURAL = re.compile(r"(?:[õo]es|(?<!^m)[ãa]es|(?<=..)(?:ais|[ée]is|óis|ns))$")
+_TYPESET_HYPHENS = re.compile("[\u2010\u2011\u2212]")
 _JOINERS = re.compile(r"[._:-]+")
 _PLAIN = re.compile(rb"(?!.*\.(?i:net))[\w.:-]*")
 """A piece whose words are just what stands between its joiners."""
@@ -64,7 +69,7 @@ def units_of(text: str) -> Units:
 
 
 def stem(word: str, language: str) -> str:
-    return str(_stemmer(language).stemWord(word))
+    return _stemmer(language)(word)
 
 
 def stems(lowered: str, language: str) -> set[str]:
@@ -115,7 +120,7 @@ class Analyser(dict[bytes, Terms]):
 
     def __init__(self, language: str, own_words: frozenset[str]) -> None:
         self._language, self._own_words = language, own_words
-        self._stem, self._prefix = _stemmer(language).stemWord, term("", language)
+        self._stem, self._prefix = _stemmer(language), term("", language)
 
     def analyse(self, text: str) -> Terms:
         if len(self) > _MAX_REMEMBERED:
@@ -135,7 +140,7 @@ class Analyser(dict[bytes, Terms]):
         elif _PLAIN.fullmatch(piece):
             found = self._joined(piece.translate(_BLANK_JOINERS).split()) + self._identifier_terms(piece.decode())
         else:
-            found = self._odd_terms(text := piece.decode()) + self._identifier_terms(text)
+            found = self._odd_terms(text := piece.decode()) + self._identifier_terms(_TYPESET_HYPHENS.sub("-", text))
         if len(piece) <= LONGEST_REMEMBERED:
             self[piece] = found
         return found
@@ -171,5 +176,11 @@ class Analyser(dict[bytes, Terms]):
 
 
 @cache
-def _stemmer(language: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(language, maxCacheSize=0)
+def _stemmer(language: str) -> Callable[[str], str]:
+    """Snowball's stemmer, mended where it parts a regular plural from its singular."""
+    snowball: Callable[[str], str] = Stemmer.Stemmer(language, maxCacheSize=0).stemWord
+    if language == "pt":
+        return lambda word: snowball(_PORTUGUESE_PLURAL.sub(lambda end: _PORTUGUESE_SINGULARS[end[0]], word))
+    if language == "es":  # luz and luces
+        return lambda word: snowball(word[:-1] + "ces" if word.endswith("z") else word)
+    return snowball

@@ -10,12 +10,11 @@ from functools import lru_cache
 from xxhash import xxh3_64_hexdigest
 
 from gleanery.structure import BlockKind, Section
-from gleanery.words import fold
+from gleanery.words import fold, section_number
 
 KEY_LENGTH = 10
 _LONGEST = 160
 _NOT_SPOKEN = re.compile(r"[^\w+#]+|[_#+](?<![a-z]#)(?<![a-z+]\+)")
-_NUMBERING = re.compile(r"(?:\w+ (?=[\dA-Z]+\.\s))?(?:(?:\d+|[A-Z])\.)+\d*\s+")
 _SEPARATOR = re.compile(r"\s[-–—|·»]\s")
 _ARGUMENTS = re.compile(r"\s?[(\[<]|\s?=|:\s")
 _LAST_NAME = re.compile(r"(?<![\w.:-])[\w.:-]*\w$")
@@ -94,7 +93,7 @@ def _term_names(term: str) -> set[str]:
 def _forms(title: str) -> set[str]:
     title = " ".join(title[:_LONGEST].split())
     first = _SEPARATOR.split(title, 1)[0]
-    return {title, first, *(form[number.end() :] for form in (title, first) if (number := _NUMBERING.match(form)))}
+    return {title, first, *(form.removeprefix(section_number(form)) for form in (title, first))}
 
 
 def _names(text: str, naming: Naming) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
-"""Rewriting settles what was meant by what was typed: flags, run-together words, a half-typed word, and typos."""
+"""Rewriting settles what was meant by what was typed: flags, other spellings, a half-typed word, and typos."""
 
 from collections.abc import Container
+from itertools import islice
 from typing import NamedTuple
 
 from gleanery.index.analysis import COMPOUNDING, parts, stem, term, units, units_of, whole
@@ -11,6 +12,13 @@ from gleanery.search.shard import Collection, count_holding
 from gleanery.search.spelling import RARE, likely_meant
 from gleanery.search.suggestions import endings
 from gleanery.search.syntax import Exclusion, ParsedQuery, Word, is_plain, parse
+from gleanery.search.variants import (
+    respellings,
+    run_together,
+    taken_apart,
+    with_other_prefixes,
+    without_ending,
+)
 from gleanery.words import identifiers, is_unspaced, lower
 
 _MAX_DOUBTED = 12
@@ -22,13 +30,15 @@ _LONGEST_SPLIT = 40
 _FLAG_SLOP = 3
 _MOSTLY = 0.5
 
+Span = tuple[int, int]
+
 
 class Rewritten(NamedTuple):
     """A rewritten query is what is searched for."""
 
     meant: ParsedQuery
     completions: list[str]
-    """Further words that the last one may be the start of."""
+    """Further words and phrases that match: the variants of those typed, and what the last may be the start of."""
     correction: str | None
     corrected: bool
 
@@ -47,35 +57,52 @@ def rewrite(
     collection: Collection, query: Query, typed: ParsedQuery, flags: frozenset[str], known: Container[str]
 ) -> Rewritten:
     """`known` are the words that a thesaurus explains, although no page may hold them."""
-    words = [word for word in typed.words if word.telling and word.folded not in known and not is_unspaced(word.folded)]
+    words = [word for word in typed.words if word.telling and word.folded not in known]
     counts = [info.pages for info in look_up(collection, [word.lowered for word in words])]
-    if not query.typing and min(counts, default=0) > RARE and is_plain(query.text):
+    is_common = min(counts, default=0) > RARE
+    if is_common and not query.typing and is_plain(query.text):
         return Rewritten(typed, [], None, corrected=False)
     pages = dict(zip(words, counts, strict=True))
     quoted = {unit for phrase in typed.phrases for unit in phrase}
-    # Words that are only split or completed are still what was typed, and need no notice.
-    silent: dict[tuple[int, int], str] = {}
-    offered: dict[tuple[int, int], str] = {}
-    sure: dict[tuple[int, int], str] = {}
+    # Words that are only joined, split or completed are still what was typed, and need no notice.
+    silent = {} if typed.phrases else dict(islice(respellings(collection, typed.words, typed.prose), _MAX_DOUBTED))
+    offered: dict[Span, str] = {}
+    sure: dict[Span, str] = {}
+    variants = [] if is_common else run_together(collection, typed.words[:_MAX_DOUBTED])
 
     start, completions, is_whole = _completions(collection, query, typed, pages)
-    if completions and not is_whole:
+    if any(end > start for _, end in silent):
+        completions = []
+    elif completions and not is_whole:
         silent[start, len(query.text)] = completions.pop(0)
     for word in sorted(words, key=pages.__getitem__)[:_MAX_DOUBTED]:
-        span, is_unknown = (word.start, word.end), not pages[word] and word.folded not in quoted
-        if word.start >= start:
+        span, is_unknown = (word.start, word.end), not pages[word] and quoted.isdisjoint(units(word.folded))
+        if word.start >= start or any(first <= word.start < end for first, end in silent):
             continue
-        if is_unknown and (apart := _apart(collection, query.text[word.start : word.end])):
-            silent[span] = apart
-        elif meant := likely_meant(collection, word.folded, pages[word]):
-            offered[span] = meant
-            if is_unknown and len(word.folded) >= _SHORTEST_REPLACED and not query.as_typed:
-                sure[span] = meant
+        if is_unknown and (parted := _parted(collection, query.text[word.start : word.end])):
+            silent[span] = parted
+        elif not is_unspaced(word.folded):
+            others, meant = _other_forms(collection, word.folded, pages[word])
+            variants += others
+            if meant:
+                offered[span] = meant
+                if is_unknown and len(word.folded) >= _SHORTEST_REPLACED and not query.as_typed:
+                    sure[span] = meant
     correction = _respelt(query.text, sure or offered) if offered else None
-    if not (silent or sure):
-        return Rewritten(typed, completions, correction, corrected=False)
-    parsed = parse(_respelt(query.text, silent | sure), collection.metadata.own_words, flags)
-    return Rewritten(parsed, completions, correction, bool(sure))
+    if silent or sure:
+        typed = parse(_respelt(query.text, silent | sure), collection.metadata.own_words, flags)
+    return Rewritten(typed, completions + variants, correction, bool(sure))
+
+
+def _other_forms(collection: Collection, word: str, pages: int) -> tuple[list[str], str | None]:
+    """The variants of a word that is on so many pages or, if that is likelier, the word of which it is a typo."""
+    if (prefixed := with_other_prefixes(collection, word)) or pages > RARE:
+        return prefixed, None
+    apart, pages_apart = ("", 0) if pages else taken_apart(collection, word)
+    meant = likely_meant(collection, word, pages)
+    if apart and (not meant or look_up(collection, [meant])[0].pages <= pages_apart):
+        return [apart], None
+    return [], meant
 
 
 def _is_flag(collection: Collection, exclusion: Exclusion, before: list[Word]) -> bool:
@@ -83,14 +110,21 @@ def _is_flag(collection: Collection, exclusion: Exclusion, before: list[Word]) -
     found = next(identifiers("-" + exclusion.typed), None)
     if not found or found[0] or exclusion.is_quoted:
         return False
-    flag, flag_units = Pattern("stems", (found[1],)), units_of(found[1])
-    as_flag, as_word = collection.frequencies([flag, Pattern("words", flag_units)])
-    is_plainly_flag = len(found[1]) <= len("-xy") or as_flag > _MOSTLY * as_word
-    if not (as_flag and before):
-        return bool(as_flag and is_plainly_flag)
+    typed, flag_units = found[1], units_of(found[1])
+    is_short = len(typed) <= len("-xy")
+    # Case tells short flags apart, but people do not keep it in words, as in -Recurse.
+    spellings = {typed} if is_short else {typed, typed.lower(), typed.title()}
+    flags = [Pattern("stems", (spelling,)) for spelling in sorted(spellings)]
+    as_word, *as_flags = collection.frequencies([Pattern("words", flag_units), *flags])
+    if not as_word and (is_short or not typed.islower()):
+        # It may be the start of a flag that runs on into its value, as -Xmx is of -Xmx512m.
+        return bool(collection.terms("stems", typed, 1))
+    is_plainly_flag = is_short or sum(as_flags) > _MOSTLY * as_word
+    if not (any(as_flags) and before):
+        return any(as_flags) and is_plainly_flag
     command = units(before[-1].folded)
     beside = Pattern("words", command) if is_plainly_flag else Pattern("words", command + flag_units, _FLAG_SLOP)
-    return any(collection.ask(count_holding, [[flag], [beside]]))
+    return any(collection.ask(count_holding, [flags, [beside]]))
 
 
 def _completions(
@@ -100,7 +134,7 @@ def _completions(
     text = query.text
     if query.as_typed or not typed.words or (last := typed.words[-1]).end < len(text):
         return len(text), [], True
-    is_whole, is_long = pages.get(last) != 0, len(last.folded) >= _SHORTEST_COMPLETED
+    is_whole, is_long = pages.get(last) != 0 or is_unspaced(last.folded), len(last.folded) >= _SHORTEST_COMPLETED
     if last.start and not text[last.start - 1].isspace():
         piece = text.rsplit(maxsplit=1)[-1]
         if [(0, piece)] == list(identifiers(piece)) and piece[0] != "-":
@@ -115,8 +149,10 @@ def _completions(
     return len(text), [], True
 
 
-def _apart(collection: Collection, written: str) -> str:
+def _parted(collection: Collection, written: str) -> str:
     """A word that no page holds, as the words that it is made of if pages hold those. Else an empty string."""
+    if is_unspaced(written):
+        return without_ending(collection, lower(written))
     if (camel := parts(written)) and all(info.pages for info in look_up(collection, list(map(lower, camel)))):
         return " ".join(camel)
     word, languages = lower(written), sorted(COMPOUNDING.intersection(collection.metadata.languages))
@@ -129,7 +165,7 @@ def _apart(collection: Collection, written: str) -> str:
     return ""
 
 
-def _respelt(text: str, replacements: dict[tuple[int, int], str]) -> str:
+def _respelt(text: str, replacements: dict[Span, str]) -> str:
     for start, end in sorted(replacements, reverse=True):
         text = text[:start] + replacements[start, end] + text[end:]
     return text
