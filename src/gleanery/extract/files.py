@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from gleanery.extract import language, metadata
 from gleanery.extract.assembly import assemble
 from gleanery.extract.conversion import Conversion, Properties, from_markdown, from_plain_text
-from gleanery.extract.dates import first_day
+from gleanery.extract.days import first_day
 from gleanery.extract.layout import lay_out, tidy_lines
 from gleanery.extract.links import LinkCollector, Resolver
 from gleanery.extract.markup import decode, too_many_tags

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from gleanery import urls
 from gleanery.extract.assembly import Assembly
+from gleanery.extract.days import MAY_BE_DAY
 from gleanery.extract.hints import Hint
 from gleanery.extract.layout import Layout
 from gleanery.extract.metadata import one_line
@@ -13,7 +14,6 @@ from gleanery.structure import BlockKind, InlineLink, Section
 _BYLINES_ABOVE, _BYLINES_BELOW, _FURTHEST_BYLINE = 2, 6, 20  # blocks
 _BYLINE = Hint.BYLINE.value
 _INDEX_FILE = re.compile(r"/(?:index\.\w+)?$")
-_DIGITS = re.compile(r"\d{4}")
 _LIST_SHARE = 0.6
 _HEADING = BlockKind.HEADING.value
 
@@ -51,7 +51,7 @@ class Opening:
             for at in range(box.start, box.end)[:_BYLINES_BELOW]
         ]
         places = (*below, *range(start - 1, -1, -1)[:_BYLINES_ABOVE], *named)
-        near = [at for at in places if _DIGITS.search(blocks[at], 0, 200)]
+        near = [at for at in places if MAY_BE_DAY.search(blocks[at], 0, 200)]
         if near:
             others = {at for tag, _, at, _ in self._layout.parts if tag in ("pre", "h1")}
             yield from (blocks[at] for at in near if at not in others)

@@ -139,7 +139,7 @@ class DocumentReader:
             self._report.note(said, 'names no day, and is kept in the attribute "dated"')
             return "", False
         if not written.is_exact:
-            from gleanery.extract.dates import first_day
+            from gleanery.extract.days import first_day
 
             if day := first_day([text]):  # it knows the names of the months in other languages
                 return day, True
