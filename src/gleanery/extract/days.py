@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 
-MAY_BE_DAY = re.compile(r"\d\d(?:\d\d|[/.]\d\d?[/.]\d|-\w{3}-\d)|\d/\d\d?/\d")
+MAY_BE_DAY = re.compile(r"\d(?:\d{3}|[/.]\d\d?[/.]\d\d|-\w{3}-\d)")
 """A quick test, which most text fails."""
 LONGEST_BYLINE = 160  # characters
 _EARLIEST = date(1971, 1, 1)  # a clock that was never set says 1970
