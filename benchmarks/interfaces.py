@@ -1,4 +1,4 @@
-"""Time every feature through every interface: python -m benchmarks.interfaces SMALL_SITE LARGE_SITE [--pdfs FOLDER]
+"""Time every feature through every interface: python -m benchmarks.interfaces SMALL_SITE LARGE_SITE [--files FOLDER]
 
 Each site is a folder of HTML. A time is wall time, the median where a call is repeated. Beside it stands its ratio to
 a plain reference from the same run:
@@ -36,7 +36,7 @@ COMMANDS, CALLS, CONSOLE_VIEWS = 3, 40, 3
 """How often each is repeated."""
 TOPICS = ("dates, times and time zones", "network connections, HTTP requests and security")
 FILTER = "lang:en"
-CONSOLE_PAGES = ("", "setup", "topic", "spam", "filters", "results", "sites", "links", "searches", "data")
+CONSOLE_PAGES = "setup topic spam filters results sites links searches documents appearance data"
 
 
 class Timings:
@@ -115,12 +115,25 @@ def bulk(timings: Timings, project: Project, site: Path) -> None:
     timings.once("build, nothing changed", "gzip", run("build"))
     for ending in ("jsonl", "csv", "parquet"):
         timings.once(f"export {ending}", "gzip", run("export", "--output", project.scratch / f"pages.{ending}"))
+    for option in ("--markdown", "--sections"):
+        timings.once(f"export {option}", "gzip", run("export", option, "--output", project.scratch / "pages.jsonl"))
+    timings.once("import the folder again", "gzip", run("import", site))
 
 
-def pdfs(timings: Timings, folder: Path) -> None:
-    project = Project()
-    timings.once("gzip PDFs", "gzip PDFs", lambda: [gzip.compress(path.read_bytes()) for path in folder.rglob("*.pdf")])
-    timings.once("import and build PDFs", "gzip PDFs", lambda: (project.run("import", folder), project.run("build")))
+def corrections(timings: Timings, project: Project, sample: Sample) -> None:
+    before = gleanery.Project(project.folder).status().snapshot
+    marked, erased = sample.urls(2)
+    timings.once("mark and build", "python", lambda: (project.run("mark", marked, "spam"), project.run("build")))
+    timings.once("export --since", "python", partial(project.run, "export", "--since", before))
+    timings.once("rollback", "python", partial(project.run, "rollback"))
+    project.run("build")
+    timings.once("erase", "python", partial(project.run, "erase", erased))
+
+
+def files(timings: Timings, folder: Path) -> None:
+    project, paths = Project(), [path for path in folder.rglob("*") if path.is_file()]
+    timings.once("gzip files", "gzip files", lambda: [gzip.compress(path.read_bytes()) for path in paths])
+    timings.once("import and build files", "gzip files", lambda: (project.run("import", folder), project.run("build")))
 
 
 def topic_changes(timings: Timings, project: Project, topics: list[str]) -> None:
@@ -156,10 +169,14 @@ def visitors(timings: Timings, url: str, sample: Sample) -> None:
         ("HTTP: results 101-110", "/api/search", searches(offset=100)),
         ("HTTP: last page of all", "/api/search", [{"offset": sample.last_offset}] * CALLS),
         ("HTTP: newest first", "/api/search", searches(order="newest")),
+        ("HTTP: sorted by title", "/api/search", searches(sort="title")),
+        ("HTTP: a phrase", "/api/search", [{"q": f'"{text}"'} for text in sample.texts()]),
+        ("HTTP: half typed", "/api/search", [{"q": text[:-2], "typing": "true"} for text in sample.texts()]),
         ("HTTP: more like this", "/api/search", [{"like": page} for page in sample.urls()]),
         ("HTTP: with a typo", "/api/search", [{"q": f"{text}q"} for text in sample.texts()]),
         ("HTTP: suggest", "/api/suggest", [{"q": text[:3]} for text in sample.texts()]),
         ("HTTP: browse", "/api/browse", [{}] * CALLS),
+        ("HTTP: a page's text", "/api/page", [{"url": page} for page in sample.urls()]),
         ("HTTP: feed", "/feed", searches()),
         ("page: search", "/", searches()),
         ("page: browse", "/browse", [{}] * CALLS),
@@ -170,8 +187,9 @@ def visitors(timings: Timings, url: str, sample: Sample) -> None:
 
 def console(timings: Timings, url: str, project: Project) -> None:
     token = gleanery.Project(project.folder).token("console")
-    for page in CONSOLE_PAGES:
+    for page in ["", *CONSOLE_PAGES.split()]:
         get(url, timings, f"console: {page or 'overview'}", f"/console/{page}", [{}] * CONSOLE_VIEWS, token)
+    get(url, timings, "metrics", "/metrics", [{}] * CONSOLE_VIEWS, gleanery.Project(project.folder).token("metrics"))
 
 
 def edge(timings: Timings, origin: str, project: Project, sample: Sample) -> None:
@@ -213,18 +231,19 @@ def measure(site: Path, topics: list[str]) -> Timings:
         edge(timings, origin.url, project, sample)
         topic_changes(timings, project, topics)
         console(timings, origin.url, project)
+    corrections(timings, project, Sample(project))
     return timings
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sites", type=Path, nargs="+")
-    parser.add_argument("--pdfs", type=Path, help="a folder of PDF files, timed in the first column")
+    parser.add_argument("--files", type=Path, help="a folder of PDF and office files, timed in the first column")
     parser.add_argument("--topics", nargs=2, default=TOPICS, help="two that every site has pages on")
     options = parser.parse_args()
     columns = [measure(site, options.topics) for site in options.sites]
-    if options.pdfs:
-        pdfs(columns[0], options.pdfs)
+    if options.files:
+        files(columns[0], options.files)
     sizes = [f"{sum(1 for _ in site.rglob('*.html')):,} pages, ms" for site in options.sites]
     print("| " + " | ".join(["Call", "Reference", *sizes]) + " |\n|---|---|" + "--:|" * len(sizes))
     for row, reference in columns[0].references.items():
