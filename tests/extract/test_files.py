@@ -9,6 +9,8 @@ from gleanery.extract.formats import MEDIA_TYPES
 from gleanery.extract.pages import extract
 from gleanery.markdown import to_markdown
 from gleanery.records import DOCUMENT_TYPE, Capture, Page, Rejection
+from tests.loopback import Reply, Site, html
+from tests.projects import harvest, make_project
 
 FULL = "The starter needs flour and water every day, and it will raise a loaf within"
 OFFICE = "http://schemas.openxmlformats.org"
@@ -116,6 +118,15 @@ def test_a_hyphen_at_the_end_of_a_line_follows_the_documents_spelling(elsewhere,
     assert read("a.pdf", pdf([f"{FULL} frost-", "resistant pots.", elsewhere])).text.count(spelling) == 2
 
 
+@pytest.mark.parametrize(("end", "start", "whole"), [("pre-", "and post", "pre- and"), ("1990-", "1995", "1990-1995")])
+def test_a_hyphen_that_breaks_no_word_stays(end, start, whole):
+    assert whole in read("a.pdf", pdf([f"{FULL} {end}", f"{start} pots."])).text
+
+
+def test_wrapped_japanese_gains_no_spaces():
+    assert read("a.txt", "\n".join(["マシンの再起動" * 7] * 2)).text == "マシンの再起動" * 14
+
+
 def test_a_doubtful_hyphen_is_found_in_both_spellings():
     page = read("a.pdf", pdf([f"{FULL} frost-", "resistant pots."]))
     assert ("frost-resistant" in page.text, page.description) == (True, "frostresistant")
@@ -140,6 +151,29 @@ def test_a_spreadsheet_is_titled_by_its_name():
     sheet = f'<table:table table:name="Sheet1"><table:table-row>{cells}</table:table-row></table:table>'
     page = read("grain_prices.ods", open_document("spreadsheet", sheet))
     assert (page.filetype, page.title, page.text) == ("ods", "grain prices", "Rye\t\t4")
+
+
+def test_a_sheet_that_is_padded_with_empty_cells_is_read():
+    padding = '<table:table-cell table:number-columns-repeated="16383"/></table:table-row>'
+    rows = f"<table:table-row><table:table-cell><text:p>Rye</text:p></table:table-cell>{padding}" * 30
+    rows += f'<table:table-row table:number-rows-repeated="1048000">{padding}'
+    assert read("a.ods", open_document("spreadsheet", f"<table:table>{rows}</table:table>")).text.count("Rye") == 30
+
+
+def test_files_are_crawled_and_found_by_their_words_and_names(tmp_path):
+    saved_as = {"Content-Disposition": "attachment; filename*=UTF-8''h%C3%A9ron-count.pdf"}
+    files = {
+        "/rye.docx": Reply(docx(), type="application/octet-stream"),
+        "/get?id=7": Reply(pdf(["#Birds", "Twelve nests."]), headers=saved_as, type="application/pdf"),
+        "/get?file=2021%2Fotter-survey.odt": Reply(open_document("text", "<text:p>Nine holts.</text:p>"), type=None),
+    }
+    with Site({"/": html("Files", *files), **files}) as site:
+        project = make_project(tmp_path, [site.url + "/"])
+        assert harvest(project) == {"/", *files}
+    found = [project.search(words).hits[0] for words in ("starter flour", "héron-count.pdf", "otter survey")]
+    assert [(hit.url.removeprefix(site.url), hit.filetype) for hit in found] == [
+        *zip(files, ["docx", "pdf", "odt"], strict=True)
+    ]
 
 
 def test_a_book_is_titled_as_it_declares():
@@ -201,6 +235,7 @@ _PASSWORD = f"/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -1/O({'o' * 32})/U
         ("a.odt", open_document("text", "", _ENCRYPTED), "locked"),
         ("a.ods", open_document("spreadsheet", _REPEATED), "too large"),
         ("a.ods", open_document("spreadsheet", _REPEATED.replace("999999", "301")), "too large"),
+        ("a.ods", open_document("spreadsheet", _REPEATED.replace("999999", "3900")), "too large"),
         ("a.pdf", pdf(*[[]] * 5001), "too large"),
         ("a.html", zipped({"photo.jpg": "x"}), "binary"),
         ("a.txt", b" \n", "no text"),

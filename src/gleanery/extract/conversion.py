@@ -1,6 +1,7 @@
 """Turns Markdown and plain text into plain HTML, which is then read as any page is."""
 
 import re
+from collections.abc import Iterable
 from html import escape
 from textwrap import dedent
 
@@ -11,6 +12,8 @@ _FIELD = re.compile(r"""^(\w+) ?[:=] *["']?(.*)""", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\n{2,}")
 _UNDERLINED = re.compile(r"(?:[=*~-]{3,}\n)? *(\S.{0,100})\n *([=*~-])\2{2,}$\n?", re.MULTILINE)
 _ALIGNED = re.compile(r"\n[ \t]|\S {3}|\t")
+# Chinese and Japanese break a line inside any word, and so does a range of numbers after its dash.
+_BREAK_IN_WORD = re.compile(r"\n(?:(?<=[、-ヿ一-鿿！-～]\n)(?=[、-ヿ一-鿿！-～])|(?<=\d[-–]\n)(?=\d))")
 _WRAPPED_LINE = range(45, 101)  # characters
 
 
@@ -28,6 +31,11 @@ class Conversion(Struct, frozen=True):
 
     html: str
     properties: Properties = Properties()
+
+
+def unwrapped(lines: Iterable[str]) -> str:
+    """The lines of a paragraph as one."""
+    return _BREAK_IN_WORD.sub("", "\n".join(lines)).replace("\n", " ")
 
 
 def from_markdown(source: str) -> Conversion:
@@ -56,5 +64,5 @@ def from_plain_text(source: str) -> Conversion:
             parts.append(f"<pre>{escape(block)}</pre>")
         else:
             is_wrapped = all(len(line) in _WRAPPED_LINE for line in flush.split("\n")[:-1])
-            parts.append(f"<p>{(' ' if is_wrapped else '<br>').join(lines)}</p>")
+            parts.append(f"<p>{unwrapped(lines) if is_wrapped else '<br>'.join(lines)}</p>")
     return Conversion("".join(parts))

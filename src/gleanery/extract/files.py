@@ -1,13 +1,18 @@
 """Makes pages of the captures that are not HTML: PDFs, office files, Markdown, plain text and imported records."""
 
+import re
+from urllib.parse import unquote
+
 import msgspec
 import turbohtml
 from msgspec.structs import replace
 
+from gleanery import urls
 from gleanery.extract import language, metadata
 from gleanery.extract.assembly import assemble
 from gleanery.extract.conversion import Conversion, Properties, from_markdown, from_plain_text
 from gleanery.extract.days import first_day
+from gleanery.extract.formats import MEDIA_TYPES
 from gleanery.extract.layout import lay_out, tidy_lines
 from gleanery.extract.links import LinkCollector, Resolver
 from gleanery.extract.markup import decode, too_many_tags
@@ -16,6 +21,7 @@ from gleanery.records import Capture, Facets, Page, Rejection
 from gleanery.structure import BlockKind, Section, Structure
 
 _SPREADSHEETS = ("xlsx", "xls", "ods")
+_URL_PARTS = re.compile(r"(?i)[/?&=;]|%2F")
 _TITLE_WITHIN = 500  # characters from the start
 
 
@@ -95,14 +101,28 @@ def _described(page: Page, properties: Properties, capture: Capture) -> Page:
         heading = first_line = ""
     elif page.filetype in ("epub", "md") and properties.title:  # a person wrote it for this very text
         heading = properties.title
+    name, last_segment = _name(capture), unquote(urls.target(page.url).partition("?")[0].rstrip("/").rpartition("/")[2])
+    # Every page is found by the last part of its path, and a file that is served by a script by its own name too.
+    about = properties.about[: metadata.LONGEST_DESCRIPTION], page.description, "" if name == last_segment else name
     return replace(
         page,
-        title=file_title(properties.title, heading, first_line, page.text, page.url),
+        title=file_title(properties.title, heading, first_line, page.text, name or last_segment),
         headings="\n".join(section.title(page.text) for section in headings),
-        description=tidy_lines(f"{properties.about[: metadata.LONGEST_DESCRIPTION]}\n{page.description}"),
+        description=tidy_lines("\n".join(about)),
         lang=language.identify(page.text, capture.header("content-language")),
         date=first_day([properties.date], capture.fetched_at),
     )
+
+
+def _name(capture: Capture) -> str:
+    """The name under which a browser would save the file, or else one that its address holds."""
+    if disposition := capture.header("content-disposition"):
+        from email import message_from_string
+
+        if name := message_from_string(f"Content-Disposition: {disposition}").get_filename():
+            return metadata.one_line(name)
+    parts = map(unquote, reversed(_URL_PARTS.split(urls.target(capture.url))))
+    return next((part for part in parts if part.lower().endswith(tuple(MEDIA_TYPES))), "")
 
 
 def _top_heading(page: Page, headings: list[Section]) -> str:

@@ -6,6 +6,8 @@ LINE_END_HYPHEN = "\ufffe"  # as PDFium marks it
 _BROKEN = re.compile(rf"(?<!\w)(\w*){LINE_END_HYPHEN} ?(\w*)")
 _WORD = re.compile(r"\w+")
 _PAIR = re.compile(r"(?<!\w)(\w+)-(?=(\w+))")
+# A hyphen before one of these waits for the end of a later word, as in "pre- and post-war".
+_CONJUNCTIONS = frozenset({"and", "und", "oder", "bzw", "och", "eller"})
 _SHORTEST_PART = 4  # letters; shorter halves are mostly syllables, even where they are words too
 _MOST_SPELLINGS = 100
 
@@ -31,6 +33,8 @@ class Hyphens:
 
     def _spell(self, broken: re.Match[str]) -> str:
         first, second = broken.groups()
+        if second in _CONJUNCTIONS and (first + second).lower() not in self._words:
+            return f"{first}- {second}"
         spellings = first + second, f"{first}-{second}"
         if (is_real := self._is_real(first, second)) is None:
             is_real = not self._breaks_words

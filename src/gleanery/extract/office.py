@@ -3,32 +3,27 @@
 anydoc reads the formats, and bounds how far a file may unpack.
 """
 
-import io
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from html import escape
 
 import anydoc
-import turbohtml
 
-from gleanery.extract.conversion import Conversion, Properties
+from gleanery.extract.conversion import Conversion
+from gleanery.extract.office_packages import folded_cells, properties
 from gleanery.records import Rejection
 
 MAX_CELLS = 300_000
-_PROPERTY_PARTS = ("docProps/core.xml", "meta.xml")
-_LARGEST_PROPERTIES = 1 << 18  # bytes
-# A file keeps the day on which its template was created, so the day of the last saving says more. In an EPUB,
-# dc:date is the day of publication.
-_DATES = ("dcterms:modified", "dc:date", "dcterms:created", "meta:creation-date")
+_TOO_MANY_CELLS = Rejection("too large", f"its tables have over {MAX_CELLS:,} cells")
 
 
 def read_office(body: bytes) -> Conversion | Rejection:
     """The file's content and properties, or why it cannot be read."""
+    if folded_cells(body) > MAX_CELLS:
+        return _TOO_MANY_CELLS
     try:
         # As objects, a table's cells take most of a kilobyte each, so they are first counted in the cheaper Markdown.
         if anydoc.to_markdown_bytes(body, ocr="reject").count(" |") > MAX_CELLS:
-            return Rejection("too large", f"its tables have over {MAX_CELLS:,} cells")
+            return _TOO_MANY_CELLS
         document = anydoc.to_document(body)
     except anydoc.EncryptedError:
         return Rejection("locked", "the file is encrypted")
@@ -37,7 +32,7 @@ def read_office(body: bytes) -> Conversion | Rejection:
     except anydoc.ConvertError as error:
         return Rejection("unreadable", f"the file is damaged: {error}"[:200])
     blocks = [*document.blocks, *(block for note in document.notes for block in note.blocks)]
-    return Conversion("".join(_blocks(blocks)), _properties(body))
+    return Conversion("".join(_blocks(blocks)), properties(body))
 
 
 def _blocks(blocks: Iterable[anydoc.Block] | None) -> Iterator[str]:
@@ -80,24 +75,3 @@ def _inlines(inlines: Iterable[anydoc.Inline] | None) -> Iterator[str]:
             yield escape(inline.text)
         else:
             yield from _inlines(inline.content)
-
-
-def _properties(body: bytes) -> Properties:
-    """The Dublin Core fields that every zipped format keeps in one small part."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(body)) as package:
-            name = next(name for name in package.namelist() if name in _PROPERTY_PARTS or name.endswith(".opf"))
-            with package.open(name) as part:
-                markup = part.read(_LARGEST_PROPERTIES)
-    except (StopIteration, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
-        return Properties()
-    # The HTML parser reads what is cut short, and loads no entities. It ignores the slash of an empty element.
-    fields: dict[str, str] = {}
-    for element in turbohtml.parse(markup, encoding="utf-8").iter_elements():
-        if len(element) and isinstance(first := element[0], turbohtml.Text) and first.data.strip():
-            fields.setdefault(element.tag, first.data)
-    return Properties(
-        title=fields.get("dc:title", ""),
-        about="\n".join(fields.get(name, "") for name in ("dc:subject", "dc:description", "cp:keywords")),
-        date=next((fields[name] for name in _DATES if name in fields), ""),
-    )

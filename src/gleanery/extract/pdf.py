@@ -13,7 +13,7 @@ import pypdfium2
 from msgspec import Struct
 from pypdfium2 import raw
 
-from gleanery.extract.conversion import Properties
+from gleanery.extract.conversion import Properties, unwrapped
 from gleanery.extract.hyphens import LINE_END_HYPHEN, Hyphens
 from gleanery.records import Rejection
 from gleanery.structure import BlockKind, Section, Structure
@@ -117,11 +117,11 @@ def _paragraphs(lines: Iterator[_Line]) -> Iterator[_Line]:
             drop = (above.height - line.height) / (1 + above.text.count(LINE_END_HYPHEN))
             is_full = len(above.text) >= _FULL_LINE * longest / (1 + line.text.count(LINE_END_HYPHEN))
             if not (line.text[0].islower() or (is_full and 0 <= drop <= _WIDEST_LEADING * line.size)):
-                yield _Line(" ".join(parts), line.page, line.size, 0)
+                yield _Line(unwrapped(parts), line.page, line.size, 0)
                 parts, longest = [], 0
             parts.append(line.text)
             longest = max(longest, len(line.text)) // (1 + line.text.count(LINE_END_HYPHEN))
-        yield _Line(" ".join(parts), run[0].page, run[0].size, 0)
+        yield _Line(unwrapped(parts), run[0].page, run[0].size, 0)
 
 
 def _is_heading(block: _Line, body_size: float) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
-from urllib.parse import unquote
 
 from turbohtml import Document, Element
 
@@ -68,13 +67,12 @@ def titling(head: Head, url: str, opening: Opening, is_list: bool) -> tuple[str,
     return head.title, next((each for each in headlines if each.casefold() not in written and _words(each)), "")
 
 
-def file_title(declared: str, heading: str, first_line: str, text: str, url: str) -> str:
+def file_title(declared: str, heading: str, first_line: str, text: str, name: str) -> str:
     """The title in a file's properties, its first heading, its first line or its name: the first that says something.
 
     Programs fill the properties with stock words, and a file made from another keeps that one's title.
     """
     declared = "" if _FILE_NAME.search(declared := one_line(declared)) else declared
-    name = unquote(urls.target(url).partition("?")[0].rstrip("/").rpartition("/")[2])
     name = one_line(_SUFFIX.sub("", name).replace("_", " "))
     candidates = [heading, declared] if _share_found(declared, text) < 0.5 else [declared, heading]
     if "\t" not in first_line and (len(first_line) <= _LONGEST_FIRST_LINE or len(_words(name)) < 2):

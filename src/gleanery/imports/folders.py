@@ -16,7 +16,7 @@ from gleanery.store.folder import Folder
 TOO_LARGE = "larger than network.max_page_mib"
 NO_PAGE = "robots.txt is no page"
 
-_TEXT_SUFFIXES = (".txt", ".md", ".markdown")
+_TEXT_SUFFIXES = (".txt", ".md", ".markdown", ".rst")
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]{5,}")
 _SAMPLED_BYTES, _SAMPLED_WORDS = 20_000, 40
 _SHARED_WORDS = 0.6
