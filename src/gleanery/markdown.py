@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import pairwise
 from operator import attrgetter
 from urllib.parse import quote
@@ -14,11 +15,13 @@ from gleanery.structure import CELL_SEPARATOR, Block, BlockKind, Section, Struct
 
 _INDENT = "    "
 _MARKERS = {BlockKind.BULLET: "-", BlockKind.NUMBERED: "1."}
-_TABLE_STARTS = (BlockKind.FIRST_ROW, BlockKind.HEADER_ROW)
+_ROWS = (BlockKind.ROW, BlockKind.FIRST_ROW, BlockKind.HEADER_ROW)
 _LINK_SCHEMES = ("http:", "https:", "mailto:")
 # An underscore inside a word, and an asterisk or a less-than sign before a space, mean nothing to Markdown.
-_INLINE_SYNTAX = re.compile(r"[\\`\[\]~]|\*(?! )|(?<! )\*|<(?! )|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
-_LINE_SYNTAX = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>+=|:-]))", re.MULTILINE)
+# Each branch opens with its sign, so that the search can skip to the next of them.
+_INLINE_SYNTAX = re.compile(r"\\|`|\[|\]|~|\*(?:(?! )|(?<! \*))|<(?! )|&(?=#?\w+;)|_(?:(?<![^\W_]_)|(?![^\W_]))")
+_LINE_SYNTAX = re.compile(r"\d+(?=[.)](?: |$))|(?=[#>+=|:-])")
+_LINE_BREAK = re.compile(r"\n(?=[^\n])")
 _BACKTICKS = re.compile(r"`{3,}")
 _START = attrgetter("start")
 
@@ -63,7 +66,9 @@ def markdown_sections(url: str, text: str, structure: Structure) -> Iterator[Mar
 
 class _Writer:
     def __init__(self, url: str, text: str, structure: Structure) -> None:
-        self._url, self._text, self._links = url, text, structure.links
+        self._text, self._links = text, structure.links
+        self._link_starts = list(map(_START, structure.links))
+        self._target = cache(partial(_written_target, url))
 
     def write(self, blocks: Sequence[Block]) -> str:
         parts: list[str] = []
@@ -81,9 +86,10 @@ class _Writer:
                 marker = f"{numbers[-1]}. " if 0 < numbers[-1] < 100 else f"{_MARKERS[block.kind]} "
                 indent, first_indent = _INDENT * depth, _INDENT * (depth - 1) + marker
             del numbers[depth:]
-            lines = self._body(run).split("\n")
-            body = "\n".join([first_indent + lines[0], *(line and indent + line for line in lines[1:])])
-            parts += ["\n" if is_item and after_item else "\n\n", body]
+            body = self._body(run)
+            if indent:
+                body = _LINE_BREAK.sub(f"\n{indent}", body)
+            parts += ["\n" if is_item and after_item else "\n\n", first_indent + body]
             after_item = is_item
         return "".join(parts[1:])
 
@@ -93,12 +99,12 @@ class _Writer:
             code = self._text[block.start : block.end]
             fence = "`" * (max(map(len, _BACKTICKS.findall(code)), default=2) + 1)
             return f"{fence}\n{code}\n{fence}"
-        if block.kind == BlockKind.ROW or block.kind in _TABLE_STARTS:
+        if block.kind in _ROWS:
             return self._table(run)
         words = self._inline(block)
         if block.kind == BlockKind.HEADING:
             return f"{'#' * min(max(block.depth, 1), 6)} " + re.sub(r"#$", r"\\#", words.replace("\n", " "))
-        words = _LINE_SYNTAX.sub(r"\g<0>\\", "\n".join(map(str.strip, words.split("\n")))).replace("\n", "\\\n")
+        words = "\\\n".join(map(_escape_opening, map(str.strip, words.split("\n"))))
         if block.kind == BlockKind.TERM:
             return f"**{words}**"
         return "> " + words.replace("\n", "\n> ") if block.kind == BlockKind.QUOTE else words
@@ -113,12 +119,12 @@ class _Writer:
 
     def _inline(self, block: Block) -> str:
         text, at = self._text, block.start
-        first, last = (bisect_left(self._links, edge, key=_START) for edge in (block.start, block.end))
+        first, last = bisect_left(self._link_starts, at), bisect_left(self._link_starts, block.end)
         parts = []
         for link in self._links[first:last]:
-            if at <= link.start < link.end <= block.end and (target := link_target(self._url, link.href)):
-                before = re.sub(r"!$", r"\\!", _escape(text[at : link.start]))
-                target = target.replace("(", "%28").replace(")", "%29").replace(" ", "%20").replace("\\", "%5C")
+            if at <= link.start < link.end <= block.end and (target := self._target(link.href)):
+                before = _escape(text[at : link.start])
+                before = f"{before[:-1]}\\!" if before.endswith("!") else before
                 parts += [before, f"[{_escape(text[link.start : link.end])}]({target})"]
                 at = link.end
         return "".join(parts) + _escape(text[at : block.end])
@@ -133,11 +139,16 @@ def link_target(url: str, href: str) -> str | None:
     return target if target.startswith(_LINK_SCHEMES) else None
 
 
+def _written_target(url: str, href: str) -> str | None:
+    target = link_target(url, href)
+    return target and target.replace("(", "%28").replace(")", "%29").replace(" ", "%20").replace("\\", "%5C")
+
+
 def _runs(blocks: Sequence[Block]) -> Iterator[list[Block]]:
     """Each table's rows together, and every other block alone."""
     run: list[Block] = []
     for block in blocks:
-        if run and not (block.kind == BlockKind.ROW and run[0].kind in (BlockKind.ROW, *_TABLE_STARTS)):
+        if run and not (run[0].kind in _ROWS and block.kind == BlockKind.ROW):
             yield run
             run = []
         run.append(block)
@@ -146,4 +157,12 @@ def _runs(blocks: Sequence[Block]) -> Iterator[list[Block]]:
 
 
 def _escape(words: str) -> str:
-    return _INLINE_SYNTAX.sub(r"\\\g<0>", words)
+    return _INLINE_SYNTAX.sub(_backslashed, words)
+
+
+def _escape_opening(line: str) -> str:
+    return f"{syntax[0]}\\{line[syntax.end() :]}" if (syntax := _LINE_SYNTAX.match(line)) else line
+
+
+def _backslashed(sign: re.Match[str]) -> str:
+    return "\\" + sign[0]

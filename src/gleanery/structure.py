@@ -42,6 +42,9 @@ class BlockKind(IntEnum):
         return self | min(depth, MAX_DEPTH) << _KIND_BITS
 
 
+_KINDS = tuple(BlockKind)
+
+
 class Block(Struct, frozen=True, gc=False):
     """A block is the lines `text[start:end]`, which a reader sees as one heading, paragraph, listing, item or row."""
 
@@ -117,4 +120,4 @@ class Structure(Struct, frozen=True, array_like=True):
 
 def _block(code: int, start: int, end: int) -> Block:
     depth, kind = divmod(code, 1 << _KIND_BITS)
-    return Block(BlockKind(kind), depth, start, end)
+    return Block(_KINDS[kind], depth, start, end)
