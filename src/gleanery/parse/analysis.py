@@ -40,4 +40,6 @@ def _facts(page: Page, sketch: Sketch, features: TopicFeatures, findings: tuple[
         features,
         findings,
         min(page.url, *(url for _, url in page.translations)) if page.translations else "",
+        page.titling,
+        page.is_list,
     )

@@ -27,3 +27,5 @@ class Facts(Struct, frozen=True, array_like=True, gc=False):
     findings: tuple[Finding, ...]
     translation_of: str
     """The one URL that stands for this page and all its translations, if it has any."""
+    titling: tuple[str, str]
+    is_list: bool
