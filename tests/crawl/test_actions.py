@@ -9,13 +9,19 @@ ACTIONS = """
 /doku.php?id=start&do=revert /posting.php?mode=reply&t=4 /hello/?replytocom=31 /node/12/edit /posts/12/delete
 /polls/5/vote/ /wp-login.php?action=logout&_wpnonce=1f /list?unsubscribe=1 /shop/wishlist/index/add/product/61/
 """
-ACTIONS_IF_NOFOLLOW = "/Tea?action=info /start?do=revisions /comments/flag/12 /cart/add /vote?id=3 /page?edit /like/7"
+ACTIONS_IF_NOFOLLOW = """
+/Tea?action=info /start?do=revisions /comments/flag/12 /cart/add /vote?id=3 /page?edit /like/7
+/index.php?title=Tea&oldid=41 /doku.php?id=tea&rev=17 /books/tea/revisions /bin/Tea?viewer=diff
+"""
 PAGES = """
 /docs/15/sql-delete.html /docs/2/delete /api/cart/add /commands/remove /2024/05/edit /blog/add-to-cart-buttons/
 /index.php?action=history /index.php?action=view&id=3 /search?q=delete /index.php?action=address /?do=editorial
 /docs/git-add.html /tag/vote /index.php?page=about&action=history /reference/csrf/
 """
-PAGES_EVEN_IF_NOFOLLOW = "/shop/?filter_colour=red /shop/?orderby=price /watch?v=1 /index.php?action=show /add-ons/"
+PAGES_EVEN_IF_NOFOLLOW = """
+/shop/?filter_colour=red /shop/?orderby=price /watch?v=1 /index.php?action=show /add-ons/
+/about/history /?subject=history
+"""
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from xml.parsers import expat
 from msgspec import Struct
 
 from gleanery import urls
-from gleanery.extract.dates import first_day
+from gleanery.extract.days import first_day
 from gleanery.extract.formats import first_tag
 
 MAX_DECODED = 50 << 20

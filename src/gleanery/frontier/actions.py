@@ -39,7 +39,8 @@ _IN_PATH = re.compile(
 )
 _IF_NOFOLLOW = re.compile(
     rf"""[?&;](?:{_COMMAND}=(?!view|show|read|display|list|browse|detail|search|filter)|(?:{_VERBS})(?:[=&]|$))
-      | /(?:{_VERBS}|like|follow|flag|favou?rite|bookmark|add[-_]?to[-_]?{_BASKET})
+      | [?&;](?:(?:oldid|diff|rev|revision)=|\w+=(?:edit|revert|diff)(?:[&;]|$))
+      | /(?:{_VERBS}|revisions?|diff|like|follow|flag|favou?rite|bookmark|add[-_]?to[-_]?{_BASKET})
             (?:\.(?:php|aspx?|cgi|jsp|do))?(?:/[^/?]+)?/?(?:\?|$)
     """,
     re.IGNORECASE | re.VERBOSE,
