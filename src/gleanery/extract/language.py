@@ -14,6 +14,9 @@ _SENTENCE_END = re.compile(r"\w[.!?] |[。।]")
 _LATIN = re.compile(r"[A-Za-z]+")
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1cff\u3040-\ud7af]")
 _WORD = re.compile(r"[^\W\d_]+")
+_IN_IDENTIFIER = re.compile(r"[_<>=]|::|\w\(|[a-z][A-Z]|[a-z]\.[A-Za-z]")
+_CODED = 0.15  # of a text's characters
+_ACCENTED = re.compile(r"[^\W\x00-\x7f]")
 _SHORT = 300  # characters; in less, trigrams alone are often sure and wrong
 _LONG = 30_000
 _FEWEST_LETTERS = 25
@@ -57,9 +60,13 @@ def detect(text: str) -> str:
     if len(text) > _LONG:
         text = text[len(text) // 3 :]  # a book may open with a licence in another language
     sample = _sample(text)
-    if len(sample) < _SHORT and not _OTHER_SCRIPT.search(sample):
-        return _of_short_text(sample)
-    return "en" if _plainly_english(sample) or _plainly_english(text[: 30 * _SAMPLE]) else _by_trigrams(sample, _LIKELY)
+    is_short = len(sample) < _SHORT and not _OTHER_SCRIPT.search(sample)
+    if not is_short and (_plainly_english(sample) or _plainly_english(text[: 30 * _SAMPLE])):
+        return "en"
+    guess = _of_short_text(sample) if is_short else _by_trigrams(sample, _LIKELY)
+    if guess == "en" or not _is_code(sample):
+        return guess
+    return "en" if len(_FUNCTION_WORD_SETS["en"].intersection(text[: 10 * _SAMPLE].split())) > 2 else ""
 
 
 def identify(text: str, declared: str) -> str:
@@ -76,7 +83,7 @@ def identify(text: str, declared: str) -> str:
     # Lists of names and code listings look like any language. Only sentences with no English in them overrule it.
     if language == "en" and (any(word in text for word in _ENGLISH_WORDS[:2]) or not _SENTENCE_END.search(sample)):
         return language
-    detected = _by_trigrams(sample, _CERTAIN)
+    detected = "" if _is_code(sample) else _by_trigrams(sample, _CERTAIN)
     return detected if detected and "en" in (language, detected) else language
 
 
@@ -93,6 +100,13 @@ def _of_short_text(sample: str) -> str:
     has_accents = sum(not word.isascii() for word in words) * 5 >= len(words)
     is_long = len(sample) >= (_FEWEST_LETTERS if has_accents else 3 * _FEWEST_LETTERS)
     return _by_trigrams(sample, _CERTAIN) if is_long and (has_accents or guess not in _FUNCTION_WORDS) else ""
+
+
+def _is_code(sample: str) -> bool:
+    """Whether the text is mostly a program's names, which trigrams take for French or Latin."""
+    if not sample.isascii() and len(_ACCENTED.findall(sample)) > len(sample) / 100:
+        return False
+    return sum(map(len, filter(_IN_IDENTIFIER.search, sample.split()))) > _CODED * len(sample)
 
 
 def _sample(text: str) -> str:
