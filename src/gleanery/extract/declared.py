@@ -13,6 +13,7 @@ from turbohtml import Document, Element
 from turbohtml.extract import MicrodataItem
 
 from gleanery.records import Facets
+from gleanery.words import section_number
 
 _MOST_VALUES = 20
 _LONGEST_VALUE = 60
@@ -50,7 +51,7 @@ _OPEN_GRAPH = {
     "product:color": "color",
     "product:material": "material",
 }
-_LISTED_WITH_COMMAS = frozenset({"tag", "category", "cuisine", "genre", "operating system"})
+_LISTED_WITH_COMMAS = frozenset({"tag", "category", "cuisine", "genre", "operating system", "color", "material"})
 _NOT_THE_SUBJECT = re.compile(r"Organization|WebSite|Person|Comment|Review|ImageObject|ItemList|WP[A-Z]\w+")
 _PLUMBING = re.compile(
     r"uncategori[sz]ed|none|null|undefined|n/?a|unknown|default|admin(?:istrator)?|true|false|\W*|[\d\W]{5,}"
@@ -65,8 +66,7 @@ _SITE_PART = re.compile(
     re.IGNORECASE,
 )
 """Such a category or tag names a part of any site, and says nothing of the page."""
-_SEPARATOR = re.compile(r",(?!\d{3})|[，>\n]")
-_SECTION_NUMBER = re.compile(r"^\s*(?:\d+\.)+\s+")
+_SEPARATOR = re.compile(r",(?!\d{3})|[，>|\n]")
 _THREAD = re.compile(r"DiscussionForumPosting|QAPage|Question")
 _WORKS = re.compile(r"Book|Movie|VisualArtwork|Painting|Sculpture|MusicAlbum|VideoGame|TVSeries")
 _PRICE = re.compile(r"\d{1,9}(?:\.\d\d?|\.\d\d00+)?")
@@ -89,7 +89,7 @@ def declared(document: Document) -> Facets:
     statements = [*_properties(things), *_open_graph(metas)]
     if not any(name == "category" for name, _ in statements):
         trail = _declared_trail(things) or (_visible_trail(document) if marked else [])
-        statements += [("category", _SECTION_NUMBER.sub("", step)) for step in trail]
+        statements += [("category", _unnumbered(step.strip())) for step in trail]
 
     found: dict[str, dict[str, str]] = {}
     for name, text in statements:
@@ -99,6 +99,11 @@ def declared(document: Document) -> Facets:
     # Dozens of keywords are written for search engines, not for readers.
     facets = {name: tuple(values.values()) for name, values in found.items() if len(values) <= _MOST_VALUES}
     return facets | {name: (value,) for name, value in reversed([*_quantities(things, dict(metas))])}
+
+
+def _unnumbered(step: str) -> str:
+    """A bare number, as in "3 Ingredient Recipes", is a part of the name."""
+    return step.removeprefix(number) if (number := section_number(step)).rstrip().endswith(".") else step
 
 
 def _is_value(text: str) -> bool:

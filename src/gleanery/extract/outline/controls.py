@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from urllib.parse import urlencode
 
 from turbohtml import Document, Element
@@ -12,6 +13,7 @@ from gleanery.outlines import Anchor, Group
 
 _MOST_OPTIONS = 300
 _MOST_FORMS = 10
+_CHOICES = "select, [type=checkbox], [type=radio]"
 _ADDRESS = re.compile(r"(?:https?:|\.{0,2}/|\?)\S*|\S+(?:/|\.html?|\.php|\.aspx?)(?:\?\S*)?")
 _ACTS = re.compile(r"cart|basket|checkout|order\b|log-?(?:in|out)|sign-?(?:in|up)|subscribe|delete|vote", re.IGNORECASE)
 _NOT_A_FILTER = re.compile(
@@ -25,14 +27,14 @@ def control_groups(
     document: Document, url: str, resolve: Callable[[str], str | None], places: Places, has_list: bool
 ) -> Iterator[Group]:
     """Menus whose options are addresses and, on a page with a list to filter, the menus of GET forms."""
-    for menu in document.select("select"):
+    for menu in document.iter_elements("select"):
         options = menu.select("option")[:_MOST_OPTIONS]
         choices = [(option, option.attr("value") or "") for option in options]
         if anchors := _anchors([choice for choice in choices if _ADDRESS.fullmatch(choice[1])], resolve):
             yield _group(menu, anchors, _select_label(menu, document, places), places)
     if has_list:
-        for form in document.select("form")[:_MOST_FORMS]:
-            if _only_asks(form):
+        for form in islice(document.iter_elements("form"), _MOST_FORMS):
+            if form.select_one(_CHOICES) and _only_asks(form):
                 yield from _form_groups(form, document, url, resolve, places)
 
 

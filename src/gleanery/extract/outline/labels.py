@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
 from gleanery.extract.outline.places import Place
 
@@ -35,7 +35,7 @@ def squeezed(text: str) -> str:
 def wording(element: Element) -> str:
     """What a link or label says, with a count that is set apart by markup in brackets."""
     text = squeezed(element.text)
-    if len(element) and next(element.iter_elements(), None) is not None:
+    if (len(element) != 1 or type(element[0]) is not Text) and next(element.iter_elements(), None) is not None:
         if (heading := next(element.iter_elements(_HEADINGS), None)) is not None:
             text = squeezed(heading.text)
         elif not text and (image := next(element.iter_elements("img"), None)) is not None:
@@ -49,7 +49,8 @@ def wording(element: Element) -> str:
 
 def count_after(link: Element) -> str:
     """The number that follows a link and ends its line, as a suffix in brackets."""
-    if link.next_sibling is None:
+    following = link.next_sibling
+    if following is None or (type(following) is Text and following.next_sibling is None and following.data.isspace()):
         return ""
     words = ""
     for node in islice(link.next_siblings, 4):
@@ -66,6 +67,8 @@ def label(place: Place, before: Place | None, after: Place | None) -> str | None
 
     `before` and `after` are its neighbours of the same shape. The search runs backward and upward through the tree.
     """
+    if before is not None and _is_next_entry(place, before):
+        return None
     first = before is None
     for _ in range(_MOST_LEVELS):
         if place.parent is None:
@@ -94,6 +97,18 @@ def label(place: Place, before: Place | None, after: Place | None) -> str | None
             return plain
         place, before, after = place.parent, before and before.parent, after and after.parent
     return "" if first else None
+
+
+def _is_next_entry(place: Place, before: Place) -> bool:
+    """A shortcut for the commonest case: the link opens the list item that follows that of the link before."""
+    if place.parent is None or before.parent is None or place.parent.element.tag != "li":
+        return False
+    return _previous(place.element) is None and _previous(place.parent.element) == before.parent.element
+
+
+def _previous(node: Node) -> Node | None:
+    sibling = node.previous_sibling
+    return sibling.previous_sibling if type(sibling) is Text and sibling.data.isspace() else sibling
 
 
 def _stated(node: Node, words: str) -> str:

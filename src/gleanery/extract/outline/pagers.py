@@ -6,6 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from gleanery.extract.outline.places import Place
 
 _LONGEST_TURN = 30
@@ -34,7 +36,7 @@ _NEXT_CLASS = re.compile(r"(?:^|[ _-])next(?:[ _-]?(?:page|link))?(?: |$)", re.I
 _DIGITS = re.compile(r"\d+")
 
 
-class PlacedLink(NamedTuple):
+class PlacedLink(Struct, gc=False):
     """A placed link is one link of the page, with its position in the markup."""
 
     place: Place
@@ -62,7 +64,7 @@ def find_pager(links: Sequence[PlacedLink], url: str, declared_next: str) -> Pag
     other: list[PlacedLink] = []
     unknown: list[PlacedLink] = []
     for link in links:
-        if len(link.text) > _LONGEST_TURN or not (link.place.pager or may_turn_page(link.text) or _is_next(link.place)):
+        if len(link.text) > _LONGEST_TURN or not (link.place.pager or may_turn_page(link.text) or link.place.is_next):
             continue
         words = link.text.lower().strip(_AROUND)
         if number := _NUMBER.fullmatch(words):
@@ -96,9 +98,10 @@ def find_pager(links: Sequence[PlacedLink], url: str, declared_next: str) -> Pag
         if turns_page(link.url) or _adds_page(link.url, url) or (pages and link.place.pager)
     ]
     turns += [link for link in unknown if turns_page(link.url)]
+    backward = [link for link in other if " " in link.text or link.text.lower().startswith("prev")]
     targets = [link.url for link in (*pages, *turns)] + [following] * bool(following and turns_page(following))
     return Pager(
-        {link.place for link in (*pages, *worded, *turns)},
+        {link.place for link in (*pages, *worded, *turns, *backward)},
         tuple(target for target in dict.fromkeys(targets) if target != url),
         following,
     )
@@ -116,13 +119,9 @@ def _bar(place: Place) -> int:
     return place.parent.shape if place.parent else 0
 
 
-def _is_next(place: Place) -> bool:
-    return "next" in (place.element.attr("rel") or "")
-
-
 def _marked_next(place: Place) -> bool:
     element = place.element
-    if _is_next(place):
+    if place.is_next:
         return True
     if not place.pager or place.parent is None:
         return False
@@ -168,7 +167,7 @@ def _shares_stem(url: str, target: str) -> bool:
 
 def _adds_page(url: str, target: str) -> bool:
     """Whether the target's address is this one's with a page number or a cursor."""
-    if _PAGE_IN_URL.search(target):
+    if _PAGE_IN_URL.search(target, target.find("/", len("https://"))):
         return _shares_stem(url, target)
     path, _, query = target.partition("?")
     own_path, _, own_query = url.partition("?")

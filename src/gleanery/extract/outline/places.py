@@ -1,12 +1,11 @@
 """Where an element stands in its page, as far as its ancestors tell."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
 from zlib import crc32
 
+from msgspec import Struct
 from turbohtml import Element
 
 from gleanery.extract.hints import CONCEALED_TAG, UNDISPLAYED_TAG
@@ -31,8 +30,7 @@ _CATEGORY = re.compile(r"\bcategories|\bcat(?:[-_]?(?:links|item))")
 _FILTER = re.compile(r"facet|filter|refine|taxonom")
 
 
-@dataclass(slots=True, eq=False)
-class Place:
+class Place(Struct, eq=False, gc=False):
     """A place is an element, with what it and its ancestors say about the links in it."""
 
     element: Element
@@ -46,6 +44,8 @@ class Place:
     pager: bool = False
     headline: bool = False
     selected: bool = False
+    is_next: bool = False
+    """Its `rel` says that it leads to the next page."""
 
 
 class Places:
@@ -56,18 +56,13 @@ class Places:
         self._columns: dict[Element, list[str]] = {}
 
     def of(self, element: Element) -> Place:
-        unread = [element]
-        above = None
-        while isinstance(parent := unread[-1].parent, Element) and (above := self._known.get(parent)) is None:
-            unread.append(parent)
-        above = above or Place(unread.pop(), None, 0)
-        for each in reversed(unread):
-            above = self._known[each] = self._read(each, above)
-        return above
-
-    def _read(self, element: Element, above: Place) -> Place:
-        tag = element.tag
-        style = _style(tag, element.attr("class"), element.attr("id"), element.attr("role") or element.attr("rel"))
+        """The element's place. The parser bounds the depth of the recursion."""
+        if type(parent := element.parent) is not Element:
+            return Place(element, None, 0)
+        if (above := self._known.get(parent)) is None:
+            above = self._known[parent] = self.of(parent)
+        tag, attr = element.tag, element.attr
+        style = _style(tag, attr("class"), attr("id"), attr("rel" if tag == "a" else "role"))
         shape, column = crc32(style.step, above.shape), above.column
         if tag == "td":
             column = self._column(element)
@@ -76,13 +71,14 @@ class Places:
             element,
             above,
             shape,
-            _likelier(style.hint, above.hint) if tag not in ("article", "main") else "",
+            "" if tag in ("article", "main") else above.hint if above.hint and style.is_vague else style.hint,
             column,
             style.furniture or (above.furniture and tag not in ("main", "h1")),
             style.trail or above.trail or (tag == "nav" and "readcrumb" in (element.attr("aria-label") or "")),
             style.pager or above.pager,
             style.headline or above.headline,
             style.selected,
+            style.is_next,
         )
 
     def _column(self, cell: Element) -> str:
@@ -99,18 +95,17 @@ class Places:
         return names[index] if index < len(names) else ""
 
 
-def _likelier(own: str, inherited: str) -> str:
-    return inherited if inherited and own in ("", "filter") else own
-
-
-class _Style(NamedTuple):
+class _Style(Struct, frozen=True):
     step: bytes
-    hint: str
-    furniture: bool
-    trail: bool
-    pager: bool
-    headline: bool
-    selected: bool
+    hint: str = ""
+    is_vague: bool = True
+    """The hint names no attribute, so an ancestor's is better."""
+    furniture: bool = False
+    trail: bool = False
+    pager: bool = False
+    headline: bool = False
+    selected: bool = False
+    is_next: bool = False
 
 
 @lru_cache(maxsize=8192)
@@ -122,18 +117,21 @@ def _style(tag: str, classes: str | None, identifier: str | None, role: str | No
     if tag in (CONCEALED_TAG, UNDISPLAYED_TAG):
         step = b""  # a menu has one shape, folded or not
     if tag == "body":
-        return _Style(step, "", False, False, False, False, False)
+        return _Style(step)
     if tag == "section" or "section" in names:
         identifier = None  # it spells out a heading
     words = " ".join((*names, identifier or "", role or "")).lower()
+    hint = _hint(words) if len(names) <= _MOST_TELLING_CLASSES else ""
     return _Style(
         step,
-        hint=_hint(words) if len(names) <= _MOST_TELLING_CLASSES else "",
+        hint=hint,
+        is_vague=hint in ("", "filter"),
         furniture=tag in _FURNITURE_TAGS or _FURNITURE.search(words) is not None,
         trail="crumb" in words,
         pager=any(word in words for word in ("pagin", "pager", "paging", "pagenav", "page-n", "page-link", "pages")),
         headline=tag in _HEADINGS,
         selected=_SELECTED.search(words) is not None,
+        is_next="next" in (role or ""),
     )
 
 

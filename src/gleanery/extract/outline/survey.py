@@ -53,7 +53,7 @@ def outline(document: Document, url: str, resolve: Callable[[str], str | None], 
             place = places.of(element)
             place.furniture |= block < 0
             placed.append(PlacedLink(place, target, wording(element)))
-    declared = next((link for link in document.select("link") if link.attr("rel") == "next"), None)
+    declared = document.select_one("link[rel=next]")
     pager = find_pager(placed, url, (declared and within_site(declared.attr("href") or "")) or "")
 
     shapes: dict[int, list[PlacedLink]] = {}
@@ -67,7 +67,7 @@ def outline(document: Document, url: str, resolve: Callable[[str], str | None], 
     links = [Link(anchor.url, anchor.text, int(Trait.FURNITURE)) for group in controls for anchor in group.anchors]
     if pager.next in pager.pages:
         links.append(Link(pager.next, "", int(Trait.NEXT)))
-    unlinked = sum(size for size in map(sub, map(len, layout.blocks), layout.linked) if size > 0)
+    unlinked = sum([size for size in map(sub, map(len, layout.blocks), layout.linked) if size > 0])
     headings = _headings(document) if groups else ()
     found = Outline((*groups, *controls), headings, unlinked, pager.pages, pager.next)
     return Survey(pack(found), tuple(link for link in links if link.url != url))
@@ -149,5 +149,5 @@ def _selected(place: Place) -> bool:
 
 
 def _headings(document: Document) -> tuple[str, ...]:
-    found = (heading for rank in ("h1", "h2", "h3") for heading in document.select(rank)[:_MOST_HEADINGS])
+    found = (heading for rank in ("h1", "h2", "h3") for heading in islice(document.iter_elements(rank), _MOST_HEADINGS))
     return tuple(map(wording, islice(filterfalse(is_linked, found), _MOST_HEADINGS)))

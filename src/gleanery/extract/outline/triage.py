@@ -4,7 +4,7 @@ import re
 from itertools import accumulate, islice, pairwise
 from zlib import crc32
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from gleanery import urls
 from gleanery.extract.hints import Hint
@@ -28,8 +28,6 @@ _FILTERS = Hint.FILTER.value
 _MOST_FRAGMENTS = 3
 """A few, such as "#results", only scroll. Links with more are references to parts of pages."""
 _CODE_TAGS = frozenset({"code", "pre", "tt"})
-_ARTICLE_END = 6
-"""So many links at each end of an article are kept, whatever they look like."""
 
 _OPENING, _LONGEST_DATE = 12, 24
 _DATE_OR_BULLET = re.compile(r"\W*|.*\d.*")
@@ -52,18 +50,16 @@ def telling_links(layout: Layout, url: str) -> list[RawLink]:
     target = urls.target(url)
     period = _SAMPLE * (2 if len(layout.anchors) > _MANY_LINKS else 1)
     is_sample = len(target) <= _LONGEST_ENTRANCE or crc32(target.encode()) % period == 0
-    links = [link for link in _outside_large_menus(layout, target, is_sample) if "//" not in link[1] or host in link[1]]
+    links = _outside_large_menus(layout, host, target, is_sample)
     if len({href.partition("#")[2] for _, href, _ in links if "#" in href}) > _MOST_FRAGMENTS:
         links = [link for link in links if "#" not in link[1] or "?" in link[1] or _FILING_URL.search(link[1])]
     links = [link for link in links if link[2] < 0 or not _in_text(link, layout)]
     if _could_be_list(links, layout):
         return [each for each in links if is_sample or each[2] >= 0 or "?" in each[1] or _is_telling(each, layout)]
-    own = [element for element, _, block in links if block >= 0]
-    ends = {*own[:_ARTICLE_END], *own[-_ARTICLE_END:]}
-    return [link for link in links if link[0] in ends or _is_telling(link, layout)]
+    return [link for link in links if _is_telling(link, layout)]
 
 
-def _outside_large_menus(layout: Layout, target: str, is_sample: bool) -> list[RawLink]:
+def _outside_large_menus(layout: Layout, host: str, target: str, is_sample: bool) -> list[RawLink]:
     """A site's large menus are alike on every page, so a sample of pages shows them well enough.
 
     What refines the page's own address differs from page to page, and is always read.
@@ -76,43 +72,50 @@ def _outside_large_menus(layout: Layout, target: str, is_sample: bool) -> list[R
             is_wrapper = not zone.hints & _MENU and (zone.hints & _CONTENT or 1 in inner)
             if not is_wrapper and not zone.hints & _FILTERS:
                 in_menu[zone.anchors] = b"\1" * len(inner)
-    hrefs = [element.attr("href") or "#" for element, _ in anchors]
     return [
         (element, href, -1 if is_menu else block)
-        for (element, block), href, is_menu in zip(anchors, hrefs, in_menu, strict=True)
-        if (is_sample or not is_menu or "?" in href or href.startswith(target)) and href[0] != "#"
+        for (element, block), is_menu in zip(anchors, in_menu, strict=True)
+        if (href := element.attr("href"))
+        and (host in href if "//" in href else href[0] != "#")
+        and (is_sample or not is_menu or "?" in href or href.startswith(target))
     ]
 
 
 def _in_text(link: RawLink, layout: Layout) -> bool:
     """Whether the link is a part of code or of a sentence, other than a byline."""
     element, href, block = link
-    for near in (element.parent, element[0] if len(element) else None):
-        if type(near) is Element and (near.tag in _CODE_TAGS or (near.attr("class") or "").startswith("code")):
-            return True
-    if block == len(layout.blocks) or not _in_prose(element, layout.blocks[block], layout.linked[block]):
-        return False
-    is_byline = len(layout.blocks[block]) - layout.linked[block] < _LONGEST_BYLINE and _FILING_URL.search(href)
-    return not is_byline and element.attr("rel") not in _FILING_RELATIONS
+    line, linked = (layout.blocks[block], layout.linked[block]) if block < len(layout.blocks) else ("", 0)
+    if len(line) > linked and _in_prose(element, line, linked):
+        is_byline = len(line) - linked < _LONGEST_BYLINE and _FILING_URL.search(href)
+        return not is_byline and element.attr("rel") not in _FILING_RELATIONS
+    return _is_code(element.parent) or (len(element) > 0 and _is_code(element[0]))
+
+
+def _is_code(node: Node | None) -> bool:
+    return type(node) is Element and (node.tag in _CODE_TAGS or (node.attr("class") or "").startswith("code"))
 
 
 def _in_prose(element: Element, line: str, linked: int) -> bool:
     """A link that opens its block, or follows only a date, is a record's title, however much follows it."""
+    before = element.previous_sibling
+    lead_in = before.data.strip() if type(before) is Text else ""
     if len(line) - linked > max(_PARAGRAPH, 2 * linked):
+        if len(lead_in) > _LONGEST_DATE:
+            return True
         start = line.find(element.text.strip().partition("\n")[0][:_OPENING].rstrip(), 0, _LONGEST_DATE + _OPENING)
         return start < 0 or _DATE_OR_BULLET.fullmatch(line, 0, start) is None
-    before = element.previous_sibling if len(line) > linked else None
-    return isinstance(before, Text) and _MID_SENTENCE.fullmatch(before.data.strip()) is not None
+    return bool(lead_in and _MID_SENTENCE.fullmatch(lead_in))
 
 
 def _could_be_list(links: list[RawLink], layout: Layout) -> bool:
     """A generous guess at whether the rows and cards around the links are much of the page."""
+    size = sum(map(len, layout.blocks))
+    if size < _SHORTEST_ARTICLE or len(links) * _LONGEST_ROW < _LEAST_LIST_SHARE * size:
+        return size < _SHORTEST_ARTICLE
     starts = [0, *accumulate(map(len, layout.blocks))]
-    if starts[-1] < _SHORTEST_ARTICLE:
-        return True
     rows = [starts[block] for _, _, block in links if block >= 0]
-    gaps = (end - start for start, end in pairwise([*rows, starts[-1]]))
-    return sum(gap for gap in gaps if gap <= _LONGEST_ROW) >= _LEAST_LIST_SHARE * starts[-1]
+    gaps = (end - start for start, end in pairwise([*rows, size]))
+    return sum(gap for gap in gaps if gap <= _LONGEST_ROW) >= _LEAST_LIST_SHARE * size
 
 
 def _is_telling(link: RawLink, layout: Layout) -> bool:
