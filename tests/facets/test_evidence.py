@@ -154,3 +154,55 @@ def test_a_declared_brand_stays_a_brand_when_an_author_has_its_name():
 def test_programming_languages_do_not_join_the_language_filter():
     languages = {"Rust": [1, 2, 3], "Go": [4, 5, 6], "Lisp": [7, 8]}
     assert filters_of(cookbook("<h2>Languages</h2>", languages)) == expected("listed language", languages)
+
+
+def unlabelled(courses, heading="{}".format):
+    """A site whose menu has no label, and whose addresses say nothing."""
+    files = cookbook("", courses)
+    return files | {f"/x{index}": list_page(heading(value), courses[value]) for index, value in enumerate(courses)}
+
+
+@pytest.mark.parametrize("heading", ["Tag Archives: {}", "Posts tagged “{}”", "{} - Tags", "Schlagwort: {}"])
+def test_lists_that_say_what_they_are_need_no_label(heading):
+    courses = {"Soup": [1, 2, 3], "Bread": [4, 5, 6], "Cake": [7, 8]}
+    assert filters_of(unlabelled(courses)) == set()
+    assert filters_of(unlabelled(courses, heading.format)) == expected("tag", courses)
+
+
+def test_more_tags_than_items_are_a_filter_if_items_have_several():
+    tags = {f"Spice {letter}": [1 + (n + step) % 9 for step in (0, 1, 3)] for n, letter in enumerate("ABCDEFGHI")}
+    assert filters_of(unlabelled(tags)) == expected("tag", tags)
+
+
+@pytest.mark.parametrize("months", [("März 2020", "Juli 2020", "Mai 2021"), ("三月 2020", "七月 2020", "五月 2021")])
+def test_a_monthly_archive_is_no_filter_in_any_language(months):
+    def site(values):
+        menu = bullets((f"/x{index}", f"{value} (3)") for index, value in enumerate(values))
+        return cookbook("<h2>Archiv</h2>", dict(zip(values, ([1, 2, 3], [4, 5, 6], [7, 8, 9]), strict=True)), menu=menu)
+
+    assert filters_of(site(("Suppe", "Brot", "Kuchen")))
+    assert filters_of(site(months)) == set()
+
+
+def test_a_pager_that_leads_back_to_the_home_page_does_not_make_it_the_list():
+    files = cookbook()
+    files["/"] = files["/"].replace("</aside>", f"</aside><main>{dishes(range(1, 10))}</main>")
+    files["/x0"] = list_page("Soup", [1, 2], after='<p class="pager"><a href="/x0/page/2">2</a></p>')
+    files["/x0/page/2"] = list_page("Soup", [3], after='<p class="pager"><a href="/">1</a></p>')
+    assert filters_of(files) == expected("course")
+
+
+def test_markup_adds_no_tag_to_an_item_that_links_to_its_own():
+    keywords = '<meta property="article:tag" content="Best recipes">'
+    files = {f"/p{n}": article(f"Dish {n}", f"<p>{tags_of(n)}</p>{keywords * (n in (1, 9))}") for n in range(1, 10)}
+    found = triples(mined({ORIGIN + path: page_of(html, path) for path, html in files.items()}))
+    assert found == expected("tag") | {("/p9", "tag", "Best recipes")}
+
+
+def test_a_script_names_the_attribute_that_its_parameter_abbreviates():
+    assert filters_of(cookbook("", address="/viewforum.php?f={}".format)) == expected("forum")
+
+
+def test_a_choice_that_is_repeated_for_screen_readers_is_read_once():
+    menu = bullets((f"/x{n}", f"{value} (3) <span>{value} (3 products)</span>") for n, value in enumerate(COURSES))
+    assert filters_of(cookbook(menu=menu)) == expected("course")

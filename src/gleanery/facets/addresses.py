@@ -29,6 +29,7 @@ _TAXONOMY_INDEX = re.compile(r"/(tags?|category|categories)(?:/|\.html|/index\.h
 _TAXONOMY_PARAMETER = re.compile(r"\?(tag|category)=[^&]+$")
 _EVERYTHING = re.compile(r"/all(?:/|\.html)?$")
 _PREFIXED = re.compile(r"(?i)^(.*/(?:tag|category)[-_:])[^/]+/?$")
+_SCRIPT = re.compile(r"/(?:view|show|list|browse)?[-_]?(\w+?)(?:display|view|list)?(?:\.\w+|/)?$")
 _PACKED = re.compile(r"([^\W\d]\w*):(.+)")
 _AFFIXES = re.compile(
     r"^(?:(?:f|field|filter|facet|attr|pa|tax|product|[pvm]) )+|(?: (?:target|t?id|exact|slug|in|value))+$"
@@ -145,6 +146,13 @@ def name_of(identifier: str) -> Name | None:
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unquote(identifier)))).lower()
     name = name_in(_AFFIXES.sub("", words))
     return name if name and (len(name.text) > 2 or not name.text.isascii()) else None
+
+
+def script_name(url: str) -> Name | None:
+    """The well-known attribute that a script is named for, as "viewforum.php?f=2" is."""
+    script = _SCRIPT.search(address(url).path)
+    name = script and name_of(script[1])
+    return name if name and name.is_attribute else None
 
 
 @lru_cache(maxsize=16384)

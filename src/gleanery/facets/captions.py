@@ -50,7 +50,7 @@ class Captions:
         """Whether the heading is the site's own name, which heads most pages or ends their titles."""
         target = self._pages.get(group.anchors[-1].url)
         ends_title = target is not None and fold(target.title).endswith(fold(heading))
-        return ends_title or 2 * self._first_headings[heading] > len(self._pages)
+        return ends_title or 2 * self._first_headings[heading] > self._first_headings.total()
 
 
 def _shares_rows(group: Group, listing: Listing) -> bool:

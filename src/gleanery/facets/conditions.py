@@ -14,6 +14,7 @@ from gleanery.facets import addresses
 from gleanery.facets.listings import Listing
 from gleanery.facets.menus import Menu, Offer
 from gleanery.facets.pages import SitePage
+from gleanery.facets.results import mostly
 from gleanery.facets.spelling import fold
 from gleanery.facets.wording import is_sorting, name_in, value_in
 
@@ -142,7 +143,8 @@ class _Walk:
         by_url = {listing.url: own for listing, own in self._own.items()}
         parents = Counter(url for listing in self._own if listing.is_index for url in listing.items)
         for listing, own in self._own.items():
-            for child in filter(None, map(by_url.get, listing.items if listing.is_index else ())):
+            is_parent = listing.is_index and mostly(url in by_url for url in listing.items)
+            for child in filter(None, map(by_url.get, listing.items if is_parent else ())):
                 if child.source == listing.url or parents[child.listing.url] == 1:
                     yield Condition(own.name, own.value, child.listing, child.items)
             for offer in trails.get(listing.url, ()):
@@ -169,7 +171,7 @@ def _spellings(offered: Mapping[str, list[Offer]]) -> dict[tuple[Listing, str, s
         rivals[offer.listing, offer.attribute].append(offer)
     chosen: dict[tuple[Listing, str, str], str] = {}
     for (listing, name), offers in rivals.items():
-        headings = [fold(heading) for heading in listing.front.headings]
+        headings = [fold(heading) for heading in (listing.front.title, *listing.front.headings)]
         if echoed := [offer for offer in offers if listing.echoes(offer.value)]:
             best = max(echoed, key=lambda offer: (fold(offer.value) in headings, offer.uses, offer.value))
             chosen |= {(listing, name, fold(offer.value)): best.value for offer in offers}

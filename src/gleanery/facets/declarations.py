@@ -21,11 +21,16 @@ _PERSONAL = 0.8
 def declared_labels(
     pages: list[SitePage], mined: list[tuple[str, Label]], identify: Callable[[str], str]
 ) -> Iterator[tuple[str, Label]]:
-    """Items and their further labels. A tag that the site also lists goes under the list's name, and only once."""
+    """Items and their further labels. A tag that the site also lists goes under the list's name, and only once.
+
+    Where the site's links give an item an attribute, markup adds no value that has no list. Those are keywords for
+    search engines, or the site's own name as the author.
+    """
     if not pages:
         return
     listed = {fold(label.value): label for _, label in mined}
     known = {(item, fold(label.value)) for item, label in mined}
+    filed = {(item, label.name) for item, label in mined}
     noise = _noise(pages)
     for page in pages:
         item = identify(page.url)
@@ -36,7 +41,7 @@ def declared_labels(
                     like = listed.get(fold(value))
                     if like and (name in _VAGUE or name == like.name):
                         yield item, Label(like.name, like.value, page.url)
-                    else:
+                    elif (item, name) not in filed:
                         yield item, Label(name, value, page.url)
 
 

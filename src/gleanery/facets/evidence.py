@@ -14,7 +14,7 @@ from gleanery.facets.backlinks import agreement
 from gleanery.facets.listings import Listing
 from gleanery.facets.menus import Menu
 from gleanery.facets.results import mostly
-from gleanery.facets.wording import is_alphabet, is_code, is_language_code, is_position, value_in
+from gleanery.facets.wording import are_months, is_alphabet, is_code, is_language_code, is_position, value_in
 
 SHOWN, DOUBTFUL = 3.0, 2.0
 """The scores from which a menu is shown as a filter, and from which it is proposed to the operator."""
@@ -30,8 +30,8 @@ _VARIED = 0.6
 """The distinct values that a menu must have for each list."""
 _PURE = 0.5
 """The share of their pages' own text that bare lists must make up."""
-_CROSSED, _CIRCULAR, _OVERLAPPING = 0.25, 0.3, 0.6
-"""Shares of a menu's items: under several of its values, leading back as lists, and in its average list."""
+_CROSSED, _OVERLAPPING = 0.25, 0.6
+"""Shares of a menu's items: under several of its values, and in its average list."""
 _BROAD, _NARROW = 0.5, 0.1
 """Shares of all the items that the site lists in the same way."""
 _MARGINAL, NEGLIGIBLE = 0.05, 0.02
@@ -49,6 +49,7 @@ class Sign(Enum):
     TAXONOMY_FOLDER = 5.0, "its lists are in a folder of tags, categories or authors"
     ATTRIBUTE_NAME = 1.5, "its label names an attribute"
     ATTRIBUTE_FOLDER = 1.5, "its lists are in a folder that names an attribute"
+    STATED = 2.0, "its lists' headings name an attribute"
     CAPTION = 0.5, "it has a caption"
     CLASS = 0.5, "its markup calls it a filter"
     CONTROL = 3.0, "it is a form, or refines a list's address"
@@ -68,7 +69,6 @@ class Sign(Enum):
     SPARSE = -1.5, "it has about as many values as items"
     OVERLAPPING = -2.0, "its lists hold much the same items"
     WORDY = -0.5, "its lists are mostly other text"
-    CIRCULAR = -2.5, "its lists and items are pages of one kind, which refer to one another"
     NARROW = -1.5, "it covers few of the site's items"
     MARGINAL = -1.0, "it touches few of the site's pages"
     CHAPTERS = -2.0, "its lists are chapters of a book"
@@ -76,8 +76,9 @@ class Sign(Enum):
     NOT_LISTS = -2.5, "most of its links lead to other things than lists"
     MIXED = -2.5, "its lists are of different kinds"
     REPEATED = -2.5, "the same words lead to many lists"
-    TITLES = -1.5, "its values are as long as titles"
+    TITLES = -2.5, "its values are as long as titles"
     POSITIONS = -4.0, "its values are letters or numbered sections"
+    MONTHS = -4.0, "its values are months"
     BUTTONS = -4.0, "its controls act on the page, under the same words each time"
     UNANSWERED = -4.0, "its links lead to pages that list none of the items"
     CODE = -4.0, "its values look like names in a program"
@@ -107,7 +108,6 @@ class Assessor:
         """The items that each template of results shows anywhere."""
         for listing in listings:
             self._listed[listing.shape].update(listing.items)
-        self._by_url = {listing.url: listing for listing in listings}
         self.items = {item for listing in listings if not listing.is_index for item in listing.items}
 
     def signs(self, menu: Menu) -> list[Sign]:
@@ -119,13 +119,15 @@ class Assessor:
         if name and name.explicit:
             weaker = Sign.ATTRIBUTE_NAME if name.is_attribute else Sign.CAPTION
             yield Sign.TAXONOMY_NAME if name.is_taxonomy else weaker, True
-        if menu.folder and mostly([_stands_apart(offer.listing) for offer in choices] or [True]):
+        are_buttons = menu.marked and len(values) < _VARIED * _effects(menu)
+        if menu.folder and not are_buttons and mostly([_stands_apart(offer.listing) for offer in choices] or [True]):
             yield Sign.TAXONOMY_FOLDER if menu.folder in _TAXONOMY_FOLDERS else Sign.ATTRIBUTE_FOLDER, True
         yield Sign.CLASS, bool(menu.hint)
-        yield Sign.BUTTONS if len(values) < _VARIED * _effects(menu) else Sign.CONTROL, menu.marked
+        yield Sign.BUTTONS if are_buttons else Sign.CONTROL, menu.marked
         yield Sign.UNANSWERED, not choices and 2 * len(menu.unanswered) > len({each.url for each in menu.offers})
         yield Sign.CODE, sum(map(is_code, values)) > max(1, _CODED * len(values))
         yield Sign.TITLES, mostly(anchor.text.count(" ") >= _TITLE_WORDS for anchor in menu.offers if anchor.text)
+        yield Sign.MONTHS, are_months(values) and not menu.folder and not (name and name.is_attribute)
         is_vouched_for = bool(name and name.explicit) or menu.marked
         is_indexed = mostly(map(is_position, values)) or mostly(map(is_language_code, values))
         yield Sign.POSITIONS, is_alphabet(values) or (is_indexed and not is_vouched_for and not menu.folder)
@@ -137,8 +139,9 @@ class Assessor:
             return
         values = {offer.value for offer in choices}
         filings = Counter(item for listing in lists for item in listing.items)
-        shapes = Counter(shape for listing in lists for shape in {region.shape for region in listing.regions})
-        alike, shape = max((count, shape) for shape, count in shapes.items())
+        shapes = Counter(shape for listing in lists for shape in listing.item_shapes())
+        alike = max(shapes.values())
+        [(shape, _)] = Counter(offer.listing.shape for offer in choices).most_common(1)
         coverage = len(filings) / max(len(self._listed[shape]), 1)
         is_few = len(lists) < _LEAST_VALUES or len(filings) < _LEAST_ITEMS
         is_pure = mostly(sum(region.own_share for region in listing.regions) >= _PURE for listing in lists)
@@ -150,6 +153,8 @@ class Assessor:
         yield Sign.COUNTS, mostly(offer.counted for offer in choices)
         yield Sign.DRILL_DOWN, len({offer.value for offer in choices if offer.drills_down}) >= max(2, len(values) / 2)
         yield Sign.CONFIRMED, backlinks.is_confirmed and backlinks.confirmed >= _LEAST_ITEMS
+        stated = (offer.listing.attribute_of(offer.value) for offer in choices)
+        yield Sign.STATED, not menu.folder and mostly(bool(name and name.is_attribute) for name in stated)
         yield Sign.ECHO, is_echoed
         yield Sign.CARDS if has_cards else Sign.PURE, has_cards or is_pure
         yield Sign.PAGED, any(listing.front.other_pages for listing in lists)
@@ -160,10 +165,9 @@ class Assessor:
 
         yield Sign.FEW, is_few
         yield Sign.LONE, len(values) == 1 and not (menu.marked or (is_filed and (is_echoed or backlinks.confirmed > 0)))
-        yield Sign.SPARSE, len(values) >= max(_LEAST_ITEMS, _SPARSE * len(filings))
+        yield Sign.SPARSE, len(values) >= max(_LEAST_ITEMS, _SPARSE * len(filings), filings.total() / 2)
         yield Sign.OVERLAPPING, not is_few and filings.total() > _OVERLAPPING * len(lists) * len(filings)
         yield Sign.WORDY, not is_pure and not has_cards
-        yield Sign.CIRCULAR, self._is_circular(lists, filings)
         yield Sign.NARROW, (coverage < _NARROW or len(filings) < NEGLIGIBLE * self._size) and not menu.marked
         yield Sign.MARGINAL, len(filings) < _MARGINAL * self._size and not menu.marked
         yield Sign.CHAPTERS, mostly(listing.is_chapter for listing in lists)
@@ -173,12 +177,6 @@ class Assessor:
         # Combined filters and translated sites have several lists for one value.
         is_excused = menu.marked or any(offer.drills_down for offer in choices) or (menu.folder and is_echoed)
         yield Sign.REPEATED, not is_excused and len(values) < _VARIED * len(lists)
-
-    def _is_circular(self, lists: set[Listing], items: Collection[str]) -> bool:
-        """Whether the items are lists that lead back to these, as the pages of a reference do."""
-        own = {listing.url for listing in lists}
-        inner = filter(None, map(self._by_url.get, items))
-        return sum(not own.isdisjoint(listing.items) for listing in inner) >= _CIRCULAR * len(items)
 
 
 def _effects(menu: Menu) -> int:

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from gleanery.facets.addresses import address
+from gleanery.facets.addresses import address, is_home
 from gleanery.facets.pages import SitePage
 from gleanery.facets.results import Region, find_results, mostly
 from gleanery.facets.spelling import fold
+from gleanery.facets.wording import Name, name_beside
 
 _CONTAINED = 0.95
 """The share of a list that must be in another for it to be a part of that one. Sites change during a crawl."""
@@ -50,9 +51,19 @@ class Listing:
     def pages(self) -> list[SitePage]:
         return list(dict.fromkeys(region.page for region in self.regions))
 
+    def item_shapes(self) -> set[int]:
+        """The shapes of the links to its items. A card has several, such as its picture's and its headline's."""
+        return {self.shape, *(group.shape for group in self.front.groups if group.anchors[-1].url in self.targets)}
+
     def echoes(self, value: str) -> bool:
         """Whether its title or a heading repeats the value."""
         return any(fold(value) in fold(text) for text in (self.front.title, *self.front.headings))
+
+    def attribute_of(self, value: str) -> Name | None:
+        """What its title or a heading calls the value, as "Tag: bread" does. "My blog: bread" is only a title."""
+        if (name := name_beside(value, self.front.title)) and name.explicit:
+            return name
+        return next(filter(None, (name_beside(value, heading) for heading in self.front.headings)), None)
 
     def within(self, other: "Listing") -> bool:
         if len(self.items) * _CONTAINED > len(other.items):
@@ -136,7 +147,13 @@ def _clusters(results: Mapping[str, list[Region]], pages: Mapping[str, SitePage]
     first_with: dict[object, str] = {}
     for url in results:
         page = pages[url]
-        same = [*page.other_pages, first_with.setdefault(address(url)[:2], url)]
+        # Careless themes lead from every list's second page back to the home page.
+        same = [
+            each
+            for each in page.other_pages
+            if each in results and (not is_home(each) or url in pages[each].other_pages)
+        ]
+        same.append(first_with.setdefault(address(url)[:2], url))
         if page.next in results and _headline(page) == _headline(pages[page.next]):
             same.append(page.next)
         for other in same:

@@ -70,12 +70,15 @@ def find_menus(
     if not shapes:
         return [], {}
     rows = {(shape, anchors): _by_folder(anchors, folders) for shape, anchors in distinct if shape in shapes}
+    filed_shapes = {listing.shape for url, listing in listings.items() if folders.get(url)}
     captions = Captions(pages, listings)
     menus: dict[tuple[int, Name | None, str], Menu] = {}
     offered: dict[str, list[Offer]] = defaultdict(list)
     for url, page in pages.items():
         source, item = listings.get(url), identify(url)
-        is_item = url not in folders or (url in captions.items and not folders[url])
+        # An item may be a list of its own parts, as a post with a gallery is, but is not laid out as a tag's list.
+        is_unlike = source is not None and bool(filed_shapes) and source.shape not in filed_shapes
+        is_item = url not in folders or (not folders[url] and (is_unlike or url in captions.items))
         for group in page.groups:
             if group.shape not in shapes or is_presentation(group.label):
                 continue

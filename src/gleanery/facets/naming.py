@@ -1,20 +1,18 @@
 """Which menus offer the same attribute, and what does the site call it?"""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from gleanery.facets import addresses
 from gleanery.facets.listings import Listing
 from gleanery.facets.menus import Menu, Offer
 from gleanery.facets.spelling import fold, singular
-from gleanery.facets.wording import name_in
+from gleanery.facets.wording import ATTRIBUTES
 
 _EXPLICIT_LABEL, _URL, _HEADING, _PLAIN_LABEL, _CLASS = 3.0, 2.5, 2.25, 2.0, 1.0
 """What each kind of witness to a name counts for."""
-_PREFIX = re.compile(
-    r"(?i)(?:^|[|–—] )(?:posts |articles |entries )?(?:(tagged)(?: with| as)?|([^:：|]{2,30}?)(?: archives?)?[:：])"
-)
+_CROSS_FILED = 1.1
+"""Categories give an item about one value each, though a notice may be pinned to all of a forum's boards."""
 
 Family = list[tuple[Menu, Offer]]
 
@@ -22,12 +20,13 @@ Family = list[tuple[Menu, Offer]]
 def name_attributes(menus: list[Menu], listings: Mapping[str, Listing]) -> None:
     """Give each offer of these menus its attribute."""
     item_folders = {folder for each in set(listings.values()) if not each.is_index for folder in _folders(each.items)}
-    siblings = Counter(addresses.parent_folder(listing.url) for listing in set(listings.values()))
+    filed = {(addresses.parent_folder(offer.url), offer.value) for menu in menus for offer in menu.choices()}
+    siblings = Counter(folder for folder, _ in filed)
     values = {fold(singular(offer.value.lower())) for menu in menus for offer in menu.choices()}
 
     def in_url(offer: Offer) -> str:
         if offer.parameter:
-            name = addresses.name_of(offer.parameter)
+            name = addresses.name_of(offer.parameter) or addresses.script_name(offer.url)
         elif known := addresses.attribute_in_path(offer.url):
             return known
         else:
@@ -42,7 +41,7 @@ def name_attributes(menus: list[Menu], listings: Mapping[str, Listing]) -> None:
 
     url_names = {offer: in_url(offer) for menu in menus for offer in menu.choices()}
     for family in _families(menus, url_names):
-        name = _elect(family, url_names)
+        name = _elect(family, url_names, values)
         for _, offer in family:
             offer.attribute = name
 
@@ -80,18 +79,17 @@ def _families(menus: list[Menu], url_names: Mapping[Offer, str]) -> list[Family]
     return [family for family in families if family]
 
 
-def _elect(family: Family, url_names: Mapping[Offer, str]) -> str:
-    """Each list has one vote for each kind of witness, however many pages repeat the menu."""
-    values = {fold(offer.value) for _, offer in family}
+def _elect(family: Family, url_names: Mapping[Offer, str], values: Container[str]) -> str:
+    """Each list has one vote for each kind of witness. One of the site's `values` is a broader value, and no name."""
     votes = {(offer.listing, *vote) for menu, offer in family for vote in _witnesses(menu, offer, url_names[offer])}
     tally: dict[str, float] = defaultdict(float)
     for _, name, weight in votes:
-        if weight == _EXPLICIT_LABEL or fold(name) not in values:
+        if weight == _EXPLICIT_LABEL or name in ATTRIBUTES or fold(name) not in values:
             tally[name] += weight
     if tally:
         return max(sorted(tally), key=tally.__getitem__)
     filings = Counter(item for listing in {offer.listing for _, offer in family} for item in listing.items)
-    return "category" if max(filings.values()) == 1 else "tag"
+    return "tag" if filings.total() > _CROSS_FILED * len(filings) else "category"
 
 
 def _witnesses(menu: Menu, offer: Offer, url_name: str) -> Iterator[tuple[str, float]]:
@@ -101,10 +99,5 @@ def _witnesses(menu: Menu, offer: Offer, url_name: str) -> Iterator[tuple[str, f
         yield url_name, _URL
     if menu.hint not in ("", "filter"):
         yield menu.hint, _CLASS
-    for heading in (offer.listing.front.title, *offer.listing.front.headings):
-        # "Tag: python", but not "My blog: python".
-        for prefix in _PREFIX.finditer(heading):
-            name = name_in(prefix[1] or prefix[2])
-            rest = fold(heading[prefix.end() :].strip(" \"'“‘#"))
-            if name and rest.startswith(fold(offer.value)) and (name.explicit or heading != offer.listing.front.title):
-                yield name.text, _HEADING
+    if stated := offer.listing.attribute_of(offer.value):
+        yield stated.text, _HEADING

@@ -37,6 +37,8 @@ _RARE = 0.2
 """Links with so few targets, beside a shape with many, are to authors and the like."""
 _SHORTEST_TITLE = 15
 """A link of a few letters does not make a list of a page that has nothing else."""
+_INDEX_SHARE = 0.2
+"""A list with this share of known lists among its targets may be an index, whose other targets are short lists."""
 _SAMPLE = 12
 
 
@@ -99,7 +101,7 @@ def find_results(pages: Mapping[str, SitePage]) -> dict[str, list[Region]]:
         others = [each for each in regions[url].values() if each in outward]
         main = max((main, *(each for each in others if each.weight >= main.weight)), key=lambda each: usual[each.shape])
         results[url] = [main, *_leads(main, others)]
-    return results | _lone_leads(results, regions, likely)
+    return results | _short_lists(results, regions, outward)
 
 
 def _regions(pages: Mapping[str, SitePage]) -> dict[str, dict[int, Region]]:
@@ -166,7 +168,8 @@ def _leading_elsewhere(
 
 def _dominant(alike: list[Region], boilerplate: int) -> list[Region]:
     """Those regions of one shape that are what their page is for."""
-    clear = [each.rest for each in alike if len(each.targets) >= _SHORTEST_LIST and each.own_share >= _LEAST_SHARE]
+    long = (each for each in alike if len(each.targets) >= (2 if each.page.other_pages else _SHORTEST_LIST))
+    clear = [each.rest for each in long if each.own_share >= _LEAST_SHARE]
     if not clear:
         return []
     sizable = (each for each in alike if len(each.targets) > 1 or each.weight >= _SHORTEST_TITLE)
@@ -231,16 +234,22 @@ def _leads(main: Region, regions: list[Region]) -> list[Region]:
     ]
 
 
-def _lone_leads(
-    results: Mapping[str, list[Region]], regions: Mapping[str, Mapping[int, Region]], likely: set[str]
+def _short_lists(
+    results: Mapping[str, list[Region]], regions: Mapping[str, Mapping[int, Region]], outward: set[Region]
 ) -> dict[str, list[Region]]:
-    """Lists so short that they are all lead."""
-    shapes = {lead.shape for _, *leads in results.values() for lead in leads}
+    """The pages that are nobody's item, and show cards as the known lists do, however little of the page those fill."""
+    known = [region for own in results.values() for region in own]
+    of_items = [
+        each for each in known if sum(url in results for url in each.targets) < _INDEX_SHARE * len(each.targets)
+    ]
+    shapes = {region.shape for region in of_items if region.cards}
+    items = {url for region in of_items for url in region.targets}
     return {
         url: [region]
         for url, own in regions.items()
+        if url not in results and url not in items
         for region in own.values()
-        if region.shape in shapes and url not in likely and region.own_share >= _CLEAR_SHARE
+        if region.shape in shapes and region in outward
     }
 
 

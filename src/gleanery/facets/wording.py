@@ -1,6 +1,7 @@
 """What the words of a menu mean: which name an attribute, which are values, and which are neither."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,12 +11,13 @@ _MOST_NAME_WORDS = 3
 _MOST_VALUE_WORDS = 7
 _LONGEST_VALUE = 60
 _MOST_LETTERS = 8
+_MONTHS = 12
 
 ATTRIBUTES = frozenset(
     """tag category subcategory topic subject keyword label theme genre collection series section department type kind
     format level difficulty grade age audience language author artist director publisher brand manufacturer color colour
     size material price rating style cuisine ingredient course diet season country region city location status skill
-    platform licence license decade century
+    forum board platform licence license decade century
     thema themen marke farbe marque couleur marca бренд 类型 品牌 颜色 价格 地区 难度 级别""".split()  # noqa: SIM905
 )
 """Words that name an attribute wherever they stand. Any other word needs its context to say so."""
@@ -48,7 +50,8 @@ _PADDING = re.compile(
 _NOT_A_NAME = re.compile(
     r"filter|refine|menu|navigation|browse|explore|content|table of content|see also|link|more|related|home|page"
     r"|archive|next.*|previous.*|note|result|item|post|article|product|search|index|site|main|option|shop|welcome|all"
-    r"|in|term|node|you are here|share.*|.* (?:the|this|our|your) .*|筛选|导航|当前位置"
+    r"|popularity|relevance|date|name|title|up|in|term|node|you are here|share.*|.* (?:the|this|our|your) .*"
+    r"|筛选|导航|当前位置"
 )
 _SORTING = re.compile(
     r"(?:sort(?:ed)?(?: \w+)?(?: by| order)?|order(?:ed)? by|.*per page|page size|view (?:as|mode)|排序(?:方式)?"
@@ -67,6 +70,10 @@ _RECOMMENDATION = re.compile(
     r"|相关|推荐|热门|最新|猜你",
     re.IGNORECASE,
 )
+_PREFIX = re.compile(r"(?:^|[|–—] )([^:：|]{2,30}?)[:：][\s\"'“‘#]*$")
+_WORD = re.compile(r"\w+")
+_SAID_TWICE = re.compile(r"^(.+) \(\d+\) \1(?= \(\d|$)")
+"""Once for the eye and once for a screen reader."""
 _COUNT = re.compile(r"\s*[(\[（【]\s*\d[\d,. ]*(?:items?|posts?|products?)?[)\]）】]$")
 _DECORATION = re.compile(
     r"^(?:#(?=\s?[^\W\d])|[•·›»>+–—-]+\s|Posts (?:tagged(?: with| as)?|in|by) )\s*|\s*[¶›»→,;]$|\s#$"
@@ -74,7 +81,7 @@ _DECORATION = re.compile(
 _REMOVAL = re.compile(r"^(?:[×✕✖✗❌⨯]|[\[(][x-][\])]|x )|[×✕✖✗❌⨯]$|^(?:remove|clear|reset|undo)\b|^(?:清除|取消)")
 _NOT_A_VALUE = re.compile(
     r"(?:all|any|(?:view|see|show|shop|browse|read) (?:all|more)|(?:back|return|go) to)(?: .*|\W*)|more\b.*(?:\.\.|…)"
-    r"|more|everything|alle|tous|toutes|tout|todos|todas|все"
+    r"|home ?page|more|everything|alle|tous|toutes|tout|todos|todas|все"
     r"|(?:全部|所有|更多|返回).*|不限|首页|すべて"
 )
 _ORDERING = re.compile(
@@ -86,6 +93,7 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(?:\d\d? )?{_MONTH},? (?:\d\d?,? )?\d{{4}}|\d{{4}}(?:[-/. ]\d\d?){{1,2}}|\d{{4}} ?年 ?\d\d? ?月.*"
 )
+_WORD_AND_YEAR = re.compile(r"(\w+)\.?,? (?:de )?(?:19|20)\d\d(?: г\.)?|(?:19|20)\d\d\w?\.? ?(\w+)")
 _PERIOD = re.compile(rf"(?:19|20)\d\d年?|{_MONTH}")
 _NAVIGATION = re.compile(r"home|index|archives?|blog|back|next|previous|more .*")
 _CODE = re.compile(r"::|[<>{}=]|\w\(|[^\W_]_[^\W_]|\w\w\.(?!js\b|net\b|NET\b|com\b|org\b|io\b)[^\W\d]")
@@ -129,9 +137,23 @@ def name_in(label: str) -> Name | None:
 
 
 @lru_cache(maxsize=4096)
+def name_beside(value: str, heading: str) -> Name | None:
+    """The attribute that a heading gives the value, as in "Cuisine: Thai", "Posts tagged thai" and "Thai - Tags"."""
+    before, found, after = heading.lower().partition(value.lower())
+    if not found:
+        return None
+    if (prefix := _PREFIX.search(before)) and (name := name_in(prefix[1])):
+        return name
+    for word in (*_WORD.findall(before)[-2:], *_WORD.findall(after)[:1]):
+        if (name := name_in(word)) and (name.is_taxonomy or name.text == "author"):
+            return name
+    return None
+
+
+@lru_cache(maxsize=4096)
 def value_in(text: str) -> str | None:
     """The value that a link offers, or None for "All", "× red", sort orders, dates and sentences."""
-    value = _DECORATION.sub("", _COUNT.sub("", _DECORATION.sub("", text))).strip()
+    value = _DECORATION.sub("", _COUNT.sub("", _DECORATION.sub("", _SAID_TWICE.sub(r"\1", text)))).strip()
     prefix, colon, rest = value.partition(":")
     if colon and not rest.startswith(":") and (name := name_in(prefix)) and name.text in ATTRIBUTES:
         value = rest.strip()
@@ -171,6 +193,12 @@ def is_recommendation(label: str) -> bool:
 def is_alphabet(values: set[str]) -> bool:
     """Grades and sizes are letters too, but fewer."""
     return sum(len(value) == 1 and value.isascii() and value.isalpha() for value in values) > _MOST_LETTERS
+
+
+def are_months(values: Collection[str]) -> bool:
+    """Whether the values are those of a monthly archive, in any language: one of twelve words, and a year."""
+    words = [month[1] or month[2] for value in values if (month := _WORD_AND_YEAR.fullmatch(value))]
+    return len(words) == len(values) > 1 and len(set(words)) <= _MONTHS
 
 
 def is_doubtful(value: str) -> bool:
