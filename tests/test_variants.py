@@ -55,6 +55,12 @@ def test_a_short_number_is_not_its_digits_run_together(engine):
     assert "<mark>31" not in "".join(hit.snippet for hit in engine.search(Query("3-1")).hits)
 
 
+def test_a_rare_word_is_doubted_only_out_of_its_context(tmp_path):
+    write(tmp_path / "a", [page("rare", "Chuck Berry"), *(page(str(number), "check") for number in range(30))])
+    corrections = [open_engine(tmp_path / "a").search(Query(typed)).correction for typed in ("chuck", "chuck berry")]
+    assert corrections == ["check", None]
+
+
 def test_a_typo_of_a_commoner_word_is_not_taken_apart(engine):
     assert engine.search(Query("tehre")).correction == "there"
 

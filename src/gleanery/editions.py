@@ -28,12 +28,20 @@ def age(url: str) -> int:
 
 def edition(url: str, title: str) -> int:
     """A number whose low `AGE_BITS` are the page's `age`, and whose others are the same for all its editions."""
-    own_age, first_word = 0, _WORD.search(title)  # the rest of a title may name the version
-    # An address that ends in a version is that of a page about the version, such as its release notes.
-    if (version := _version_in(url)) and ("=" in version[0] or not _NOTHING_MORE.fullmatch(url, version.end())):
-        url, own_age = url[: version.start()] + url[version.end() :], _age(version)
-    family = xxh3_64_intdigest(f"{url} {first_word and first_word[0]}".encode(errors="replace"))
+    address, own_age = unversioned(url)
+    first_word = _WORD.search(title)  # the rest of a title may name the version
+    family = xxh3_64_intdigest(f"{address} {first_word and first_word[0]}".encode(errors="replace"))
     return family >> (AGE_BITS + 1) << AGE_BITS | own_age
+
+
+def unversioned(url: str) -> tuple[str, int]:
+    """The address that all editions of a page share, and this one's age.
+
+    An address that ends in a version is no edition, but that of a page about the version, such as its release notes.
+    """
+    if (version := _version_in(url)) and ("=" in version[0] or not _NOTHING_MORE.fullmatch(url, version.end())):
+        return url[: version.start()] + url[version.end() :], _age(version)
+    return url, 0
 
 
 def _version_in(url: str) -> re.Match[str] | None:

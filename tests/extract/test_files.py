@@ -27,16 +27,17 @@ def markdown(page):
     return to_markdown(page.url, page.text, page.structure)
 
 
-def pdf(*pages, title="", trailer=""):
-    """Each page is a list of lines. One that begins with # is set large."""
+def pdf(*pages, title="", trailer="", bookmark=""):
+    """Each page is a list of lines, which each # at their start sets larger. A bookmark leads to the last page."""
+    outline = f"/Outlines<</First<</Title({bookmark})/Dest[{3 + 2 * len(pages)} 0 R/Fit]>>>>" if bookmark else ""
     objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Catalog/Pages 2 0 R{outline}>>",
         f"<</Type/Pages/Kids[{' '.join(f'{5 + 2 * at} 0 R' for at in range(len(pages)))}]/Count {len(pages)}>>",
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
         f"<</Title({title})/CreationDate(D:20210304120000Z)>>",
     ]
     for lines in pages:
-        shown = " ".join(f"/F {14 if line[0] == '#' else 10} Tf ({line.lstrip('#')}) Tj T*" for line in lines)
+        shown = " ".join(f"/F {10 + 4 * line.count('#')} Tf ({line.lstrip('#')}) Tj T*" for line in lines)
         stream = f"BT 15 TL 20 700 Td {shown} ET"
         objects += [
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Contents {len(objects) + 2} 0 R"
@@ -100,6 +101,16 @@ def test_a_pdf_has_headings_paragraphs_and_pages():
         (["Soaking"], "page=2"),
         (["Baking"], "page=2"),
     ]
+
+
+def test_no_text_of_a_book_stands_under_its_authors_name():
+    page = read("a.pdf", pdf(["###Rye", "##Ann Lee"], ["#Soaking", FULL], ["#Baking", "Heat the oven."]))
+    assert page.structure.path(page.text, page.text.index("Heat")) == ["Rye", "Baking"]
+
+
+def test_a_bookmark_makes_a_heading_in_the_bodys_type():
+    page = read("a.pdf", pdf([FULL], ["2.1 Baking", FULL], bookmark="Baking"))
+    assert markdown(page) == f"{FULL}\n\n# 2.1 Baking\n\n{FULL}"
 
 
 def test_a_running_title_is_kept_once():

@@ -52,7 +52,10 @@ def search(
         raise click.NoSuchOption(unknown[0])
     query = Query(" ".join(words), filters, limit, offset, order=order, explain=explain, sort=sort, as_typed=as_typed)
     results = project.search(query)
-    (show_json if as_json else _show_results)(results)
+    if as_json:
+        show_json(results)
+    else:
+        _show_results(results, project.settings.serve.public_url.rstrip("/"))
 
 
 @click.command()
@@ -73,16 +76,19 @@ def browse(project: "Project", topic: str | None, low: float, high: float, limit
     tell(f"{counted(results.total, 'page')} in this band.")
 
 
-def _show_results(results: "Results") -> None:
+def _show_results(results: "Results", server: str) -> None:
+    from gleanery.imports.addresses import served_path
+
     if results.correction:
         tell(f"{'Showing results for' if results.corrected else 'Did you mean'}: {results.correction}")
     if results.excluded:
         tell(f"Leaving out pages with: {', '.join(results.excluded)}")
-    for link in results.sponsored:
-        show(f"Sponsored: {link.title}\n{link.url}\n")
+    for advert in results.sponsored:
+        show(f"Sponsored: {advert.title}\n{advert.url}\n")
     for hit in results.hits:
         click.secho(plain(hit.title or hit.url), bold=True)
-        click.secho(plain(hit.link.partition(":~:")[0].removesuffix("#") or hit.url), fg="green")
+        link = hit.link.partition(":~:")[0].removesuffix("#") or hit.url
+        click.secho(plain(server + path if (path := served_path(link)) else link), fg="green")
         if hit.section:
             show(" > ".join(hit.section))
         pieces = plain(hit.snippet).replace("</mark>", "<mark>").split("<mark>")

@@ -6,8 +6,7 @@ from itertools import chain
 
 from turbohtml import Document, Element
 
-from gleanery.extract.days import LONGEST_BYLINE
-from gleanery.extract.days import first_day as first_day
+from gleanery.extract.days import LONGEST_BYLINE, first_day
 from gleanery.extract.metadata import Head
 
 _PUBLISHED = (

@@ -5,8 +5,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
-from itertools import groupby, pairwise
+from contextlib import closing, suppress
+from itertools import groupby, islice, pairwise
 from operator import attrgetter
 
 import pypdfium2
@@ -15,19 +15,17 @@ from pypdfium2 import raw
 
 from gleanery.extract.conversion import Properties, unwrapped
 from gleanery.extract.hyphens import LINE_END_HYPHEN, Hyphens
+from gleanery.extract.pdf_headings import BODY, WORD, Bookmark, Line, heading_ranks
 from gleanery.records import Rejection
 from gleanery.structure import BlockKind, Section, Structure
-from gleanery.words import section_number
 
 MAX_PAGES = 5_000
 _LINE = re.compile(r"\S[^\r\n]*")
 _LEADER = re.compile(r"(?: ?\.){6,}")
 _NUMBER = re.compile(r"\d+")
-_WORD = re.compile(r"[^\W\d_]{2}")
 _MARGIN = 2  # lines at the top and at the foot of a page, where running titles stand
 _FEWEST_REPEATS = 3
-_HEADING_SCALE = 1.15  # times the size of the body's type
-_LONGEST_HEADING = 200  # characters
+_MOST_BOOKMARKS = 20_000
 _WIDEST_LEADING = 1.6  # times the size of the type; lines further apart are in different paragraphs
 _FULL_LINE = 0.7  # of the paragraph's longest line
 
@@ -40,16 +38,6 @@ class Pdf(Struct, frozen=True):
     properties: Properties
 
 
-class _Line(Struct, gc=False):
-    """A line of type, or several that were joined."""
-
-    text: str
-    page: int
-    size: float
-    height: float
-    """Of its baseline above the foot of the page."""
-
-
 def read_pdf(body: bytes) -> Pdf | Rejection:
     """The file's content and properties, or why it cannot be read."""
     try:
@@ -57,6 +45,7 @@ def read_pdf(body: bytes) -> Pdf | Rejection:
             if len(document) > MAX_PAGES:
                 return Rejection("too large", f"the PDF has over {MAX_PAGES:,} pages")
             pages = [list(_lines(document, number)) for number in range(len(document))]
+            bookmarks = list(_bookmarks(document))
             title, subject, created = map(document.get_metadata_value, ("Title", "Subject", "CreationDate"))
     except (pypdfium2.PdfiumError, UnicodeDecodeError) as error:
         if getattr(error, "err_code", None) in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
@@ -70,28 +59,36 @@ def read_pdf(body: bytes) -> Pdf | Rejection:
         block.text = hyphens.mend(block.text)
     about = f"{subject}\n{' '.join(hyphens.other_spellings)}"
     text = "\n".join(block.text for block in blocks)
-    return Pdf(text, _structure(blocks, len(text)), Properties(title, about, created.removeprefix("D:")[:8]))
+    structure = _structure(blocks, heading_ranks(blocks, bookmarks), len(text))
+    return Pdf(text, structure, Properties(title, about, created.removeprefix("D:")[:8]))
 
 
-def _lines(document: pypdfium2.PdfDocument, number: int) -> Iterator[_Line]:
+def _bookmarks(document: pypdfium2.PdfDocument) -> Iterator[Bookmark]:
+    with suppress(UnicodeDecodeError):  # the text can be read without them
+        for entry in islice(document.get_toc(), _MOST_BOOKMARKS):
+            if (target := entry.get_dest()) and (index := target.get_index()) is not None:
+                yield Bookmark(entry.get_title(), index + 1, entry.level)
+
+
+def _lines(document: pypdfium2.PdfDocument, number: int) -> Iterator[Line]:
     matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     with closing(document[number]) as page, closing(page.get_textpage()) as text:
         for line in _LINE.finditer(text.get_text_range().replace("\x02", LINE_END_HYPHEN)):
             # A line may begin with a bullet or a large initial, so its type is measured at its first word.
-            word = _WORD.search(line[0])
+            word = WORD.search(line[0])
             at = raw.FPDFText_GetCharIndexFromTextIndex(text, line.start() + (word.end() - 1 if word else 0))
             raw.FPDFText_GetMatrix(text, at, matrix)
             raw.FPDFText_GetCharOrigin(text, at, x, y)
             size = raw.FPDFText_GetFontSize(text, at) * math.hypot(matrix.c, matrix.d)
             is_level = abs(matrix.b) < abs(matrix.a) or page.get_rotation()
             words = _LEADER.sub(" …", " ".join(line[0].split())).lstrip()
-            yield _Line(words, number + 1, round(size, 0) if is_level else 0, y.value)
+            yield Line(words, number + 1, round(size, 0) if is_level else 0, y.value)
 
 
-def _without_running_titles(pages: list[list[_Line]]) -> Iterator[_Line]:
+def _without_running_titles(pages: list[list[Line]]) -> Iterator[Line]:
     """A line that stands in the same place in the margin of many pages, but for its numbers, is kept once."""
 
-    def form(line: _Line) -> tuple[str, float]:
+    def form(line: Line) -> tuple[str, float]:
         return _NUMBER.sub("0", line.text), round(line.height, 0)
 
     counts = Counter(form(line) for lines in pages for line in lines[:_MARGIN] + lines[_MARGIN:][-_MARGIN:])
@@ -106,7 +103,7 @@ def _without_running_titles(pages: list[list[_Line]]) -> Iterator[_Line]:
             yield line
 
 
-def _paragraphs(lines: Iterator[_Line]) -> Iterator[_Line]:
+def _paragraphs(lines: Iterator[Line]) -> Iterator[Line]:
     """Join each line to the one above if it is close below in the same type, and that one seems to run on."""
     for _, group in groupby(lines, attrgetter("page", "size")):
         run = list(group)
@@ -117,29 +114,15 @@ def _paragraphs(lines: Iterator[_Line]) -> Iterator[_Line]:
             drop = (above.height - line.height) / (1 + above.text.count(LINE_END_HYPHEN))
             is_full = len(above.text) >= _FULL_LINE * longest / (1 + line.text.count(LINE_END_HYPHEN))
             if not (line.text[0].islower() or (is_full and 0 <= drop <= _WIDEST_LEADING * line.size)):
-                yield _Line(unwrapped(parts), line.page, line.size, 0)
+                yield Line(unwrapped(parts), line.page, line.size, 0)
                 parts, longest = [], 0
             parts.append(line.text)
             longest = max(longest, len(line.text)) // (1 + line.text.count(LINE_END_HYPHEN))
-        yield _Line(unwrapped(parts), run[0].page, run[0].size, 0)
+        yield Line(unwrapped(parts), run[0].page, run[0].size, 0)
 
 
-def _is_heading(block: _Line, body_size: float) -> bool:
-    """Whether a block is short and in large type. With a section's number, slightly larger type will do."""
-    if not 0 < body_size < block.size or len(block.text) > _LONGEST_HEADING or not _WORD.search(block.text):
-        return False
-    return block.size >= body_size * _HEADING_SCALE or bool(section_number(block.text))
-
-
-def _structure(blocks: list[_Line], length: int) -> Structure:
-    """Headings rank by their size. A page that begins within a section is an untitled part of it."""
-    amounts = Counter[float]()
-    for block in blocks:
-        amounts[block.size] += len(block.text)
-    body_size = max(amounts, key=amounts.__getitem__)
-    titled = [_is_heading(block, body_size) for block in blocks]
-    sizes = sorted({block.size for block, is_title in zip(blocks, titled, strict=True) if is_title}, reverse=True)
-    ranks = {size: min(rank, 6) for rank, size in enumerate(sizes, 1)}
+def _structure(blocks: list[Line], ranks: list[int], length: int) -> Structure:
+    """A page that begins within a section is an untitled part of it."""
     sections: list[Section] = []
     around: list[tuple[int, int, str]] = []  # the rank, start and anchor of each open section
     lines = bytearray()
@@ -148,10 +131,10 @@ def _structure(blocks: list[_Line], length: int) -> Structure:
     def close(rank: int, end: int) -> None:
         while around and around[-1][0] >= rank:
             closed, begin, anchor = around.pop()
-            sections.append(Section(begin, end, BlockKind.HEADING.value if closed <= 6 else 0, anchor))
+            sections.append(Section(begin, end, BlockKind.HEADING.value if closed < BODY else 0, anchor))
 
-    for block, is_title in zip(blocks, titled, strict=True):
-        rank = ranks[block.size] if is_title else 7
+    for block, rank in zip(blocks, ranks, strict=True):
+        is_title = rank < BODY
         lines.append(BlockKind.HEADING.at(rank) if is_title else BlockKind.PARAGRAPH)
         if is_title or block.page != page:
             close(rank, start - 1)

@@ -1,7 +1,7 @@
 """Rewriting settles what was meant by what was typed: flags, other spellings, a half-typed word, and typos."""
 
 from collections.abc import Container
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from gleanery.index.analysis import COMPOUNDING, parts, stem, term, units, units_of, whole
@@ -84,7 +84,7 @@ def rewrite(
         elif not is_unspaced(word.folded):
             others, meant = _other_forms(collection, word.folded, pages[word])
             variants += others
-            if meant:
+            if meant and not (pages[word] and _is_in_context(collection, typed.words, word)):
                 offered[span] = meant
                 if is_unknown and len(word.folded) >= _SHORTEST_REPLACED and not query.as_typed:
                     sure[span] = meant
@@ -103,6 +103,12 @@ def _other_forms(collection: Collection, word: str, pages: int) -> tuple[list[st
     if apart and (not meant or look_up(collection, [meant])[0].pages <= pages_apart):
         return [apart], None
     return [], meant
+
+
+def _is_in_context(collection: Collection, words: list[Word], word: Word) -> bool:
+    """Whether a page holds a word beside one of its neighbours. A rare word is then no typo."""
+    pairs = [Pattern("words", (one.folded, other.folded)) for one, other in pairwise(words) if word in (one, other)]
+    return any(collection.frequencies(pairs))
 
 
 def _is_flag(collection: Collection, exclusion: Exclusion, before: list[Word]) -> bool:
