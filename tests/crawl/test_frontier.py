@@ -77,7 +77,16 @@ def test_every_url_comes_out_once_and_best_first_through_spills_and_restarts(tmp
             take_one()
     while any(waiting.values()):
         take_one()
-    assert crawldb.tables.totals()[0] == sum(row.urls for row in crawldb.tables.counts()) == count
+    assert crawldb.tables.totals()[0] == sum(row.urls for row in crawldb.tables.counts(0)) == count
+
+
+def test_the_counts_cover_every_tried_host_and_only_the_largest_untried_ones(tmp_path):
+    crawldb, frontier = opened(tmp_path)
+    queue(crawldb, frontier, [f"http://host{size}.test/{page}" for size in range(1, 6) for page in range(size)])
+    crawldb.fetched(head(frontier, "host2.test"), Validators(), 1.0)
+    counted = {(row.host, row.urls) for row in crawldb.tables.counts(untried_hosts=2)}
+    assert counted == {("host2.test", 1), ("host4.test", 4), ("host5.test", 5)}
+    assert crawldb.tables.count_waiting() == 14
 
 
 def test_memory_holds_a_bounded_part_of_a_large_frontier(tmp_path, cramped):

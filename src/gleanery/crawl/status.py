@@ -20,6 +20,7 @@ from gleanery.records import Rejection
 if TYPE_CHECKING:
     from gleanery.crawl.config import CrawlConfig
 
+HOSTS_SHOWN = 100
 _HOPS_FOLLOWED = 20
 
 
@@ -69,6 +70,8 @@ class CrawlStatus(Struct, frozen=True):
     """All that `status` shows of the crawl."""
 
     hosts: dict[str, HostStatus]
+    """Every host that has been tried, and the largest of the others."""
+    waiting: int
     unrecorded: dict[str, int]
     """Links that lead nowhere that we could go, by reason."""
     progress: tuple[ProgressSample, ...]
@@ -79,7 +82,7 @@ class CrawlStatus(Struct, frozen=True):
 def crawl_status(state: Path) -> CrawlStatus:
     hosts: dict[str, HostStatus] = {}
     with _reading(state) as tables:
-        for count in tables.counts():
+        for count in tables.counts(HOSTS_SHOWN):
             host = hosts.get(count.host) or hosts.setdefault(count.host, HostStatus(count.host))
             host.fetched += count.live
             host.on_topic += count.on_topic
@@ -92,7 +95,7 @@ def crawl_status(state: Path) -> CrawlStatus:
         progress = tuple(ProgressSample(*row) for row in tables.progress())
         stored = tables.fact("ending")
         ending = next((ending for ending in Ending if ending == stored), None)
-        return CrawlStatus(hosts, tables.unrecorded(), progress, ending)
+        return CrawlStatus(hosts, tables.count_waiting(), tables.unrecorded(), progress, ending)
 
 
 def seed_fates(state: Path, seeds: Iterable[str]) -> list[SeedFate]:

@@ -214,8 +214,15 @@ class CrawlTables:
     def ordinary_waiting(self) -> Sequence[int]:
         return self._keys(f"state = {State.WAITING} and tier < {Tier.URGENT}")
 
-    def counts(self) -> list[UrlCount]:
-        return _rows(self._run("select * from counts where urls"), UrlCount)
+    def counts(self, untried_hosts: int) -> list[UrlCount]:
+        """Most hosts of a wide crawl have only waiting URLs. Of those, only so many of the largest are given."""
+        query = f"""select * from counts where urls and host in (
+            select host from counts where urls and (state != {State.WAITING} or live) union select host from hosts
+            union select * from (select host from counts where state = {State.WAITING} order by urls desc limit ?))"""
+        return _rows(self._run(query, [untried_hosts]), UrlCount)
+
+    def count_waiting(self) -> int:
+        return int(self._run(f"select total(urls) from counts where state = {State.WAITING}").fetchone()[0])
 
     def totals(self) -> tuple[int, int]:
         """Count the live pages, and those of them that are on topic."""

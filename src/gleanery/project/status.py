@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from gleanery.crawl.progress import Ending
-from gleanery.crawl.status import HostStatus, ProgressSample, SeedFate, crawl_status, seed_fates
+from gleanery.crawl.status import HOSTS_SHOWN, HostStatus, ProgressSample, SeedFate, crawl_status, seed_fates
 from gleanery.imports.inventory import saved_reports
 from gleanery.imports.report import ImportReport
 from gleanery.indexer.report import Report
@@ -14,8 +14,6 @@ from gleanery.store import archive
 from gleanery.store.files import Store
 from gleanery.store.folder import Folder
 from gleanery.store.snapshots import Snapshots, read_manifest
-
-HOSTS_SHOWN = 100
 
 
 class Status(Struct, frozen=True):
@@ -69,7 +67,7 @@ def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
         fetched,
         on_topic,
         round(on_topic / (judged or fetched), 4) if judged or fetched else None,
-        sum(host.waiting for host in hosts.values()),
+        crawl.waiting,
         manifest.pages if manifest else 0,
         dict((+skipped).most_common()),
         ranked[:HOSTS_SHOWN],
