@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from gleanery.structure import CELL_SEPARATOR, Block, BlockKind, Section, Structure
 
+_LONGEST_PART = 10_000  # characters
 _INDENT = "    "
 _MARKERS = {BlockKind.BULLET: "-", BlockKind.NUMBERED: "1."}
 _ROWS = (BlockKind.ROW, BlockKind.FIRST_ROW, BlockKind.HEADER_ROW)
@@ -44,8 +45,7 @@ def to_markdown(url: str, text: str, structure: Structure) -> str:
 def markdown_sections(url: str, text: str, structure: Structure) -> Iterator[MarkdownSection]:
     """The page in parts that hold each block once. A heading with no text of its own goes with the next part."""
     writer, blocks = _Writer(url, text, structure), list(structure.blocks(text))
-    # A term that no link can reach, as in a list of parameters, is too small to stand alone.
-    parted = [section for section in structure.sections if section.anchor or section.kind != BlockKind.TERM]
+    parted = list(_standing_alone(structure.sections, len(text)))
     edges = {edge for section in parted for edge in (section.start, section.end)}
     cuts = sorted({0, len(blocks), *(bisect_left(blocks, edge, key=_START) for edge in edges)})
     first = upcoming = 0
@@ -62,6 +62,17 @@ def markdown_sections(url: str, text: str, structure: Structure) -> Iterator[Mar
         link = f"{url}#{quote(anchor, safe='=:/@()+,;$!*?')}" if (anchor := here.anchor(offset)) else url
         yield MarkdownSection(link, here.path(text, offset), writer.write(blocks[first:end]))
         first = end
+
+
+def _standing_alone(sections: Sequence[Section], length: int) -> Iterator[Section]:
+    """A term that no link can reach, such as a parameter, stays in the section around it unless that is very long."""
+    around = [Section(0, length + 1, 0)]
+    for section in sections:
+        while around[-1].end <= section.start:
+            around.pop()
+        if section.anchor or section.kind != BlockKind.TERM or around[-1].end - around[-1].start > _LONGEST_PART:
+            around.append(section)
+            yield section
 
 
 class _Writer:

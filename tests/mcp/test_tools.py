@@ -51,6 +51,7 @@ def test_an_assistant_searches_filters_and_reads_a_long_page(new_project, tmp_pa
                 ({"since": "2020", "order": "newest"}, ["Hawks"]),
                 ({"sort": "-title"}, ["Owls", "Hawks"]),
                 ({"filters": {"-time": ["Day"]}}, ["Owls"]),
+                ({"filters": {"time": "Day", "year": 2020}}, ["Hawks"]),
             ]:
                 found = (await client.call_tool("search", {"query": "hunt", **request})).structured_content
                 assert [hit["title"] for hit in found["hits"]] == titles
@@ -58,6 +59,7 @@ def test_an_assistant_searches_filters_and_reads_a_long_page(new_project, tmp_pa
             for tool, request, cause in [
                 ("read_page", {"url": "https://example.org/absent"}, "not among"),
                 ("search", {"query": "a" * 5000}, "1,024"),
+                ("search", {"query": "hunt", "sorted": "title"}, "no argument 'sorted'"),
             ]:
                 refusal = await client.call_tool(tool, request)
                 assert refusal.is_error

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from gleanery import __version__
+from gleanery import __version__, urls
 from gleanery.errors import GleaneryError
 from gleanery.fragments import locate
 from gleanery.project import Project
@@ -74,7 +74,7 @@ class Tools:
         self,
         query: Annotated[str, Field(description='Words or a question. Also "a phrase", -word and site:example.org.')],
         filters: Annotated[
-            dict[str, list[str]] | None,
+            dict[str, list[str | float] | str | float] | None,
             Field(
                 description='Facet names, each with the values to accept. "-name" leaves its values out, and a '
                 'numeric facet takes "LOW..HIGH", with either end optional.'
@@ -91,13 +91,15 @@ class Tools:
 
         If `corrected`, the hits are those of did_you_mean. Pages with a word in `excluded` were left out.
         """
-        pairs = tuple((name, value) for name, values in (filters or {}).items() for value in values)
+        listed = {name: each if isinstance(each, list) else [each] for name, each in (filters or {}).items()}
+        pairs = tuple((name, _written(value)) for name, values in listed.items() for value in values)
         asked = Query(query, pairs, limit, offset, since=since, until=until, order=order, sort=sort)
         with _told_to_the_assistant():
             results = self._project.snapshot().engine.search(asked)
         facets = {
             name: {count.value: count.count for count in counts[:_VALUES_PER_FACET]}
             for name, counts in results.facets.items()
+            if name == "year" or name not in results.ranges
         }
         ranges = {name: [span.low, span.high] for name, span in results.ranges.items()}
         hits = [*map(_match, results.hits)]
@@ -111,7 +113,7 @@ class Tools:
         """Read the stored text of a page that search found."""
         address, _, fragment = url.partition("#")
         with _told_to_the_assistant():
-            stored = self._project.snapshot().engine.structured_page(address)
+            stored = self._project.snapshot().engine.structured_page(urls.typed(address) or address)
         if stored is None:
             raise ToolError(f"{address} is not among the searchable pages. Use a URL that search returned.")
         entry, text, structure = stored
@@ -123,10 +125,20 @@ class Tools:
         return PagePart(entry.url, entry.title, section, text[start:end], start, end if end < len(text) else None)
 
 
+class _StrictServer(MCPServer):
+    """Refuses an argument that a tool does not take. The SDK would ignore it, and answer another question."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **options: Any) -> Any:
+        known = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}.get(name, arguments)
+        if unknown := sorted(arguments.keys() - known):
+            raise ToolError(f"{name} has no argument {unknown[0][:80]!r}. It takes {', '.join(known)}.")
+        return await super().call_tool(name, arguments, *rest, **options)
+
+
 def run(folder: Path) -> None:
     """Serve the project in `folder` until the client closes its end."""
     project = Project(folder)
-    server = MCPServer(
+    server = _StrictServer(
         "gleanery",
         version=__version__,
         instructions=f"Searches {project.settings.serve.title}, a collection of web pages. "
@@ -137,6 +149,10 @@ def run(folder: Path) -> None:
     for tool in (tools.search, tools.read_page):
         server.add_tool(tool, annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
     server.run()
+
+
+def _written(value: str | float) -> str:
+    return value if isinstance(value, str) else str(value).removesuffix(".0")
 
 
 def _match(hit: Hit) -> Match:
