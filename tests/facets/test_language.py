@@ -19,3 +19,7 @@ FRENCH = "La fonction getValue() renvoie la valeur de std::vector, qui est cr√©√
 )
 def test_the_names_in_a_program_are_no_foreign_language(text, declared, language):
     assert identify(text, declared) == language
+
+
+def test_a_function_word_that_english_shares_makes_no_record_foreign():
+    assert identify("Lamp 14 in brass\ngreen", "") == ""

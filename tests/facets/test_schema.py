@@ -93,6 +93,11 @@ def test_built_in_filters_take_corrections_too():
     assert report.ignored == ()
 
 
+def test_languages_keep_their_names_when_their_filter_is_renamed():
+    [found], _ = filed([entry("http://a.test/")], options=FacetOptions({"lang": "Written in"}))
+    assert found.derived["Written in"] == ("English",)
+
+
 @pytest.mark.parametrize(
     ("options", "named"),
     [

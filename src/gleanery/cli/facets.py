@@ -42,14 +42,20 @@ def facets(project: "Project", graph: str | None, accept: tuple[str, ...], as_js
         show_json(shown)
     else:
         for host, site in sites.items():
-            show_section(host, [facet_line(name, counts) for name, counts in site.values.items()])
+            show_section(host, [_line(name, counts) for name, counts in site.values.items()])
         if not sites:
             tell("No filters were found.")
-        show_section("On every site", [facet_line(name, counts) for name, counts in report.derived.items()])
+        show_section("On every site", [_line(name, counts) for name, counts in report.derived.items()])
         for doubt in report.doubtful:
             show_section(f"Doubtful: {doubt.site}/{doubt.name}", [facet_line(doubt.name, doubt.values), doubt.why])
         if report.doubtful:
             tell(f"\nTo show a doubtful filter, run `gleanery facets {project.folder.root} --accept SITE/NAME`.")
+
+
+def _line(name: str, counts: dict[str, int]) -> str:
+    from gleanery.facets.report import span
+
+    return f"{name}: {words}" if (words := span(counts)) else facet_line(name, counts)
 
 
 COMMANDS = [facets]

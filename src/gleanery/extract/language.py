@@ -93,13 +93,15 @@ def _of_short_text(sample: str) -> str:
     votes = Counter({language: len(words & known) for language, known in _FUNCTION_WORD_SETS.items()})
     (leader, most), (_, next_most) = votes.most_common(2)
     guess = _by_trigrams(sample, _ANY)
-    if most and votes[guess] == most:
+    # A word such as "in" belongs to several languages, and a few English names are enough to sway trigrams.
+    is_tie_with_english = most == votes["en"] == 1 and sample.isascii()
+    if most and votes[guess] == most and (guess == "en" or not is_tie_with_english):
         return guess
     if most > next_most and (most > 1 or (leader == "en" and sample.isascii())):
         return leader
     has_accents = sum(not word.isascii() for word in words) * 5 >= len(words)
     is_long = len(sample) >= (_FEWEST_LETTERS if has_accents else 3 * _FEWEST_LETTERS)
-    return _by_trigrams(sample, _CERTAIN) if is_long and (has_accents or guess not in _FUNCTION_WORDS) else ""
+    return _by_trigrams(sample, _CERTAIN) if is_long and (has_accents or not (most or guess in _FUNCTION_WORDS)) else ""
 
 
 def _is_code(sample: str) -> bool:

@@ -1,6 +1,12 @@
 """What a build tells the operator about its filters."""
 
+import re
+from collections.abc import Collection
+
 from msgspec import Struct
+
+NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_MOST_NUMBERS_LISTED = 8
 
 
 class Doubt(Struct, frozen=True):
@@ -24,3 +30,10 @@ class FacetReport(Struct, frozen=True):
     """A sentence for each setting that has no effect."""
     found: tuple[str, ...] = ()
     """Every name as it was found, before any correction."""
+
+
+def span(values: Collection[str]) -> str:
+    """The range of a filter's values in words, if they are numbers and too many to list."""
+    if len(values) <= _MOST_NUMBERS_LISTED or not all(map(NUMBER.fullmatch, values)):
+        return ""
+    return f"{len(values):,} numbers from {min(values, key=float)} to {max(values, key=float)}"

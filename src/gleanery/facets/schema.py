@@ -4,7 +4,6 @@ A build takes a `tally` of each site, makes one `FacetSchema` of all the tallies
 entry. A tally holds as long as its site is unchanged.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -15,12 +14,11 @@ from gleanery import urls
 from gleanery.facets.findings import Label, SiteFacets
 from gleanery.facets.languages import language_code, language_name
 from gleanery.facets.options import BUILT_IN, FacetOptions
-from gleanery.facets.report import Doubt, FacetReport
+from gleanery.facets.report import NUMBER, Doubt, FacetReport
 from gleanery.facets.spelling import fold
 from gleanery.facets.vocabulary import Value, Vocabulary
 from gleanery.records import Entry, Facets
 
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _LANGUAGE = "language"
 
 Counts = dict[str, dict[str, int]]
@@ -81,7 +79,7 @@ class FacetSchema:
             derived.update(_flat(site.derived))
         self._languages = _language_names(uses, [value for name, value in derived if name == "lang"])
         # Numbers cannot share a filter with words such as "Under $10".
-        self._worded = {fold(name) for name, value in uses if not _NUMBER.fullmatch(value)} - {*BUILT_IN, "currency"}
+        self._worded = {fold(name) for name, value in uses if not NUMBER.fullmatch(value)} - {*BUILT_IN, "currency"}
         uses.update({self._apart(pair): count for pair, count in derived.items()})
         uses.update({(_LANGUAGE, name): 0 for name in self._languages.values()})
         self._vocabulary = Vocabulary(uses, (site.listed for site in tallies.values()), options)
@@ -156,7 +154,7 @@ def numbers(entry: Entry) -> dict[str, float]:
     return {
         name: float(values[0])
         for name, values in entry.derived.items()
-        if _NUMBER.fullmatch(values[0]) and values[0] != entry.date[:4]
+        if NUMBER.fullmatch(values[0]) and values[0] != entry.date[:4]
     }
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
+from gleanery.facets.languages import language_name
 from gleanery.facets.options import BUILT_IN, FacetOptions
 from gleanery.facets.spelling import Spellings, fold
 
@@ -40,6 +41,10 @@ class Vocabulary:
                 neighbours[self.names[name]][site].append(value)
         for name, pairs in found.items():
             self._standardise(name, {pair: uses[pair] for pair in pairs}, neighbours[name].values())
+        # Pages show a language's name only for the filter `lang`, so under another name it must hold the names.
+        for pair, (name, value) in self.forms.items():
+            if pair[0] == "lang" != name:
+                self.forms[pair] = name, language_name(value)
         for setting, names in (("merge", options.merge), ("hide", dict(self._hidden))):
             for name in names:
                 if self._names[name] not in found:

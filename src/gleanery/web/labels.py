@@ -1,9 +1,10 @@
 """Filters, their values and sites are shown to visitors under names that they understand."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from gleanery.facets.languages import language_name
+from gleanery.queries import Count
 from gleanery.web.parameters import Search
 
 _BUILT_IN = {"lang": "Language", "filetype": "File type"}
@@ -30,6 +31,14 @@ class Labels:
         if name == "filetype":
             return "Web page" if value == "html" else value.upper()
         return self.site(value) or ("Uploaded files" if (name, value) == ("site", "localhost") else value)
+
+    def in_order(self, name: str, counts: Iterable[Count]) -> list[Count]:
+        """Values that all begin with a number, such as sizes and decades, go by that. The latest year comes first."""
+        counts = list(counts)
+        numbers = {each: float(found[0]) for each in counts if (found := re.match(_NUMBER, each.value))}
+        return (
+            sorted(numbers, key=numbers.__getitem__, reverse=name == "year") if len(numbers) == len(counts) else counts
+        )
 
     def tag(self, name: str, value: str) -> str:
         """A number says nothing without its name."""

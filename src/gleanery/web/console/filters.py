@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from gleanery.errors import UsageError
 from gleanery.facets.options import FacetOptions
+from gleanery.facets.report import span
 from gleanery.project import Project
 from gleanery.web.console.forms import Form, Sent
 from gleanery.web.console.views import back, editing, page
@@ -78,4 +79,4 @@ def _show(request: Request, form: Form) -> Response:
             values[name].update(counts)
     learnt = sorted(values.items(), key=lambda entry: -entry[1].total())
     derived = [(name, Counter(counts)) for name, counts in report.derived.items() if name not in values]
-    return page(request, "filters", form, learnt=learnt, derived=derived, report=report, lineage=_lineage)
+    return page(request, "filters", form, learnt=learnt, derived=derived, report=report, span=span, lineage=_lineage)

@@ -1,0 +1,31 @@
+"""A catalogue of records, as its owner and its visitors see it."""
+
+import re
+
+from click.testing import CliRunner
+
+from gleanery import cli
+from tests.projects import make_project
+from tests.web.conftest import serving
+
+
+def test_numbers_are_shown_in_order_or_as_a_range_and_a_catalogue_number_is_no_filter(tmp_path):
+    project = make_project(tmp_path)
+    decades = ["1940s", "1940s", "990s", "1870s"]
+    project.add(
+        {
+            "url": f"https://art.test/{n}",
+            "title": f"Work {n}",
+            "acno": f"N{n}",
+            "price": n + 0.5,
+            "made": decades[n % 4],
+        }
+        for n in range(1, 41)
+    )
+    project.build()
+    assert "price: 40 numbers from 1.5 to 40.5" in CliRunner().invoke(cli.gleanery, ["facets", str(tmp_path)]).stdout
+    with serving(project) as client:
+        page = client.get("/", params={"q": "work"}).text
+    sidebar = page.partition("<aside")[2].partition("</aside>")[0]
+    assert list(dict.fromkeys(re.findall(r"\d+0s\b", sidebar))) == ["990s", "1870s", "1940s"]
+    assert 'title="Made"' in page and 'title="Acno"' not in page
