@@ -47,16 +47,19 @@ def main() -> None:
     options = parser.parse_args()
     pages, random = options.pages, np.random.default_rng(0)
     sources, targets = simulate(pages, options.links, random)
-    urls = [f"https://site{page // PAGES_PER_HOST}.example/{page}" for page in range(pages)]
+    host_of = np.arange(pages, dtype=np.int32) // PAGES_PER_HOST
+    hosts = [f"site{host}.example" for host in range(host_of[-1] + 1)]
 
     with timed("PageRank"):
         page_rank(pages, sources, targets)
     with timed("LinkRank and authority"):
-        shares = link_rank_shares(urls, sources, targets, 365 * random.random(pages), np.zeros(pages))
+        shares = link_rank_shares(
+            sources, host_of[sources] == host_of[targets], 365 * random.random(pages), np.zeros(pages)
+        )
         tails, heads = sources.astype(np.intp), targets.astype(np.intp)
         authority(settle(pages, lambda rank: inflow(rank, tails, heads, shares, pages)))
     with timed("link farms"):
-        link_farms(urls, sources, targets)
+        link_farms(hosts, host_of, lambda: [(sources, targets)])
     with timed("degrees and components"):
         shape(pages, sources, targets)
 

@@ -52,8 +52,10 @@ def test_a_failed_build_resumes_from_its_finished_tasks(crawled, monkeypatch):
     project, expected = crawled
     ran = []
 
-    def count_then_fail(self, function, tasks):
-        name = getattr(function, "args", [function])[0]
+    def count_then_fail(self, function, tasks, tick=None):
+        name = function
+        while hasattr(name, "args"):
+            name = name.args[0]
         if getattr(name, "__name__", "") == "_write_segments" and not ran.count("failed"):
             function(tasks[0])
             ran.extend(["failed", len(tasks)])
@@ -70,7 +72,7 @@ def test_a_failed_build_resumes_from_its_finished_tasks(crawled, monkeypatch):
         project.build()
     project.build()
 
-    assert [step for step in ran[2:] if step[1]] == [("_write_segments", ran[1] - 1)]
+    assert next(step for step in ran[2:] if step[1]) == ("_write_segments", ran[1] - 1)
     assert answers(project) == expected
 
 

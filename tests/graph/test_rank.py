@@ -14,9 +14,10 @@ def page_rank(count, sources, targets, weights=None, passed=None):
 
 
 def rank_of(hosts, links, ages=None, spam=None):
-    urls = [f"https://{host}.example/{page}" for page, host in enumerate(hosts)]
-    count = len(urls)
-    shares = link_rank_shares(urls, *graph(*links), np.array(ages or [0.0] * count), np.array(spam or [0.0] * count))
+    count, is_local = len(hosts), np.array([hosts[source] == hosts[target] for source, target in links])
+    shares = link_rank_shares(
+        graph(*links)[0], is_local, np.array(ages or [0.0] * count), np.array(spam or [0.0] * count)
+    )
     return settle(count, lambda rank: inflow(rank, *graph(*links), shares, count))
 
 

@@ -1,5 +1,6 @@
 import asyncio
 import shutil
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -102,7 +103,8 @@ def test_families_are_the_connected_components(pointers, sparsity):
     pointers = [np.where(pages % sparsity, pages, named).astype(np.int32) for named in pointers]
     edges = np.tile(pages, len(pointers)), np.concatenate(pointers)
     labels = connected_components(coo_array((np.ones(len(edges[0])), edges), shape=(30, 30)), directed=False)[1]
-    assert _join(pointers).tolist() == [np.flatnonzero(labels == label)[0] for label in labels]
+    leaders = reduce(lambda leaders, named: _join(leaders, pages, named), pointers, pages.copy())
+    assert leaders.tolist() == [np.flatnonzero(labels == label)[0] for label in labels]
 
 
 def test_a_site_that_is_all_about_the_topic_keeps_the_pages_that_never_name_it(new_project):

@@ -6,9 +6,10 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from gleanery.indexer import pipeline
+from gleanery.indexer import corpus, pipeline
 from gleanery.indexer.loss_guard import LossError
 from gleanery.parse import compaction
+from gleanery.runners import runner
 from tests.indexer.archives import SITE, crawled, flip, pages
 from tests.loopback import Reply, html, prose, redirect
 from tests.projects import add_documents, configure, paths
@@ -44,8 +45,10 @@ def outcome(project, targets):
     return entries, list(project.pages()), reasons, project.browse().total, project.status().skipped
 
 
-@pytest.mark.parametrize("seed", [0, 22])
-def test_updates_leave_what_a_full_build_gives(project, workloads, seed):
+@pytest.mark.parametrize(("seed", "most_pages"), [(0, 50), (22, corpus.MOST_PAGES)])
+def test_updates_leave_what_a_full_build_gives(project, workloads, monkeypatch, seed, most_pages):
+    monkeypatch.setattr(corpus, "MOST_PAGES", most_pages)
+    monkeypatch.setattr(runner, "cores", lambda: 1)
     dice, targets = random.Random(seed), [*pages(6), "/new", "/new?print=1", "/"]
     configure(project, build={"remove": [f"{SITE}/p5"], "max_loss": 1})
     project.build()

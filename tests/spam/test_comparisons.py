@@ -38,8 +38,9 @@ RING = list(permutations(range(10), 2))
 
 
 def farmed(links, host="site{}.example"):
-    urls = [f"https://{host.format(page)}/" for page in range(40)]
-    return sorted(link_farms(urls, *np.array(links, np.int32).reshape(-1, 2).T))
+    pairs = np.array(links, np.int32).reshape(-1, 2)
+    parts = [pairs[pairs[:, 0] % 2 == parity].T for parity in (0, 1)]
+    return sorted(link_farms([host.format(page) for page in range(40)], np.arange(40), lambda: parts))
 
 
 def test_a_closed_ring_is_a_farm_but_the_page_that_it_promotes_is_not():

@@ -30,18 +30,19 @@ class LocalIndex:
     @cached_property
     def _links(self) -> Callable[[str], list[str]]:
         from gleanery.graph.links import NO_CREDIT
-        from gleanery.indexer.corpus import NOWHERE, Corpus
+        from gleanery.indexer.corpus import NOWHERE
+        from gleanery.indexer.folding import whole_corpus
         from gleanery.parse.summary import link_table
 
-        corpus = Corpus(self._open_cache())
+        corpus = whole_corpus(self._open_cache())
         if not len(corpus):
             raise UsageError(f"{self.name} has no stored links to walk. Build it again, or choose another sampler.")
 
         def links(url: str) -> list[str]:
             if (page := corpus.number(url)) == NOWHERE:
                 return []
-            table = link_table(corpus.cache.links(corpus.places[page]))
-            keys = table["key"][table["traits"] & NO_CREDIT == 0].tolist()
-            return [corpus.urls[corpus.by_key[key]] for key in keys if key in corpus.by_key]
+            table = link_table(corpus.cache.links(corpus.item(page).place))
+            targets = corpus.numbering.of(table["key"][table["traits"] & NO_CREDIT == 0])
+            return corpus.take(targets[targets != NOWHERE]).urls
 
         return links

@@ -1,12 +1,11 @@
 """Rank pages by PageRank (Page et al. 1999), with links weighed by place, age and honesty: that is LinkRank."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.graph.links import Numbers
-from gleanery.urls import host
 
 Scores = NDArray[np.float64]
 Indexes = NDArray[np.intp]
@@ -20,15 +19,13 @@ _OLDEST_WEIGHT = 0.2
 _UNDATED_WEIGHT = 0.6
 
 
-def link_rank_shares(urls: Sequence[str], sources: Numbers, targets: Numbers, ages: Scores, spam: Scores) -> Scores:
+def link_rank_shares(sources: Numbers, is_local: NDArray[np.bool_], ages: Scores, spam: Scores) -> Scores:
     """LinkRank's part of its source's rank for each link: less within a host, and less from old or spammy pages.
 
-    `ages` are in days, NaN where unknown.
+    `is_local` says which links stay on their host. The pages' `ages` are in days, and NaN where unknown.
     """
-    numbers: dict[str, int] = {}
-    hosts = np.fromiter((numbers.setdefault(host(url), len(numbers)) for url in urls), np.int32)
-    locality = np.where(hosts[sources] == hosts[targets], SAME_HOST_WEIGHT, 1.0)
-    return shares_by_weight(len(urls), sources, locality, time_weight(ages) * (1 - spam))
+    locality = np.where(is_local, SAME_HOST_WEIGHT, 1.0)
+    return shares_by_weight(len(ages), sources, locality, time_weight(ages) * (1 - spam))
 
 
 def inflow(rank: Scores, sources: Indexes, targets: Indexes, shares: Scores, count: int) -> Scores:

@@ -12,16 +12,17 @@ from xxhash import xxh3_64_hexdigest
 from gleanery import serialization
 from gleanery.duplicates.lsh import SketchTable
 from gleanery.facets.schema import Tally
-from gleanery.indexer.anchors import AnchorTable
+from gleanery.graph.links import Numbers
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import NOWHERE
+from gleanery.indexer.corpus import NOWHERE, Keys, Numbering
 from gleanery.indexer.mining import MinedSite
+from gleanery.indexer.relevance import TopicFit
+from gleanery.indexer.tasks import FOLDER, Shared
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.versions import code_version
 from gleanery.store.archive import Source
+from gleanery.store.files import Store
 from gleanery.store.folder import replace_file
-
-Keys = NDArray[np.int64]
 
 
 class PageColumns(NamedTuple):
@@ -33,26 +34,16 @@ class PageColumns(NamedTuple):
     """The page that stands for it: itself, unless it is a copy."""
     parents: Keys
     """The page on which it was found."""
-    fingerprints: NDArray[np.uint64]
-    signatures: NDArray[np.uint8]
     relevance: NDArray[np.float64]
     supports: NDArray[np.bool_]
     authority: NDArray[np.float64]
     is_searchable: NDArray[np.bool_]
     is_private: NDArray[np.bool_]
 
-    @property
-    def sketches(self) -> SketchTable:
-        return SketchTable(self.fingerprints, self.signatures)
-
-    def rows_of(self, keys: Keys) -> NDArray[np.intp]:
+    def rows_of(self, keys: Keys) -> Numbers:
         """`NOWHERE` for a key that has no row."""
-        candidates = np.flatnonzero(np.isin(self.keys, keys) & (self.keys != NOWHERE))
-        if not len(candidates):
-            return np.full(len(keys), NOWHERE)
-        order = candidates[self.keys[candidates].argsort()]
-        rows = order[self.keys[order].searchsorted(keys).clip(max=len(order) - 1)]
-        return np.where(self.keys[rows] == keys, rows, NOWHERE)
+        rows = np.flatnonzero(np.isin(self.keys, keys) & (self.keys != NOWHERE))
+        return Numbering.made(self.keys[rows], rows).of(keys)
 
     def updated(self, covered: Keys, pages: "PageColumns") -> "PageColumns":
         """Put these pages in the place of all that had the `covered` keys."""
@@ -70,6 +61,20 @@ class PageColumns(NamedTuple):
         return PageColumns(*(merged(self[column], pages[column]) for column in range(len(self))))
 
 
+class PageNotes(NamedTuple):
+    """These are the bulky things that an update must know of some pages. It reads them a partition at a time."""
+
+    keys: Keys
+    sketches: SketchTable
+    anchors: list[str]
+
+    @classmethod
+    def joined(cls, parts: list["PageNotes"]) -> "PageNotes":
+        sketches = SketchTable(*map(np.concatenate, zip(*(part.sketches for part in parts), strict=True)))
+        anchors = [text for part in parts for text in part.anchors]
+        return cls(np.concatenate([part.keys for part in parts]), sketches, anchors)
+
+
 class Baseline(Struct, frozen=True):
     """A baseline holds for one snapshot and one version of the code and settings. Without one, a build is full."""
 
@@ -82,21 +87,28 @@ class Baseline(Struct, frozen=True):
     drift: int
     """The pages that have come, changed or gone since then."""
     pages: PageColumns
-    anchors: AnchorTable
+    notes: list[Shared]
+    """`PageNotes` on every page. Those on pages that have changed or gone stay until a full build."""
     sites: dict[str, MinedSite]
     tallies: dict[str, Tally]
-    topic_fit: bytes
+    topic_fit: TopicFit
     diverted: list[int]
     """The pages behind a temporary redirect, whose fate depends on one another."""
 
     @classmethod
-    def load(cls, path: Path, snapshot: str, version: str) -> "Baseline | None":
+    def load(cls, path: Path, snapshot: str, version: str, store: Store) -> "Baseline | None":
         try:
             packed = serialization.without_checksum(path.read_bytes())
             baseline: Baseline = serialization.decoder(cls).decode(packed or b"")
         except (FileNotFoundError, msgspec.DecodeError):
             return None
-        return baseline if (baseline.snapshot, baseline.version) == (snapshot, version) else None
+        is_current = (baseline.snapshot, baseline.version) == (snapshot, version)
+        return baseline if is_current and baseline.files() <= store.sizes(FOLDER).keys() else None
+
+    def files(self) -> set[str]:
+        """The results of tasks that are part of it."""
+        mined = (piece for site in self.sites.values() for piece in site.pieces)
+        return {shared.name for shared in (*self.notes, *self.topic_fit.assessments, *mined) if shared.name}
 
     def save(self, path: Path) -> None:
         path.parent.mkdir(exist_ok=True)

@@ -1,21 +1,69 @@
-"""A corpus is all or some of the pages that the archive holds now, numbered in the order of their URLs."""
+"""A corpus is all or some of the pages that the archive holds now, as columns of numbers.
 
-from collections.abc import Iterable, Iterator
+The process that leads a build holds only such columns. It cuts them into `Pages`, and the task that is given those
+reads their URLs, facts and text from the parse cache.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
+from xxhash import xxh32_intdigest
 
 from gleanery import urls
 from gleanery.duplicates.addresses import place_on_site
-from gleanery.parse.cache import ParseCache
+from gleanery.graph.links import Numbers
+from gleanery.parse.cache import RECORD, CachedParse, CacheLocation, ParseCache, Rows
 from gleanery.parse.facts import Facts
-from gleanery.parse.history import UrlHistories
-from gleanery.records import Page
+from gleanery.parse.record_table import Choice, RecordTable
+from gleanery.runners.batches import even_runs
+from gleanery.spam.findings import Finding
+from gleanery.store.files import Store
 from gleanery.structure import Structure
 
+Keys = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
 NOWHERE = -1
+MOST_PAGES = 20_000
+"""About the most that one task looks at together. It is no setting, as it decides how a giant site is cut up."""
+
+PAGE = np.dtype(
+    [
+        ("host", "<i4"),  # its place in `Corpus.hosts`
+        ("size", "<u4"),  # of its parts in the cache
+        ("length", "<u4"),
+        ("digest", "<u8"),
+        ("title", "<u4"),  # a `title_hash`
+        ("day", "<f4"),  # of its date, since 1970, or NaN
+        ("parent", "<i8"),  # the key of the URL at which it was found, or `NOWHERE`
+        ("fetched_at", "<f8"),
+        ("changed_at", "<f8"),
+        ("checked_at", "<f8"),
+        ("checked_in", "<u2"),  # which era of the archive
+        *((flag, "?") for flag in ("is_crawled", "is_private", "is_stale", "is_noindex", "is_cloaked", "has_outline")),
+    ]
+)
+STUB = np.dtype(
+    [
+        ("record", RECORD),  # the last one, which says why there is no page
+        ("host", "<i4"),
+        ("target", "<i8"),  # the key of the URL that it redirects to, or `NOWHERE`
+        ("title", "<u4"),  # of the last page here, or 0 if there was none
+        *((flag, "?") for flag in ("has_ended", "is_deleted", "is_diverted")),
+    ]
+)
+"""A stub stands for a URL that holds no page."""
 
 _MAX_HOPS = 20
+_PARTITION_SHARE = 2
+"""Of a task's bytes, as most steps read only a small part of each page."""
+_SUMMARY_BYTES = 2000
 
 
 class IndexedText(Struct, frozen=True):
@@ -27,29 +75,187 @@ class IndexedText(Struct, frozen=True):
     structure: Structure = Structure()
 
 
-class Corpus:
-    """A corpus holds the pages that a build decides about. Its lists have an element for each, and no text."""
+class Numbering(NamedTuple):
+    """A numbering gives a number to each of some URL keys."""
 
-    def __init__(self, cache: ParseCache, histories: UrlHistories | None = None) -> None:
-        self.cache = cache
-        self.histories = histories or UrlHistories(cache)
-        current = sorted(self.histories.current().items(), key=lambda entry: entry[1].summary.url)
-        self.keys = [key for key, _ in current]
-        self.items = [item for _, item in current]
-        self.places = [item.place for item in self.items]
-        self.summaries = [item.summary for item in self.items]
-        self.urls = [summary.url for summary in self.summaries]
-        self.facts: list[Facts] = [summary.facts for summary in self.summaries if summary.facts]
-        self.by_key = {key: number for number, key in enumerate(self.keys)}
-        """The page that each URL leads to, through any redirects."""
-        self.by_key |= dict(self._redirects())
+    keys: Keys
+    """In order."""
+    numbers: Numbers
+
+    @classmethod
+    def made(cls, keys: Keys, numbers: NDArray[np.integer[Any]] | None = None) -> "Numbering":
+        """Each key gets its own place, unless `numbers` are given."""
+        order = keys.argsort()
+        return cls(keys[order], (order if numbers is None else numbers[order]).astype(np.int32))
+
+    def of(self, keys: Keys) -> Numbers:
+        """`NOWHERE` for a key that has none."""
+        if not len(self.keys):
+            return np.full(len(keys), NOWHERE, np.int32)
+        places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
+        return np.where(self.keys[places] == keys, self.numbers[places], NOWHERE)
+
+    def of_url(self, url: str) -> int:
+        place = int(self.keys.searchsorted(key := urls.key(url)))
+        return int(self.numbers[place]) if place < len(self.keys) and self.keys.item(place) == key else NOWHERE
+
+
+@dataclass(frozen=True)
+class Pages:
+    """These are some pages of a corpus, in a form that can be sent to a task. Their summaries are read on first use."""
+
+    numbers: Numbers
+    records: RecordTable
+    columns: Rows
 
     def __len__(self) -> int:
-        return len(self.keys)
+        return len(self.numbers)
+
+    @property
+    def cache(self) -> ParseCache:
+        return self.records.cache
+
+    @property
+    def store(self) -> Store:
+        return self.records.cache.store
+
+    @property
+    def keys(self) -> Keys:
+        return self.records.rows["key"]
+
+    @cached_property
+    def items(self) -> list[CachedParse]:
+        return self.records.read()
+
+    @cached_property
+    def urls(self) -> list[str]:
+        return [item.summary.url for item in self.items]
+
+    @cached_property
+    def facts(self) -> list[Facts]:
+        return [item.summary.facts for item in self.items if item.summary.facts]
+
+    @cached_property
+    def places(self) -> list[CacheLocation]:
+        return [item.place for item in self.items]
+
+
+class SiteSlice(NamedTuple):
+    """A slice is all the pages of one host, or a run of them if the host is a giant."""
+
+    host: str
+    pages: slice
+    whole: slice
+    """All the host's pages."""
+
+
+@dataclass(frozen=True)
+class Partition(Pages):
+    """A partition is a run of whole slices. Most steps of a build have a task for each."""
+
+    slices: dict[int, SiteSlice]
+    """By their numbers in the corpus."""
+
+    @cached_property
+    def first(self) -> int:
+        return int(self.numbers[0])
+
+    @property
+    def run(self) -> slice:
+        return slice(self.first, self.first + len(self))
+
+    def rows(self, site: SiteSlice) -> range:
+        """Where a slice's pages stand in this partition's lists."""
+        return range(site.pages.start - self.first, site.pages.stop - self.first)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """A corpus numbers its pages in the order of their hosts, and then of their URLs."""
+
+    records: RecordTable
+    columns: Rows
+    """A `PAGE` for each page."""
+    stubs: Rows
+    hosts: list[str]
+    findings: dict[int, tuple[Finding, ...]]
+    """By URL key, for the few pages that look like spam."""
+    diverted: dict[int, int]
+    """By URL key, where each page's temporary redirect leads, whether or not the page still counts."""
+    outages: dict[str, int]
+    """For each host that has been found to be down, the number of the archive file that last says so."""
+    task_bytes: float
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    @property
+    def cache(self) -> ParseCache:
+        return self.records.cache
+
+    @property
+    def keys(self) -> Keys:
+        return self.records.rows["key"]
+
+    @property
+    def stub_keys(self) -> Keys:
+        return self.stubs["record"]["key"]
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        """Of the page that each URL leads to, through any redirects."""
+        own, redirects = Numbering.made(self.keys), self.stubs[self.stubs["target"] != NOWHERE]
+        hops, ends = Numbering.made(redirects["record"]["key"]), redirects["target"]
+        for _ in range(_MAX_HOPS):
+            if not (goes_on := (hop := hops.of(ends)) != NOWHERE).any():
+                break
+            ends = np.where(goes_on, redirects["target"][hop], ends)
+        arrives = (pages := own.of(ends)) != NOWHERE
+        keys = np.append(own.keys, redirects["record"]["key"][arrives])
+        return Numbering.made(keys, np.append(own.numbers, pages[arrives])) if arrives.any() else own
+
+    @cached_property
+    def slices(self) -> list[SiteSlice]:
+        found = []
+        bounds = self.columns["host"].searchsorted(np.arange(len(self.hosts) + 1)).tolist()
+        for host, (first, end) in zip(self.hosts, pairwise(bounds), strict=True):
+            count = -((first - end) // MOST_PAGES)
+            cuts = [first + (end - first) * number // count for number in range(count)]
+            found += [SiteSlice(host, slice(*run), slice(first, end)) for run in pairwise([*cuts, end])]
+        return found
+
+    @cached_property
+    def partitions(self) -> list[Partition]:
+        def partition(slices: slice) -> Partition:
+            own = dict(enumerate(self.slices[slices], slices.start))
+            run = slice(own[slices.start].pages.start, own[slices.stop - 1].pages.stop)
+            return Partition(np.arange(run.start, run.stop, dtype=np.int32), self.records[run], self.columns[run], own)
+
+        weights = self.weights()
+        runs = even_runs([weights[site.pages].sum() for site in self.slices], _PARTITION_SHARE * self.task_bytes)
+        return list(map(partition, runs))
+
+    def weights(self) -> NDArray[np.int64]:
+        """About how many bytes there are to read of each page."""
+        return self.columns["size"].astype(np.int64) + _SUMMARY_BYTES
+
+    def take(self, pages: Choice) -> Pages:
+        """The pages with these numbers."""
+        return Pages(np.asarray(pages, np.int32), self.records[pages], self.columns[pages])
+
+    def item(self, page: int) -> CachedParse:
+        return self.records.item(page)
+
+    def url(self, page: int) -> str:
+        return self.item(page).summary.url
+
+    def stub(self, url: str) -> Any:
+        """The `STUB` of a URL, if it has one."""
+        return None if (row := self._stub_rows.of_url(url)) == NOWHERE else self.stubs[row]
 
     def number(self, url: str) -> int:
         """The page that a URL leads to."""
-        return self.by_key.get(urls.key(url), NOWHERE) if url else NOWHERE
+        return self.numbering.of_url(url) if url else NOWHERE
 
     def numbers(self, typed_urls: Iterable[str]) -> set[int]:
         """The pages that an operator means by these addresses."""
@@ -57,43 +263,17 @@ class Corpus:
 
     def named(self, url: str) -> int:
         """Like `number`, but a redirect is followed only to the same page, and not to what has taken its place."""
-        page, key = self.number(url), urls.key(url)
-        if page == NOWHERE or self.keys[page] == key:
+        if (page := self.number(url)) == NOWHERE or self.keys[page] == urls.key(url):
             return page
-        old, new = place_on_site(url), place_on_site(self.urls[page])
-        if old != new and (title := self.histories.by_url[key].last_title) is not None:
-            return page if title == self.facts[page].title else NOWHERE
+        old, new = place_on_site(url), place_on_site(self.url(page))
+        if old != new and (title := self.stub(url)["title"]):
+            return page if title == self.columns["title"][page] else NOWHERE
         return NOWHERE if old != new and (not new or old.startswith(f"{new}/")) else page
 
-    def is_crawled(self, page: int) -> bool:
-        """As opposed to imported. The files of release 0.1.0 do not say, but only a crawl notes how it found a page."""
-        held, summary = self.items[page], self.summaries[page]
-        if held.source.is_crawled or held.source.is_imported:
-            return held.source.is_crawled
-        return summary.kind == "reply" and bool(summary.via or summary.url in self._parents)
-
     @cached_property
-    def _parents(self) -> set[str]:
-        return {summary.via for summary in self.summaries}
+    def _stub_rows(self) -> Numbering:
+        return Numbering.made(self.stub_keys)
 
-    def page(self, number: int) -> Page:
-        return self.cache.page(self.places[number])
 
-    def as_stored(self, pages: Iterable[int]) -> list[int]:
-        """In the order of their files, so that a task reads few files, each from start to end."""
-        return sorted(pages, key=self.places.__getitem__)
-
-    def weight(self, page: int) -> int:
-        return self.places[page].size
-
-    def _redirects(self) -> Iterator[tuple[int, int]]:
-        hops = {
-            key: urls.key(last.summary.target)
-            for key, history in self.histories.by_url.items()
-            if key not in self.by_key and (last := history.doubt or history.ended) and last.summary.target
-        }
-        for start, key in hops.items():
-            for _ in range(_MAX_HOPS):
-                key = hops.get(key, key)
-            if key in self.by_key:
-                yield start, self.by_key[key]
+def title_hash(title: str) -> int:
+    return xxh32_intdigest(title.encode()) | 1

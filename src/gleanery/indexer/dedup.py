@@ -1,6 +1,6 @@
 """Find the copies in a corpus: by band to see which pages might be alike, then exactly within each such family."""
 
-from collections import defaultdict
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -8,70 +8,73 @@ from numpy.typing import NDArray
 
 from gleanery.duplicates.groups import Groups, group
 from gleanery.duplicates.lsh import SketchTable
-from gleanery.duplicates.sketches import Sketch
+from gleanery.duplicates.sketches import BAND_WIDTH
 from gleanery.graph.links import Numbers
-from gleanery.indexer.corpus import NOWHERE, Corpus, IndexedText
-from gleanery.indexer.tasks import Partition, Tasks
-from gleanery.parse.cache import CacheLocation, ParseCache
-from gleanery.runners.batches import batches, even_batches
+from gleanery.graph.rank import Scores
+from gleanery.indexer.corpus import NOWHERE, Corpus, IndexedText, Mask, Numbering, Pages
+from gleanery.indexer.tasks import Shared, Tasks
+from gleanery.parse.record_table import places_by_group
+from gleanery.runners.batches import even_runs
+from gleanery.store.files import Store
+
+_BAND_BYTES = 150
+"""What a page's bands weigh."""
 
 
 class _Bands(NamedTuple):
-    keys: list[NDArray[np.uint64]]
+    """Pages that have the same key fall into one bucket."""
+
+    keys: NDArray[np.uint64]
+    pages: Numbers
 
 
-class _Families(NamedTuple):
-    """Parallel lists, with an element for each page."""
+class _Pairs(NamedTuple):
+    """Each of `ones` shares a bucket with its counterpart in `others`."""
 
-    cache: ParseCache
-    places: list[CacheLocation]
-    urls: list[str]
-    sketches: list[Sketch]
-    canonicals: list[int]
-    spam: list[float]
+    ones: Numbers
+    others: Numbers
 
 
-def find_copies(corpus: Corpus, sketches: list[Sketch], spam: list[float], tasks: Tasks) -> Groups:
-    bands = batches(SketchTable.of(sketches).bucket_keys(), lambda keys: keys.nbytes, tasks.task_bytes)
-    leaders = tasks.reduce(_merge, tasks.map_to_files(_leaders, [tasks.share(_Bands(keys)) for keys in bands]))
-    families = defaultdict(list)
-    for page in np.flatnonzero(np.bincount(leaders)[leaders] > 1).tolist():
-        families[leaders[page]].append(page)
+def find_copies(corpus: Corpus, can_be_shown: Mask, spam: Scores, numbering: Shared, tasks: Tasks) -> Groups:
+    """A page that cannot be shown must not stand for one that can, so it is left out."""
+    tasks.begin("Finding copies")
+    shares = ceil(len(corpus) * _BAND_BYTES / tasks.task_bytes)
+    bands = tasks.shuffle(_bands, [(part, can_be_shown[part.run], shares) for part in corpus.partitions])
+    leaders = np.arange(len(corpus), dtype=np.int32)
+    for pairs in tasks.map(_pairs, [(tasks.store, pieces) for pieces in bands.values()]):
+        leaders = _join(leaders, *pairs)
 
-    def job(pages: list[int]) -> _Families:
-        numbers = {page: number for number, page in enumerate(pages)}
-        canonicals = [numbers.get(corpus.number(corpus.facts[page].canonical), NOWHERE) for page in pages]
-        places, urls = [corpus.places[page] for page in pages], [corpus.urls[page] for page in pages]
-        own_sketches, own_spam = [sketches[page] for page in pages], [spam[page] for page in pages]
-        return _Families(corpus.cache, places, urls, own_sketches, canonicals, own_spam)
+    contested = np.flatnonzero(np.bincount(leaders)[leaders] > 1)
+    contested = contested[leaders[contested].argsort(kind="stable")]
+    bounds = np.flatnonzero(np.diff(leaders[contested], prepend=NOWHERE, append=NOWHERE))
+    weights = np.diff(np.append(0, corpus.weights()[contested].cumsum())[bounds])
+    families = [contested[bounds[run.start] : bounds[run.stop]] for run in even_runs(weights, tasks.task_bytes)]
 
-    bins = even_batches(list(families.values()), lambda family: sum(map(corpus.weight, family)), tasks.task_bytes)
-    page_lists = [[page for family in some for page in family] for some in bins]
     copies = Groups(np.arange(len(corpus), dtype=np.int32), np.ones(len(corpus)))
-    for pages, (kept, similarity) in zip(page_lists, tasks.map(_verify, [*map(job, page_lists)]), strict=True):
-        copies.kept[pages], copies.similarity[pages] = np.array(pages)[kept], similarity
+    verified = tasks.map(_verify, [(corpus.take(pages), spam[pages], numbering) for pages in families])
+    for pages, (kept, similarity) in zip(families, verified, strict=True):
+        copies.kept[pages], copies.similarity[pages] = pages[kept], similarity
     return copies
 
 
-def _leaders(bands: Partition[_Bands]) -> Numbers:
-    """For each page, the first page that it is joined to by shared buckets."""
-    firsts = []
-    for keys in bands.load().keys:
-        _, first, bucket = np.unique(keys, return_index=True, return_inverse=True)
-        firsts.append(np.where(keys == 0, np.arange(len(keys)), first[bucket]).astype(np.int32))
-    return _join(firsts)
+def _bands(pages: Pages, can_be_shown: Mask, shares: int) -> dict[int, _Bands]:
+    """The keys are dealt into so many shares, and a task finds the buckets of each."""
+    keys = np.array([*SketchTable.of([facts.sketch for facts in pages.facts]).bucket_keys()])
+    bands, rows = np.nonzero((keys != 0) & can_be_shown)
+    keys, numbers = keys[bands, rows] ^ (bands.astype(np.uint64) << np.uint64(8 * BAND_WIDTH)), pages.numbers[rows]
+    dealt = places_by_group((keys % np.uint64(shares)).astype(np.int32))
+    return {share: _Bands(keys[own], numbers[own]) for share, own in dealt.items()}
 
 
-def _merge(parts: list[Partition[Numbers]]) -> Numbers:
-    return _join([part.load() for part in parts])
+def _pairs(store: Store, pieces: list[Shared]) -> _Pairs:
+    keys, pages = map(np.concatenate, zip(*(piece.load(store, _Bands) for piece in pieces), strict=True))
+    keys, pages = keys[order := keys.argsort()], pages[order]
+    same = np.flatnonzero(keys[1:] == keys[:-1])
+    return _Pairs(pages[same], pages[same + 1])
 
 
-def _join(pointers: list[Numbers]) -> Numbers:
-    """Connected components, where each array joins every page to the page that it names."""
-    pages = np.arange(len(pointers[0]), dtype=np.int32)
-    ones = np.concatenate([pages[named != pages] for named in pointers])
-    others = np.concatenate([named[named != pages] for named in pointers])
-    leaders = pages
+def _join(leaders: Numbers, ones: Numbers, others: Numbers) -> Numbers:
+    """Add edges to connected components, in which each page is led by the first page of its own."""
     while ((first := leaders[ones]) != (second := leaders[others])).any():
         np.minimum.at(leaders, np.maximum(first, second), np.minimum(first, second))
         while (leaders[leaders] != leaders).any():
@@ -79,8 +82,11 @@ def _join(pointers: list[Numbers]) -> Numbers:
     return leaders
 
 
-def _verify(job: _Families) -> Groups:
-    def text(page: int) -> str:
-        return job.cache.fields(job.places[page], IndexedText).text
+def _verify(pages: Pages, spam: Scores, numbering: Shared) -> Groups:
+    def text(row: int) -> str:
+        return pages.cache.fields(pages.places[row], IndexedText).text
 
-    return group(job.urls, job.sketches, job.canonicals, text, job.spam)
+    number = numbering.load(pages.store, Numbering).of_url
+    rows = {page: row for row, page in enumerate(pages.numbers.tolist())}
+    canonicals = [rows.get(number(facts.canonical), NOWHERE) if facts.canonical else NOWHERE for facts in pages.facts]
+    return group(pages.urls, [facts.sketch for facts in pages.facts], canonicals, text, spam.tolist())

@@ -1,75 +1,192 @@
-"""Gather all that a build has decided about each page, for the index and for the next build."""
+"""Put together all that a build has decided about a partition's pages: for the index, the report and the next build."""
 
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
 
-from gleanery import urls
 from gleanery.duplicates.lsh import SketchTable
-from gleanery.indexer.authority import LinkScores
-from gleanery.indexer.baseline import PageColumns
-from gleanery.indexer.corpus import NOWHERE, Corpus
-from gleanery.indexer.selection import Selection
-from gleanery.records import Entry, Facets
+from gleanery.extract.site_titles import SiteTitles
+from gleanery.facets.findings import SiteFacets
+from gleanery.facets.schema import FacetSchema, Tally, tally
+from gleanery.facets.slices import merged
+from gleanery.graph.links import Numbers
+from gleanery.graph.rank import Scores
+from gleanery.indexer.anchors import AnchorUses, commonest_anchors
+from gleanery.indexer.baseline import PageNotes
+from gleanery.indexer.corpus import Mask, Pages, Partition
+from gleanery.indexer.mining import Mined
+from gleanery.indexer.report import Verdict
+from gleanery.indexer.selection import COPY, Selection
+from gleanery.indexer.tasks import Shared
+from gleanery.parse.facts import Facts
+from gleanery.records import Entry, Facets, Rejection
 
 
-def entries(corpus: Corpus, selection: Selection, scores: LinkScores, topics: tuple[str, ...]) -> list[Entry]:
-    """Of the searchable pages. Their filters are so far only those that were imported with them."""
-    anchor_digests = scores.anchors.naming(corpus.keys).digests()
-    relevance, supports = selection.relevance.tolist(), selection.assessment.supports.tolist()
-    authority = scores.authority.tolist()
+class Entries(NamedTuple):
+    """These are the searchable pages of a partition, as the index takes them."""
 
-    def entry(page: int) -> Entry:
-        key, facts = corpus.keys[page], corpus.facts[page]
-        history, copies = corpus.histories.by_url[key], selection.copies.get(page, ())
-        return Entry(
-            corpus.urls[page],
-            facts.title,
-            facts.lang,
-            facts.date,
-            facts.filetype,
-            _imported_facets(corpus, (page, *copies)),
-            digest=facts.digest ^ anchor_digests.get(key, 0),
-            text_digest=facts.digest,
-            changed_at=history.changed_at,
-            checked_at=history.checked_at,
-            relevance=max(compress(relevance[page], supports[page])),
-            topics=tuple(compress(topics, supports[page])),
-            authority=authority[page],
-            spam=selection.spam[page],
-            stale=corpus.histories.is_stale(history),
-            translation_of=facts.translation_of,
-            copies=tuple(corpus.urls[copy] for copy in copies),
-        )
-
-    return list(map(entry, selection.searchable))
+    pages: list[int]
+    entries: list[Entry]
+    anchors: list[str]
 
 
-def page_columns(corpus: Corpus, selection: Selection, scores: LinkScores) -> PageColumns:
-    def parent(url: str) -> int:
-        page = corpus.number(url)
-        return corpus.keys[page] if page != NOWHERE else urls.key(url)
+class SliceTally(NamedTuple):
+    """This counts the filters of one slice's searchable pages."""
 
-    keys = np.array(corpus.keys, np.int64)
-    is_searchable = np.zeros(len(corpus), bool)
-    is_searchable[selection.searchable] = True
-    return PageColumns(
-        keys,
-        keys[selection.kept],
-        np.array([parent(summary.via) if summary.via else NOWHERE for summary in corpus.summaries], np.int64),
-        *SketchTable.of([facts.sketch for facts in corpus.facts]),
-        selection.relevance,
-        selection.assessment.supports,
-        scores.authority,
-        is_searchable,
-        np.array([summary.private for summary in corpus.summaries], bool),
-    )
+    host: str
+    present: Tally
+    new: Tally | None
+    """Of those that were not searchable before, in an update."""
 
 
-def _imported_facets(corpus: Corpus, pages: tuple[int, ...]) -> Facets:
+class _MinedSlice(NamedTuple):
+    host: str
+    rows: range
+    facets: SiteFacets
+    titles: SiteTitles
+
+
+@dataclass(frozen=True)
+class DecidedPartition:
+    """This is a partition with the decisions about its pages. Each public method is a task."""
+
+    part: Partition
+    selection: Selection
+    authority: Scores
+    topics: tuple[str, ...]
+    copies: Pages
+    """Of these pages, wherever they lie."""
+    copied: Numbers
+    """The page that stands for each of the `copies`."""
+    originals: Pages
+    """For each of these pages that is a copy, in turn."""
+    anchor_uses: list[Shared]
+    earlier_anchors: Shared
+    """By page. An update leaves them as they were."""
+    mined: dict[int, list[Shared]]
+    """For each slice, what mining has found."""
+
+    def tallies(self, was_served: Mask | None) -> list[SliceTally]:
+        def count(site: _MinedSlice, which: Mask) -> Tally:
+            return tally((self._unfiled[row] for row in site.rows if which[row]), site.facets)
+
+        is_searchable = self.selection.is_searchable
+        is_new = None if was_served is None else is_searchable & ~was_served
+        return [
+            SliceTally(site.host, count(site, is_searchable), None if is_new is None else count(site, is_new))
+            for site in self._slices
+            if is_searchable[site.rows.start : site.rows.stop].any()
+        ]
+
+    def entries(self, schema: FacetSchema) -> Entries:
+        filed = Entries([], [], [])
+        for site in self._slices:
+            for row in filter(self._unfiled.__contains__, site.rows):
+                page, entry = self.part.first + row, self._unfiled[row]
+                title, anchors = (
+                    site.titles.clean(entry.title, self.part.facts[row].titling),
+                    self._anchors.get(page, ""),
+                )
+                digest = entry.digest ^ (xxh3_64_intdigest(anchors.encode()) if anchors else 0)
+                filed.pages.append(page)
+                filed.entries.append(schema.apply(replace(entry, title=title, digest=digest), site.facets))
+                filed.anchors.append(anchors)
+        return filed
+
+    def verdicts(self, schema: FacetSchema, numbers: Numbers) -> list[Verdict]:
+        """`numbers` are the pages' in the snapshot."""
+        part, selection, originals = self.part, self.selection, iter(self.originals.urls)
+        relevance, supports, spam = selection.relevance.tolist(), selection.supports.tolist(), selection.spam.tolist()
+
+        def verdict(row: int, found: SiteFacets) -> Verdict:
+            facts, rejection = part.facts[row], selection.rejections[row]
+            if rejection and rejection.reason == COPY:
+                rejection = Rejection(COPY, f"of {next(originals)} ({selection.similarity[row]:.0%} alike)")
+            return Verdict(
+                part.urls[row],
+                rejection,
+                numbers.item(row),
+                facts.title,
+                tuple(relevance[row]),
+                selection.suspicions[row],
+                schema.labels(part.urls[row], found),
+                tuple(supports[row]),
+                spam[row],
+                part.columns["is_crawled"].item(row),
+                facts.digest,
+                part.items[row].summary.fetched_at,
+                selection.reasons[row],
+                facts.length,
+            )
+
+        return [verdict(row, site.facets) for site in self._slices for row in site.rows]
+
+    def notes(self, which: Mask) -> PageNotes:
+        rows = np.flatnonzero(which).tolist()
+        sketches = SketchTable.of([self.part.facts[row].sketch for row in rows])
+        return PageNotes(self.part.keys[rows], sketches, [self._anchors.get(self.part.first + row, "") for row in rows])
+
+    @cached_property
+    def _slices(self) -> list[_MinedSlice]:
+        slices = []
+        for number, site in self.part.slices.items():
+            mined = [piece.load(self.part.store, Mined) for piece in self.mined[number]]
+            facets = merged([each for piece in mined for each in piece.facets])
+            slices.append(
+                _MinedSlice(site.host, self.part.rows(site), facets, mined[0].titles if mined else SiteTitles())
+            )
+        return slices
+
+    @cached_property
+    def _anchors(self) -> dict[int, str]:
+        anchors = commonest_anchors([uses.load(self.part.store, AnchorUses) for uses in self.anchor_uses])
+        return anchors | self.earlier_anchors.load(self.part.store, dict[int, str])
+
+    @cached_property
+    def _unfiled(self) -> dict[int, Entry]:
+        """By row, the entries of the searchable pages. Their filters are so far only those imported with them."""
+        part, selection, copies = self.part, self.selection, defaultdict(list)
+        for copy, original in enumerate(self.copied.tolist()):
+            copies[original - part.first].append(copy)
+        relevance, supports = selection.relevance.tolist(), selection.supports.tolist()
+        changed_at, checked_at, is_stale = (part.columns[name] for name in ("changed_at", "checked_at", "is_stale"))
+
+        def entry(row: int) -> Entry:
+            facts, own_copies = part.facts[row], copies.get(row, ())
+            return Entry(
+                part.urls[row],
+                facts.title,
+                facts.lang,
+                facts.date,
+                facts.filetype,
+                _imported_facets([facts, *(self.copies.facts[copy] for copy in own_copies)]),
+                digest=facts.digest,
+                text_digest=facts.digest,
+                changed_at=changed_at.item(row),
+                checked_at=checked_at.item(row),
+                relevance=max(compress(relevance[row], supports[row])),
+                topics=tuple(compress(self.topics, supports[row])),
+                authority=self.authority.item(row),
+                spam=selection.spam.item(row),
+                is_list=facts.is_list,
+                stale=is_stale.item(row),
+                translation_of=facts.translation_of,
+                copies=tuple(self.copies.urls[copy] for copy in own_copies),
+            )
+
+        return {row: entry(row) for row in np.flatnonzero(selection.is_searchable).tolist()}
+
+
+def _imported_facets(group: list[Facts]) -> Facets:
     """Those that came with a document and its copies. What an HTML page declares is mined with its site."""
     facets: Facets = {}
-    for facts in (corpus.facts[page] for page in pages):
+    for facts in group:
         if not facts.has_outline:
             for name, values in facts.facets.items():
                 facets[name] = tuple(dict.fromkeys(facets.get(name, ()) + values))

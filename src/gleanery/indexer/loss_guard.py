@@ -4,13 +4,16 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
+import numpy as np
+
 from gleanery import urls
 from gleanery.errors import GleaneryError
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import NOWHERE, Corpus
+from gleanery.indexer.corpus import NOWHERE, Corpus, Mask
 from gleanery.indexer.removals import REMOVED, keys_of
 from gleanery.indexer.report import Verdict
 from gleanery.indexer.selection import Selection
+from gleanery.indexer.workload import Workload, is_as_judged
 from gleanery.store.snapshots import Manifest
 
 MIN_PAGES = 10
@@ -26,15 +29,13 @@ class LossError(GleaneryError):
     """The new snapshot would lack too many of the pages that were served lately."""
 
 
-def check_loss(
-    previous: Manifest, served: list[Verdict], corpus: Corpus, selection: Selection, config: BuildConfig
-) -> Shortfall:
-    """Give the losses that stand after this build. `served` holds the verdicts on the pages being served.
+def check_loss(previous: Manifest, work: Workload, selection: Selection, config: BuildConfig) -> Shortfall:
+    """Give the losses that stand after this build.
 
     The pages served plus the shortfall are the recent high mark. New pages make up for the oldest losses first.
     """
-    lost, homes = _losses(served, corpus, selection, config)
-    gained = len(set(selection.searchable) - homes)
+    lost, is_home = _losses(work, selection, config)
+    gained = int((selection.is_searchable & ~is_home).sum())
     now = time.time()
     recent = [(min(when, now), count) for when, count in previous.shortfall if when > now - REMEMBERED_SECONDS]
     high_mark = previous.pages + sum(count for _, count in recent)
@@ -56,54 +57,49 @@ def check_loss(
     )
 
 
-def are_withdrawn(served: list[Verdict], corpus: Corpus, selection: Selection, config: BuildConfig) -> bool:
-    """Whether the operator took all these pages away. They must not go on being served for want of others."""
-    return bool(served) and all(map(_withdrawals(corpus, selection, config), served))
+def are_withdrawn(work: Workload, selection: Selection, config: BuildConfig) -> bool:
+    """Whether the operator took away all the pages being served. They must not stay for want of others."""
+    return set(map(_withdrawals(work.corpus, selection, config), work.served())) == {True}
 
 
 def _withdrawals(corpus: Corpus, selection: Selection, config: BuildConfig) -> Callable[[Verdict], bool]:
     removed = keys_of(config.options.remove + config.options.erase)
 
     def is_withdrawn(verdict: Verdict) -> bool:
-        key = urls.key(verdict.url)
-        ended = (history := corpus.histories.by_url.get(key)) and history.ended
-        rejection = selection.rejections.get(corpus.number(verdict.url))
-        is_deleted = ended and ended.summary.outcome == "deleted"
-        is_removed = key in removed or (rejection and rejection.reason == REMOVED)
+        page, stub = corpus.number(verdict.url), corpus.stub(verdict.url)
+        rejection = page != NOWHERE and selection.rejections[page]
+        is_deleted = stub is not None and stub["is_deleted"]
+        is_removed = urls.key(verdict.url) in removed or (rejection and rejection.reason == REMOVED)
         return bool(is_deleted or is_removed) or verdict.is_outside(config.scope)
 
     return is_withdrawn
 
 
-def _losses(
-    served: list[Verdict], corpus: Corpus, selection: Selection, config: BuildConfig
-) -> tuple[Counter[str], set[int]]:
+def _losses(work: Workload, selection: Selection, config: BuildConfig) -> tuple[Counter[str], Mask]:
     """By cause, and the pages that now stand for the served ones.
 
     Pages that moved are not lost, and neither are those that the operator or a change of settings leaves out.
     """
-    is_withdrawn = _withdrawals(corpus, selection, config)
+    corpus, is_withdrawn = work.corpus, _withdrawals(work.corpus, selection, config)
+    lengths, is_crawled, is_noindex = (corpus.columns[name] for name in ("length", "is_crawled", "is_noindex"))
     lost: Counter[str] = Counter()
-    homes: set[int] = set()
-    for verdict in served:
-        page, key = corpus.number(verdict.url), urls.key(verdict.url)
-        if page == NOWHERE:
+    is_home = np.zeros(len(corpus), bool)
+    for verdict in work.served():
+        if (page := corpus.number(verdict.url)) == NOWHERE:
             if not is_withdrawn(verdict):
                 lost[_ENDED] += 1
             continue
-        home = int(selection.kept[page])
-        rejection = selection.rejections.get(home)
-        has_changed = corpus.keys[page] != key or not verdict.is_about(corpus.summaries[page])
-        is_noindex = corpus.summaries[page].rejection is not None
-        if rejection and rejection.reason != REMOVED and (has_changed or is_noindex):
+        home = selection.kept.item(page)
+        rejection, has_changed = selection.rejections[home], not is_as_judged(corpus, page, verdict)
+        if rejection and rejection.reason != REMOVED and (has_changed or is_noindex[page]):
             lost[rejection.reason] += 1
-        elif has_changed and not rejection and home in homes:
+        elif has_changed and not rejection and is_home[home]:
             lost[_MERGED] += 1
-        elif not rejection and corpus.is_crawled(page) and _is_emptied(verdict.length, corpus.facts[home].length):
+        elif not rejection and is_crawled[page] and _is_emptied(verdict.length, lengths.item(home)):
             lost["now empty"] += 1
-        if not _is_emptied(corpus.facts[home].length, verdict.length):  # one that has its text back is a gain
-            homes.add(home)
-    return lost, homes
+        if not _is_emptied(lengths.item(home), verdict.length):  # one that has its text back is a gain
+            is_home[home] = True
+    return lost, is_home
 
 
 def _is_emptied(length: int, later_length: int) -> bool:

@@ -1,33 +1,45 @@
-"""Mine the filters of whole sites, and keep what was found until a site changes."""
+"""Mine whole sites for their filters and the stock parts of their titles, and keep that until a site changes.
+
+A giant site is mined a slice at a time. Lists tend to lie together in the order of URLs, and their items may lie in
+any slice, so each label is sent on to the slice of its item.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cache, partial
 from typing import NamedTuple
 
-from msgspec import Raw, Struct, msgpack
+import numpy as np
+from msgspec import Struct
 
-from gleanery import urls
+from gleanery.extract.site_titles import SiteTitles
 from gleanery.facets.findings import SiteFacets
 from gleanery.facets.mining import mine
-from gleanery.indexer.corpus import Corpus
-from gleanery.indexer.selection import Selection
-from gleanery.indexer.tasks import Tasks
-from gleanery.parse.cache import CacheLocation, ParseCache
-from gleanery.runners.batches import even_batches
+from gleanery.facets.slices import divided
+from gleanery.graph.links import Numbers
+from gleanery.indexer.corpus import NOWHERE, Corpus, Numbering, Partition, SiteSlice
+from gleanery.indexer.tasks import Shared, Tasks
+from gleanery.parse.record_table import RecordTable
 
 _CHANGES_WORTH_MINING = 0.02
+_TITLES_SAMPLED = 2000
+
+
+class Mined(Struct, frozen=True, array_like=True):
+    """This is what one task found about the pages of one slice."""
+
+    facets: list[SiteFacets]
+    titles: SiteTitles
 
 
 class MinedSite(Struct, frozen=True, array_like=True):
-    """This is what mining found on one host, packed, and how far the host has moved on since."""
+    """This is what mining found on one host, and how far the host has moved on since."""
 
-    packed: Raw
+    pieces: list[Shared]
+    """Each is a `Mined`."""
     pages: int
     has_filters: bool
     changes: int = 0
-
-    def facets(self) -> SiteFacets:
-        return msgpack.decode(self.packed, type=SiteFacets)
 
     def is_due(self, changes: int) -> bool:
         """A site with filters is mined at each change, so that no page lacks its own. Others wait for several."""
@@ -35,52 +47,76 @@ class MinedSite(Struct, frozen=True, array_like=True):
 
 
 class _Site(NamedTuple):
-    host: str
-    places: list[CacheLocation]
-    """Of its pages that have lists or menus."""
-    pages: dict[int, str]
-    """By URL key: the page that it leads to, through any redirects."""
-    originals: dict[str, str]
-    """The page that stands for each copy."""
+    """This is a slice to be mined, with what it takes to name any page of its host."""
 
-    def weight(self) -> int:
-        return sum(place.size for place in self.places)
+    number: int
+    records: RecordTable
+    originals: RecordTable
+    """Of the page that stands for each."""
 
 
 def mine_sites(
-    corpus: Corpus, selection: Selection, hosts: Collection[str] | None, tasks: Tasks
-) -> dict[str, MinedSite]:
-    """Of these hosts, or else of all, those that have HTML pages."""
-    sites = [site for site in _sites(corpus, selection) if hosts is None or site.host in hosts]
-    sites.sort(key=_Site.weight, reverse=True)  # a site is mined whole, so the largest start first
-    groups = even_batches(sites, _Site.weight, tasks.task_bytes)
-    mined = (site for found in tasks.map(_mine, [(corpus.cache, group) for group in groups]) for site in found)
-    return {site.host: found for site, found in zip(sites, mined, strict=True)}
+    corpus: Corpus, kept: Numbers, numbering: Shared, hosts: Collection[str] | None, tasks: Tasks
+) -> defaultdict[int, list[Shared]]:
+    """Mine these hosts, or else all. This gives the pieces of `Mined` that are about each slice's pages."""
+
+    @cache
+    def originals(first: int, end: int) -> RecordTable:
+        return corpus.records[kept[first:end]]
+
+    def sites(part: Partition) -> list[_Site]:
+        return [
+            _Site(number, corpus.records[site.whole], originals(site.whole.start, site.whole.stop))
+            for number, site in part.slices.items()
+            if (hosts is None or site.host in hosts) and corpus.columns["has_outline"][site.pages].any()
+        ]
+
+    firsts = np.array([site.pages.start for site in corpus.slices], np.int32)
+    jobs = [(part, own, numbering, firsts) for part in corpus.partitions if (own := sites(part))]
+    return tasks.shuffle(_mine, jobs)
 
 
-def _sites(corpus: Corpus, selection: Selection) -> list[_Site]:
-    hosts = [urls.host(url) for url in corpus.urls]
-    places = defaultdict(list)
-    for page, facts in enumerate(corpus.facts):
-        if facts.has_outline:
-            places[hosts[page]].append(corpus.places[page])
-    pages: defaultdict[str, dict[int, str]] = defaultdict(dict)
-    for key, page in corpus.by_key.items():
-        pages[hosts[page]][key] = corpus.urls[page]
-    originals: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for original, copies in selection.copies.items():
-        for copy in copies:
-            originals[hosts[copy]][corpus.urls[copy]] = corpus.urls[original]
-    return [_Site(host, own, pages[host], originals[host]) for host, own in places.items()]
+def _mine(part: Partition, sites: list[_Site], shared_numbering: Shared, firsts: Numbers) -> dict[int, Mined]:
+    numbering = shared_numbering.load(part.store, Numbering)
+
+    def slice_of(site: _Site, url: str) -> int:
+        page, whole = numbering.of_url(url), part.slices[site.number].whole
+        return int(firsts.searchsorted(page, "right")) - 1 if whole.start <= page < whole.stop else site.number
+
+    found: dict[int, Mined] = {}
+    for site in sites:
+        own = part.slices[site.number]
+        facets = _mine_slice(part, own, site, numbering)
+        if own.pages == own.whole:
+            pieces, sample = {site.number: facets}, [part.items[row] for row in part.rows(own)]
+        else:
+            pieces = divided(facets, partial(slice_of, site), site.number)
+            sample = site.records[:: max(1, len(site.records) // _TITLES_SAMPLED)].read()
+        titles = SiteTitles.of([item.summary.facts.titling for item in sample if item.summary.facts])
+        for number, piece in pieces.items():
+            found.setdefault(number, Mined([], titles)).facets.append(piece)
+    return found
 
 
-def _mine(job: tuple[ParseCache, list[_Site]]) -> list[MinedSite]:
-    cache, sites = job
+def _mine_slice(part: Partition, own: SiteSlice, site: _Site, numbering: Numbering) -> SiteFacets:
+    run, first = part.run, own.whole.start
 
-    def mine_site(site: _Site) -> MinedSite:
-        pages = map(cache.page, site.places)
-        found = mine(pages, lambda url: site.pages.get(urls.key(url)), lambda url: site.originals.get(url, url))
-        has_filters = bool(found.labels or found.quantities or found.doubtful)
-        return MinedSite(Raw(msgpack.encode(found)), len(site.places), has_filters)
+    @cache
+    def resolve(url: str) -> str | None:
+        if not first <= (page := numbering.of_url(url)) < own.whole.stop:
+            return None
+        return part.urls[page - run.start] if run.start <= page < run.stop else _url(site.records, page - first)
 
-    return [mine_site(site) for site in sites]
+    copies = set(np.flatnonzero(site.originals.rows["key"] != site.records.rows["key"]).tolist())
+
+    @cache
+    def represent(url: str) -> str:
+        page = numbering.of_url(url) if copies else NOWHERE
+        return _url(site.originals, page - first) if page - first in copies else url
+
+    pages = (part.cache.page(part.places[row]) for row in part.rows(own) if part.facts[row].has_outline)
+    return mine(pages, resolve, represent)
+
+
+def _url(records: RecordTable, row: int) -> str:
+    return records.item(row).summary.url

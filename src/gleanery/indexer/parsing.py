@@ -7,9 +7,10 @@ from functools import partial
 from math import ceil
 from typing import TypeVar
 
+from gleanery.indexer.tasks import Tasks
 from gleanery.parse.backlog import catch_up
 from gleanery.parse.cache import DamagedCacheError, ParseCache
-from gleanery.runners.runner import Runner, run
+from gleanery.runners.runner import run
 from gleanery.runners.workers import cores
 from gleanery.store import archive
 from gleanery.store.archive import Source
@@ -21,18 +22,20 @@ T = TypeVar("T")
 _FILES_NAMED = 10
 
 
-def with_parsed_archive(cache: ParseCache, runner: Runner, work: Callable[[], T]) -> T:
+def with_parsed_archive(cache: ParseCache, tasks: Tasks, work: Callable[[], T]) -> T:
     """Parse, and do the work. If that meets damage in the cache, parse the file again and repeat it."""
     for _ in range(len(archive.sources(cache.store)) + 1):
-        _parse(cache, runner)
+        _parse(cache, tasks)
         with suppress(DamagedCacheError):
             return work()
     return work()
 
 
-def _parse(cache: ParseCache, runner: Runner) -> None:
+def _parse(cache: ParseCache, tasks: Tasks) -> None:
     unread = sorted(cache.unread(), key=lambda source: source.size, reverse=True)
-    problems = [line for lines in runner.map(partial(_parse_file, cache, len(unread)), unread) for line in lines]
+    tasks.begin("Parsing the archive")
+    found = tasks.runner.map(partial(_parse_file, cache, len(unread)), unread, tasks.ticker(len(unread)))
+    problems = [line for lines in found for line in lines]
     for line in problems[:_FILES_NAMED]:
         log.warning("Could not read %s", line)
     if len(problems) > _FILES_NAMED:

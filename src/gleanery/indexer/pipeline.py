@@ -2,7 +2,7 @@
 
 import logging
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,23 +10,22 @@ import msgspec
 from msgspec.structs import replace
 
 from gleanery.errors import FormatError, NothingToIndexError
-from gleanery.fetch.options import MIB
-from gleanery.indexer.baseline import Baseline, build_version
+from gleanery.indexer.baseline import Baseline, PageNotes, build_version
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.decisions import Decisions, decide
+from gleanery.indexer.entries import DecidedPartition, Entries
 from gleanery.indexer.loss_guard import LossError
 from gleanery.indexer.parsing import with_parsed_archive
 from gleanery.indexer.removals import keys_of
-from gleanery.indexer.report import Report, update_report, write_report
+from gleanery.indexer.report import Learnt, Report, update_report, write_report
 from gleanery.indexer.repository import write_repository
 from gleanery.indexer.restoration import holds_withdrawn_pages, restoring_workload
 from gleanery.indexer.segments import write_index
-from gleanery.indexer.tasks import Tasks
+from gleanery.indexer.tasks import Shared, Tasks
 from gleanery.indexer.verdicts import lessons, sample, verdicts
 from gleanery.indexer.workload import Workload, full_workload, update_workload
 from gleanery.parse.cache import DamagedCacheError, ParseCache
 from gleanery.parse.compaction import drop_superseded, erase, join_small_files
-from gleanery.runners.runner import Runner
 from gleanery.store.archive import Source
 from gleanery.store.changes import ChangeLog
 from gleanery.store.folder import Folder, name_beside
@@ -55,7 +54,7 @@ class Pipeline:
     folder: Folder
     cache: ParseCache
     config: BuildConfig
-    runner: Runner
+    tasks: Tasks
 
     def build(self, *, force: bool = False, ends_rollback: bool = False) -> Manifest:
         """Publish what the archive holds. `force` publishes whatever is lost."""
@@ -67,7 +66,7 @@ class Pipeline:
             return self._publish(*self._plan(force), force=force, despite_hold=ends_rollback)
 
         try:
-            manifest = with_parsed_archive(self.cache, self.runner, attempt)
+            manifest = with_parsed_archive(self.cache, self.tasks, attempt)
         except (HeldError, LossError):
             # Whatever else is held back, a page that the operator takes down comes down.
             if (current := self._snapshots.current()) and holds_withdrawn_pages(current, self.config):
@@ -82,11 +81,11 @@ class Pipeline:
 
         def attempt() -> Manifest:
             erase(self.cache, keys_of(self.config.options.erase))
-            work = restoring_workload(self.cache, original, self.config, exactly=exactly)
+            work = restoring_workload(self.cache, original, self.config, self.tasks, exactly=exactly)
             return self._publish(work, None, despite_hold=True)
 
         before = self._snapshots.manifests().get(original)
-        manifest = with_parsed_archive(self.cache, self.runner, attempt)
+        manifest = with_parsed_archive(self.cache, self.tasks, attempt)
         # If the archive has lost pages, the original may hold the last of them.
         if exactly or before is None or manifest.pages >= before.pages:
             self._snapshots.discard(original)
@@ -117,71 +116,90 @@ class Pipeline:
                 with suppress(NothingToIndexError):
                     previous = self.folder.snapshots / self.restore(unusable).id
         drop_superseded(self.folder.archive, self.cache)
-        return full_workload(self.cache, previous), previous
+        return full_workload(self.cache, previous, self.tasks), previous
 
     def _update_of(self, current: Path) -> Workload | None:
-        baseline = Baseline.load(self._baseline_file, current.name, build_version(self.cache, self.config))
+        version = build_version(self.cache, self.config)
+        baseline = Baseline.load(self._baseline_file, current.name, version, self.cache.store)
         if baseline is None or not ChangeLog(self.folder.state).ends_with(current.name):
             return None
         verify(current)
-        return update_workload(self.cache, current, baseline, self.config)
+        return update_workload(self.cache, current, baseline, self.config, self.tasks)
 
     def _publish(
         self, work: Workload, previous: Path | None, *, force: bool = False, despite_hold: bool = False
     ) -> Manifest:
-        config, snapshots = self.config, self._snapshots
-        tasks = Tasks(self.runner, self.cache.store, config.options.task_mib * MIB)
+        config, snapshots, tasks = self.config, self._snapshots, self.tasks
         before = read_manifest(previous) if previous else None
-        decided = decide(work, before, config, tasks, force=force)
+        with work.report or nullcontext():
+            decided = decide(work, before, config, tasks, force=force)
+            learnt = lessons(
+                config.topic_names, decided, work.report.lessons() if work.baseline and work.report else None
+            )
 
         private = bool(decided.pages.is_private.any())
         # A segment may hold an earlier edition of a page, which may be private or erased.
         if before and (before.private > private or before.erasures != config.erasures):
             previous = None
         with snapshots.draft() as draft:
-            self._write(draft, previous, work, decided, tasks)
+            self._write(draft, previous, work, decided, learnt)
             count = int(decided.pages.is_searchable.sum())
             manifest = snapshots.describe(draft, previous, count, config.topic_names, private)
             manifest = replace(manifest, shortfall=decided.shortfall, erasures=config.erasures)
             if work.replaces:
                 original = snapshots.manifests().get(work.replaces, manifest)
                 manifest = replace(manifest, id=name_beside(work.replaces.name), shortfall=original.shortfall)
-            ChangeLog(self.folder.state).record(manifest.id, decided.entries, decided.removed)
+            entries = (entry for some in decided.entries for entry in some.load(tasks.store, Entries).entries)
+            ChangeLog(self.folder.state).record(manifest.id, entries, decided.removed)
             snapshots.publish(draft, manifest, despite_hold=despite_hold)
-        tasks.forget()
         # A project that only imports has no crawl to compact its archive.
+        baseline = None
         with suppress(DamagedCacheError):
-            applied = join_small_files(self.cache, work.corpus.histories.sources)
-            self._leave_baseline(manifest, work, decided, applied)
+            notes = self._notes(work, decided)
+            applied = join_small_files(self.cache, list(work.corpus.records.sources))
+            baseline = notes and self._baseline(manifest, work, decided, notes, applied)
+        if baseline:
+            baseline.save(self._baseline_file)
+        else:
+            self._baseline_file.unlink(missing_ok=True)
+        tasks.forget(but=baseline.files() if baseline else ())
         return manifest
 
-    def _write(self, draft: Path, previous: Path | None, work: Workload, decided: Decisions, tasks: Tasks) -> None:
-        write_index(draft / CATALOG, previous and previous / CATALOG, work.corpus, decided, self.config, tasks)
+    def _write(self, draft: Path, previous: Path | None, work: Workload, decided: Decisions, learnt: Learnt) -> None:
+        corpus, tasks = work.corpus, self.tasks
+        write_index(draft / CATALOG, previous and previous / CATALOG, corpus, decided, self.config, tasks)
+        tasks.begin("Publishing")
         write_repository(draft / REPOSITORY, decided.pages)
         (draft / SEARCH_OPTIONS).write_bytes(msgspec.json.encode(self.config.search))
-        learnt = lessons(self.config.topic_names, decided, previous if work.baseline else None)
         if work.baseline and previous:
-            update_report(draft, previous, work.covered.tolist(), verdicts(work.corpus, decided), learnt)
+            update_report(draft, previous, work.covered.tolist(), verdicts(corpus, decided, tasks), learnt)
         else:
-            write_report(draft, verdicts(work.corpus, decided), learnt, decided.links[:2], sample(work.corpus))
+            write_report(draft, verdicts(corpus, decided, tasks), learnt, decided.links.pairs(), sample(corpus))
         for sentence in learnt.facets.ignored:
             log.warning("%s", sentence)
 
-    def _leave_baseline(self, manifest: Manifest, work: Workload, decided: Decisions, applied: list[Source]) -> None:
-        """Verdicts that were taken over from an earlier snapshot are no base for later builds."""
+    def _notes(self, work: Workload, decided: Decisions) -> list[Shared] | None:
+        """For the next build, unless it must be a full one. Verdicts taken over from another snapshot are no base."""
         if len(decided.pages.keys) < FEW_PAGES or work.replaces:
-            self._baseline_file.unlink(missing_ok=True)
-            return
-        Baseline(
+            return None
+        jobs = [(each, ~work.is_settled[each.part.run]) for each in decided.partitions]
+        notes = [*(work.baseline.notes if work.baseline else ()), *self.tasks.map_shared(DecidedPartition.notes, jobs)]
+        small = [each.load(self.cache.store, PageNotes) for each in notes if not each.name]
+        return [each for each in notes if each.name] + ([self.tasks.share(PageNotes.joined(small))] if small else [])
+
+    def _baseline(
+        self, manifest: Manifest, work: Workload, decided: Decisions, notes: list[Shared], applied: list[Source]
+    ) -> Baseline:
+        return Baseline(
             manifest.id,
             build_version(self.cache, self.config),
             applied,
             work.baseline.full_at if work.baseline else time.time(),
             work.drift,
             decided.pages,
-            decided.scores.anchors,
+            notes,
             decided.filters.sites,
-            decided.filters.tallies,
-            work.baseline.topic_fit if work.baseline else decided.selection.assessment.fit,
-            list(work.corpus.histories.diverted()),
-        ).save(self._baseline_file)
+            decided.tallies,
+            work.baseline.topic_fit if work.baseline else decided.topics.fit,
+            list(work.corpus.diverted),
+        )

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -12,7 +13,7 @@ import numpy as np
 from msgspec import Struct, msgpack
 from numpy.typing import NDArray
 
-from gleanery import urls
+from gleanery import serialization, urls
 from gleanery.errors import FormatError, GleaneryError
 from gleanery.facets.findings import DrillDown, Label
 from gleanery.facets.report import FacetReport
@@ -24,14 +25,16 @@ from gleanery.store.snapshots import REPORT, verify_report
 
 if TYPE_CHECKING:
     from gleanery.frontier.scope import Scope
-    from gleanery.parse.summary import Summary
 
 _FILE = f"{REPORT}/verdicts.sqlite"
-_LINKS = f"{REPORT}/links.npz"
+_LINKS = f"{REPORT}/links"
+"""This holds a compressed block for each partition. A source is given as its step from the one before."""
+_LINKS_LEVEL, _SIZE_BYTES = 3, 8
 NO_PAGE, UNREAD = -1, -2
 """In place of a page's number. `UNREAD` is for what the crawl does not count: imports that gave no page, and damage."""
 DAMAGE_URL = "warc://archive/"
 """Damage is filed under this, as the URLs that it cost are unknown."""
+_KEYS_AT_ONCE = 500
 _SCHEMA = """
     create table verdicts (
         key integer, number integer, host text, reason text, relevance real, is_suspect integer, verdict blob
@@ -68,12 +71,6 @@ class Verdict(Struct, frozen=True, array_like=True):
     length: int = 0
     """Of its text."""
 
-    def is_about(self, page: "Summary") -> bool:
-        """Whether a page is still the one that was judged, as far as can be told."""
-        is_same_text = page.facts is not None and (self.digest, self.title) == (page.facts.digest, page.facts.title)
-        is_same_capture = abs(self.fetched_at - page.fetched_at) < 1e-5  # the archive rounds to microseconds
-        return self.digest is None or is_same_capture or is_same_text
-
     def is_outside(self, scope: "Scope") -> bool:
         """No scope applies to imported pages, but for its exclusions."""
         rejection = scope.rejection(self.url, is_seed=self.url in scope.seeds) if self.is_crawled else None
@@ -99,12 +96,19 @@ class Learnt(Struct, frozen=True):
 
 
 def write_report(
-    snapshot: Path, verdicts: Iterable[Verdict], lessons: Learnt, links: tuple[Numbers, Numbers], sample: list[Verdict]
+    snapshot: Path,
+    verdicts: Iterable[Verdict],
+    lessons: Learnt,
+    links: Iterable[tuple[Numbers, Numbers]],
+    sample: list[Verdict],
 ) -> None:
     """The links come in the order of their sources. Each verdict is compressed against the sample, to a third."""
-    sources, targets = links
     (snapshot / REPORT).mkdir()
-    np.savez_compressed(snapshot / _LINKS, out_degrees=np.bincount(sources), targets=targets)
+    with (snapshot / _LINKS).open("wb") as file:
+        for sources, targets in links:
+            steps = np.diff(sources, prepend=0).astype(np.int32)
+            packed = zstd.compress(serialization.encode((steps, targets)), _LINKS_LEVEL)
+            file.write(len(packed).to_bytes(_SIZE_BYTES) + packed)
     with _writing(snapshot) as database:
         database.executescript(_SCHEMA)
         database.execute("insert into dictionary values (?)", [msgpack.encode([Verdict(DAMAGE_URL, None), *sample])])
@@ -121,7 +125,7 @@ def update_report(
     link(previous / _LINKS, snapshot / _LINKS)
     shutil.copyfile(previous / _FILE, snapshot / _FILE)
     with _writing(snapshot) as database:
-        database.executemany("delete from verdicts where key = ?", zip([*keys, urls.key(DAMAGE_URL)]))
+        database.executemany("delete from verdicts where key = ?", zip(chain(keys, [urls.key(DAMAGE_URL)])))
         database.execute("delete from lessons")
         _insert(database, verdicts, lessons)
 
@@ -188,6 +192,12 @@ class Report:
     def verdict_by_key(self, key: int) -> Verdict | None:
         return next(self._where("key = ?", key), None)
 
+    def verdicts_by_key(self, keys: NDArray[np.int64]) -> Iterator[Verdict]:
+        """In no set order."""
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            batch = keys[start : start + _KEYS_AT_ONCE].tolist()
+            yield from self._where(f"key in ({', '.join('?' * len(batch))})", *batch)
+
     def page(self, number: int) -> Verdict:
         return next(self._where("number = ?", number))
 
@@ -219,9 +229,13 @@ class Report:
 
     def links(self) -> tuple[Numbers, Numbers]:
         """Sources and targets, by page number."""
-        with np.load(self._snapshot / _LINKS) as stored:
-            degrees = stored["out_degrees"]
-            return np.arange(len(degrees), dtype=np.int32).repeat(degrees), stored["targets"]
+        sources, targets = [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
+        with (self._snapshot / _LINKS).open("rb") as file:
+            while size := int.from_bytes(file.read(_SIZE_BYTES)):
+                steps, own = serialization.decoder(tuple[Numbers, Numbers]).decode(zstd.decompress(file.read(size)))
+                sources.append(steps.cumsum(dtype=np.int32))
+                targets.append(own)
+        return np.concatenate(sources), np.concatenate(targets)
 
     def counts(self) -> list[tuple[str, str, int]]:
         """Host, reason and count, of what the archive holds. A searchable page has no reason."""

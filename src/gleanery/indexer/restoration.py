@@ -4,44 +4,44 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from msgspec import DecodeError
 
 from gleanery import urls
 from gleanery.errors import GleaneryError
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import Corpus
+from gleanery.indexer.corpus import NOWHERE, Keys, Mask
+from gleanery.indexer.folding import fold
 from gleanery.indexer.removals import keys_of
-from gleanery.indexer.report import Report, Verdict
+from gleanery.indexer.report import Report
 from gleanery.indexer.selection import COPY
-from gleanery.indexer.workload import Workload
+from gleanery.indexer.tasks import Tasks
+from gleanery.indexer.workload import Workload, is_as_judged
 from gleanery.parse.cache import ParseCache
-from gleanery.parse.history import UrlHistories
+from gleanery.parse.record_table import RecordTable, places_by_group
 from gleanery.store.folder import time_of, timestamp_of
 from gleanery.store.snapshots import read_manifest
 
 
-def restoring_workload(cache: ParseCache, original: Path, config: BuildConfig, *, exactly: bool) -> Workload:
+def restoring_workload(
+    cache: ParseCache, original: Path, config: BuildConfig, tasks: Tasks, *, exactly: bool
+) -> Workload:
     """The archive as a snapshot saw it, and the verdicts that stand.
 
     What came in later may be what the loss guard or a rollback is holding back, so it waits for the next build. If
     the snapshot's captures have been dropped, the latest take their place, unless it is wanted `exactly`.
     """
-    verdicts, made = _verdicts(original, config), time_of(original.name)
-    histories, made_at = UrlHistories(cache, []), timestamp_of(original.name)
-    for source in cache.ready():
-        items = cache.summaries(source)
-        if time_of(Path(source.name).name) > made:  # compaction moves earlier records into later files
-            items = (item for item in items if item.summary.fetched_at <= made_at)
-            items = (item for item in items if not verdicts or urls.key(item.summary.url) in verdicts)
-        histories.add(items)
-    corpus = Corpus(cache, histories)
-    if verdicts.keys() - set(corpus.keys) - keys_of(config.options.erase) or not (verdicts or len(corpus)):
+    records, judged = RecordTable.of(cache), _judged_keys(original, config)
+    corpus = fold(records[_were_seen(records, original, judged)], tasks)
+    if set(np.setdiff1d(judged, corpus.keys).tolist()) - keys_of(config.options.erase) or not (len(judged) or corpus):
         if exactly:
             raise GleaneryError(f"The archive no longer has all the pages of snapshot {original.name}.")
-        corpus = Corpus(cache)
-    standing = ((page, verdicts.get(key)) for page, key in enumerate(corpus.keys))
-    settled = {page: verdict for page, verdict in standing if verdict and verdict.is_about(corpus.summaries[page])}
-    return Workload(corpus, settled=settled, replaces=original)
+        corpus = fold(records, tasks)
+    is_settled, report = np.zeros(len(corpus), bool), Report(original) if len(judged) else None
+    for verdict in report.pages() if report else ():
+        if (page := corpus.number(verdict.url)) != NOWHERE and is_as_judged(corpus, page, verdict):
+            is_settled[page] = True
+    return Workload(corpus, report, is_settled, replaces=original)
 
 
 def holds_withdrawn_pages(snapshot: Path, config: BuildConfig) -> bool:
@@ -53,10 +53,20 @@ def holds_withdrawn_pages(snapshot: Path, config: BuildConfig) -> bool:
         return any(verdict.rejection is None or verdict.rejection.reason == COPY for verdict in verdicts)
 
 
-def _verdicts(snapshot: Path, config: BuildConfig) -> dict[int, Verdict]:
-    """None, if the report is damaged too or was made for other topics."""
+def _judged_keys(snapshot: Path, config: BuildConfig) -> Keys:
+    """Of the pages in its report. There are none, if that is damaged too or was made for other topics."""
     with suppress(GleaneryError, OSError, sqlite3.DatabaseError, DecodeError):
         if read_manifest(snapshot).topics == config.topic_names:
             with Report(snapshot, thorough=True) as report:
-                return {urls.key(verdict.url): verdict for verdict in report.pages()}
-    return {}
+                return np.fromiter((urls.key(verdict.url) for verdict in report.pages()), np.int64)
+    return np.zeros(0, np.int64)
+
+
+def _were_seen(records: RecordTable, snapshot: Path, judged: Keys) -> Mask:
+    """Files that were begun later count too, as compaction moves earlier records into them."""
+    made, made_at = time_of(snapshot.name), timestamp_of(snapshot.name)
+    seen, is_judged = np.ones(len(records), bool), np.isin(records.rows["key"], judged) | (not len(judged))
+    for source, rows in places_by_group(records.rows["source"]).items():
+        if time_of(Path(records.sources[source].name).name) > made:
+            seen[rows] = is_judged[rows] & [item.summary.fetched_at <= made_at for item in records[rows].read()]
+    return seen

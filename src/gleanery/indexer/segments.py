@@ -1,24 +1,23 @@
 """Write the index: a task for each new segment, and links to the segments that are still true."""
 
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import asdict
 
-from gleanery import urls
 from gleanery.index.layout import SEGMENTS_FOLDER, IndexConfig
 from gleanery.index.lexicon import Lexicon
 from gleanery.index.segment import Draft, write_segments
 from gleanery.index.writer import IndexPlan
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import Corpus, IndexedText
+from gleanery.indexer.corpus import Corpus, IndexedText, Pages
 from gleanery.indexer.decisions import Decisions
-from gleanery.indexer.tasks import FOLDER, Tasks
-from gleanery.parse.cache import CacheLocation, ParseCache
+from gleanery.indexer.entries import Entries
+from gleanery.indexer.tasks import FOLDER, Shared, Tasks
 from gleanery.records import Content
-from gleanery.runners.batches import even_batches
+from gleanery.runners.batches import even_runs
 from gleanery.store.folder import link
 from gleanery.topic.definition import Topic
 
@@ -29,38 +28,27 @@ _ROW_BYTES = 300
 """What a page weighs besides its text."""
 
 
-class _Batch(NamedTuple):
-    cache: ParseCache
-    config: IndexConfig
-    drafts: list[Draft]
-    """With their anchors only. The task reads the rest of their content."""
-    places: list[CacheLocation]
-
-
 def write_index(
     folder: Path, previous: Path | None, corpus: Corpus, decided: Decisions, config: BuildConfig, tasks: Tasks
 ) -> None:
-    model, searchable = config.options.model or None, decided.selection.searchable
-    plan = IndexPlan(config.index, model, _lexicon(config.topics), previous)
-    entry_of = {searchable[entry]: entry for entry in plan.pending(decided.entries)}
-    anchors = decided.scores.anchors.naming([corpus.keys[page] for page in entry_of]).texts(corpus, tasks)
+    tasks.begin("Writing the index")
+    plan = IndexPlan(config.index, config.options.model or None, _lexicon(config.topics), previous)
+    is_pending = np.zeros(len(corpus), bool)
+    for pages, entries, _ in (shared.load(tasks.store, Entries) for shared in decided.entries):
+        is_pending[[pages[place] for place in plan.pending(entries)]] = True
+    pending, firsts = np.flatnonzero(is_pending), [part.first for part in corpus.partitions]
 
-    def draft(page: int) -> Draft:
-        vector = np.frombuffer(corpus.facts[page].features.vector, np.float16)
-        content = Content("", anchors=anchors.get(corpus.keys[page], ""))
-        return Draft.of(decided.entries[entry_of[page]], content, vector, plan.config)
+    def job(run: slice) -> tuple[Pages, list[Shared], IndexConfig]:
+        partitions = np.unique(np.searchsorted(firsts, pending[run], "right") - 1).tolist()
+        return corpus.take(pending[run]), [decided.entries[number] for number in partitions], plan.config
 
-    def batch(pages: list[int]) -> _Batch:
-        return _Batch(corpus.cache, plan.config, [*map(draft, pages)], [corpus.places[page] for page in pages])
-
-    # A batch becomes a segment. Every segment adds to every search, and a removal writes its segment again.
-    by_host = sorted(corpus.as_stored(entry_of), key=lambda page: urls.host(corpus.urls[page]))
-    batches = even_batches(by_host, lambda page: _ROW_BYTES + corpus.facts[page].length, _TEXT_SHARE * tasks.task_bytes)
-    for names in tasks.map(_write_segments, [*map(batch, batches)]):
+    # A run becomes a segment. Every segment adds to every search, and a removal writes its segment again.
+    runs = even_runs(_ROW_BYTES + corpus.columns["length"][pending].astype(np.int64), _TEXT_SHARE * tasks.task_bytes)
+    for names in tasks.map(_write_segments, [*map(job, runs)]):
         for name in names:
             path = folder / SEGMENTS_FOLDER / name.removeprefix(_SEGMENTS)
             path.parent.mkdir(parents=True, exist_ok=True)
-            corpus.cache.store.fetch(name, path)
+            tasks.store.fetch(name, path)
     plan.finish(folder, link, decided.removed)
 
 
@@ -73,13 +61,17 @@ def _lexicon(topics: tuple[Topic, ...]) -> Lexicon:
     )
 
 
-def _write_segments(batch: _Batch) -> list[str]:
-    def filled(draft: Draft, place: CacheLocation) -> Draft:
-        words = batch.cache.fields(place, IndexedText)
-        return draft._replace(content=Content(**asdict(words), anchors=draft.content.anchors))
+def _write_segments(pages: Pages, entries: list[Shared], config: IndexConfig) -> list[str]:
+    def drafts() -> Iterator[Draft]:
+        rows = {page: row for row, page in enumerate(pages.numbers.tolist())}
+        for some in entries:
+            for page, entry, anchors in zip(*some.load(store, Entries), strict=True):
+                if (row := rows.get(page)) is not None:
+                    content = Content(**asdict(pages.cache.fields(pages.places[row], IndexedText)), anchors=anchors)
+                    yield Draft.of(entry, content, np.frombuffer(pages.facts[row].features.vector, np.float16), config)
 
-    store = batch.cache.store
-    write_segments(scratch := store.draft(), map(filled, batch.drafts, batch.places), batch.config)
+    store = pages.store
+    write_segments(scratch := store.draft(), drafts(), config)
     names = {_SEGMENTS + path.relative_to(scratch).as_posix(): path for path in sorted(scratch.glob("*/*"))}
     for name, path in names.items():
         store.keep(path, name)

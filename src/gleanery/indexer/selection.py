@@ -1,98 +1,110 @@
 """Decide which pages are searchable: not removed, not spam, on topic, and not a copy."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cache
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gleanery.duplicates.sketches import Sketch
 from gleanery.graph.links import Numbers
+from gleanery.graph.rank import Scores
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import Corpus
+from gleanery.indexer.corpus import Mask
 from gleanery.indexer.dedup import find_copies
-from gleanery.indexer.links import LinkGraph
-from gleanery.indexer.relevance import assess_topics
+from gleanery.indexer.links import PartitionedLinks
+from gleanery.indexer.relevance import Relevance, assess_topics
 from gleanery.indexer.removals import find_removals
 from gleanery.indexer.report import Verdict
 from gleanery.indexer.spam import find_spam
-from gleanery.indexer.tasks import Tasks
+from gleanery.indexer.tasks import Shared, Tasks
+from gleanery.indexer.workload import Workload
 from gleanery.records import Rejection
 from gleanery.spam.findings import REMOVAL_SCORE, Finding, spam_score
-from gleanery.topic import assess
 
 SPAM = "spam"
 OFF_TOPIC = "off topic"
 COPY = "copy"
 
+Objects = NDArray[np.object_]
+"""A column of values of which few differ. Equal ones are the same object, so a page costs only a pointer."""
 
-@dataclass(frozen=True, slots=True)
-class Selection:
-    """A selection says which pages are searchable, and why. Its lists have an element for each page of the corpus."""
 
-    rejections: dict[int, Rejection]
-    suspicions: list[str]
+class Selection(NamedTuple):
+    """A selection says which pages are searchable, and why. Each column has a row for each page."""
+
+    rejections: Objects
+    """None for a searchable page. That of a copy has no detail yet."""
+    is_searchable: Mask
+    suspicions: Objects
     """The spam rules that each page breaks."""
-    spam: list[float]
-    assessment: assess.Assessment
+    spam: Scores
+    relevance: Scores
+    """For each topic, rounded as it is exported and browsed."""
+    supports: Mask
+    """Whether each page is on each topic."""
+    reasons: Objects
+    """Why, with a clause for each topic."""
     kept: Numbers
     """The page that stands for each: itself, unless it is a copy."""
-    copies: dict[int, list[int]]
-    searchable: list[int]
+    similarity: Scores
+    """To that page."""
 
-    @property
-    def relevance(self) -> NDArray[np.float64]:
-        """For each page and topic, rounded as it is exported and browsed."""
-        return self.assessment.relevance.astype(np.float64).round(4)
+    def of(self, pages: slice) -> "Selection":
+        return Selection._make(column[pages] for column in self)
+
+    def rejected_as(self, *reasons: str) -> Mask:
+        return np.fromiter((why is not None and why.reason in reasons for why in self.rejections), bool)
 
 
 def select(
-    corpus: Corpus,
-    links: LinkGraph,
-    config: BuildConfig,
-    tasks: Tasks,
-    settled: Mapping[int, Verdict],
-    topic_fit: bytes | None,
-) -> Selection:
-    """A page is left out for the first reason that applies. `settled` pages keep their verdicts, but for copies."""
-    rejections = find_removals(corpus, config, settled)
-    findings = find_spam(corpus, links, config)
-    suspicions, spam = [*map(describe, findings)], [spam_score(found) if found else 0.0 for found in findings]
-    assessment = assess_topics(corpus, links, config, topic_fit)
-    for page, verdict in settled.items():
+    work: Workload, links: PartitionedLinks, numbering: Shared, config: BuildConfig, tasks: Tasks
+) -> tuple[Selection, Relevance]:
+    """A page is left out for the first reason that applies. Settled pages keep their verdicts, but for copies."""
+    corpus, one = work.corpus, cache(lambda value: value)
+    rejections, suspicions = np.full(len(corpus), None), np.full(len(corpus), "", object)
+    for page, rejection in find_removals(corpus, work.is_settled, config, tasks):
+        rejections[page] = one(rejection)
+
+    spam = np.zeros(len(corpus))
+    for page, findings in find_spam(corpus, links, config).items():
+        suspicions[page], spam[page] = describe(findings), spam_score(findings)
+    fit = work.baseline.topic_fit if work.baseline else None
+    topics = assess_topics(corpus, work.is_settled, numbering, config, fit, tasks)
+    scores, supports, reasons = topics[:3]
+
+    for page, verdict in work.settled():
         suspicions[page], spam[page] = verdict.suspicion, verdict.spam
-        assessment.relevance[page], assessment.supports[page] = verdict.relevance, _supports(verdict, config)
-        assessment.reasons[page] = verdict.reasons
+        scores[page], supports[page], reasons[page] = (
+            verdict.relevance,
+            _supports(verdict, config),
+            one(verdict.reasons),
+        )
         if verdict.rejection and verdict.rejection.reason != COPY:
-            rejections.setdefault(page, verdict.rejection)
+            rejections[page] = rejections[page] or one(verdict.rejection)
 
-    for page, score in enumerate(spam):
-        if score >= REMOVAL_SCORE:
-            rejections.setdefault(page, Rejection(SPAM, suspicions[page]))
-    for page in np.flatnonzero(~assessment.supports.any(axis=1)).tolist():
-        rejections.setdefault(page, Rejection(OFF_TOPIC, _why_off_topic(assessment, page)))
+    for page in np.flatnonzero(spam >= REMOVAL_SCORE).tolist():
+        rejections[page] = rejections[page] or Rejection(SPAM, suspicions[page])
+    for page in np.flatnonzero(~supports.any(axis=1)).tolist():
+        rejections[page] = rejections[page] or one(_off_topic(scores[page].tolist(), reasons[page]))
 
-    # A page that cannot be shown must not stand for one that can.
-    sketches = [Sketch() if page in rejections else facts.sketch for page, facts in enumerate(corpus.facts)]
-    kept, similarity = find_copies(corpus, sketches, spam, tasks)
-    copies = defaultdict(list)
-    for page in np.flatnonzero(kept != np.arange(len(corpus))).tolist():
-        copies[int(kept[page])].append(page)
-        rejections[page] = Rejection(COPY, f"of {corpus.urls[kept[page]]} ({similarity[page]:.0%} alike)")
-
-    searchable = [page for page in range(len(corpus)) if page not in rejections]
-    return Selection(rejections, suspicions, spam, assessment, kept, dict(copies), searchable)
+    can_be_shown = ~rejections.astype(bool)
+    kept, similarity = find_copies(corpus, can_be_shown, spam, numbering, tasks)
+    is_copy = kept != np.arange(len(corpus))
+    rejections[is_copy] = Rejection(COPY)
+    relevance = scores.astype(np.float64).round(4)
+    columns = rejections, can_be_shown & ~is_copy, suspicions, spam, relevance, supports, reasons, kept, similarity
+    return Selection(*columns), topics
 
 
 def describe(findings: tuple[Finding, ...]) -> str:
     return "; ".join(f"{finding.rule} ({finding.evidence})" for finding in findings)
 
 
-def _why_off_topic(assessment: assess.Assessment, page: int) -> str:
-    best, reasons = int(assessment.relevance[page].argmax()), assessment.reasons[page]
-    return "; ".join([*reasons[best : best + 1], f"its relevance is {assessment.relevance[page, best]:.2f}"])
+def _off_topic(scores: list[float], reasons: tuple[str, ...]) -> Rejection:
+    best = scores.index(max(scores))
+    return Rejection(OFF_TOPIC, "; ".join([*reasons[best : best + 1], f"its relevance is {scores[best]:.2f}"]))
 
 
 def _supports(verdict: Verdict, config: BuildConfig) -> Sequence[bool]:

@@ -1,20 +1,25 @@
 """Add to each page's spam findings what only the whole corpus or the operator knows."""
 
+import numpy as np
+
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import Corpus
-from gleanery.indexer.links import LinkGraph
+from gleanery.indexer.links import PartitionedLinks
 from gleanery.spam.farms import link_farms
-from gleanery.spam.findings import BLATANT, Finding
+from gleanery.spam.findings import Finding
 from gleanery.spam.planted import settle_planted_posts
 
 
-def find_spam(corpus: Corpus, links: LinkGraph, config: BuildConfig) -> list[tuple[Finding, ...]]:
-    findings = settle_planted_posts(corpus.urls, [facts.findings for facts in corpus.facts], _subjects(config))
-    for page, finding in link_farms(corpus.urls, links.sources, links.targets).items():
-        findings[page] += (finding,)
-    for page, key in enumerate(corpus.keys):
-        if (cloaked := corpus.histories.by_url[key].cloaked) and cloaked.summary.rejection:
-            findings[page] += (Finding("cloaking", BLATANT, cloaked.summary.rejection.detail),)
+def find_spam(corpus: Corpus, links: PartitionedLinks, config: BuildConfig) -> dict[int, tuple[Finding, ...]]:
+    """Most pages have no findings, and are left out."""
+    if not len(corpus):
+        return {}
+    suspects, host_of = np.flatnonzero(np.isin(corpus.keys, list(corpus.findings))), corpus.columns["host"]
+    sites = [f"https://{corpus.hosts[host]}/" for host in host_of[suspects].tolist()]
+    noted = [corpus.findings[key] for key in corpus.keys[suspects].tolist()]
+    findings = dict(zip(suspects.tolist(), settle_planted_posts(sites, noted, _subjects(config)), strict=True))
+    for page, finding in link_farms(corpus.hosts, host_of, links.pairs).items():
+        findings[page] = (*findings.get(page, ()), finding)
     for page in corpus.numbers(config.options.spam):
         findings[page] = (Finding("operator", 1.0, "listed in build.spam"),)
     for page in corpus.numbers(config.options.not_spam):

@@ -1,84 +1,142 @@
-"""Run a build's map and reduce steps. Each task's result is a file, so a build that failed resumes from them."""
+"""Run a build's steps as tasks. Each task's result is a file, so a build that failed resumes from them."""
 
 import pickle
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, Generic, TypeVar, get_type_hints
+from itertools import count
+from typing import Any, TypeVar, TypeVarTuple, get_type_hints
 
+from msgspec import Struct
 from xxhash import xxh3_128_hexdigest
 
 from gleanery import serialization
 from gleanery.parse.cache import DamagedCacheError
 from gleanery.parse.versions import code_version
-from gleanery.runners.runner import Runner
-from gleanery.serialization import with_checksum, without_checksum
+from gleanery.runners.runner import Inline, Runner, Tick, silent
+from gleanery.serialization import CHECKSUM_BYTES, with_checksum, without_checksum
 from gleanery.store.files import Store
 
-Task = TypeVar("Task")
+Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
 
 FOLDER = "derived/tasks"
-FAN_IN = 4
+
+Watch = Callable[[str, int, int], object]
+"""It hears what a build is doing, how many of that step's tasks have ended, and how many there are."""
+
+_SIZE_BYTES = 8
+_WORTH_A_FILE = 1 << 18
 
 
-@dataclass(frozen=True, slots=True)
-class Partition(Generic[T]):
-    """A partition is a value in a file, which tasks hand to one another without going through the scheduler."""
+class Shared(Struct, frozen=True, array_like=True, gc=False):
+    """A shared value is one that any task can load. It lies in part of a file, unless it is `packed` right here."""
 
-    store: Store
-    name: str
-    shape: Any
+    name: str = ""
+    start: int = 0
+    end: int = 0
+    packed: bytes = b""
 
-    def load(self) -> T:
-        packed = without_checksum(self.store.read(self.name))
-        if packed is None:
-            self.store.delete([self.name])
-            raise DamagedCacheError(f"{self.name} was damaged. It is only a cache: run the same command again.")
-        value: T = serialization.decoder(self.shape).decode(packed)
+    def load(self, store: Store, shape: type[T]) -> T:
+        packed = _read(store, self.name, self.start, self.end) if self.name else self.packed
+        value: T = serialization.decoder(shape).decode(packed)
         return value
 
 
 class Tasks:
-    """This runs a build's steps on a runner, with their inputs and results in a store."""
+    """This runs a build's steps. A step calls one function for each of its jobs, which are tuples of arguments.
 
-    def __init__(self, runner: Runner, store: Store, task_bytes: float) -> None:
-        self.runner = runner
+    A step of only one job runs in this process and writes no file, so a small build pays for neither.
+    """
+
+    def __init__(self, runner: Runner | None, store: Store, task_bytes: float, watch: Watch = silent) -> None:
+        """With no runner, `map` does all its jobs in this process, as on a disk that cannot be written to."""
+        self.runner, self.store, self._is_alone = runner or Inline(), store, runner is None
         self.task_bytes = task_bytes
         """About how much data one task takes on."""
-        self._store = store
+        self._watch, self._doing = watch, ""
 
-    def share(self, value: T) -> Partition[T]:
-        packed = serialization.encode(value)
-        partition: Partition[T] = Partition(self._store, f"{FOLDER}/{xxh3_128_hexdigest(packed)}", type(value))
-        self._store.write(partition.name, with_checksum(packed))
-        return partition
+    def begin(self, doing: str) -> None:
+        """Name the steps that follow."""
+        self._doing = doing
+        self._watch(doing, 0, 0)
 
-    def map(self, function: Callable[[Task], T], tasks: Sequence[Task]) -> list[T]:
-        return [result.load() for result in self.map_to_files(function, tasks)]
+    def ticker(self, total: int) -> Tick:
+        ended = count(1)
+        return lambda: self._watch(self._doing, next(ended), total)
 
-    def map_to_files(self, function: Callable[[Task], T], tasks: Sequence[Task]) -> list[Partition[T]]:
-        """A result is named after its task, so running a task twice is harmless."""
-        shape, finished = get_type_hints(function)["return"], self._store.sizes(FOLDER)
-        version = code_version("indexer.pipeline")
-        digests = (xxh3_128_hexdigest(pickle.dumps((version, function, task))) for task in tasks)
-        results: list[Partition[T]] = [Partition(self._store, f"{FOLDER}/{digest}", shape) for digest in digests]
-        unfinished = [
-            (task, result) for task, result in zip(tasks, results, strict=True) if result.name not in finished
-        ]
-        self.runner.map(partial(_run_into_file, function), unfinished)
-        return results
+    def share(self, value: object) -> Shared:
+        if len(packed := serialization.encode(value)) < _WORTH_A_FILE:
+            return Shared(packed=packed)
+        self.store.write(name := f"{FOLDER}/{xxh3_128_hexdigest(packed)}", with_checksum(packed))
+        return Shared(name, 0, len(packed) + CHECKSUM_BYTES)
 
-    def reduce(self, merge: Callable[[list[Partition[T]]], T], parts: list[Partition[T]]) -> T:
-        """In a tree, so that no task reads more than a few parts."""
-        while len(parts) > 1:
-            parts = self.map_to_files(merge, [parts[start : start + FAN_IN] for start in range(0, len(parts), FAN_IN)])
-        return parts[0].load()
+    def map(self, function: Callable[[*Arguments], T], jobs: Sequence[tuple[*Arguments]]) -> Iterator[T]:
+        """The results are loaded one at a time."""
+        if len(jobs) == 1 or self._is_alone:
+            return (function(*job) for job in jobs)
+        shape = get_type_hints(function)["return"]
+        return (result.load(self.store, shape) for result in self.map_shared(function, jobs))
 
-    def forget(self) -> None:
-        self._store.delete(list(self._store.sizes(FOLDER)))
+    def map_shared(self, function: Callable[[*Arguments], object], jobs: Sequence[tuple[*Arguments]]) -> list[Shared]:
+        """The results stay where they are, for later tasks."""
+        return self._run(partial(_only_piece, function), jobs)[0]
+
+    def shuffle(
+        self, function: Callable[[*Arguments], Mapping[int, object]], jobs: Sequence[tuple[*Arguments]]
+    ) -> defaultdict[int, list[Shared]]:
+        """Each task addresses the pieces of its result by number. This gives all the pieces for each number."""
+        return self._run(function, jobs)
+
+    def forget(self, but: Iterable[str] = ()) -> None:
+        self.store.delete(list(self.store.sizes(FOLDER).keys() - set(but)))
+
+    def _run(
+        self, function: Callable[..., Mapping[int, object]], jobs: Sequence[Any]
+    ) -> defaultdict[int, list[Shared]]:
+        pieces = defaultdict(list)
+        if len(jobs) == 1:
+            for number, piece in function(*jobs[0]).items():
+                pieces[number].append(Shared(packed=serialization.encode(piece)))
+            return pieces
+        # A result is named after its task, so running a task twice is harmless.
+        version, finished = code_version("indexer.pipeline"), self.store.sizes(FOLDER)
+        names = [f"{FOLDER}/{xxh3_128_hexdigest(pickle.dumps((version, function, job)))}" for job in jobs]
+        unfinished = [(job, name) for job, name in zip(jobs, names, strict=True) if name not in finished]
+        self.runner.map(partial(_run_into_file, function, self.store), unfinished, self.ticker(len(unfinished)))
+        for name in names:
+            for number, piece in _pieces_of(self.store, name):
+                pieces[number].append(piece)
+        return pieces
 
 
-def _run_into_file(function: Callable[[Task], T], job: tuple[Task, Partition[T]]) -> None:
-    task, result = job
-    result.store.write(result.name, with_checksum(serialization.encode(function(task))))
+def _only_piece(function: Callable[..., object], *arguments: object) -> dict[int, object]:
+    return {0: function(*arguments)}
+
+
+def _run_into_file(function: Callable[..., Mapping[int, object]], store: Store, task: tuple[Any, str]) -> None:
+    """The file holds the size of its table, the table of its pieces' sizes, and the pieces."""
+    job, name = task
+    job = pickle.loads(pickle.dumps(job))  # what it reads and caches must go with it, even in the caller's process
+    pieces = {number: with_checksum(serialization.encode(piece)) for number, piece in function(*job).items()}
+    table = with_checksum(serialization.encode({number: len(piece) for number, piece in pieces.items()}))
+    store.write(name, b"".join([with_checksum(len(table).to_bytes(_SIZE_BYTES)), table, *pieces.values()]))
+
+
+def _pieces_of(store: Store, name: str) -> Iterator[tuple[int, Shared]]:
+    start = _SIZE_BYTES + CHECKSUM_BYTES
+    end = start + int.from_bytes(_read(store, name, 0, start))
+    for number, size in Shared(name, start, end).load(store, dict[int, int]).items():
+        start, end = end, end + size
+        yield number, Shared(name, start, end)
+
+
+def _read(store: Store, name: str, start: int, end: int) -> bytes:
+    try:
+        content = without_checksum(store.read_range(name, start, end))
+    except FileNotFoundError:  # another task has just found it damaged
+        content = None
+    if content is None:
+        store.delete([name])
+        raise DamagedCacheError(f"{name} was damaged. It is only a cache: run the same command again.")
+    return content

@@ -7,7 +7,7 @@ topic's fit, and the anchors of pages that have some.
 
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,15 +15,16 @@ import numpy as np
 
 from gleanery import urls
 from gleanery.duplicates.lsh import SketchTable
-from gleanery.indexer.baseline import Baseline, Keys
+from gleanery.indexer.baseline import Baseline, PageNotes
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import Corpus
+from gleanery.indexer.corpus import MOST_PAGES, NOWHERE, Corpus, Keys, Mask, title_hash
+from gleanery.indexer.folding import fold
 from gleanery.indexer.removals import keys_of
 from gleanery.indexer.report import Report, Verdict
+from gleanery.indexer.tasks import Tasks
 from gleanery.parse.cache import ParseCache
-from gleanery.parse.history import UrlHistories
-from gleanery.parse.summary import Summary, host_key
-from gleanery.store.archive import Source
+from gleanery.parse.record_table import RecordTable
+from gleanery.parse.summary import host_key
 
 LONGEST_WITHOUT_FULL_BUILD = 86400
 
@@ -33,10 +34,10 @@ class Workload:
     """A workload is the pages of one build, and what it already knows of them."""
 
     corpus: Corpus
-    served: list[Verdict] = field(default_factory=list)
-    """The previous snapshot's verdicts on those of its searchable pages whose URLs are covered."""
-    settled: Mapping[int, Verdict] = field(default_factory=dict)
-    """By page: the verdicts that stand, as nothing new is known of their pages."""
+    report: Report | None
+    """Of the snapshot that the build starts from. Whoever uses the workload closes it."""
+    is_settled: Mask
+    """The pages whose verdicts stand, as nothing new is known of them."""
     baseline: Baseline | None = None
     """None for a full build."""
     drift: int = 0
@@ -50,24 +51,46 @@ class Workload:
     @property
     def covered(self) -> Keys:
         """The URLs that are decided about, whether or not they hold a page."""
-        return np.fromiter(self.corpus.histories.by_url, np.int64)
+        return np.append(self.corpus.keys, self.corpus.stub_keys)
+
+    def served(self) -> Iterator[Verdict]:
+        """The earlier verdicts on the pages being served, as far as this build decides about them."""
+        if self.report and self.baseline:
+            pages = self.baseline.pages
+            yield from self.report.verdicts_by_key(pages.keys[pages.is_searchable & np.isin(pages.keys, self.covered)])
+        elif self.report and not self.replaces:
+            yield from self.report.searchable()
+
+    def settled(self) -> Iterator[tuple[int, Verdict]]:
+        if self.report:
+            verdicts = self.report.verdicts_by_key(self.corpus.keys[self.is_settled])
+            yield from ((self.corpus.number(verdict.url), verdict) for verdict in verdicts)
 
 
-def full_workload(cache: ParseCache, previous: Path | None) -> Workload:
-    if previous is None:
-        return Workload(Corpus(cache))
-    with Report(previous) as report:
-        return Workload(Corpus(cache), list(report.searchable()))
+def is_as_judged(corpus: Corpus, page: int, verdict: Verdict) -> bool:
+    """Whether a page is still the one that a verdict is about, as far as can be told."""
+    row = corpus.columns[page]
+    is_same_text = (verdict.digest, title_hash(verdict.title)) == (int(row["digest"]), int(row["title"]))
+    is_same_capture = abs(verdict.fetched_at - float(row["fetched_at"])) < 1e-5  # the archive rounds to microseconds
+    is_same_url = corpus.keys.item(page) == urls.key(verdict.url)
+    return is_same_url and (verdict.digest is None or is_same_capture or is_same_text)
 
 
-def update_workload(cache: ParseCache, previous: Path, baseline: Baseline, config: BuildConfig) -> Workload | None:
+def full_workload(cache: ParseCache, previous: Path | None, tasks: Tasks) -> Workload:
+    corpus = fold(RecordTable.of(cache), tasks)
+    return Workload(corpus, Report(previous) if previous else None, np.zeros(len(corpus), bool))
+
+
+def update_workload(
+    cache: ParseCache, previous: Path, baseline: Baseline, config: BuildConfig, tasks: Tasks
+) -> Workload | None:
     """None if a full build is due. That includes a build that finds nothing new, which is how to ask for one."""
-    sources, applied, pages = cache.ready(), set(baseline.sources), baseline.pages
-    new = {source for source in sources if source not in applied}
+    records, applied, pages = RecordTable.of(cache), set(baseline.sources), baseline.pages
+    is_new = np.array([source not in applied for source in records.sources], bool)
     is_recent = 0 <= time.time() - baseline.full_at < LONGEST_WITHOUT_FULL_BUILD
-    if not (new and is_recent and applied <= set(sources)):
+    if not (is_new.any() and is_recent and applied <= set(records.sources)):
         return None
-    touched = np.unique(np.concatenate([cache.keys(source) for source in new]))
+    touched = np.unique(records.rows["key"][is_new[records.rows["source"]]])
     # The index must then be written afresh, as a segment may hold a page's earlier, private edition.
     may_turn_public = (
         pages.is_private.any() and np.isin(pages.keys[pages.is_private], [*touched, *baseline.diverted]).all()
@@ -75,77 +98,50 @@ def update_workload(cache: ParseCache, previous: Path, baseline: Baseline, confi
     if may_turn_public or 2 * len(touched) > len(pages.keys):
         return None
 
-    loader = _Loader(cache, sources)
-    loader.load(touched.tolist())
-    histories = dict(loader.histories.by_url)
-    changed = {
-        key: history.page.summary
-        for key, history in histories.items()
-        if history.page and {history.page.source, history.cloaked and history.cloaked.source} & new
-    }
-    were_held = set(touched[np.isin(touched, pages.keys)].tolist())
-    gone = [history.ended.summary for key, history in histories.items() if history.ended and key in were_held]
-    drift = baseline.drift + len(changed) + len(gone)
+    chosen = np.isin(records.rows["key"], touched)
+    news = fold(records[chosen], tasks)
+    is_changed = is_new[news.records.rows["source"]] | news.columns["is_cloaked"]
+    gone = news.stubs[news.stubs["has_ended"] & np.isin(news.stub_keys, pages.keys)]
+    drift = baseline.drift + int(is_changed.sum()) + len(gone)
     if drift > config.options.max_drift * len(pages.keys):
         return None
 
-    site_changes = Counter(urls.host(page.url) for page in [*changed.values(), *gone] if _is_mined(page, baseline))
-    whole_hosts = {host for host, outage in loader.histories.outages.items() if outage.source in new}
+    site_changes = Counter(news.hosts[host] for host in news.columns["host"][is_changed & news.columns["has_outline"]])
+    site_changes.update(news.hosts[host] for host in gone["host"] if news.hosts[host] in baseline.sites)
+    whole_hosts = {host for host, source in news.outages.items() if is_new[source]}
     for host, changes in site_changes.items():
         if host not in baseline.sites or baseline.sites[host].is_due(changes):
             whole_hosts.add(host)
-    loader.load(_context(changed.values(), baseline, config), whole_hosts)
-    while wanted := _related(loader.histories, baseline) - loader.asked:
-        loader.load(wanted)
 
-    corpus = Corpus(cache, loader.histories)
-    with Report(previous, thorough=True) as report:
-        earlier = {key: verdict for key in corpus.histories.by_url if (verdict := report.verdict_by_key(key))}
-    served = [verdict for verdict in earlier.values() if verdict.rejection is None]
-    unchanged = ((page, earlier.get(key)) for page, key in enumerate(corpus.keys) if key not in changed)
-    settled = {page: verdict for page, verdict in unchanged if verdict and verdict.number >= 0}
-    return Workload(corpus, served, settled, baseline, drift, site_changes, whole_hosts)
+    corpus, wanted = news, np.isin(records.rows["host"], [host_key(host) for host in whole_hosts])
+    wanted |= np.isin(records.rows["key"], _context(news, is_changed, baseline, config))
+    while ((wanted := wanted | np.isin(records.rows["key"], _related(corpus, baseline))) & ~chosen).any():
+        chosen |= wanted
+        corpus = fold(records[chosen], tasks)
+
+    is_settled = np.isin(corpus.keys, pages.keys) & ~np.isin(corpus.keys, news.keys[is_changed])
+    return Workload(corpus, Report(previous, thorough=True), is_settled, baseline, drift, site_changes, whole_hosts)
 
 
-class _Loader:
-    """Gathers the histories of some URLs, each read once."""
-
-    def __init__(self, cache: ParseCache, sources: list[Source]) -> None:
-        self._cache = cache
-        self.histories = UrlHistories(cache, [])
-        self.histories.sources = sources
-        self.asked: set[int] = set()
-
-    def load(self, keys: Iterable[int], hosts: Iterable[str] = ()) -> None:
-        wanted, host_keys = set(keys) - self.asked, [host_key(host) for host in hosts]
-        for source in self.histories.sources:
-            items = self._cache.summaries(source, wanted, host_keys)
-            self.histories.add(item for item in items if urls.key(item.summary.url) not in self.asked)
-        self.asked |= wanted | self.histories.by_url.keys()
-
-
-def _is_mined(summary: Summary, baseline: Baseline) -> bool:
-    return summary.facts.has_outline if summary.facts else urls.host(summary.url) in baseline.sites
-
-
-def _context(changed: Collection[Summary], baseline: Baseline, config: BuildConfig) -> set[int]:
+def _context(news: Corpus, is_changed: Mask, baseline: Baseline, config: BuildConfig) -> Keys:
     """The pages that link to or resemble changed ones, and the redirects that the settings may name them by."""
-    pages = baseline.pages
-    alike = pages.sketches.resembling(SketchTable.of([summary.facts.sketch for summary in changed if summary.facts]))
+    changed = news.records[is_changed].by_key(MOST_PAGES)
+    facts = (item.summary.facts for some in changed for item in some.read())
+    sketches = SketchTable.of([each.sketch for each in facts if each])
+    noted = (notes.load(news.cache.store, PageNotes) for notes in baseline.notes)
+    alike = [notes.keys[notes.sketches.resembling(sketches)] for notes in noted]
+
     options = config.options
     typed = (*config.scope.seeds, *options.remove, *options.spam, *options.not_spam, *(m.url for m in config.marks))
     named = np.fromiter(keys_of(typed), np.int64)
-    parents = (urls.key(summary.via) for summary in changed if summary.via)
-    return {*pages.keys[alike].tolist(), *parents, *named[~np.isin(named, pages.keys)].tolist(), *baseline.diverted}
+    redirects = np.append(named[~np.isin(named, baseline.pages.keys)], np.array(baseline.diverted, np.int64))
+    return np.concatenate([*alike, news.columns["parent"][is_changed], redirects])
 
 
-def _related(histories: UrlHistories, baseline: Baseline) -> set[int]:
+def _related(corpus: Corpus, baseline: Baseline) -> Keys:
     """With a URL come the target of its redirect, its whole group of copies, and its host's outages."""
     pages = baseline.pages
-    groups = pages.originals[np.isin(pages.keys, np.fromiter(histories.by_url, np.int64))]
-    related = set(pages.keys[np.isin(pages.originals, groups)].tolist())
-    for history in histories.by_url.values():
-        if (last := history.doubt or history.ended) and last.summary.target:
-            related.add(urls.key(last.summary.target))
-    origins = {urls.origin(history.page.summary.url) for history in histories.by_url.values() if history.page}
-    return related | {urls.key(f"{origin}/") for origin in origins}
+    groups = pages.originals[np.isin(pages.keys, np.append(corpus.keys, corpus.stub_keys))]
+    homes = [urls.key(f"{scheme}://{host}/") for host in corpus.hosts for scheme in ("http", "https")]
+    targets = [*corpus.stubs["target"][corpus.stubs["target"] != NOWHERE].tolist(), *corpus.diverted.values()]
+    return np.append(pages.keys[np.isin(pages.originals, groups)], np.array([*homes, *targets], np.int64))

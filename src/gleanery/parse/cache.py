@@ -5,10 +5,10 @@ The `.parts` file holds each page's links, anchors and text, and is named for th
 can be read without the rest. Every piece ends in a checksum, and a file that fails one is deleted, to be made again.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from msgspec import Raw, msgpack
@@ -33,9 +33,14 @@ Span = tuple[int, int]
 """Where a record starts and ends in its archive file."""
 _Bounds = tuple[int, int, int, int]
 
+RECORD = np.dtype([("key", "<i8"), ("host", "<i8"), ("source", "<i4"), ("size", "<u4"), ("start", "<i8")])
+"""The keys of a record's URL and host, the number of its archive file, and where its summary lies."""
+Rows = NDArray[np.void]
+
 _ROW = np.dtype([("key", "<i8"), ("host", "<i8"), ("end", "<i8")])
 _COUNT_BYTES = 8
-_FEW_RECORDS = 50
+_GAP_WORTH_READING = 20_000
+"""Reading past so many bytes is no slower than asking again."""
 _RELEASED_FOLDER = "derived/readings"
 _SUMMARY = msgpack.Decoder(tuple[Summary, _Bounds, Span])
 
@@ -116,22 +121,21 @@ class ParseCache:
         stem = self.stem(source)
         return f"{stem}+{self.parse_config.analysis_version}.summaries", f"{stem}.parts"
 
-    def summaries(
-        self, source: Source, keys: Collection[int] | None = None, hosts: Collection[int] = ()
-    ) -> Iterator[CachedParse]:
-        """Of all a file's records, or only of those with one of these URL keys or host keys."""
+    def summaries(self, source: Source, keys: Collection[int] | None = None) -> Iterator[CachedParse]:
+        """Of all a file's records, or only of those with one of these URL keys."""
+        table = self.table(source)
+        return self.summaries_at(source, table if keys is None else table[np.isin(table["key"], list(keys))])
+
+    def summaries_at(self, source: Source, rows: Rows) -> Iterator[CachedParse]:
+        """Of some rows of a file's `table`."""
         name, parts = self.names(source)
-
-        def choose(table: NDArray[np.void]) -> NDArray[np.bool_]:
-            return np.isin(table["key"], list(keys or ())) | np.isin(table["host"], list(hosts))
-
-        for packed in self._packed_summaries(name, None if keys is None else choose):
+        for packed in self._packed_summaries(name, rows):
             summary, bounds, span = _SUMMARY.decode(packed)
             yield CachedParse(summary, CacheLocation(parts, bounds), source, span)
 
-    def keys(self, source: Source) -> NDArray[np.int64]:
-        """The URL key of each of a file's records."""
-        return self._table(self.names(source)[0])[0]["key"]
+    def table(self, source: Source) -> Rows:
+        """A `RECORD` for each of a file's records, with no number for the file."""
+        return self._table(self.names(source)[0])
 
     def extracted(self, source: Source) -> list[CachedParse] | None:
         """A file's summaries without their facts, if only the second stage is out of date."""
@@ -140,7 +144,7 @@ class ParseCache:
         if name is None or parts not in cached:
             return None
         items = []
-        for packed in self._packed_summaries(name, None):
+        for packed in self._packed_summaries(name, self._table(name)):
             fields, bounds, span = msgpack.decode(packed, type=tuple[list[Raw], _Bounds, Span])
             summary = msgpack.decode(msgpack.encode(fields[:-1]), type=Summary)
             items.append(CachedParse(summary, CacheLocation(parts, bounds), source, span))
@@ -177,32 +181,37 @@ class ParseCache:
         cached = self.store.sizes(FOLDER)
         return {source: all(name in cached for name in self.names(source)) for source in archive.sources(self.store)}
 
-    def _table(self, name: str) -> tuple[NDArray[np.void], int]:
-        """And where the summaries begin."""
+    def _table(self, name: str) -> Rows:
         start = _COUNT_BYTES + CHECKSUM_BYTES
         end = start + int.from_bytes(self._read(name, 0, start))
-        return np.frombuffer(self._read(name, start, end), _ROW), end
+        stored = np.frombuffer(self._read(name, start, end), _ROW)
+        table = np.zeros(len(stored), RECORD)
+        table["key"], table["host"], table["size"] = stored["key"], stored["host"], np.diff(stored["end"], prepend=0)
+        table["start"] = end + stored["end"] - table["size"]
+        return table
 
-    def _packed_summaries(self, name: str, choose: Callable[[Any], NDArray[np.bool_]] | None) -> Iterator[bytes]:
-        table, first = self._table(name)
-        spans = list(pairwise([first, *(first + table["end"]).tolist()])) if choose is None else []
-        if choose:
-            ends = first + np.append(0, table["end"])
-            spans = [(ends.item(row), ends.item(row + 1)) for row in np.flatnonzero(choose(table)).tolist()]
-        if len(spans) <= _FEW_RECORDS:
-            return (self._read(name, start, end) for start, end in spans)
-        whole = self.store.read(name)
-        return (self._checked(name, whole[start:end]) for start, end in spans)
+    def _packed_summaries(self, name: str, rows: Rows) -> Iterator[bytes]:
+        starts, ends = rows["start"].tolist(), (rows["start"] + rows["size"]).tolist()
+        first, last = min(starts, default=0), max(ends, default=0)
+        if last - first >= len(rows) * _GAP_WORTH_READING:
+            return map(partial(self._read, name), starts, ends)
+        stretch = self._range(name, first, last)
+        return (
+            self._checked(name, stretch[start - first : end - first]) for start, end in zip(starts, ends, strict=True)
+        )
 
     def _part(self, place: CacheLocation, number: int) -> bytes:
         start, end = place.bounds[number : number + 2]
         return self._read(place.file, start, end) if end > start else b""
 
     def _read(self, name: str, start: int, end: int) -> bytes:
+        return self._checked(name, self._range(name, start, end))
+
+    def _range(self, name: str, start: int, end: int) -> bytes:
         try:
-            return self._checked(name, self.store.read_range(name, start, end))
+            return self.store.read_range(name, start, end)
         except FileNotFoundError:  # another task has just found it damaged
-            return self._checked(name, b"")
+            return b""
 
     def _checked(self, name: str, piece: bytes) -> bytes:
         if (content := without_checksum(piece)) is None:

@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -13,8 +14,9 @@ import numpy as np
 from gleanery import urls
 from gleanery.fetch.options import MIB
 from gleanery.parse.backlog import report_damage
-from gleanery.parse.cache import FOLDER, CachedParse, DamagedCacheError, ParseCache, ParseCacheWriter, Span
+from gleanery.parse.cache import FOLDER, CachedParse, DamagedCacheError, ParseCache, ParseCacheWriter
 from gleanery.parse.history import UrlHistories, editions
+from gleanery.parse.record_table import RecordTable
 from gleanery.runners.batches import batches
 from gleanery.store import archive, warc
 from gleanery.store.archive import Source
@@ -24,6 +26,7 @@ log = logging.getLogger(__name__)
 
 SMALL_FILES = 32
 """A live engine seals a file at every build and every push. Past this many small ones, they are joined."""
+_RECORDS_AT_ONCE = 20_000
 
 
 def compact(spool: Path, cache: ParseCache, reserve: int = 0) -> None:
@@ -37,7 +40,7 @@ def compact(spool: Path, cache: ParseCache, reserve: int = 0) -> None:
 def erase(cache: ParseCache, keys: Collection[int]) -> None:
     """Cut out every record of these URLs, from the files that have been parsed."""
     for source in cache.ready() if keys else ():
-        if np.isin(cache.keys(source), list(keys)).any():
+        if np.isin(cache.table(source)["key"], list(keys)).any():
             _rewrite(cache, [source], lambda item: urls.key(item.summary.url) not in keys)
 
 
@@ -53,12 +56,15 @@ def drop_superseded(spool: Path, cache: ParseCache, reserve: int = 0) -> None:
 
     if not is_short_of_room():
         return
-    needed: defaultdict[Source, set[Span]] = defaultdict(set)
-    for item in chain(UrlHistories(cache).needed(), *editions(cache, cache.removed).values()):
-        needed[item.source].add(item.span)
-    superseded = [source for source in cache.ready() if len(needed[source]) < len(cache.keys(source))]
+    needed: defaultdict[Source, array[int]] = defaultdict(lambda: array("q"))
+    histories = (UrlHistories(cache, some.read()) for some in RecordTable.of(cache).by_key(_RECORDS_AT_ONCE))
+    for items in chain(map(UrlHistories.needed, histories), editions(cache, cache.removed).values()):
+        for item in items:
+            needed[item.source].append(item.span[0])
+    superseded = [source for source in cache.ready() if len(set(needed[source])) < len(cache.table(source))]
     for source in _whole(cache, superseded):
-        _rewrite(cache, [source], lambda item: item.span in needed[item.source])
+        starts = set(needed[source])
+        _rewrite(cache, [source], lambda item: item.span[0] in starts)  # noqa: B023 (it is called at once)
         if not is_short_of_room():
             return
     if (excess := over_budget()) > 0:

@@ -3,8 +3,9 @@
 Failing to fetch a page is never evidence that it is gone. Only the site's own word removes it.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable
+from itertools import chain, groupby
 
 from msgspec import Struct
 
@@ -13,7 +14,6 @@ from gleanery.parse.cache import CachedParse, ParseCache
 from gleanery.parse.summary import Summary
 from gleanery.records import Capture
 from gleanery.store import warc
-from gleanery.store.archive import Source
 
 _DOUBTS = ("failed", "blocked", "missing", "diverted")
 
@@ -36,12 +36,12 @@ class UrlHistory(Struct, gc=False):
     def add(self, item: CachedParse) -> None:
         """Records may come in any order. Superseded ones are let go at once, so memory stays flat under revisits."""
         held = self.needed()
-        if all(_order(other) <= _order(item) for other in held):
+        if all(order(other) <= order(item) for other in held):
             self._append(item)
             return
         page, changed_at = self.page, self.changed_at
         self.page = self.confirmed = self.cloaked = self.ended = self.doubt = None
-        for each in sorted([*held, item], key=_order):
+        for each in sorted([*held, item], key=order):
             self._append(each)
         if page and self.page and _digest(page.summary) == _digest(self.page.summary):
             self.changed_at = min(self.changed_at, changed_at)
@@ -59,17 +59,12 @@ class UrlHistory(Struct, gc=False):
             self.cloaked = item
         elif outcome == "missing" and self.doubt and self.doubt.summary.outcome == "missing":
             # It takes two, and one record stored twice is one. Both stay needed, or compaction could revive the page.
-            if _order(item) > _order(self.doubt):
+            if order(item) > order(self.doubt):
                 self.page, self.confirmed, self.cloaked, self.ended = None, None, None, item
         elif outcome in _DOUBTS:
             self.doubt = item
         else:
             self.page, self.confirmed, self.cloaked, self.ended, self.doubt = None, None, None, item, None
-
-    @property
-    def checked_at(self) -> float:
-        latest = self.confirmed or self.page
-        return latest.summary.fetched_at if latest else 0.0
 
     def needed(self) -> list[CachedParse]:
         """The records from which this history would be folded again."""
@@ -77,58 +72,31 @@ class UrlHistory(Struct, gc=False):
 
 
 class UrlHistories:
-    """This folds the archive's records into a history for each URL."""
+    """This folds some of the archive's records into a history for each URL."""
 
-    def __init__(self, cache: ParseCache, sources: list[Source] | None = None) -> None:
-        """Of these archive files, or else of all that have been parsed."""
+    def __init__(self, cache: ParseCache, items: Iterable[CachedParse] | None = None) -> None:
+        """Of these records, which come file by file, or else of all that have been parsed."""
         self.by_url: dict[int, UrlHistory] = {}
         self.outages: dict[str, CachedParse] = {}
         """The last time that each host was found to be down."""
-        self.sources = cache.ready() if sources is None else sources
-        for source in self.sources:
-            self.add(cache.summaries(source))
-
-    def add(self, items: Iterable[CachedParse]) -> None:
-        for item in sorted(items, key=lambda item: item.summary.fetched_at):
-            if item.summary.outcome == "host down":
-                host = urls.host(item.summary.url)
-                self.outages[host] = max(item, self.outages.get(host, item), key=_order)
-            else:
-                self.by_url.setdefault(urls.key(item.summary.url), UrlHistory()).add(item)
-
-    def current(self) -> dict[int, CachedParse]:
-        """The page held at each URL that has one."""
-        pages = {key: history.page for key, history in self.by_url.items() if history.page}
-        # A temporary redirect is a move if the page has a new home of its own, and an outage if many share one.
-        diverted = self.diverted()
-        arrivals = Counter(diverted.values())
-        for key, target in diverted.items():
-            if arrivals[target] == 1 and target in pages and target not in diverted:
-                del pages[key]
-        return pages
-
-    def diverted(self) -> dict[int, int]:
-        """For each page that is now behind a temporary redirect, where that leads."""
-        return {
-            key: urls.key(history.doubt.summary.target)
-            for key, history in self.by_url.items()
-            if history.page and history.doubt and history.doubt.summary.outcome == "diverted"
-        }
+        items = chain.from_iterable(map(cache.summaries, cache.ready())) if items is None else items
+        for _, of_one_file in groupby(items, lambda item: item.source):
+            for item in sorted(of_one_file, key=order):
+                if item.summary.outcome == "host down":
+                    host = urls.host(item.summary.url)
+                    self.outages[host] = max(item, self.outages.get(host, item), key=order)
+                else:
+                    self.by_url.setdefault(urls.key(item.summary.url), UrlHistory()).add(item)
 
     def needed(self) -> list[CachedParse]:
         return [*self.outages.values(), *(item for history in self.by_url.values() for item in history.needed())]
-
-    def is_stale(self, history: UrlHistory) -> bool:
-        outage = history.page and self.outages and self.outages.get(urls.host(history.page.summary.url))
-        latest = history.confirmed or history.page
-        return bool(history.doubt or (outage and latest and _order(outage) > _order(latest)))
 
 
 def editions(cache: ParseCache, keys: Collection[int]) -> dict[int, list[CachedParse]]:
     """The pages that the archive has at each of these URLs, oldest first, even if they have moved or gone since."""
     items = (item for source in (cache.ready() if keys else ()) for item in cache.summaries(source, keys))
     found = defaultdict(list)
-    for item in sorted((item for item in items if item.summary.outcome == "page"), key=_order):
+    for item in sorted((item for item in items if item.summary.outcome == "page"), key=order):
         found[urls.key(item.summary.url)].append(item)
     return dict(found)
 
@@ -145,7 +113,8 @@ def latest_capture(cache: ParseCache, url: str) -> Capture | None:
     return next((found for member in members for found in warc.read(member) if isinstance(found, Capture)), None)
 
 
-def _order(item: CachedParse) -> tuple[int, float]:
+def order(item: CachedParse) -> tuple[int, float]:
+    """A record's place in time, even if the clock has been put back."""
     return item.source.era, item.summary.fetched_at
 
 

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING
 
 from gleanery import urls
 from gleanery.errors import GleaneryError, UsageError
+from gleanery.fetch.options import MIB
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.config import ParseConfig
 from gleanery.project.crawl_config import crawl_config
 from gleanery.project.topics import topics_and_marks
 from gleanery.runners.blocking import off_the_loop
-from gleanery.runners.runner import open_runner
+from gleanery.runners.runner import open_runner, silent
 from gleanery.settings import file
 from gleanery.settings.schema import Settings
 from gleanery.store import archive
@@ -28,6 +29,8 @@ from gleanery.store.snapshots import HeldError, Manifest, Snapshots, UnusableSna
 if TYPE_CHECKING:
     from gleanery.frontier.scope import Scope
     from gleanery.indexer.config import BuildConfig
+    from gleanery.indexer.pipeline import Pipeline
+    from gleanery.indexer.tasks import Watch
 
 log = logging.getLogger(__name__)
 
@@ -61,36 +64,36 @@ class Indexer:
                 cache.tidy()
             yield cache
 
-    def build(self, force: bool = False, cluster: str | None = None) -> Manifest:
+    def build(self, force: bool = False, cluster: str | None = None, watch: "Watch" = silent) -> Manifest:
         """Publish at the operator's word, which also ends a rollback."""
         with self.locked() as cache:
-            return off_the_loop(lambda: self.publish(cache, force, cluster, ends_rollback=True))
+            return off_the_loop(lambda: self.publish(cache, force, cluster, watch, ends_rollback=True))
 
     def publish(
-        self, cache: ParseCache, force: bool = False, cluster: str | None = None, *, ends_rollback: bool = False
+        self,
+        cache: ParseCache,
+        force: bool = False,
+        cluster: str | None = None,
+        watch: "Watch" = silent,
+        *,
+        ends_rollback: bool = False,
     ) -> Manifest:
         """Build a snapshot and serve it. The caller holds the lock."""
-        from gleanery.indexer.pipeline import Pipeline
-
-        config = self._build_config()
         served = self._snapshots.current()
         try:
-            with self.folder.building(), open_runner(cluster) as runner:
-                manifest = Pipeline(self.folder, cache, config, runner).build(force=force, ends_rollback=ends_rollback)
+            with self._pipeline(cache, cluster, watch) as pipeline:
+                manifest = pipeline.build(force=force, ends_rollback=ends_rollback)
         except GleaneryError:
             if self._snapshots.current() != served:  # it was made again before the build was refused
                 self._share_snapshot()
             raise
         return self._published(manifest)
 
-    def restore(self, unusable: Path) -> None:
+    def restore(self, unusable: Path, watch: "Watch" = silent) -> None:
         """Replace a snapshot that cannot be served, unless another process does so first."""
-        from gleanery.indexer.pipeline import Pipeline
-
-        config = self._build_config()
-        with _disk_errors(self.folder), self.folder.building(), open_runner() as runner:
+        with _disk_errors(self.folder), self._pipeline(self.parse_cache(), watch=watch) as pipeline:
             if self._snapshots.current() == unusable:
-                self._published(Pipeline(self.folder, self.parse_cache(), config, runner).restore(unusable))
+                self._published(pipeline.restore(unusable))
 
     def erase(self, url: str, force: bool = False) -> list[str]:
         """Remove a page and its copies, and cut their text out of every stored file. Gives their URLs."""
@@ -127,7 +130,6 @@ class Indexer:
 
         It is made again first if it cannot be served, or if any of its pages has been removed since.
         """
-        from gleanery.indexer.pipeline import Pipeline
         from gleanery.indexer.restoration import holds_withdrawn_pages
 
         snapshots, config = self._snapshots, self._build_config()
@@ -136,8 +138,7 @@ class Indexer:
             with suppress(UnusableSnapshotError):
                 if not holds_withdrawn_pages(target, config):
                     return self._published(read_manifest(snapshots.roll_back(target.name)))
-            with self.folder.building(), open_runner() as runner:
-                pipeline = Pipeline(self.folder, self.parse_cache(), config, runner)
+            with self._pipeline(self.parse_cache()) as pipeline:
                 manifest = off_the_loop(lambda: pipeline.restore(target, exactly=True))
                 snapshots.hold()
             return self._published(manifest)
@@ -160,6 +161,15 @@ class Indexer:
     @property
     def _snapshots(self) -> Snapshots:
         return Snapshots(self.folder.snapshots)
+
+    @contextmanager
+    def _pipeline(self, cache: ParseCache, cluster: str | None = None, watch: "Watch" = silent) -> Iterator["Pipeline"]:
+        from gleanery.indexer.pipeline import Pipeline
+        from gleanery.indexer.tasks import Tasks
+
+        config = self._build_config()
+        with self.folder.building(), open_runner(cluster) as runner:
+            yield Pipeline(self.folder, cache, config, Tasks(runner, cache.store, config.options.task_mib * MIB, watch))
 
     def _scope(self) -> "Scope":
         from gleanery.crawl.status import scope_of

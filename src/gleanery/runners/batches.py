@@ -1,8 +1,12 @@
 """Cut work into tasks by the size of its data, never by the number of workers, so results are the same anywhere."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from math import ceil
 from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 T = TypeVar("T")
 
@@ -21,7 +25,11 @@ def batches(items: Iterable[T], weight: Callable[[T], float], limit: float) -> I
         yield batch
 
 
-def even_batches(items: list[T], weight: Callable[[T], float], limit: float) -> list[list[T]]:
-    """Batches of about one weight: one, or else an even number, as an odd one would be left to run alone."""
-    total = sum(map(weight, items))
-    return list(batches(items, weight, total if total <= limit else total / (2 * ceil(total / limit / 2))))
+def even_runs(weights: ArrayLike, limit: float) -> list[slice]:
+    """Runs of items of about one weight: one, or else an even number, as an odd one would be left to run alone."""
+    totals = np.cumsum(weights)
+    if not len(totals):
+        return []
+    count = 1 if totals[-1] <= limit else 2 * ceil(totals[-1] / limit / 2)
+    ends = totals.searchsorted(np.arange(1, count) * (totals[-1] / count)) + 1
+    return [slice(first, end) for first, end in pairwise(sorted({0, *ends.tolist(), len(totals)}))]

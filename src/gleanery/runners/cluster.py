@@ -8,10 +8,11 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from distributed import Client, KilledWorker, secede
+from distributed import Client, KilledWorker, as_completed, secede
 
 from gleanery import __version__
 from gleanery.errors import GleaneryError, UsageError
+from gleanery.runners.runner import Tick, silent
 from gleanery.runners.workers import WorkerLost
 
 log = logging.getLogger(__name__)
@@ -32,9 +33,13 @@ class Cluster:
     def __init__(self, client: Any) -> None:
         self._client = client
 
-    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task], tick: Tick = silent) -> list[Result]:
         futures = [self._submit(_Call(function, task)) for task in tasks]
         try:
+            for future in as_completed(futures, loop=self._client.loop):
+                if future.status != "finished":
+                    future.result()  # which raises its error now, not when all the others have ended
+                tick()
             return list(self._client.gather(futures))
         except KilledWorker as error:
             raise GleaneryError("One task killed several workers, perhaps for lack of memory. Build again.") from error

@@ -17,19 +17,30 @@ if TYPE_CHECKING:
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+Tick = Callable[[], object]
+"""It is called whenever a task has ended."""
+
+
+def silent(*_: object) -> None:
+    """For a caller who does not follow the progress."""
+
 
 class Runner(Protocol):
     """A runner calls a function on each of many tasks."""
 
-    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task], tick: Tick = silent) -> list[Result]:
         """The results in order. Function and tasks must pickle, and a task may be run more than once."""
 
 
 class Inline:
     """This runner does the tasks itself, one after another."""
 
-    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-        return [function(task) for task in tasks]
+    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task], tick: Tick = silent) -> list[Result]:
+        results = []
+        for task in tasks:
+            results.append(function(task))
+            tick()
+        return results
 
 
 class Pool:
@@ -39,16 +50,21 @@ class Pool:
         self._loop = loop
         self._workers = workers
 
-    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    def map(self, function: Callable[[Task], Result], tasks: Sequence[Task], tick: Tick = silent) -> list[Result]:
         if len(tasks) <= 1:  # not worth a process
-            return Inline().map(function, tasks)
+            return Inline().map(function, tasks, tick)
         try:
-            return self._loop.run(self._gather(function, tasks))
+            return self._loop.run(self._gather(function, tasks, tick))
         except WorkerLost as error:
             raise GleaneryError("A worker process was killed, perhaps for lack of memory. Build again.") from error
 
-    async def _gather(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-        return list(await asyncio.gather(*(self._workers.run(partial(function, task)) for task in tasks)))
+    async def _gather(self, function: Callable[[Task], Result], tasks: Sequence[Task], tick: Tick) -> list[Result]:
+        async def one(task: Task) -> Result:
+            result: Result = await self._workers.run(partial(function, task))
+            tick()
+            return result
+
+        return list(await asyncio.gather(*map(one, tasks)))
 
 
 @contextmanager

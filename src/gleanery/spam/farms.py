@@ -1,14 +1,18 @@
 """Detect rings of sites that exist to link to one another."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.spam.findings import SUSPECT, Finding
-from gleanery.urls import host, owner
+from gleanery.urls import owner
+
+Numbers = NDArray[np.int32]
+Links = tuple[Numbers, Numbers]
+"""The sources and the targets of some links."""
 
 _MIN_PARTNERS = 7
 _PARTNERS_SAMPLED = 20
@@ -18,22 +22,23 @@ _MIN_SHARE_FROM_RING = 0.8
 _MIN_SHARE_OF_LINKS = 0.5
 
 
-def link_farms(urls: Sequence[str], sources: NDArray[np.int32], targets: NDArray[np.int32]) -> dict[int, Finding]:
+def link_farms(hosts: Sequence[str], host_of: Numbers, links: Callable[[], Iterable[Links]]) -> dict[int, Finding]:
     """Find the pages whose links go mostly to a tight ring of domains that hardly anyone else links to.
 
+    `host_of` holds each page's place in `hosts`. `links` gives the links a part at a time, each page's in one part.
     This follows the reciprocal-link test of Wu and Davison (2005), and adds the ring's density and isolation.
     """
-    hosts = [host(url) for url in urls]
-    if len(set(hosts)) <= _MIN_PARTNERS:
+    if len(hosts) <= _MIN_PARTNERS:
         return {}
     numbers: dict[str, int] = {}
-    owners = np.fromiter((numbers.setdefault(owner(name), len(numbers)) for name in hosts), np.int32)
+    owners = np.array([numbers.setdefault(owner(name), len(numbers)) for name in hosts], np.int32)[host_of]
     count = len(numbers)
 
-    outward = owners[sources] != owners[targets]
-    linking = sources[outward]
-    pairs = owners[linking].astype(np.int64) * count + owners[targets[outward]]
-    tails, heads = np.divmod(np.unique(pairs), count)
+    def pairs(sources: Numbers, targets: Numbers) -> NDArray[np.int64]:
+        return owners[sources].astype(np.int64) * count + owners[targets]
+
+    tails, heads = np.divmod(np.unique(np.concatenate([np.unique(pairs(*part)) for part in links()])), count)
+    tails, heads = tails[tails != heads], heads[tails != heads]
     mutual = np.isin(tails * count + heads, heads * count + tails)
     partners: defaultdict[int, set[int]] = defaultdict(set)
     for tail, head in zip(tails[mutual].tolist(), heads[mutual].tolist(), strict=True):
@@ -46,16 +51,15 @@ def link_farms(urls: Sequence[str], sources: NDArray[np.int32], targets: NDArray
         in_ring[site] = isolated and _density(ring, partners) >= _MIN_DENSITY
 
     ring_pairs = (tails * count + heads)[mutual & in_ring[tails]]
-    to_ring = np.bincount(linking[np.isin(pairs, ring_pairs)], minlength=len(urls))
-    links = np.bincount(sources, minlength=len(urls))
-    return {
-        page: Finding(
-            "link-farm",
-            SUSPECT,
-            f"{to_ring[page]} of its {links[page]} links go to a ring of {len(partners[owners[page]]) + 1} domains",
-        )
-        for page in np.flatnonzero(to_ring > _MIN_SHARE_OF_LINKS * links).tolist()
-    }
+    findings = {}
+    for sources, targets in links() if len(ring_pairs) else ():
+        pages, places, degrees = np.unique(sources, return_inverse=True, return_counts=True)
+        to_ring = np.bincount(places[np.isin(pairs(sources, targets), ring_pairs)], minlength=len(pages))
+        for place in np.flatnonzero(to_ring > _MIN_SHARE_OF_LINKS * degrees).tolist():
+            domains = len(partners[owners[pages[place]]]) + 1
+            evidence = f"{to_ring[place]} of its {degrees[place]} links go to a ring of {domains} domains"
+            findings[pages.item(place)] = Finding("link-farm", SUSPECT, evidence)
+    return findings
 
 
 def _density(ring: set[int], partners: dict[int, set[int]]) -> float:

@@ -4,6 +4,7 @@ import logging
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 
 from msgspec import msgpack
@@ -19,6 +20,8 @@ log = logging.getLogger(__name__)
 
 FORMAT = 1
 SNAPSHOTS_KEPT = 1_000_000
+_ROWS_AT_ONCE = 100_000
+"""In the order of their keys, so that each page of the database is written once for many rows."""
 
 # A page that has gone keeps its row, with no fingerprint.
 _SCHEMA = """
@@ -52,9 +55,10 @@ class ChangeLog:
             number = database.execute("insert into snapshots (id) values (?)", (snapshot,)).lastrowid
             database.execute("delete from snapshots where number <= ? - ?", (number, SNAPSHOTS_KEPT))
             database.execute("create temporary table given (key integer primary key)")
-            for entry in entries:
-                database.execute(_PUT, (key := urls.key(entry.url), entry.url, _fingerprint(entry), number))
-                database.execute("replace into given values (?)", (key,))
+            rows = ((urls.key(entry.url), entry.url, _fingerprint(entry), number) for entry in entries)
+            for some in iter(lambda: [*islice(rows, _ROWS_AT_ONCE)], []):
+                database.executemany(_PUT, sorted(some))
+                database.executemany("replace into given values (?)", sorted(row[:1] for row in some))
             remove = (
                 "update pages set fingerprint = null, changed_in = ? where fingerprint not null and key not in given"
             )
