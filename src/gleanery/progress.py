@@ -9,9 +9,18 @@ from typing import TextIO, cast
 LOG_SECONDS = 10
 _BAR_WIDTH = 20
 
+Tick = Callable[[], object]
+"""It is called whenever one of several tasks has ended."""
+Watch = Callable[[str], object]
+"""It is given a line that says how the work is going."""
+
+
+def silent(*_: object) -> None:
+    """For a caller who does not follow the progress."""
+
 
 @contextmanager
-def progress_line() -> Iterator[Callable[[str], None]]:
+def progress_line() -> Iterator[Watch]:
     """Give a function that shows a line: one that changes on a terminal, or one now and then in a log."""
     if sys.stderr.isatty():
         from tqdm import tqdm

@@ -6,6 +6,7 @@ import click
 
 from gleanery.cli import parameters
 from gleanery.cli.output import counted, tell
+from gleanery.progress import progress_line
 
 if TYPE_CHECKING:
     from gleanery.project import Project
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 @parameters.cluster
 def build(project: "Project", **options: Any) -> None:
     """Turn the archive into a snapshot, and publish it."""
-    manifest = project.build(**options)
+    with progress_line() as update:
+        manifest = project.build(**options, watch=update)
     tell(f"Published {counted(manifest.pages, 'searchable page')}. Next: gleanery serve {project.folder.root}")
 
 

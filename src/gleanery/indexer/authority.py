@@ -1,5 +1,6 @@
 """Work out what links say of each page: how much weight it has, and what it is called."""
 
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -81,7 +82,10 @@ def _rank(corpus: Corpus, votes: list[_Votes], spam: Scores, tasks: Tasks) -> Sc
     outflows = tasks.map_shared(_outflow, [(each, today, spam[each.part.run]) for each in votes])
     targets = [outflow.load(tasks.store, _Outflow).targets for outflow in outflows]
 
+    rounds = count(1)
+
     def received_from(rank: Scores) -> Scores:
+        tasks.begin(f"Ranking links, round {next(rounds)}")
         jobs = [(tasks.store, outflow, rank[each.part.run]) for each, outflow in zip(votes, outflows, strict=True)]
         received = np.zeros(len(corpus))
         for start in range(0, len(jobs), _FLOWS_AT_ONCE):

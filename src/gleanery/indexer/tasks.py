@@ -13,7 +13,8 @@ from xxhash import xxh3_128_hexdigest
 from gleanery import serialization
 from gleanery.parse.cache import DamagedCacheError
 from gleanery.parse.versions import code_version
-from gleanery.runners.runner import Inline, Runner, Tick, silent
+from gleanery.progress import Tick, Watch, bar, silent
+from gleanery.runners.runner import Inline, Runner
 from gleanery.serialization import CHECKSUM_BYTES, with_checksum, without_checksum
 from gleanery.store.files import Store
 
@@ -21,9 +22,6 @@ Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
 
 FOLDER = "derived/tasks"
-
-Watch = Callable[[str, int, int], object]
-"""It hears what a build is doing, how many of that step's tasks have ended, and how many there are."""
 
 _SIZE_BYTES = 8
 _WORTH_A_FILE = 1 << 18
@@ -59,11 +57,11 @@ class Tasks:
     def begin(self, doing: str) -> None:
         """Name the steps that follow."""
         self._doing = doing
-        self._watch(doing, 0, 0)
+        self._watch(doing)
 
     def ticker(self, total: int) -> Tick:
         ended = count(1)
-        return lambda: self._watch(self._doing, next(ended), total)
+        return lambda: self._watch(f"{self._doing} {bar(next(ended) / total)}")
 
     def share(self, value: object) -> Shared:
         if len(packed := serialization.encode(value)) < _WORTH_A_FILE:

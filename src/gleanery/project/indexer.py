@@ -15,10 +15,11 @@ from gleanery.errors import GleaneryError, UsageError
 from gleanery.fetch.options import MIB
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.config import ParseConfig
+from gleanery.progress import Watch, silent
 from gleanery.project.crawl_config import crawl_config
 from gleanery.project.topics import topics_and_marks
 from gleanery.runners.blocking import off_the_loop
-from gleanery.runners.runner import open_runner, silent
+from gleanery.runners.runner import open_runner
 from gleanery.settings import file
 from gleanery.settings.schema import Settings
 from gleanery.store import archive
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from gleanery.frontier.scope import Scope
     from gleanery.indexer.config import BuildConfig
     from gleanery.indexer.pipeline import Pipeline
-    from gleanery.indexer.tasks import Watch
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class Indexer:
                 cache.tidy()
             yield cache
 
-    def build(self, force: bool = False, cluster: str | None = None, watch: "Watch" = silent) -> Manifest:
+    def build(self, force: bool = False, cluster: str | None = None, watch: Watch = silent) -> Manifest:
         """Publish at the operator's word, which also ends a rollback."""
         with self.locked() as cache:
             return off_the_loop(lambda: self.publish(cache, force, cluster, watch, ends_rollback=True))
@@ -74,7 +74,7 @@ class Indexer:
         cache: ParseCache,
         force: bool = False,
         cluster: str | None = None,
-        watch: "Watch" = silent,
+        watch: Watch = silent,
         *,
         ends_rollback: bool = False,
     ) -> Manifest:
@@ -89,7 +89,7 @@ class Indexer:
             raise
         return self._published(manifest)
 
-    def restore(self, unusable: Path, watch: "Watch" = silent) -> None:
+    def restore(self, unusable: Path, watch: Watch = silent) -> None:
         """Replace a snapshot that cannot be served, unless another process does so first."""
         with _disk_errors(self.folder), self._pipeline(self.parse_cache(), watch=watch) as pipeline:
             if self._snapshots.current() == unusable:
@@ -163,7 +163,7 @@ class Indexer:
         return Snapshots(self.folder.snapshots)
 
     @contextmanager
-    def _pipeline(self, cache: ParseCache, cluster: str | None = None, watch: "Watch" = silent) -> Iterator["Pipeline"]:
+    def _pipeline(self, cache: ParseCache, cluster: str | None = None, watch: Watch = silent) -> Iterator["Pipeline"]:
         from gleanery.indexer.pipeline import Pipeline
         from gleanery.indexer.tasks import Tasks
 

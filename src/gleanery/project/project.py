@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from gleanery.coverage import DEFAULT_SAMPLER, MAX_PAGES
 from gleanery.crawl.options import Reach
 from gleanery.errors import UsageError
+from gleanery.progress import Watch, silent
 from gleanery.project.addresses import address
 from gleanery.project.searcher import Searcher
 from gleanery.queries import Query, Results
@@ -133,10 +134,12 @@ class Project:
 
         return Importer(self.folder, file.load(self.folder.settings))
 
-    def build(self, *, model: str | None = None, force: bool = False, cluster: str | None = None) -> Manifest:
-        """Turn the archive into a snapshot and publish it. `force` accepts a large loss of pages."""
+    def build(
+        self, *, model: str | None = None, force: bool = False, cluster: str | None = None, watch: Watch = silent
+    ) -> Manifest:
+        """Turn the archive into a published snapshot. `force` accepts a large loss; `watch` hears of the progress."""
         indexer = self._indexer(lambda settings: replace(settings, build=override(settings.build, {"model": model})))
-        return indexer.build(force, cluster)
+        return indexer.build(force, cluster, watch)
 
     def roll_back(self, to: str | None = None) -> Manifest:
         """Serve an earlier snapshot again: the one named, or else the one before the current one."""

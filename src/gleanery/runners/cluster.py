@@ -12,7 +12,7 @@ from distributed import Client, KilledWorker, as_completed, secede
 
 from gleanery import __version__
 from gleanery.errors import GleaneryError, UsageError
-from gleanery.runners.runner import Tick, silent
+from gleanery.progress import Tick, silent
 from gleanery.runners.workers import WorkerLost
 
 log = logging.getLogger(__name__)

@@ -9,6 +9,7 @@ from operator import call
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from gleanery.errors import GleaneryError
+from gleanery.progress import Tick, silent
 from gleanery.runners.workers import WorkerLost, Workers, cores
 
 if TYPE_CHECKING:
@@ -16,13 +17,6 @@ if TYPE_CHECKING:
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-
-Tick = Callable[[], object]
-"""It is called whenever a task has ended."""
-
-
-def silent(*_: object) -> None:
-    """For a caller who does not follow the progress."""
 
 
 class Runner(Protocol):
