@@ -10,7 +10,7 @@ _FIELD_BITS = (12, 8, 8)  # of the major, minor and patch numbers
 _DOTTED = r"\d{1,4}(?:[._](?:\d{1,4}|x))+"
 _VERSION = re.compile(
     rf"""/(?:latest|stable|current | (?P<preview>dev(?:el)?|nightly|next|beta|unstable|master|main)) (?=/)
-    | (?: /v(?:ersion)?[-_]? | /(?={_DOTTED}) | (?<=[a-z])-v?(?={_DOTTED}) | [?&](?:ver|version)=v?
+    | (?: /v(?:ersion)?[-_]? | /(?={_DOTTED}) | (?<=[a-z])[-@]v?(?={_DOTTED}) | [?&](?:ver|version)=v?
         | (?<=\D)(?P<bare>/)(?=\d\d?(?:/|beta|rc)) )
       (?P<number>{_DOTTED}|\d{{1,4}}) (?P<early>[-.]?(?:a|b|alpha|beta|rc|dev)\d*)? (?=[/&]|\.[a-z]|$)""",
     re.IGNORECASE | re.VERBOSE,

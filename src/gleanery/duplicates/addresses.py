@@ -7,6 +7,7 @@ from gleanery import editions, urls
 _LANGUAGE = r"[a-z]{2}(?:[-_][a-z]{2,4})?"
 _IN_LANGUAGE = re.compile(rf"/{_LANGUAGE}(?=/.)", re.IGNORECASE)
 _TRANSLATION = re.compile(rf"/(?!en\b){_LANGUAGE}/", re.IGNORECASE)
+_FOLDER_NUMBER = re.compile(r"[0-9]{1,9}(?=[^/]{0,30}/.)")
 _PRINT_VIEW = re.compile(r"[/?&=.](?:print(?:able|view)?|amp)(?![\w-])", re.IGNORECASE)
 _SECOND_HAND = re.compile(r"(?<![a-z])(?:print|mobile|mirror|copy|cached?)(?![a-z])", re.IGNORECASE)
 _DECORATION = re.compile(r"(?:/index|/default)?(?:\.\w{2,5})?/?$")
@@ -30,7 +31,11 @@ def awkwardness(url: str) -> tuple[object, ...]:
 
     A translation that repeats another page has not been translated yet, so it gives way. So does a numbered version:
     to one such as `stable` that has no number, or else to a later number, or else to any release if it is a preview.
+    Of two addresses that differ only in the numbers of their folders, such as years, the later is taken too.
     """
     views = len(_PRINT_VIEW.findall(url) + _SECOND_HAND.findall(url))
     is_translation = _TRANSLATION.search(url) is not None
-    return views, "?" in url, is_translation, editions.age(url), url.startswith("http:"), len(url), url
+    target = urls.target(url)
+    form = urls.origin(url) + _FOLDER_NUMBER.sub("0", target)
+    numbers = [-int(number) for number in _FOLDER_NUMBER.findall(target)]
+    return views, "?" in url, is_translation, editions.age(url), url.startswith("http:"), len(form), form, numbers, url
