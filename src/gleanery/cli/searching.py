@@ -49,7 +49,7 @@ def search(
     from gleanery.queries import Query
 
     if unknown := [word for word in words[1:] if word.startswith("--")]:
-        raise click.NoSuchOption(unknown[0])
+        raise click.UsageError(f"No such option {unknown[0]!r}. To search for it, put the whole query in quotes.")
     query = Query(" ".join(words), filters, limit, offset, order=order, explain=explain, sort=sort, as_typed=as_typed)
     results = project.search(query)
     if as_json:
