@@ -167,7 +167,7 @@ class Entry(Struct, frozen=True):
     derived: Facets = {}
     """The filters that the engine works out itself, as the operator has corrected them: site, language, price..."""
     translation_of: str = ""
-    """The first, in order of URL, of this page and its translations. Empty if it has none."""
+    """A digest that this page shares with its translations. Empty if it has none."""
     text_digest: int = 0
     """Changes when the page's own words do, whatever links to it."""
 

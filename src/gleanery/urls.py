@@ -20,6 +20,7 @@ _NOISE_PARAMETER = re.compile(
 _VISITOR_IN_PATH = re.compile(rf";(?:{_VISITOR})=[^/;]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_INDEX_FILE = re.compile(r"/(?:index\.\w+)?$")
 _LOCAL_NAME = r"localhost|\d+(?:\.\d+){3}|[a-z][\w-]*(?=:\d)"
 _BARE_HOST = re.compile(rf"(?:(?P<local>{_LOCAL_NAME})|(?:[\w-]+\.)+[^\W\d][\w-]+)(?::\d+)?(?:[/?#]|$)", re.IGNORECASE)
 _WEB_URL = re.compile(r"(https?://)(?:[^/@]*@)?((?:[^/.]{1,63}\.)*[^/.]{1,63}\.?(?::\d+)?)(/[^?#]*)(\?[^#]*)?")
@@ -73,6 +74,11 @@ def origin(url: str) -> str:
 def target(url: str) -> str:
     """Path and query, as sent in a request."""
     return url[url.index("/", len("https://")) :]
+
+
+def without_index(url: str) -> str:
+    """One spelling for `/a`, `/a/` and `/a/index.html`, which most servers take for one page."""
+    return _INDEX_FILE.sub("", url)
 
 
 def typed(text: str) -> str | None:

@@ -299,6 +299,13 @@ def test_translations_are_named_and_linked():
     assert [(link.url, link.traits) for link in page.links] == [("https://example.org/pt", Trait.TRANSLATION)]
 
 
+def test_translations_may_be_named_by_a_header_or_a_language_switcher():
+    german = (("de", "https://example.org/de"),)
+    assert read(ARTICLE, headers=[("Link", '</a.css>; rel=preload, </de>; hreflang="DE"')]).translations == german
+    assert read("<nav><a rel=alternate hreflang=de href=/de>Deutsch</a></nav>").translations == german
+    assert not read("<p>See <a hreflang=de href=/de>this German book</a>.").translations
+
+
 def test_a_frameset_links_to_its_frames():
     assert list(links("<frameset><frame src=/menu><frame src=/body></frameset>")) == ["/menu", "/body"]
 

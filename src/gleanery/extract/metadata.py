@@ -70,7 +70,7 @@ class Head:
                 elif href := attr("href"):
                     self.links.append((relations, (attr("type") or "").lower(), href))
                     if "alternate" in relations and (language := attr("hreflang")) and "xml" not in self.links[-1][1]:
-                        self.translations.append((language.strip().lower().replace("_", "-"), href))
+                        self.translations.append((language, href))
             elif tag == "style":
                 self.sheets.append(element)
             elif tag == "base":

@@ -1,6 +1,5 @@
 """Finds where a page's own matter begins: its headline, the bylines around it, and whether a list follows."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from gleanery import urls
@@ -13,7 +12,6 @@ from gleanery.structure import BlockKind, InlineLink, Section
 
 _BYLINES_ABOVE, _BYLINES_BELOW, _FURTHEST_BYLINE = 2, 6, 20  # blocks
 _BYLINE = Hint.BYLINE.value
-_INDEX_FILE = re.compile(r"/(?:index\.\w+)?$")
 _LIST_SHARE = 0.6
 _HEADING = BlockKind.HEADING.value
 
@@ -65,10 +63,10 @@ class Opening:
         text, hosts = self._main.text, {urls.host(url) for url in own if url}
         hrefs = {link.start: link.href for link in links if text[link.end : link.end + 1] in ("\n", "")}
         teased = end = 0
-        selves = {_INDEX_FILE.sub("", url) for url in own}
+        selves = {urls.without_index(url) for url in own}
         for section in self._sections:
             url = section.start >= end and section.start in hrefs and resolve(hrefs[section.start])
-            if url and _INDEX_FILE.sub("", url) not in selves and urls.host(url) in hosts and self._teases(section):
+            if url and urls.without_index(url) not in selves and urls.host(url) in hosts and self._teases(section):
                 teased, end = teased + section.end - section.start, section.end
         return teased > _LIST_SHARE * len(text)
 

@@ -27,6 +27,7 @@ from gleanery.records import DOCUMENT_TYPE, Capture, Facets, Link, Page, Rejecti
 from gleanery.structure import Structure
 
 _REFRESH_HEADER = re.compile(r"""\s*[01](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_TRANSLATION_HEADER = re.compile(r"""<([^<>]*)>[^<]*?\bhreflang\s*=\s*"?([\w-]+)""")
 _LONGEST_DELAY = 1  # seconds; a reader is meant to see a page that waits longer
 _BATCH_BYTES = 1 << 17  # of HTML whose trees are held at once
 _MOST_TRANSLATIONS = 300
@@ -118,7 +119,7 @@ def _page(
     links.add_head(head)
     links.add(survey.links)
     links.add_body(layout, main.offsets)
-    translations = _translations(head, resolve)
+    translations = _translations(capture, document, head, resolve)
     links.add(Link(url, traits=Trait.TRANSLATION.value) for _, url in translations)
     refresh, at_once = _refresh(capture, document, head, resolve)
     if refresh and not at_once:
@@ -150,10 +151,16 @@ def _page(
     )
 
 
-def _translations(head: Head, resolve: Resolver) -> tuple[tuple[str, str], ...]:
-    """The versions that `<link>` elements name. `x-default` is no language, but a page to choose one."""
-    named = {(tag, url): None for tag, href in head.translations if tag != "x-default" and (url := resolve(href))}
-    return tuple(named)[:_MOST_TRANSLATIONS]
+def _translations(capture: Capture, document: Document, head: Head, resolve: Resolver) -> tuple[tuple[str, str], ...]:
+    """The versions that `<link>` elements, the Link header or a language switcher name."""
+    headers = " ".join(value for name, value in capture.headers if name.lower() == "link")
+    named = [*head.translations, *((tag, href) for href, tag in _TRANSLATION_HEADER.findall(headers))]
+    if not named:
+        switcher = document.select("a[hreflang][rel~=alternate][href]")
+        named = [(link.attr("hreflang") or "", link.attr("href") or "") for link in switcher]
+    found = ((tag.strip().lower().replace("_", "-"), resolve(href)) for tag, href in named)
+    # `x-default` is no language, but a page to choose one.
+    return tuple({(tag, url): None for tag, url in found if url and tag not in ("", "x-default")})[:_MOST_TRANSLATIONS]
 
 
 def _refresh(capture: Capture, document: Document, head: Head, resolve: Resolver) -> tuple[str, bool]:

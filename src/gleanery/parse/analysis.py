@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from msgspec import msgpack
 from msgspec.structs import replace
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
+from gleanery import urls
 from gleanery.duplicates.sketches import Sketch, sketch
 from gleanery.embedding import default_embedding
 from gleanery.parse.facts import Facts
@@ -39,7 +40,14 @@ def _facts(page: Page, sketch: Sketch, features: TopicFeatures, findings: tuple[
         sketch,
         features,
         findings,
-        min(page.url, *(url for _, url in page.translations)) if page.translations else "",
+        _family(page) if page.translations else "",
         page.titling,
         page.is_list,
     )
+
+
+def _family(page: Page) -> str:
+    """Translations must agree on the whole set, as many sites name their home pages as every page's versions."""
+    members = (page.canonical or page.url, *(url for _, url in page.translations))
+    spellings = {urls.without_index(urls.identity(url)).partition("://")[2] for url in members}
+    return xxh3_64_hexdigest(" ".join(sorted(spellings)).encode())

@@ -26,6 +26,6 @@ class Facts(Struct, frozen=True, array_like=True, gc=False):
     features: TopicFeatures
     findings: tuple[Finding, ...]
     translation_of: str
-    """The one URL that stands for this page and all its translations, if it has any."""
+    """A digest that this page shares with its translations, if it has any."""
     titling: tuple[str, str]
     is_list: bool
