@@ -1,7 +1,7 @@
 import random
 
 from gleanery.index.analysis import Analyser, units_of
-from gleanery.index.signatures import code
+from gleanery.index.signatures import packed_codes
 from gleanery.index.terms import codes_in, stems_in, units_in
 
 PIECES = [
@@ -35,4 +35,4 @@ def test_a_page_has_the_units_and_codes_that_a_search_looks_for():
         terms = analyser.analyse(text)
 
         assert units_in(terms).split() == " ".join(units_of(text)).split()
-        assert codes_in(terms) == b"".join(code(stem).to_bytes(2, "little") for stem in stems_in(terms).split())
+        assert codes_in(terms) == packed_codes(stems_in(terms).encode())

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from msgspec.structs import replace
 
+from gleanery.errors import QueryError
 from gleanery.queries import Count, Query
 from tests.index.catalogs import WORDS, names, open_engine, page, write
 
@@ -53,6 +54,22 @@ def test_facets_that_divide_the_matches_come_first(engine_of):
     listed = list(engine.search(Query()).facets)
     assert listed[:2] == ["half", "pair"]
     assert set(listed[2:]) == {"all", "site", "lang", "year", "filetype", "topic"}
+
+
+def test_of_many_facets_those_that_few_matches_have_are_left_out(engine_of):
+    pages = [page(str(n), "text", facets={f"own{n // 2}": ("a",), f"wide{n % 9}": ("a",)}) for n in range(90)]
+    engine = engine_of(*pages)
+    assert set(engine.search(Query()).facets) == {"site", "lang", "filetype", *(f"wide{n}" for n in range(9))}
+    assert {"own0", "wide0", "wide1"} < set(engine.search(Query(filters=(("own0", "a"),))).facets)
+
+
+def test_a_filter_that_could_find_nothing_gets_a_message(engine_of):
+    engine = engine_of(page("a", "text", facets={"size": (">5 kg",)}))
+    for chosen in (("size", ">5 kg"), ("lang", "English")):
+        assert engine.search(Query(filters=(chosen,))).total == 1
+    for value in (">1900", " "):
+        with pytest.raises(QueryError, match="size"):
+            engine.search(Query(filters=(("size", value),)))
 
 
 def test_paging_through_equal_scores_in_several_segments(tmp_path):

@@ -55,6 +55,26 @@ def test_the_page_of_that_very_name_comes_first(engine_of):
     assert names(engine.search(Query("fishing"))) == ["fishing", "fish"]
 
 
+def test_editions_that_differ_come_newest_first(engine_of):
+    texts = {"1.9": "Retry at once.", "2.4": "Retry twice, with a pause.", "2.10": "Retry until the deadline passes."}
+    engine = engine_of(*(page(f"docs/{version}/retry", text, "Retry policy") for version, text in texts.items()))
+    assert names(engine.search(Query("retry policy"))) == [f"docs/{each}/retry" for each in ("2.10", "2.4", "1.9")]
+
+
+@pytest.mark.parametrize("path", ["walrus-feeding.html", "walrus-feeding", "walrus-feeding/"])
+def test_a_page_is_found_by_the_end_of_its_address(engine_of, path):
+    assert names(engine_of(page(path, "Clams.")).search(Query("walrus feeding"))) == [path]
+
+
+def test_with_many_matches_those_that_have_every_word_come_first(engine_of):
+    both = [page(f"both/{number}", "trombone " + "and so on " * number + "walrus") for number in range(70)]
+    engine = engine_of(*both, *(page(f"one/{number}", "walrus " * 9, "Walrus") for number in range(20)))
+    results = engine.search(Query("walrus trombone", limit=100))
+    assert [name[:3] for name in names(results)] == ["bot"] * 70 + ["one"] * 20
+    assert (scores := [hit.score for hit in results.hits]) == sorted(scores, reverse=True)
+    assert engine.search(Query("walrus trombone")).hits == results.hits[:10]
+
+
 def test_a_long_question_need_not_match_every_word(engine_of):
     results = engine_of(*EVERYDAY).search(Query("How is it that a bishop can move in the noble game of chess?"))
     assert names(results) == ["chess"]

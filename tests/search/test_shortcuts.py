@@ -22,7 +22,7 @@ def replies(engine):
         (labels, "_FEW_MEMBERS", 0),
         (metadata, "_FEW_ROWS", 0),
         (selecting, "_FEW_PAGES", 0),
-        (excerpts, "_PAGES", 0),
+        (metadata, "_ENTRY_BLOCKS", 0),
         (excerpts, "_EXCERPTS", 1),
         (syntax, "is_plain", lambda text: False),
         (rewriting, "is_plain", lambda text: False),

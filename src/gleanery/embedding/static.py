@@ -5,8 +5,9 @@ Every process of a crawl uses the embedding, so its tables are mapped from disk 
 """
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import zip_longest
+from math import sqrt
 from pathlib import Path
 from typing import Protocol
 
@@ -28,6 +29,7 @@ _WEIGHTED_TOKEN = np.dtype([("token", "<u2"), ("weight", "<f4")])
 _FOREIGN_SHARE = 0.2
 """A text goes through the glossary if at least this share of its sampled words are not English."""
 _SAMPLED_CHARACTERS = 120
+_QUERY_WORDS = 8192
 
 
 class Embedding(Protocol):
@@ -49,21 +51,26 @@ class StaticEmbedding:
         self.glossary = Glossary(TABLES)
         self._spell = PieceCache(self._spell_anew).__getitem__
         self._count_foreign = PieceCache(self._count_foreign_anew).__getitem__
+        self._query_word = lru_cache(_QUERY_WORDS)(self._query_word_anew)
 
     def embed(self, texts: Sequence[str], known_english: Sequence[bool] = ()) -> Vectors:
         """A caller that knows which texts are English saves the cost of finding out."""
         vectors = np.empty((len(texts), DIMENSIONS), np.float32)
         for row, (text, is_english) in enumerate(zip_longest(texts, known_english)):
             if is_english or self._is_english(text):
-                tokens = np.fromiter(self._tokens(text), np.intp)
-                vectors[row] = self._scales.take(tokens) @ self._table.take(tokens, 0).astype(np.float32)
+                vectors[row] = self._sum_tokens(text)
             else:
                 vectors[row] = self.sum_words(text)
         return unit(vectors)
 
     def embed_query(self, text: str) -> Vectors:
-        vector: Vectors = self.embed([text])[0]
-        return vector
+        """No token spans a space, so a query is the sum of words that have mostly been met before."""
+        total, foreign, count = np.zeros(DIMENSIONS, np.float32), 0.0, 0
+        for vector, own_foreign, own_count in map(self._query_word, text.split()):
+            total += vector
+            foreign, count = foreign + own_foreign, count + own_count
+        total = total if foreign < _FOREIGN_SHARE * count else self.sum_words(text)
+        return total / np.float32(max(sqrt(total.dot(total)), 1e-9))
 
     def sum_words(self, text: str) -> Vectors:
         """The sum of a text's word vectors, each of which is as long as its word is telling."""
@@ -77,6 +84,16 @@ class StaticEmbedding:
         weights = entries["weights"] * self._scales.take(entries["tokens"]) / 255
         vectors: Vectors = np.einsum("wt,wtd->wd", weights, self._table.take(entries["tokens"], 0))
         return vectors
+
+    def _sum_tokens(self, text: str) -> Vectors:
+        tokens = np.fromiter(self._tokens(text), np.intp)
+        total: Vectors = self._scales.take(tokens) @ self._table.take(tokens, 0).astype(np.float32)
+        return total
+
+    def _query_word_anew(self, word: str) -> tuple[Vectors, float, int]:
+        """A word's vector if it is English, how many of its pieces are not, and how many it has."""
+        own = pieces(word)
+        return self._sum_tokens(word), sum(map(self._count_foreign, own)), len(own)
 
     def _is_english(self, text: str) -> bool:
         middle = max(len(text) // 2, _SAMPLED_CHARACTERS)

@@ -84,6 +84,11 @@ def term(word_stem: str, language: str) -> str:
     return word_stem if language == "en" else f"{language}@{word_stem}"
 
 
+def language_of(stem_term: str) -> str:
+    """The language whose `term` this is, forwards or backwards."""
+    return stem_term.removeprefix(BACKWARDS).rpartition("@")[0] or "en"
+
+
 def whole(identifier: str) -> str:
     """The term of an identifier with its punctuation. Case tells flags apart, as `-u` and `-U`."""
     return identifier if identifier[0] == "-" else fold(identifier)

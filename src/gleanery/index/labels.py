@@ -15,7 +15,7 @@ from gleanery.index.arrays import NOTHING, Floats, Integers, Mask, bounds, sprea
 from gleanery.index.table import NUMBER, Label, Table
 
 _MEMBER_BYTES = 4
-_FEW_MEMBERS = 10_000
+_FEW_MEMBERS = 20_000
 """Up to here it is quicker to go through every set than to pick out those that are used."""
 
 
@@ -28,11 +28,10 @@ class LabelColumns:
         numbers = {label: number for number, label in enumerate(ordered)}
         sizes = {name: len(list(group)) for name, group in groupby(name for name, _ in ordered)}
         self.values = [value for _, value in ordered]
+        self.value_array = np.array(self.values, object)
         self.numbers: Floats = np.array([float(each) if NUMBER.fullmatch(each) else np.nan for each in self.values])
         """What each value is worth, if it is a number."""
         self.bounds = bounds(list(sizes.values()))
-        self.facet_numbers = np.arange(len(sizes)).repeat(list(sizes.values()))
-        """The place of each label's facet in `facets`."""
         self.facets = dict(zip(sizes, map(range, self.bounds.tolist(), self.bounds.tolist()[1:]), strict=False))
 
         firsts = bounds([len(table.set_sizes) for table in tables])

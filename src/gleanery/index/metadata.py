@@ -1,7 +1,7 @@
 """An index's metadata is all that is known of its pages from their tables, without their words."""
 
 from bisect import bisect_right
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import msgspec
@@ -13,15 +13,18 @@ from gleanery.errors import FormatError
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER
 from gleanery.index.arrays import Floats, Integers, Mask, Records
+from gleanery.index.blocks import Blocks
 from gleanery.index.labels import LabelColumns
 from gleanery.index.layout import FORMAT, SEGMENTS_FOLDER, TABLE_FILE, THESAURUS_FILE, VECTORS_FILE, Header
 from gleanery.index.lexicon import Thesaurus
-from gleanery.index.table import COLUMNS, FacetSummary, Table, TableSummary, depth
+from gleanery.index.table import COLUMNS, FacetSummary, Table, TableSummary, depth, unpacked
 from gleanery.index.vectors import SegmentVectors
 from gleanery.records import Entry
 
-_FEW_ROWS = 30_000
+_FEW_ROWS = 100_000
 """The vectors of so many are copied into one array, which is quicker to pick from than the segments' files."""
+_ENTRY_BLOCKS = 8192
+"""So many are kept decompressed, which is about 100 MB."""
 
 
 def _is_current(folder: Path) -> bool:
@@ -55,6 +58,8 @@ class IndexMetadata:
         """The number of each segment's first page, and then the number of all rows."""
         self.columns: Records = np.concatenate([np.zeros(0, COLUMNS), *(table.columns for table in self.tables)])
         self.live: Mask = self.columns["digest"] != 0
+        self._entries = [Blocks(table.entries) for table in self.tables]
+        self._entry_block = lru_cache(_ENTRY_BLOCKS)(Blocks.block)
         self._size = int(self.live.sum())
 
     def __len__(self) -> int:
@@ -66,8 +71,15 @@ class IndexMetadata:
         return segment, page - self.starts[segment]
 
     def entry(self, page: int) -> Entry:
-        segment, row = self.locate(page)
-        return self.tables[segment].entry(row)
+        return self.entry_at(*self.locate(page))
+
+    def entry_at(self, segment: int, row: int) -> Entry:
+        return unpacked(self.packed_entry(segment, row))
+
+    def packed_entry(self, segment: int, row: int) -> bytes:
+        entries = self._entries[segment]
+        number, place = entries.locate(row)
+        return self._entry_block(entries, number)[place]
 
     def find(self, url: str) -> int | None:
         """The number of the page at exactly this URL."""

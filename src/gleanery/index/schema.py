@@ -5,14 +5,15 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 import tantivy
+from msgspec import Struct
 
 from gleanery import urls
 from gleanery.index.analysis import Analyser
+from gleanery.index.chunks import Chunk, chunks_of
 from gleanery.index.names import heading_names, section_names, title_names, value_names
 from gleanery.index.signatures import packed_codes, signatures
 from gleanery.index.table import day_number, facet_values
 from gleanery.index.terms import codes_in, stems_in, units_in
-from gleanery.index.texts import Chunk, chunks_of
 from gleanery.records import Content, Entry
 from gleanery.words import fold
 
@@ -25,7 +26,7 @@ SUGGESTION_KEY = 16
 _TITLE_REPEATS, _ANCHOR_REPEATS = 3, 2
 """Counting a zone's words several times in one bag is BM25F (Robertson, Zaragoza and Taylor 2004)."""
 _LONGEST_SUGGESTION = 80
-_FILE_NAME = re.compile(r"/(?!index\.|default\.)([^/]+?)(?:\.(?:s?html?|php|aspx?)|(\.\w{2,5}))$")
+_FILE_NAME = re.compile(r"/(?!index\.|default\.)(?!\d+/?$)([^/]{2,}?)(?:\.(?:s?html?|php|aspx?)|/)?$")
 
 
 def _schema() -> tantivy.Schema:
@@ -45,7 +46,7 @@ def _schema() -> tantivy.Schema:
 SCHEMA = _schema()
 
 
-class Pattern(NamedTuple):
+class Pattern(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     """A pattern is a term of one field, or several that must stand in a row."""
 
     field: Field
@@ -113,4 +114,4 @@ def _labelled(entry: Entry) -> tantivy.Document:
 
 def _file_name(url: str) -> str:
     found = _FILE_NAME.search(urls.target(url).partition("?")[0])
-    return unquote(found[1] + (found[2] or "")) if found else ""
+    return unquote(found[1]) if found else ""

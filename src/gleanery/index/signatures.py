@@ -1,19 +1,33 @@
-"""A signature is a Bloom filter of one chunk's terms. With it, a snippet needs little of a long page."""
+"""A signature is a Bloom filter of one chunk's terms. With it, a snippet needs little of a long page.
 
-from collections.abc import Iterable, Sequence
+A term sets two bits of one byte. A page's signatures are stored with the first byte of each together, then the second,
+and so on. So one short slice says which of all its chunks may hold a term.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from xxhash import xxh32_digest
 
-_BITS = 1024
-SIZE = _BITS // 8
-_SECOND_BIT = 6
-"""A term's code has 16 bits. The lowest ten say which bit it sets, and so do the highest ten."""
-_SET_IN = [bytes(byte >> bit & 1 for byte in range(256)) for bit in range(8)]
+_SIZE = 128
+_BIT_PAIRS = [1 << first | 1 << second for first in range(8) for second in range(first)]
+_MASKS = np.resize(np.array(_BIT_PAIRS, np.uint8), 2**16 // _SIZE)
+"""A term's code has 16 bits. The lowest choose its byte, and the others one of these."""
 
 
-def code(term: str) -> int:
-    return int.from_bytes(packed_codes(term.encode()), "little")
+class Probe(NamedTuple):
+    """A probe looks for one term."""
+
+    place: int
+    table: bytes
+    """For each value of the byte at that place, the term's weight if it may be held, or else zero."""
+
+
+def probe(term: str, weight: int = 1) -> Probe:
+    mask, place = divmod(int.from_bytes(packed_codes(term.encode()), "little"), _SIZE)
+    return Probe(place, _table(_MASKS.item(mask), weight))
 
 
 def packed_codes(terms: bytes) -> bytes:
@@ -22,19 +36,25 @@ def packed_codes(terms: bytes) -> bytes:
 
 
 def signatures(chunks: Sequence[bytes]) -> bytes:
-    """The signatures of some chunks, end to end, from the `packed_codes` of each."""
-    codes = np.frombuffer(b"".join(chunks), "<u2")
-    starts = np.arange(0, len(chunks) * _BITS, _BITS).repeat([len(chunk) // 2 for chunk in chunks])
-    bits = np.zeros(len(chunks) * _BITS, np.bool_)
-    bits[starts + codes % _BITS] = bits[starts + (codes >> _SECOND_BIT)] = True
-    return np.packbits(bits, bitorder="little").tobytes()
+    """The signatures of a page's chunks, from the `packed_codes` of each."""
+    codes = np.frombuffer(b"".join(chunks), "<u2").astype(np.intp)
+    numbers = np.arange(len(chunks)).repeat([len(chunk) // 2 for chunk in chunks])
+    signed = np.zeros(_SIZE * len(chunks), np.uint8)
+    np.bitwise_or.at(signed, (codes & _SIZE - 1) * len(chunks) + numbers, _MASKS.take(codes // _SIZE))
+    return signed.tobytes()
 
 
-def holding(signed: bytes, codes: Iterable[int]) -> int:
-    """Which chunks may hold any of some terms, as a number with a byte of 0 or 1 for each, the first lowest."""
-    chunks = 0
-    for each in codes:
-        low, high = each % _BITS, each >> _SECOND_BIT
-        first = int.from_bytes(signed[low >> 3 :: SIZE].translate(_SET_IN[low & 7]), "little")
-        chunks |= first & int.from_bytes(signed[high >> 3 :: SIZE].translate(_SET_IN[high & 7]), "little")
-    return chunks
+def weigh(signed: memoryview, words: list[list[Probe]]) -> bytes:
+    """For each chunk, the sum of the weights of the words that it may hold, which must fit in a byte."""
+    chunks, sums = len(signed) // _SIZE, 0
+    for probes in words:
+        held = 0
+        for place, table in probes:
+            held |= int.from_bytes(signed[place * chunks : (place + 1) * chunks].tobytes().translate(table))
+        sums += held
+    return sums.to_bytes(chunks)
+
+
+@cache
+def _table(mask: int, weight: int) -> bytes:
+    return bytes(weight if byte & mask == mask else 0 for byte in range(256))

@@ -11,8 +11,10 @@ from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
 from gleanery import urls
+from gleanery.editions import edition
 from gleanery.index.analysis import stemming_language
-from gleanery.index.arrays import Integers, Records, pack
+from gleanery.index.arrays import Integers, Records
+from gleanery.index.blocks import pack_blocks
 from gleanery.records import Entry
 
 COLUMNS = np.dtype(
@@ -20,6 +22,7 @@ COLUMNS = np.dtype(
         ("key", "<i8"),  # the URL's, which a dead row keeps so that its text can still be purged
         ("digest", "<i8"),  # of all that Tantivy holds of the page, and zero if the row is dead
         ("translation", "<i8"),
+        ("edition", "<i8"),
         ("changed_at", "<f8"),
         ("label_set", "<i4"),
         ("day", "<i4"),
@@ -36,6 +39,7 @@ Label = tuple[str, str]
 NUMBER = re.compile(r"-?[0-9]{1,300}(?:\.[0-9]+)?")
 
 _LONGEST_FACET_VALUE = 300
+_ENTRY_BLOCK = 12_000
 _MANY_USES = 30
 _NEARLY_ALL = 0.95
 _FOLDER = re.compile(r"/(?:(?:index|default)\.\w+)?$")
@@ -82,7 +86,7 @@ class Table(Struct, frozen=True):
 
     columns: Records
     entries: Integers
-    entry_bounds: Integers
+    """`Blocks` of `packed` entries."""
     packed_summary: Integers
     packed_labels: Integers
     set_sizes: Integers
@@ -102,7 +106,7 @@ class Table(Struct, frozen=True):
         places = {label: place for place, label in enumerate(uses)}
         return cls(
             columns,
-            *pack([packed(entry) if entry else b"" for entry in entries]),
+            entries=pack_blocks([packed(entry) if entry else b"" for entry in entries], _ENTRY_BLOCK),
             packed_summary=np.frombuffer(msgspec.msgpack.encode(_summary(live, uses)), np.uint8),
             packed_labels=np.frombuffer(msgspec.msgpack.encode(list(uses)), np.uint8),
             set_sizes=np.array(list(map(len, sets)), np.int32),
@@ -112,12 +116,6 @@ class Table(Struct, frozen=True):
     def __len__(self) -> int:
         return len(self.columns)
 
-    def packed_entry(self, row: int) -> memoryview:
-        return self.entries.data[self.entry_bounds.item(row) : self.entry_bounds.item(row + 1)]
-
-    def entry(self, row: int) -> Entry:
-        return unpacked(self.packed_entry(row))
-
     def summary(self) -> TableSummary:
         return msgspec.msgpack.decode(self.packed_summary.data, type=TableSummary)
 
@@ -126,7 +124,7 @@ def packed(entry: Entry) -> bytes:
     return msgspec.msgpack.encode(msgspec.structs.astuple(entry))
 
 
-def unpacked(entry: bytes | memoryview) -> Entry:
+def unpacked(entry: bytes) -> Entry:
     return Entry(*msgspec.structs.astuple(_decode_entry(entry)))
 
 
@@ -162,7 +160,17 @@ def _record(entry: Entry) -> tuple[object, ...]:
     translation = urls.key(entry.translation_of) if entry.translation_of else 0
     scores = entry.relevance, entry.authority, entry.spam
     kinds = entry.is_list, entry.filetype != "html", bool(entry.facets)
-    return 0, digest(entry), translation, entry.changed_at, 0, day_number(entry.date), *scores, *kinds
+    return (
+        0,
+        digest(entry),
+        translation,
+        edition(entry.url, entry.title),
+        entry.changed_at,
+        0,
+        day_number(entry.date),
+        *scores,
+        *kinds,
+    )
 
 
 def _summary(entries: list[Entry], labels: Counter[Label]) -> TableSummary:

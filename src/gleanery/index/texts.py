@@ -1,70 +1,32 @@
-"""A segment's texts are stored in chunks, each compressed alone with the help of the segment's dictionary.
+"""A segment's texts are stored as chunks in small blocks, and what a search seldom reads of them in large ones.
 
-Tantivy's own store can only give a whole page, with LZ4. That made the index larger than its text, and reading ten
-long pages took most of a search.
+Tantivy's own store can only give a whole page, with LZ4. That makes the index larger than its text, and reading ten
+long pages takes most of a search.
 """
 
-import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property
 from itertools import accumulate
 from operator import sub
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
-from gleanery.index import arrays
+from gleanery.index import arrays, signatures
 from gleanery.index.arrays import Integers
+from gleanery.index.blocks import Blocks, pack_blocks
+from gleanery.index.chunks import Chunk, moved
+from gleanery.index.signatures import Probe
 from gleanery.records import Content
-from gleanery.serialization import zstd
-from gleanery.structure import InlineLink, Section, Structure
+from gleanery.structure import InlineLink, Structure
 
-_CHUNK = 3000
-_LONGEST_TITLE = 300
-_BREAKS = [re.compile(rf"(?s).*{end}") for end in (r"\n", r"[.?!]\s|.*。", r"\s")]
-"""From the best place to end a chunk."""
-_DICTIONARY_SHARE = 100
-_MAX_DICTIONARY = 110_000
-_LEAST_DICTIONARY = 4000
-_SAMPLES = 600
-_LEVEL = 3
-
-
-class Heading(Struct, frozen=True, array_like=True, gc=False):
-    """A heading is a section with its title, which may stand in another chunk."""
-
-    section: Section
-    title: str
-
-
-class Chunk(Struct, frozen=True, array_like=True, gc=False):
-    """A chunk is a few paragraphs of a page's text, with all that a hit must say of them. Offsets are the page's."""
-
-    start: int
-    text: str
-    above: list[Heading]
-    """The sections that began earlier and reach into it, outermost first."""
-    sections: Sequence[Section]
-    """Those that begin in it."""
-
-    def title(self, section: Section) -> str:
-        start = section.start - self.start
-        return self.text[start : start + min(section.end - section.start, _LONGEST_TITLE)].partition("\n")[0]
-
-    def around(self, offset: int) -> list[Heading]:
-        """The sections that hold a place in the page's text, outermost first."""
-        found = [heading for heading in self.above if offset < heading.section.end]
-        return found + [Heading(each, self.title(each)) for each in self.sections if each.start <= offset < each.end]
+_CHUNK_BLOCK = 5000
+_REST_BLOCK = 200_000
 
 
 class _Rest(Struct, frozen=True, array_like=True):
-    """The rest of a page's content is what a search seldom reads."""
+    """The rest of a page's content is what its chunks do not hold."""
 
-    description: str
     headings: str
     anchors: str
     lines: bytes
@@ -77,125 +39,68 @@ class _Rest(Struct, frozen=True, array_like=True):
         links = content.structure.links
         edges = [edge for link in links for edge in (link.start, link.end)]
         steps, hrefs = list(map(sub, edges, [0, *edges])), [link.href for link in links]
-        return cls(content.description, content.headings, content.anchors, content.structure.lines, steps, hrefs)
+        return cls(content.headings, content.anchors, content.structure.lines, steps, hrefs)
 
     def links(self) -> tuple[InlineLink, ...]:
         edges = list(accumulate(self.link_steps))
         return tuple(map(InlineLink, edges[::2], edges[1::2], self.hrefs))
 
 
-class _Row(Struct, frozen=True, array_like=True, gc=False):
-    signatures: bytes
-    chunks: list[memoryview]
-    rest: memoryview
-
-
 class _File(Struct, frozen=True):
-    dictionary: Integers
-    rows: Integers
-    bounds: Integers
+    firsts: Integers
+    """The number of each row's first chunk, and then that of all chunks."""
+    chunks: Integers
+    signatures: Integers
+    signature_bounds: Integers
+    rests: Integers
 
 
-class _Waiting(NamedTuple):
-    signatures: bytes
-    parts: list[bytes]
-
-
-_decode_chunk, _decode_row = msgspec.msgpack.Decoder(Chunk).decode, msgspec.msgpack.Decoder(_Row).decode
-
-
-def chunks_of(content: Content) -> Iterator[Chunk]:
-    """A page's chunks. Even one with no text has a chunk."""
-    text, sections, start, first = content.text, content.structure.sections, 0, 0
-    starts = [section.start for section in sections]
-    above: list[Heading] = []
-    while True:
-        end = len(text) if len(text) - start <= _CHUNK * 5 // 4 else _break(text, start, starts)
-        last = bisect_left(starts, end) if end < len(text) else len(starts)
-        yield (chunk := Chunk(start, text[start:end], above, sections[first:last]))
-        if end == len(text):
-            return
-        above, start, first = chunk.around(end), end, last
-
-
-def _break(text: str, start: int, section_starts: list[int]) -> int:
-    low, high = start + _CHUNK // 2, start + _CHUNK
-    if (before := bisect_left(section_starts, high)) and section_starts[before - 1] > low:
-        return section_starts[before - 1]
-    return next((found.end() for each in _BREAKS if (found := each.match(text, low, high))), high)
+_decode_chunk = msgspec.msgpack.Decoder(Chunk).decode
 
 
 class TextsWriter:
     """This writer holds a segment's texts until it has them all, as the dictionary is learnt from them."""
 
     def __init__(self) -> None:
-        self._pages: list[_Waiting] = []
+        self._firsts = [0]
+        self._chunks: list[bytes] = []
+        self._signatures: list[bytes] = []
+        self._rests: list[bytes] = []
 
-    def add(self, content: Content, chunks: list[Chunk], signatures: bytes) -> None:
-        rest = _Rest.of(content)
-        self._pages.append(_Waiting(signatures, [*map(msgspec.msgpack.encode, (*chunks, rest))]))
+    def add(self, content: Content, chunks: list[Chunk], signed: bytes) -> None:
+        self._chunks += map(msgspec.msgpack.encode, chunks)
+        self._firsts.append(len(self._chunks))
+        self._signatures.append(signed)
+        self._rests.append(msgspec.msgpack.encode(_Rest.of(content)))
 
     def save(self, path: Path) -> None:
-        dictionary = _dictionary([part for page in self._pages for part in page.parts])
-        compressor = zstd.ZstdCompressor(_LEVEL, zstd_dict=dictionary and dictionary.as_digested_dict)
-        rows = []
-        for signatures, parts in self._pages:
-            *chunks, rest = (memoryview(compressor.compress(part, compressor.FLUSH_FRAME)) for part in parts)
-            rows.append(msgspec.msgpack.encode(_Row(signatures, chunks, rest)))
-        arrays.save(path, _File(arrays.pack([dictionary.dict_content if dictionary else b""])[0], *arrays.pack(rows)))
-
-
-def _dictionary(parts: list[bytes]) -> zstd.ZstdDict | None:
-    if (size := min(sum(map(len, parts)) // _DICTIONARY_SHARE, _MAX_DICTIONARY)) >= _LEAST_DICTIONARY:
-        with suppress(zstd.ZstdError):  # as when there are too few parts
-            return zstd.train_dict([part[: 2 * _CHUNK] for part in parts[:: len(parts) // _SAMPLES + 1]], size)
-    return None
-
-
-class StoredPage:
-    """A stored page is decompressed only as far as it is read."""
-
-    def __init__(self, packed: memoryview, dictionary: zstd.ZstdDict | None) -> None:
-        self._row, self._dictionary = _decode_row(packed), dictionary
-        self.signatures = self._row.signatures
-        """A page with just one chunk has no signature."""
-
-    def __len__(self) -> int:
-        return len(self._row.chunks)
-
-    def chunk(self, number: int) -> Chunk:
-        return _decode_chunk(self._decompress(self._row.chunks[number]))
-
-    def description(self) -> str:
-        return self._rest().description
-
-    def content(self) -> Content:
-        chunks = list(map(self.chunk, range(len(self))))
-        rest = self._rest()
-        structure = Structure(
-            tuple(section for chunk in chunks for section in chunk.sections), rest.lines, rest.links()
-        )
-        return Content(
-            "".join(chunk.text for chunk in chunks), rest.headings, rest.description, rest.anchors, structure
-        )
-
-    def _rest(self) -> _Rest:
-        return msgspec.msgpack.decode(self._decompress(self._row.rest), type=_Rest)
-
-    def _decompress(self, frame: memoryview) -> bytes:
-        return zstd.ZstdDecompressor(self._dictionary).decompress(frame)
+        chunks, rests = pack_blocks(self._chunks, _CHUNK_BLOCK, train=True), pack_blocks(self._rests, _REST_BLOCK)
+        arrays.save(path, _File(np.array(self._firsts, np.int32), chunks, *arrays.pack(self._signatures), rests))
 
 
 class Texts:
-    """These are the stored pages of one segment."""
+    """These are the stored pages of one segment, by row."""
 
     def __init__(self, path: Path) -> None:
-        self._file = arrays.load(path, _File)
+        file = arrays.load(path, _File)
+        self._firsts, self._chunks, self._rests = file.firsts.data, Blocks(file.chunks), Blocks(file.rests)
+        self._signatures, self._signature_bounds = file.signatures.data, file.signature_bounds.data
 
-    def __getitem__(self, row: int) -> StoredPage:
-        bounds = self._file.bounds
-        return StoredPage(self._file.rows.data[bounds.item(row) : bounds.item(row + 1)], self._dictionary)
+    def chunk(self, row: int, number: int) -> Chunk:
+        return _decode_chunk(self._chunks[self._firsts[row] + number])
 
-    @cached_property
-    def _dictionary(self) -> zstd.ZstdDict | None:
-        return zstd.ZstdDict(self._file.dictionary.tobytes()) if len(self._file.dictionary) else None
+    def chunk_count(self, row: int) -> int:
+        return self._firsts[row + 1] - self._firsts[row]
+
+    def weights(self, row: int, probes: list[list[Probe]]) -> bytes:
+        """For each chunk of a page, what `signatures.weigh` gives. A page's only chunk is always worth reading."""
+        start, end = self._signature_bounds[row], self._signature_bounds[row + 1]
+        return signatures.weigh(self._signatures[start:end], probes) if start < end else b"\1"
+
+    def content(self, row: int) -> Content:
+        chunks = [self.chunk(row, number) for number in range(self.chunk_count(row))]
+        starts = accumulate((len(chunk.text) for chunk in chunks), initial=0)
+        sections = (each for chunk, start in zip(chunks, starts, strict=False) for each in moved(chunk.sections, start))
+        rest = msgspec.msgpack.decode(self._rests[row], type=_Rest)
+        text, structure = "".join(chunk.text for chunk in chunks), Structure(tuple(sections), rest.lines, rest.links())
+        return Content(text, rest.headings, chunks[0].description, rest.anchors, structure)

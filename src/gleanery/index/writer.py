@@ -17,6 +17,7 @@ from gleanery.embedding import DEFAULT_NAME
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER
 from gleanery.index.arrays import NOTHING, Integers
+from gleanery.index.blocks import Blocks
 from gleanery.index.layout import (
     FORMAT,
     HEADER_FILE,
@@ -74,7 +75,7 @@ class IndexPlan:
                 pending.append(place)
                 continue
             segment, row = earlier.locate(page)
-            if earlier.tables[segment].packed_entry(row) != (new := packed(entry)):
+            if earlier.packed_entry(segment, row) != (new := packed(entry)):
                 is_same_text = digests.item(page) == digest(entry)
                 self._changes.setdefault(segment, {})[row] = new if is_same_text else b""
                 pending += [] if is_same_text else [place]
@@ -136,7 +137,8 @@ class IndexPlan:
 
 
 def _changed(table: Table, changes: dict[int, bytes]) -> Table:
-    entries = (changes.get(row, table.packed_entry(row)) for row in range(len(table)))
+    old = Blocks(table.entries)
+    entries = (changes.get(row, old[row]) for row in range(len(table)))
     return Table.of(table.columns["key"].tolist(), [unpacked(entry) if entry else None for entry in entries])
 
 
@@ -157,6 +159,6 @@ def _live_drafts(segments: list[Path]) -> Iterator[Draft]:
     for folder in segments:
         table = arrays.load(folder / TABLE_FILE, Table)
         vectors = unit_vectors(arrays.load(folder / VECTORS_FILE, SegmentVectors).rows)
-        texts = Texts(folder / TEXTS_FILE)
+        entries, texts = Blocks(table.entries), Texts(folder / TEXTS_FILE)
         for row in table.columns["digest"].nonzero()[0].tolist():
-            yield Draft(table.entry(row), texts[row].content(), vectors[row])
+            yield Draft(unpacked(entries[row]), texts.content(row), vectors[row])

@@ -19,6 +19,9 @@ from gleanery.words import STOP_WORDS, grams, identifiers, is_unspaced, lower, r
 _OF_SECTIONS = (Naming.ANCHOR, Naming.PRINTED, Naming.SECTION, Naming.UNQUALIFIED)
 _MOST_NAMINGS = 50
 _MOST_TOGETHER = 6
+_MOST_COMPLETE = 4
+"""Few pages have all the words of a longer query, and those only by being long."""
+_COMMON_PAGES, _COMMON_SHARE = 2000, 0.05
 _MANY_PAGES = 50
 _LIKE_WORDS = 12
 _LIKE_OPENING = 20_000
@@ -37,7 +40,7 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
         emphasis = sqrt(telling.count(word))
         matching += _scaled(info.matching, emphasis)
         evidence += info.in_title + _scaled(info.exact, 1 / len(infos))
-        marks.append(MarkedWord(word, emphasis * info.weight, info.codes))
+        marks.append(MarkedWord(word, emphasis * info.weight, info.terms))
     weight = sum([mark.weight for mark in marks])
 
     wholes = [] if prose.replace(" ", "").isalnum() else [identifier for _, identifier in identifiers(prose)]
@@ -47,14 +50,17 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
         if variant not in infos and (clauses := finding(collection, variant)):
             matching += _scaled(clauses, TUNING.variant)
             for word, info in _words_of(collection, variant):
-                marks.append(MarkedWord(word, TUNING.variant * clauses[0].weight, info.codes))
+                marks.append(MarkedWord(word, TUNING.variant * clauses[0].weight, info.terms))
                 hints += _scaled(info.in_title, TUNING.variant) if word not in infos else ()
     marks.sort(key=lambda mark: -mark.weight)
 
     named = _named(collection, prose, weight) if weight else {}
-    matching += [Clause(clause.pattern, 0) for clause in named.values()]
+    is_short = 1 < len(infos) <= _MOST_COMPLETE and len(marks) == len(infos) and not wholes
+    matching += (by_name := [Clause(clause.pattern, 0) for clause in named.values()])
     # Someone who types a whole attribute, such as an artist's name, does not want all that share a word with it.
     each_word = [TextQuery(info.matching) for info in infos.values()] if Naming.VALUE in named else []
+    many = max(_COMMON_PAGES, _COMMON_SHARE * len(collection.metadata))
+    are_common = all(info.pages > many for info in infos.values())
     phrases = [Pattern("words", phrase) for phrase in parsed.phrases]
     unwanted = [pattern for exclusion in parsed.excluded for pattern in _excluding(collection, exclusion)]
     condition = TextQuery(matching if prose else None, phrases, unwanted, parsed.sites, parsed.excluded_sites)
@@ -63,9 +69,10 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
         prose,
         word_count=len(infos),
         weight=weight,
+        complete=_complete(list(infos.values()), by_name) if is_short else [],
         evidence=evidence,
         hints=hints,
-        bonuses=[*named.values(), *_closeness(parsed, weight)],
+        bonuses=[*named.values(), *_closeness(parsed, weight, are_common)],
         marks=Marks(prose, marks, [named[naming].pattern.terms[0] for naming in _OF_SECTIONS if naming in named]),
         seeks_meaning=_seeks_meaning(collection, infos) and Naming.VALUE not in named,
         excluded=[exclusion.typed for exclusion in parsed.excluded],
@@ -79,7 +86,7 @@ def plan_like(collection: Collection, page: int) -> QueryPlan:
     common = dict(Counter(word for word in tokens(text) if word not in STOP_WORDS).most_common(4 * _LIKE_WORDS))
     infos = dict(zip(common, look_up(collection, list(common)), strict=True))
     shared = [
-        MarkedWord(word, sqrt(common[word]) * info.weight, info.codes) for word, info in infos.items() if info.pages > 1
+        MarkedWord(word, sqrt(common[word]) * info.weight, info.terms) for word, info in infos.items() if info.pages > 1
     ]
     marks = sorted(shared, key=lambda mark: -mark.weight)[:_LIKE_WORDS]
     matching = [clause for mark in marks for clause in _scaled(infos[mark.word].matching, sqrt(common[mark.word]))]
@@ -129,14 +136,21 @@ def _named(collection: Collection, prose: str, weight: float) -> dict[Naming, Cl
     return found
 
 
-def _closeness(parsed: ParsedQuery, weight: float) -> list[Clause]:
-    """The rewards for having the words in a row, or close together."""
+def _complete(infos: list[WordInfo], by_name: list[Clause]) -> list[list[list[Clause]]]:
+    """The ways to have all of a query: its words in one language, or a name that it is."""
+    languages = [each for each in infos[0].by_language if all(each in info.by_language for info in infos)]
+    ways = [[info.by_language[language] for info in infos] for language in languages]
+    return [*ways, [by_name]] if ways and by_name else ways
+
+
+def _closeness(parsed: ParsedQuery, weight: float, are_common: bool) -> list[Clause]:
+    """The rewards for having the words in a row, or close together. Common words are often close by chance."""
     if len(parsed.words) < 2:
         return []
     share = min(TUNING.in_a_row * (len(parsed.words) - 1), TUNING.most_in_a_row)
     clauses = [Clause(Pattern("words", parsed.sequence), weight * share)]
     telling = tuple([word.folded for word in parsed.words if word.telling and not is_unspaced(word.folded)])
-    if 1 < len(telling) <= _MOST_TOGETHER and TUNING.together:
+    if 1 < len(telling) <= _MOST_TOGETHER and not are_common:
         clauses.append(Clause(Pattern("words", telling, TUNING.together_slop), weight * TUNING.together))
     return clauses
 
@@ -149,4 +163,4 @@ def _seeks_meaning(collection: Collection, infos: dict[str, WordInfo]) -> bool:
 
 
 def _scaled(clauses: list[Clause], factor: float) -> list[Clause]:
-    return clauses if factor == 1 else [Clause(pattern, weight * factor) for pattern, weight in clauses]
+    return clauses if factor == 1 else [Clause(each.pattern, each.weight * factor) for each in clauses]

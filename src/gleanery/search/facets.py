@@ -4,7 +4,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gleanery.index.arrays import Integers
+from gleanery.index.arrays import Integers, bounds
+from gleanery.index.labels import LabelColumns
 from gleanery.queries import Count, Range
 from gleanery.search.plan import MatchSet
 from gleanery.search.retrieval import Retrieved
@@ -12,6 +13,9 @@ from gleanery.search.shard import Collection, Shard
 from gleanery.words import fold
 
 _MAX_FACETS = 40
+_ALWAYS_LISTED = 10
+_WIDESPREAD = 0.1
+"""Past the first few, a facet is listed only if this share of the matches have it. Most belong to other sites."""
 _BUILT_IN = frozenset({"site", "lang", "year", "filetype"})
 _BUILT_IN_WORTH = 0.25
 """Every page has these, but people choose by what a page is about."""
@@ -30,21 +34,24 @@ def count_facets(collection: Collection, found: Retrieved, limit: int) -> FacetC
     """The commonest values of each facet, and any that is chosen. Filtered facets come first, then the most useful."""
     labels, known = collection.metadata.labels, collection.metadata.facets
     held, counts = _count(collection, found.selection)
-    order = np.lexsort((-counts, labels.facet_numbers.take(held)))
-    ends, ranked, ranked_counts = held.searchsorted(labels.bounds).tolist(), held.take(order), counts.take(order)
+    ends = held.searchsorted(labels.bounds)
+    spans = _worth_listing(labels, found, ends, counts)
+    # One number orders the labels of a facet by count, and then by value.
+    keys = held - counts * len(labels.values)
+    for start, end in spans.values():
+        keys[start:end].sort()
+    negated, ranked = np.divmod(keys, len(labels.values) or 1)
+    values, ranked_counts = labels.value_array.take(ranked), -negated
 
     facets: dict[str, list[Count]] = {chosen.name: [] for chosen in found.selection.filters}
     present, ranges = [], {}
-    for name, start, end in zip(labels.facets, ends, ends[1:], strict=False):
-        if start == end:
-            continue
+    for name, (start, end) in spans.items():
         if known[name].is_numeric:
             numbers = labels.numbers[held[start:end]]
             ranges[name] = Range(float(numbers.min()), float(numbers.max()))
         if name in facets or not known[name].is_identifier:
             shown = slice(start, min(end, start + limit))
-            values = map(labels.values.__getitem__, ranked[shown].tolist())
-            present.append((name, list(map(Count, values, ranked_counts[shown].tolist()))))
+            present.append((name, list(map(Count, values[shown].tolist(), ranked_counts[shown].tolist()))))
     present.sort(key=lambda facet: (facet[0] not in facets, -_usefulness(facet[0], facet[1], found.total)))
     facets.update(present[: _MAX_FACETS + len(facets)])
 
@@ -87,6 +94,19 @@ def _count(collection: Collection, selection: MatchSet) -> tuple[Integers, Integ
         counts[held] += more
     held = counts.nonzero()[0]
     return held, counts[held]
+
+
+def _worth_listing(labels: LabelColumns, found: Retrieved, ends: Integers, counts: Integers) -> dict[str, list[int]]:
+    """The facets that the matches use most, or that are filtered, and where the counts of each start and end."""
+    before = bounds(counts).take(ends)
+    uses, edges = (before[1:] - before[:-1]).tolist(), ends.tolist()
+    least = min(sorted(uses)[-_ALWAYS_LISTED:][0], _WIDESPREAD * found.total) if uses else 0
+    filtered = {chosen.name for chosen in found.selection.filters}
+    return {
+        name: edges[number : number + 2]
+        for number, name in enumerate(labels.facets)
+        if uses[number] and (uses[number] >= least or name in filtered)
+    }
 
 
 def _usefulness(name: str, counts: list[Count], total: int) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from gleanery.errors import QueryError
+from gleanery.facets.languages import language_code
 from gleanery.index.metadata import IndexMetadata
 from gleanery.queries import Filters, Query
 from gleanery.search.plan import FacetFilter, Sort
@@ -12,6 +13,7 @@ from gleanery.search.plan import FacetFilter, Sort
 _NUMBER = r"[-+]?(?:[0-9]{1,300}(?:\.[0-9]+)?|\.[0-9]+)"
 _RANGE = re.compile(rf"\s*({_NUMBER})?\s*\.\.\s*({_NUMBER})?\s*")
 _ONE_NUMBER = re.compile(rf"\s*({_NUMBER})\s*")
+_COMPARISON = re.compile(r"\s*(?:[<>]=?|[≤≥])\s*\d")
 _ORDERS = {"newest": Sort("day", falling=True), "changed": Sort("changed_at", falling=True)}
 _COLUMNS = {"date": "day", "title": "title"}
 _NAMES_SHOWN = 12
@@ -23,6 +25,8 @@ def read_filters(metadata: IndexMetadata, filters: Filters) -> list[FacetFilter]
         negated = typed.startswith("-") and typed not in metadata.facets
         name = known_name(typed[negated:], metadata.facets, "filter")
         chosen, facet = grouped.setdefault((name, negated), FacetFilter(name, negated, [], [])), metadata.facets[name]
+        if not value.strip():
+            raise QueryError(f"The filter {name} has no value. Give one after the colon.")
         if facet.low <= facet.high and (ends := _RANGE.fullmatch(value)):
             low, high = float(ends[1] or "-inf"), float(ends[2] or "inf")
             if low > high:
@@ -34,9 +38,13 @@ def read_filters(metadata: IndexMetadata, filters: Filters) -> list[FacetFilter]
                 f"{name} is a number, and {value[:40]!r} is not. Write a number, or a range such as "
                 f"{name}:{facet.low:.15g}..{facet.high:.15g}, of which either end may be left out."
             )
+        value = (name == "lang" and language_code(value)) or value.encode(errors="replace").decode()
+        if _COMPARISON.match(value) and not metadata.labels.meant(name, value):
+            advice = f"Write a range such as {name}:10..20" if facet.low <= facet.high else "Give one of its values"
+            raise QueryError(f"{value[:40]!r} is not a value of {name}. {advice}.")
         if facet.low > facet.high and (ends := _RANGE.fullmatch(value)) and any(ends.groups()):
             raise QueryError(f"The values of {name} are not numbers, so it takes no range. Give one of its values.")
-        chosen.values.append(value.encode(errors="replace").decode())
+        chosen.values.append(value)
     return list(grouped.values())
 
 

@@ -3,9 +3,8 @@
 import re
 from urllib.parse import quote
 
-from gleanery.index.texts import Heading
+from gleanery.index.chunks import Heading
 from gleanery.records import Entry
-from gleanery.search.passages import Passage
 from gleanery.words import is_unspaced
 
 _IN_VIEW = 700
@@ -17,17 +16,16 @@ _ESCAPED = [chr(byte) if re.fullmatch(rb"[\w.~]", bytes([byte])) else f"%{byte:0
 """How each byte is written in a text fragment, where a dash too has a meaning."""
 
 
-def link_to(entry: Entry, passage: Passage, around: list[Heading]) -> str:
-    """`around` are the sections that hold the passage, outermost first."""
+def link_to(entry: Entry, text: str, at: int, around: list[Heading]) -> str:
+    """`around` are the sections that hold the place `at` in a chunk's text, outermost first."""
     if "#" in entry.url:
         return entry.url
-    chunk, at = passage.excerpt.chunk, passage.at
     anchor, is_in_view = "", False
     for heading in around:
-        if heading.section.anchor:
-            anchor, is_in_view = heading.section.anchor, chunk.start + at - heading.section.start <= _IN_VIEW
+        if heading.anchor:
+            anchor, is_in_view = heading.anchor, at - heading.start <= _IN_VIEW
     fragment = anchor if not anchor or _PLAIN.fullmatch(anchor) else quote(anchor, safe="!$&'()*+,/:;=?@")
-    if entry.filetype == "html" and not is_in_view and (words := _words_at(chunk.text, at)):
+    if entry.filetype != "pdf" and not is_in_view and (words := _words_at(text, at)):
         # A browser that does not find the words, or does not know text fragments, goes to the anchor.
         fragment += ":~:text=" + "".join(map(_ESCAPED.__getitem__, words.encode()))
     return f"{entry.url}#{fragment}" if fragment else entry.url

@@ -1,12 +1,12 @@
 """Looking up a typed word gives the terms that find it in each language of the collection, and their weights."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from gleanery.index.analysis import BACKWARDS, COMPOUNDING, stem, stems, term, units
+from msgspec import Struct
+
+from gleanery.index.analysis import BACKWARDS, COMPOUNDING, language_of, stem, stems, term, units
 from gleanery.index.reader import rarity
 from gleanery.index.schema import Pattern
-from gleanery.index.signatures import code
 from gleanery.search.plan import Clause
 from gleanery.search.shard import Collection
 from gleanery.search.tuning import TUNING
@@ -17,26 +17,25 @@ SHORTEST_PART = 4
 _SHORTEST_OTHER_PART = 3
 _MOST_COMPOUNDS = 12
 _FAR_COMMONER = 10
-_MOST_SIGNED = 6
 _HARDLY_FEWER = 0.9
 
 
-class WordInfo(NamedTuple):
+class WordInfo(Struct, frozen=True, gc=False):
     """This is what the collection holds of one word."""
 
-    pages: int
-    weight: float
+    pages: int = 0
+    weight: float = 0.0
     """Zero if no page holds it."""
-    inflections: list[Clause]
-    compounds: list[Clause]
-    in_title: list[Clause]
-    exact: list[Clause]
+    inflections: list[Clause] = []
+    matching: list[Clause] = []
+    """The inflections, and the compounds that hold the word."""
+    by_language: dict[str, list[Clause]] = {}
+    """The same. It is empty for a word that is not stemmed."""
+    in_title: list[Clause] = []
+    exact: list[Clause] = []
     """The very form, if that says more than the stem."""
-    codes: list[int]
-
-    @property
-    def matching(self) -> list[Clause]:
-        return self.inflections + self.compounds
+    terms: tuple[str, ...] = ()
+    """Those by which a signature would tell of it."""
 
     @property
     def patterns(self) -> list[Pattern]:
@@ -55,26 +54,28 @@ def weighed(collection: Collection, patterns: Sequence[Pattern], share: float) -
 
 
 def _look_up(collection: Collection, words: list[str]) -> list[WordInfo]:
+    """All the words are asked about together, since each question may go to other machines."""
     forms = [_forms(collection, word) for word in words]
     exact = list(map(_exact_form, words))
-    patterns = exact + [pattern for own in forms for group in own.values() for pattern in group]
-    pages = dict(zip(patterns, collection.frequencies(patterns), strict=True))
-    titles = [Pattern("title", each.terms) for each in patterns if each.field == "stems" and pages[each]]
+    patterns = exact + [pattern for own in forms for pattern in own]
+    pages = {pattern: count for pattern, count in zip(patterns, collection.frequencies(patterns), strict=True) if count}
+    titles = [Pattern("title", each.terms) for each in pages if each.field == "stems"]
     pages.update(zip(titles, collection.frequencies(titles), strict=True))
     return [_info(collection, *each, pages) for each in zip(words, exact, forms, strict=True)]
 
 
-def _forms(collection: Collection, word: str) -> dict[str, list[Pattern]]:
-    """The patterns for each language, or for none if the word is not stemmed."""
+def _forms(collection: Collection, word: str) -> dict[Pattern, str]:
+    """The patterns that would find a word, each with its language, or with none if the word is not stemmed."""
     folded = fold(word)
     if is_unspaced(folded) or folded in STOP_WORDS:
-        return {"": [Pattern("words", units(folded))]}
+        return {Pattern("words", units(folded)): ""}
     languages = collection.metadata.languages
     if word.isascii():
-        return {language: [Pattern("stems", (term(stem(word, language), language),))] for language in languages}
+        return {Pattern("stems", (term(stem(word, language), language),)): language for language in languages}
     return {
-        language: [Pattern("stems", (term(each, language),)) for each in sorted(stems(word, language))]
+        Pattern("stems", (term(each, language),)): language
         for language in languages
+        for each in sorted(stems(word, language))
     }
 
 
@@ -84,32 +85,37 @@ def _exact_form(word: str) -> Pattern:
 
 
 def _info(
-    collection: Collection, word: str, exact: Pattern, forms: dict[str, list[Pattern]], pages: dict[Pattern, int]
+    collection: Collection, word: str, exact: Pattern, forms: dict[Pattern, str], pages: dict[Pattern, int]
 ) -> WordInfo:
-    in_language, held = dict.fromkeys(forms, 0), []
-    for language, group in forms.items():
-        if found := list(filter(pages.__getitem__, group)):
-            in_language[language] = max(map(pages.__getitem__, found))
-            held.append(found)
+    held: dict[str, list[Pattern]] = {}
+    in_language = dict.fromkeys(forms.values(), 0)
+    for pattern in filter(pages.__contains__, forms):
+        held.setdefault(language := forms[pattern], []).append(pattern)
+        in_language[language] = max(in_language[language], pages[pattern])
     size, compounds = len(collection.metadata), _compounds(collection, word, in_language)
     if not (holders := sum(in_language.values()) or len(compounds)):
-        return WordInfo(0, 0, [], [], [], [], [])
+        return WordInfo()
     weight = rarity(min(holders, size), size)
-    matching = [Clause(pattern, weight / len(group)) for group in held for pattern in group]
+    inflections = [Clause(pattern, weight / len(group)) for group in held.values() for pattern in group]
+    matching = inflections + [Clause(pattern, TUNING.variant * weight) for pattern in compounds]
+    stemmed = [clause for clause in matching if clause.pattern.field == "stems"]
+    by_language: dict[str, list[Clause]] = {}
+    for clause in stemmed:
+        by_language.setdefault(language_of(clause.pattern.terms[0]), []).append(clause)
     titles = [
-        (Pattern("title", each.terms), own) for each, own in ([(exact, weight)] if exact.field == "stems" else matching)
+        Clause(Pattern("title", each.pattern.terms), TUNING.in_title * each.weight)
+        for each in ([Clause(exact, weight)] if exact.field == "stems" else inflections)
     ]
-    in_title = [Clause(pattern, TUNING.in_title * own) for pattern, own in titles if pages.get(pattern)]
-    is_telling = pages[exact] and (exact.field == "stems" or pages[exact] < _HARDLY_FEWER * holders)
-    signed = sorted((each.pattern for each in matching), key=lambda pattern: -pages[pattern]) + compounds
+    is_telling = exact in pages and (exact.field == "stems" or pages[exact] < _HARDLY_FEWER * holders)
     return WordInfo(
         holders,
         weight,
+        inflections,
         matching,
-        [Clause(pattern, TUNING.variant * weight) for pattern in compounds],
-        in_title,
-        [Clause(exact, TUNING.exact_form * rarity(pages[exact], size))] if is_telling else [],
-        [code(each.terms[0]) for each in signed if each.field == "stems"][:_MOST_SIGNED],
+        by_language,
+        in_title=[clause for clause in titles if pages.get(clause.pattern)],
+        exact=[Clause(exact, TUNING.exact_form * rarity(pages[exact], size))] if is_telling else [],
+        terms=tuple([clause.pattern.terms[0] for clause in stemmed]),
     )
 
 

@@ -5,7 +5,6 @@ from msgspec import Struct
 from tantivy import Occur, Query
 
 from gleanery.index.arrays import Floats, Integers
-from gleanery.index.reader import holding
 from gleanery.search.plan import MatchSet, QueryPlan
 from gleanery.search.selecting import among
 from gleanery.search.shard import Shard
@@ -18,31 +17,34 @@ class TopMatches(Struct, frozen=True):
     pages: Integers
     scores: Floats
     sort_keys: Floats | None = None
+    complete: int = 0
+    """How many of the pages come first because they have all that was asked for."""
 
 
 def match(shard: Shard, plan: QueryPlan, selection: MatchSet, depth: int, wanted: list[int]) -> TopMatches:
     """The candidates are the best `depth` matches, and then those of some `wanted` URL keys that match too."""
-    reader = shard.reader
-    ranking = [reader.scoring(*clause) for clause in plan.evidence]
-    ranking += [Query.const_score_query(holding(pattern), weight) for pattern, weight in plan.bonuses]
-    query = shard.selector.query(selection, ranking)
-    if plan.hints:
-        hints = [(Occur.Should, reader.scoring(*clause)) for clause in plan.hints]
-        query = Query.boolean_query([(Occur.Must, query), *hints])
+    reader, selector = shard.reader, shard.selector
+    matches = selector.pages(selection)
     if selection.condition.any_of is None:
-        every = shard.selector.pages(selection).nonzero()[0]
+        every = matches.nonzero()[0]
         return _sorted(shard, plan, every, np.ones(len(every)), depth)
+    total = int(np.count_nonzero(matches))
     if plan.sort:
-        _, pages, scores = reader.search(query)
+        pages, scores = reader.search(selector.query(selection, plan), total)
         return _sorted(shard, plan, np.array(pages, np.intp), np.array(scores), depth)
-    total, pages, scores = reader.search(query, depth)
-    if wanted and total > depth:
-        both = Query.boolean_query([(Occur.Must, query), (Occur.Must, among(wanted))])
-        found = dict(zip(pages, scores, strict=True))
-        for page, score in zip(*reader.search(both, len(wanted))[1:], strict=True):
-            found.setdefault(page, score)
+
+    # As a rule there are enough complete matches, and the many others need never be scored.
+    pages, scores = reader.search(selector.complete(selection, plan), depth) if plan.complete else ([], [])
+    if (complete := len(pages)) < min(depth, total) or wanted:
+        query, found = selector.query(selection, plan), dict(zip(pages, scores, strict=True))
+        found |= [each for each in zip(*reader.search(query, depth), strict=True) if each[0] not in found][
+            : depth - complete
+        ]
+        if wanted and total > depth:
+            both = Query.boolean_query([(Occur.Must, query), (Occur.Must, among(wanted))])
+            found |= [each for each in zip(*reader.search(both, len(wanted)), strict=True) if each[0] not in found]
         pages, scores = list(found), list(found.values())
-    return TopMatches(total, np.array(pages, np.intp), np.array(scores))
+    return TopMatches(total, np.array(pages, np.intp), np.array(scores), complete=complete)
 
 
 def _sorted(shard: Shard, plan: QueryPlan, pages: Integers, words: Floats, depth: int) -> TopMatches:

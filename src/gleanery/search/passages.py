@@ -3,25 +3,31 @@
 The signatures of the page's chunks say which few are worth reading. Within those, words are found by how they start.
 """
 
-from collections.abc import Iterator
-from itertools import compress, count, islice
+from functools import lru_cache
+from itertools import compress, count
+from math import inf
 
 from msgspec import Struct
 
+from gleanery.index.analysis import language_of
 from gleanery.index.names import section_names
-from gleanery.index.signatures import code, holding
+from gleanery.index.signatures import Probe, probe
 from gleanery.search.blanking import blank
-from gleanery.search.excerpts import Excerpt, ExcerptCache, ShownPage
+from gleanery.search.excerpts import Excerpt, ShownPage
 from gleanery.search.highlighting import Highlighter
 from gleanery.search.plan import Marks
+from gleanery.search.syntax import is_plain
 from gleanery.words import is_unspaced
 
 _REACH = 110
 """Words are in one passage if they are within so many characters of the rarest of them."""
 _MOST_TRIED = 12
 _MOST_CHUNKS = 60
+_FEW_CHUNKS = 4
+_FEW_WORDS = 3
+"""So few words are together in many chunks without being in a row, and a look at each of those seldom pays."""
 _MOST_HIDING = 3
-_CLUE = 4
+_MOST_TERMS = 12
 _MOST_WORDS = 12
 _STEPS = 20
 """A word weighs up to this, so that the sum for a chunk fits in a byte."""
@@ -33,81 +39,77 @@ class Passage(Struct, frozen=True, gc=False):
     excerpt: Excerpt
     at: int
     """From the start of the chunk."""
+    body: int
+    """Where the chunk's body starts."""
 
 
 class PassageFinder:
-    """A finder looks for one query's passages."""
+    """A finder looks for one query's passages, in the pages of one language."""
 
-    def __init__(self, marks: Marks, cache: ExcerptCache) -> None:
-        self._excerpt = cache.excerpt
-        self._typed, self._row = marks.typed, blank(marks.typed).split()
-        self._names, self._name_codes = marks.names, list(map(code, marks.names))
-        self._longest_first = sorted(self._row, key=len, reverse=True)
+    def __init__(self, marks: Marks, language: str) -> None:
+        self.highlighter = Highlighter([(mark.word, mark.weight) for mark in marks.words], language)
+        self._typed, self._names, self._row = marks.typed, marks.names, blank(marks.typed).split()
+        is_short = len(self._row) <= _FEW_WORDS and is_plain(marks.typed)
+        self._most_tried = 1 if len(self._row) == 1 else _FEW_CHUNKS if is_short else inf
+        self._name_probes = [list(map(probe, marks.names))]
         words = [mark for mark in marks.words[:_MOST_WORDS] if mark.weight]
-        self._signed = [(mark.codes, max(round(_STEPS * mark.weight / words[0].weight), 1)) for mark in words]
-        self._is_unsigned = not all(mark.codes for mark in words)
+        steps = [max(round(_STEPS * mark.weight / words[0].weight), 1) for mark in words]
+        self._probes = [_probes(mark.terms, language, step) for mark, step in zip(words, steps, strict=True)]
+        self._is_unsigned = not all(mark.terms for mark in words)
 
-    def find(self, page: ShownPage, highlighter: Highlighter, *, thorough: bool) -> Passage | None:
+    def find(self, page: ShownPage, most_tried: float) -> Passage | None:
         """The section that the query names, or else its words in a row, or else the most of them together.
 
-        Words in a row are sought in more than one chunk only if the search is `thorough`.
+        Words in a row are sought in up to `most_tried` chunks.
         """
         if self._names and (named := self._named(page)):
             return named
-        weights, typed, several = self._weights(page), self._typed, len(self._row) > 1
+        weights, typed, several = page.texts.weights(page.row, self._probes), self._typed, len(self._row) > 1
+        most_tried = min(most_tried, self._most_tried)
         heaviest, best, best_weight = max(weights), None, 0.0
-        for tried, number in enumerate(self._likeliest(weights, heaviest)):
-            if best and (weights[number] < heaviest or (tried >= _MOST_TRIED and len(self._row) <= 2)):
+        numbers = [weights.index(heaviest)] if heaviest or self._is_unsigned else []
+        for tried, number in enumerate(numbers):
+            if weights[number] < heaviest if best else tried >= _MOST_CHUNKS:
                 break
-            excerpt = self._excerpt(page.number, number)
-            start = excerpt.body
-            if typed and (at := _find_whole(excerpt.chunk.text, typed, start)) >= 0:
-                return Passage(excerpt, at)
-            weight, at = _densest(excerpt.blanked, highlighter.leads, start)
-            if weight and several and (row := self._find_row(excerpt.blanked, start + 1)) >= 0:
-                return Passage(excerpt, row - 1)
+            excerpt, body = page.excerpt(number)
+            if typed and (at := _find_whole(excerpt.chunk.text, typed, body)) >= 0:
+                return Passage(excerpt, at, body)
+            weight, at = _densest(excerpt.blanked, self.highlighter.leads, body)
+            if weight and several and (row := self._find_row(excerpt.blanked, body + 1)) >= 0:
+                return Passage(excerpt, row - 1, body)
             if weight > best_weight:
-                best, best_weight = Passage(excerpt, at), weight
-                if not (thorough and several):
-                    break
-        return best or self._hidden(page, islice(self._likeliest(weights, heaviest), _MOST_HIDING), highlighter)
+                best, best_weight = Passage(excerpt, at, body), weight
+            if best and tried + 1 >= most_tried:
+                break
+            if not tried:  # The first chunk is nearly always enough, and needs no sort.
+                numbers += self._likeliest(weights)[1:]
+        return best or self._hidden(page, numbers[:_MOST_HIDING])
 
     def _named(self, page: ShownPage) -> Passage | None:
-        # Naming a section is slow, so its title must first hold a word of the query.
-        clue = self._longest_first[0][:_CLUE] if self._row else ""
-        signatures = page.stored.signatures
-        signed = holding(signatures, self._name_codes).to_bytes(page.chunk_count, "little") if signatures else b"\1"
+        # Naming a section is slow, so its title or its anchor must first hold the letters of the query.
+        letters, anchor = "".join(self._row), self._typed.lower()
         found: dict[str, Passage] = {}
-        for number in compress(count(), signed):
-            excerpt = self._excerpt(page.number, number)
+        for number in compress(count(), page.texts.weights(page.row, self._name_probes)):
+            excerpt, body = page.excerpt(number)
             chunk = excerpt.chunk
             for section in chunk.sections:
-                if clue in ((title := chunk.title(section)) + section.anchor).lower() or not title.isascii():
+                title = chunk.title(section)
+                blanked = excerpt.blanked[section.start + 1 : section.start + 1 + len(title)]
+                if letters in blanked.replace(" ", "") or anchor == section.anchor.lower():
                     for name in section_names(section, title).intersection(self._names):
-                        found.setdefault(name, Passage(excerpt, section.start - chunk.start))
+                        found.setdefault(name, Passage(excerpt, section.start, body))
             if self._names[0] in found:
                 break
-        return next((found[name] for name in self._names if name in found), None)
+        return next((found[name] for name in self._names if name in found), None) if found else None
 
-    def _weights(self, page: ShownPage) -> bytes:
-        """For each chunk, the weight of the words that it may hold."""
-        if not (signatures := page.stored.signatures):
-            return b"\1"
-        sums = 0
-        for codes, weight in self._signed:
-            sums += holding(signatures, codes) * weight
-        return sums.to_bytes(page.chunk_count, "little")
-
-    def _likeliest(self, weights: bytes, heaviest: int) -> Iterator[int]:
-        """The chunks that are worth reading, heaviest first. The first is nearly always enough, and needs no sort."""
-        if heaviest or self._is_unsigned:
-            yield weights.index(heaviest)
-            numbers = sorted(range(len(weights)), key=weights.__getitem__, reverse=True)[1:_MOST_CHUNKS]
-            yield from numbers if self._is_unsigned else filter(weights.__getitem__, numbers)
+    def _likeliest(self, weights: bytes) -> list[int]:
+        """The chunks that are worth reading, heaviest first."""
+        numbers = range(len(weights)) if self._is_unsigned else compress(count(), weights)
+        return sorted(numbers, key=weights.__getitem__, reverse=True)
 
     def _find_row(self, blanked: str, start: int) -> int:
         """The words in a row, in any case and with any punctuation, or -1."""
-        for word in self._longest_first:
+        for word in self._row:
             if word not in blanked:
                 return -1
         first, *others = self._row
@@ -119,13 +121,18 @@ class PassageFinder:
                 return found
         return -1
 
-    def _hidden(self, page: ShownPage, numbers: Iterator[int], highlighter: Highlighter) -> Passage | None:
+    def _hidden(self, page: ShownPage, numbers: list[int]) -> Passage | None:
         """The first word that starts no word of the text, being inside a name or written with punctuation."""
         for number in numbers:
-            excerpt = self._excerpt(page.number, number)
-            if spans := highlighter.find(excerpt.chunk.text[excerpt.body :]):
-                return Passage(excerpt, excerpt.body + spans[0][0])
+            excerpt, body = page.excerpt(number)
+            if spans := self.highlighter.find(excerpt.chunk.text[body:]):
+                return Passage(excerpt, body + spans[0][0], body)
         return None
+
+
+@lru_cache(maxsize=16384)
+def _probes(terms: tuple[str, ...], language: str, weight: int) -> list[Probe]:
+    return [probe(term, weight) for term in terms if language_of(term) == language][:_MOST_TERMS]
 
 
 def _find_whole(text: str, typed: str, start: int) -> int:

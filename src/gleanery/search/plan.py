@@ -1,14 +1,12 @@
 """A plan is what a query asks of the index, once its typos, synonyms, filters and intent are settled."""
 
-from typing import NamedTuple
-
 from msgspec import Struct
 
 from gleanery.index.schema import Pattern
 from gleanery.queries import Intent
 
 
-class Clause(NamedTuple):
+class Clause(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     """A clause adds to the score of each page that holds its pattern."""
 
     pattern: Pattern
@@ -56,12 +54,12 @@ class Sort(Struct, frozen=True):
     is_facet: bool = False
 
 
-class MarkedWord(NamedTuple):
+class MarkedWord(Struct, frozen=True, array_like=True, gc=False):
     """A marked word is one to show, in lower case."""
 
     word: str
     weight: float
-    codes: list[int]
+    terms: tuple[str, ...]
     """Those by which a signature would tell of it. There are none if it would not."""
 
 
@@ -84,6 +82,8 @@ class QueryPlan(Struct, frozen=True):
     word_count: int = 0
     weight: float = 0.0
     """Of all the words. No page scores more by them alone."""
+    complete: list[list[list[Clause]]] = []
+    """The ways for a page to have all that was asked for: by holding a clause of each list in one of these."""
     evidence: list[Clause] = []
     """These rank but do not match: exact forms, and words in the title."""
     hints: list[Clause] = []

@@ -12,11 +12,11 @@ import numpy as np
 from gleanery.index.arrays import NOTHING, Floats, Integers, Records, best
 from gleanery.index.metadata import IndexMetadata
 from gleanery.index.schema import address
-from gleanery.index.vectors import FULL_WEIGHT, KEYWORD_IDS
+from gleanery.index.vectors import FULL_WEIGHT, KEYWORD_IDS, cosines
 from gleanery.search.plan import QueryPlan
 from gleanery.search.scoring import Priors
 from gleanery.search.tuning import TUNING
-from gleanery.search.vectors import cosines, trust
+from gleanery.search.vectors import trust
 
 
 class Ranking(NamedTuple):
@@ -53,7 +53,7 @@ class Rescorer:
         languages: tuple[str, ...],
     ) -> Ranking:
         # Names and phrases can score far above the words, and should not make the signals louder by doing so.
-        words = word_scores / (min(word_scores.item(0), plan.weight) or 1)
+        words = word_scores / (min(float(word_scores[:length].max()), plan.weight) or 1)
         shortlist, believed = pages[:length], trust(self._metadata)
         rows, summed = self._metadata.vector_rows(shortlist), words[:length]
         signals: dict[str, Floats] = {}
@@ -75,7 +75,8 @@ class Rescorer:
         if len(folded):
             order = order[~np.isin(order, folded)]
         if len(pages) > length:
-            scores[length:] *= min(1, scores.item(order[-1]) / (scores.item(length) or 1))
+            later = scores[length:] * min(1, scores.item(order[-1]) / (scores.item(length) or 1))
+            scores[length:] = np.minimum.accumulate(later)
             order = np.concatenate((order, np.arange(length, len(pages))))
         return Ranking(pages, scores, order, pages.take(folded), words, signals)
 

@@ -1,7 +1,8 @@
 """Retrieval ranks the part of the matches that was asked for.
 
-Every match is scored by its words. The best of them, and those nearest in meaning, are a shortlist that is ranked again
-and always comes first. So there is one order of all matches, and each page of results is a slice of it.
+Matches are ordered by their words, and those that have all of a short query come first. The best of them, and those
+nearest in meaning, are a shortlist that is ranked again and always comes first. So there is one order of all matches,
+and each page of results is a slice of it.
 """
 
 import numpy as np
@@ -42,7 +43,7 @@ def retrieve(
     selection, wanted = plan.selection, [*near, *plan.first]
     if also := [*very_close, *plan.first]:
         selection = replace(selection, also=keys[also].tolist())
-    length = min(TUNING.shortlist_per_word * max(plan.word_count, 1), TUNING.longest_shortlist)
+    length = min(TUNING.shortest_shortlist + TUNING.shortlist_per_word * plan.word_count, TUNING.longest_shortlist)
     # A shortlist can lose all but one of its pages as translations, and others then move up.
     depth = asked.stop + length if rescorer.has_translations else max(asked.stop, length)
     found = _merged(collection.ask(match, plan, selection, depth, keys[wanted].tolist() if wanted else []))
@@ -75,12 +76,14 @@ def _merged(found: list[TopMatches]) -> TopMatches:
         return found[0]
     pages, scores = np.concatenate([each.pages for each in found]), np.concatenate([each.scores for each in found])
     keys = [each.sort_keys for each in found if each.sort_keys is not None]
-    order = np.lexsort((pages, -scores, -np.concatenate(keys)) if keys else (pages, -scores))
+    is_partial = np.concatenate([np.arange(len(each.pages)) >= each.complete for each in found])
+    order = np.lexsort((pages, -scores, -np.concatenate(keys) if keys else is_partial))
     total = sum(each.total for each in found)
     return TopMatches(total, pages[order], scores[order], np.concatenate(keys)[order] if keys else None)
 
 
 def _ranked(pages: Integers, scores: Floats, parts: dict[str, Floats] | None) -> list[Ranked]:
+    scores = scores.round(4)
     if parts is None:
         return list(map(Ranked, pages.tolist(), scores.tolist()))
     rows = ({name: round(float(part[rank]), 4) for name, part in parts.items()} for rank in range(len(pages)))

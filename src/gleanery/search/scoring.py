@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gleanery.editions import AGE_BITS
 from gleanery.index.arrays import Floats, Integers, Records
 from gleanery.index.metadata import IndexMetadata
 from gleanery.queries import Intent
@@ -30,10 +31,19 @@ class Priors:
             "authority": 1 + TUNING.authority * columns["authority"],
             "relevance": 1 - TUNING.relevance * (1 - columns["relevance"]),
             "freshness": 1 + TUNING.freshness * freshness,
+            "edition": TUNING.oldest_edition + (1 - TUNING.oldest_edition) / (1 + 2 * self._newer_editions[pages]),
             "spam": 1 - columns["spam"],
             "list": np.where(columns["is_list"], TUNING.list_page, 1.0),
             "intent": _wanted(columns) if intent == "transactional" else np.ones(len(pages)),
         }
+
+    @cached_property
+    def _newer_editions(self) -> Integers:
+        """How many newer editions each page has."""
+        editions, places = np.unique(self._columns["edition"], return_inverse=True)
+        families = editions >> AGE_BITS
+        newer: Integers = np.arange(len(editions)) - families.searchsorted(families)
+        return newer.take(places)
 
     @cached_property
     def _products(self) -> Floats:

@@ -3,7 +3,7 @@
 Tantivy's parser is never used, as it refuses ordinary text.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -15,12 +15,14 @@ from gleanery import urls
 from gleanery.index.arrays import Integers, Mask
 from gleanery.index.reader import IndexReader, holding
 from gleanery.index.schema import SCHEMA, SEPARATOR, Pattern
-from gleanery.search.plan import MatchSet, TextQuery
+from gleanery.search.plan import Clause, MatchSet, QueryPlan, TextQuery
 
 _LONGEST_SITE = 300
 _REMEMBERED_TESTS = 20_000
-_BITS_A_NUMBER = 32
-_FEW_PAGES = 256
+_MOST_REMEMBERED_BITS = 4_000_000_000
+_REMEMBERED_CLAUSES = 20_000
+_BITS_A_NUMBER = 64
+_FEW_PAGES = 64
 
 
 class _OnSite(Struct, frozen=True):
@@ -42,6 +44,7 @@ class _Values(Struct, frozen=True):
 
 _Test = Pattern | _OnSite | _Days | _Values | int
 """Something that a page passes or fails. A number is a URL's key."""
+_Part = tuple[Occur, Query]
 
 
 class _Demand(NamedTuple):
@@ -56,35 +59,60 @@ class Selector:
 
     def __init__(self, reader: IndexReader) -> None:
         self._reader = reader
-        self._passing = lru_cache(_REMEMBERED_TESTS)(partial(_passing, reader))
+        tests = min(_REMEMBERED_TESTS, _MOST_REMEMBERED_BITS // max(len(reader.own), 1))
+        self._passing = lru_cache(tests)(partial(_passing, reader))
+        self._scoring = lru_cache(_REMEMBERED_CLAUSES)(partial(_scoring, reader))
+        self._last: tuple[MatchSet | None, Mask] = None, reader.own
 
-    def query(self, selection: MatchSet, ranking: list[Query]) -> Query:
-        """The query that scores a selection by its words, and by some others that must match nothing more."""
-        if selection.condition.any_of is None:
-            scoring = Query.all_query()
-        else:
-            words = [self._reader.scoring(*clause) for clause in selection.condition.any_of]
-            scoring = any_of([*words, *ranking, *([among(selection.also)] if selection.also else [])])
-        parts = [
+    def query(self, selection: MatchSet, plan: QueryPlan) -> Query:
+        """The query that scores all the pages of a selection that names some words."""
+        also = [(Occur.Should, among(selection.also))] if selection.also else []
+        words = map(self._scoring, selection.condition.any_of or ())
+        scoring = Query.boolean_query([*words, *self._ranking(plan), *also])
+        return self._narrowed(scoring, selection, list(map(self._scoring, plan.hints)))
+
+    def complete(self, selection: MatchSet, plan: QueryPlan) -> Query:
+        """The query that scores just those that have all that was asked for."""
+        ways = [Query.boolean_query([(Occur.Must, self._either(each)) for each in way]) for way in plan.complete]
+        return self._narrowed(any_of(ways), selection, self._ranking(plan))
+
+    def pages(self, selection: MatchSet) -> Mask:
+        """One search asks twice, for its total and for its facets."""
+        last, pages = self._last
+        if selection is not last:
+            words, pages = selection.condition.any_of, self._reader.own
+            if words is not None:
+                pages = self._any([clause.pattern for clause in words] + selection.also)
+            for wanted, tests in _demands(selection):
+                pages = pages & (self._any(tests) == wanted)
+            self._last = selection, pages
+        return pages
+
+    def _ranking(self, plan: QueryPlan) -> list[_Part]:
+        bonuses = [(Occur.Should, Query.const_score_query(holding(each.pattern), each.weight)) for each in plan.bonuses]
+        return [*map(self._scoring, plan.evidence), *bonuses]
+
+    def _either(self, clauses: list[Clause]) -> Query:
+        return any_of([self._scoring(clause)[1] for clause in clauses])
+
+    def _narrowed(self, required: Query, selection: MatchSet, optional: list[_Part]) -> Query:
+        parts = optional + [
             (Occur.Must if wanted else Occur.MustNot, _unscored([_query(self._reader, test) for test in tests]))
             for wanted, tests in _demands(selection)
         ]
-        return Query.boolean_query([(Occur.Must, scoring), *parts]) if parts else scoring
-
-    def pages(self, selection: MatchSet) -> Mask:
-        words = selection.condition.any_of
-        pages = self._reader.own if words is None else self._any([*(each.pattern for each in words), *selection.also])
-        for wanted, tests in _demands(selection):
-            pages = pages & (self._any(tests) == wanted)
-        return pages
+        return Query.boolean_query([(Occur.Must, required), *parts]) if parts else required
 
     def _any(self, tests: Sequence[_Test]) -> Mask:
-        pages = np.zeros(len(self._reader.own), np.bool_)
+        size = len(self._reader.own)
+        bits, lists = np.zeros(-(-size // 8), np.uint8), []
         for passing in map(self._passing, tests):
             if passing.itemsize == 1:
-                pages |= np.unpackbits(passing.view(np.uint8), count=len(pages)).view(np.bool_)
+                bits |= passing
             else:
-                pages.put(passing, True)
+                lists.append(passing)
+        pages = np.unpackbits(bits, count=size).view(np.bool_)
+        if lists:
+            pages.put(np.concatenate(lists), True)
         return pages
 
 
@@ -97,28 +125,29 @@ def among(keys: list[int]) -> Query:
     return _unscored([Query.term_query(SCHEMA, "key", key) for key in keys])
 
 
-def _demands(selection: MatchSet) -> Iterator[_Demand]:
+def _demands(selection: MatchSet) -> list[_Demand]:
     """All that is asked of a match besides its words."""
-    yield from _operators(selection.condition)
+    demands = _operators(selection.condition)
     for earlier in selection.within:
-        yield from _operators(earlier)
+        demands += _operators(earlier)
         if earlier.any_of is not None:
-            yield _Demand(True, [clause.pattern for clause in earlier.any_of])
+            demands.append(_Demand(True, [clause.pattern for clause in earlier.any_of]))
     for chosen in selection.filters:
-        yield _Demand(not chosen.negated, [_Values(chosen.name, tuple(chosen.values), tuple(chosen.ranges))])
+        demands.append(_Demand(not chosen.negated, [_Values(chosen.name, tuple(chosen.values), tuple(chosen.ranges))]))
     if selection.days:
-        yield _Demand(True, [_Days(*selection.days)])
+        demands.append(_Demand(True, [_Days(*selection.days)]))
     if selection.without:
-        yield _Demand(False, selection.without)
+        demands.append(_Demand(False, selection.without))
+    return demands
 
 
-def _operators(condition: TextQuery) -> Iterator[_Demand]:
-    for phrase in condition.all_of:
-        yield _Demand(True, [phrase])
+def _operators(condition: TextQuery) -> list[_Demand]:
+    demands = [_Demand(True, [phrase]) for phrase in condition.all_of]
     if condition.sites:
-        yield _Demand(True, list(map(_OnSite, condition.sites)))
+        demands.append(_Demand(True, list(map(_OnSite, condition.sites))))
     if condition.none_of or condition.excluded_sites:
-        yield _Demand(False, [*condition.none_of, *map(_OnSite, condition.excluded_sites)])
+        demands.append(_Demand(False, [*condition.none_of, *map(_OnSite, condition.excluded_sites)]))
+    return demands
 
 
 def _query(reader: IndexReader, test: _Test) -> Query:
@@ -138,10 +167,13 @@ def _query(reader: IndexReader, test: _Test) -> Query:
             return among([key])
 
 
+def _scoring(reader: IndexReader, clause: Clause) -> _Part:
+    return Occur.Should, reader.scoring(clause.pattern, clause.weight)
+
+
 def _passing(reader: IndexReader, test: _Test) -> Integers:
     """The numbers of the pages that pass a test or, if that is much smaller, a bit for every page."""
-    found = reader.pages_holding(test) if isinstance(test, Pattern) else reader.search(_query(reader, test))[1]
-    pages = np.array(found, np.int32)
+    pages = reader.pages_holding(test) if isinstance(test, Pattern) else reader.pages_matching(_query(reader, test))
     if len(pages) <= _FEW_PAGES or len(pages) * _BITS_A_NUMBER <= len(reader.own):
         return pages
     mask = np.zeros_like(reader.own)

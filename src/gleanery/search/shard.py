@@ -16,7 +16,7 @@ from gleanery.index.metadata import IndexMetadata
 from gleanery.index.reader import IndexReader, holding
 from gleanery.index.schema import Field, Pattern
 from gleanery.records import Content
-from gleanery.search.excerpts import ExcerptCache
+from gleanery.search.excerpts import excerpt_cache
 from gleanery.search.scoring import Priors
 from gleanery.search.selecting import Selector, any_of
 from gleanery.search.sorting import SortKeys
@@ -38,7 +38,7 @@ class Shard:
 
     def __init__(self, reader: IndexReader) -> None:
         self.reader, self.priors, self.sort_keys = reader, Priors(reader), SortKeys(reader)
-        self.selector, self.excerpts = Selector(reader), ExcerptCache(reader)
+        self.selector, self.excerpts = Selector(reader), excerpt_cache()
         self.spellings: dict[str, dict[int, list[str]]] = {}
         """The words with each first letter, by their length, read when a correction first needs them."""
 
@@ -140,7 +140,8 @@ def count_holding(shard: Shard, context: list[list[Pattern]]) -> int:
 
 
 def content_of(shard: Shard, page: int) -> Content | None:
-    return shard.reader.stored(page).content() if shard.reader.own[page] else None
+    segment, row = shard.reader.locate(page)
+    return shard.reader.texts[segment].content(row) if shard.reader.own[page] else None
 
 
 def _holding_each(context: list[list[Pattern]]) -> Query:

@@ -10,71 +10,71 @@ from gleanery.search.passages import Passage, PassageFinder
 from gleanery.search.plan import Marks
 from gleanery.search.retrieval import Ranked
 from gleanery.search.shard import Shard
+from gleanery.urls import host
 
-_THOROUGH_HITS = 2
+_CHUNKS_TRIED = {0: 300, 1: 60}
+"""For the words in a row, by rank. For later hits, the likeliest chunk will do."""
 _NO_SECTION: tuple[str, ...] = ()
 
 
 def make_hits(shard: Shard, ranked: list[Ranked], marks: Marks) -> dict[int, Hit]:
     """The hits for those of the pages that this shard holds, by number."""
-    own, finder, hits = shard.reader.own, PassageFinder(marks, shard.excerpts), {}
-    highlighters: dict[str, Highlighter] = {}
+    reader, own, hits = shard.reader, shard.reader.own.data, {}
+    finders: dict[str, PassageFinder] = {}
     for rank, each in enumerate(ranked):
         if not own[each.page]:
             continue
-        page = shard.excerpts.page(each.page)
-        entry = page.entry
-        if (highlighter := highlighters.get(language := stemming_language(entry.lang))) is None:
-            words = [(mark.word, mark.weight) for mark in marks.words]
-            highlighter = highlighters[language] = Highlighter(words, language)
+        segment, row = reader.locate(each.page)
+        entry = reader.entry_at(segment, row)
+        page = ShownPage(entry, reader.texts[segment], row, shard.excerpts)
+        if (finder := finders.get(entry.lang)) is None:
+            finder = finders[entry.lang] = PassageFinder(marks, stemming_language(entry.lang))
         link, section = entry.url, _NO_SECTION
-        if marks.words and (passage := finder.find(page, highlighter, thorough=rank < _THOROUGH_HITS)):
-            chunk = passage.excerpt.chunk
-            around = chunk.around(chunk.start + passage.at) if chunk.above or chunk.sections else []
-            link, snippet = link_to(entry, passage, around), _snippet(shard, page, passage, highlighter)
-            if around:
-                section = tuple([heading.title for heading in around if heading.section.kind])
+        if marks.words and (passage := finder.find(page, _CHUNKS_TRIED.get(rank, 1))):
+            chunk, at = passage.excerpt.chunk, passage.at
+            if around := chunk.around(at):
+                section = tuple([heading.title for heading in around if heading.title])
+            link, snippet = link_to(entry, chunk.text, at, around), _snippet(page, passage, finder.highlighter)
         else:
-            snippet = _summary(shard, page, highlighter)
+            snippet = _summary(page, finder.highlighter)
         hits[each.page] = Hit(
-            url=entry.url,
-            title=entry.title,
-            score=round(each.score, 4),
-            snippet=snippet,
-            site=page.site,
-            lang=entry.lang,
-            date=entry.date or None,
-            filetype=entry.filetype,
-            relevance=entry.relevance,
-            facets=entry.facets.copy(),  # a caller may change it, and the entry is kept
-            changed_at=entry.changed_at,
-            stale=entry.stale,
-            copies=entry.copies,
-            explain=each.parts,
-            link=link,
-            section=section,
+            entry.url,
+            entry.title,
+            each.score,
+            snippet,
+            host(entry.url),
+            entry.lang,
+            entry.date or None,
+            entry.filetype,
+            entry.relevance,
+            entry.facets,
+            entry.changed_at,
+            entry.stale,
+            entry.copies,
+            each.parts,
+            link,
+            section,
         )
     return hits
 
 
-def _snippet(shard: Shard, page: ShownPage, passage: Passage, highlighter: Highlighter) -> str:
+def _snippet(page: ShownPage, passage: Passage, highlighter: Highlighter) -> str:
     excerpt, at = passage.excerpt, passage.at
-    # The title stands just above the snippet, so it is not repeated.
-    text, blanked, start = excerpt.chunk.text, excerpt.blanked, excerpt.body
-    is_last = excerpt.number + 1 == page.chunk_count
+    text, blanked = excerpt.chunk.text, excerpt.blanked
+    is_last = len(text) - at < LENGTH and excerpt.number + 1 == page.texts.chunk_count(page.row)
     if not is_last and len(text) - at < LENGTH // 2:
-        following = shard.excerpts.excerpt(page.number, excerpt.number + 1)
+        following, _ = page.excerpt(excerpt.number + 1)
         text, blanked = text + following.chunk.text[: 2 * LENGTH], blanked + following.blanked[1 : 2 * LENGTH + 1]
-    return highlighter.html(text, blanked, start, max(start, at), closes=is_last)
+    # The title stands just above the snippet, so it is not repeated.
+    return highlighter.html(text, blanked, passage.body, max(passage.body, at), closes=is_last)
 
 
-def _summary(shard: Shard, page: ShownPage, highlighter: Highlighter) -> str:
+def _summary(page: ShownPage, highlighter: Highlighter) -> str:
     """The snippet of a page whose body lacks the words: its title, description or attributes, or else its opening."""
-    opening, closes = shard.excerpts.excerpt(page.number, 0), page.chunk_count == 1
-    text, body = opening.chunk.text, opening.body
+    (opening, body), closes = page.excerpt(0), page.texts.chunk_count(page.row) == 1
+    text, description = opening.chunk.text, opening.chunk.description
     if text and not highlighter.leads:
         return highlighter.html(text, opening.blanked, body, body, closes=closes)
-    description = page.stored.description()
     attributes = "\n".join([f"{name}: {', '.join(values)}" for name, values in page.entry.facets.items()])
     for other, end in ((text, body), (description, None), (attributes, None)):
         if spans := highlighter.find(other[:end]):

@@ -37,7 +37,8 @@ class Tuning(NamedTuple):
     together: float = 0.5
     together_slop: int = 40
 
-    shortlist_per_word: int = 30
+    shortest_shortlist: int = 20
+    shortlist_per_word: int = 10
     longest_shortlist: int = 150
     static: Trust = Trust(0.8, 1.1, 0.45)
     sentence_model: Trust = Trust(2.5, 2.0, 0.35)
@@ -51,6 +52,7 @@ class Tuning(NamedTuple):
     relevance: float = 0.2
     freshness: float = 0.05
     half_life_years: float = 2
+    oldest_edition: float = 0.7
     list_page: float = 0.6
     wanted_file: float = 1.5
     wanted_item: float = 1.15

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gleanery.embedding import load_embedding
-from gleanery.index.arrays import NOTHING, Floats, Integers, Records, best, signs
+from gleanery.index.arrays import NOTHING, Floats, Integers, best, signs
 from gleanery.index.metadata import IndexMetadata
-from gleanery.index.vectors import unit_vectors
+from gleanery.index.vectors import cosines, unit_vectors
 from gleanery.search.plan import QueryPlan
 from gleanery.search.shard import Collection, Shard
 from gleanery.search.tuning import TUNING, Trust
@@ -28,12 +28,6 @@ def embed(metadata: IndexMetadata, plan: QueryPlan) -> Floats | None:
     return vector if vector is not None and np.count_nonzero(vector) else None
 
 
-def cosines(rows: Records, meaning: Floats) -> Floats:
-    # A matrix product would round each row differently, depending on which others are beside it.
-    products: Floats = np.vecdot(rows["vector"].astype(np.float32), meaning) * rows["scale"]
-    return products
-
-
 def nearest(collection: Collection, plan: QueryPlan, meaning: Floats | None) -> tuple[list[int], list[int]]:
     """The nearest pages, and those of them that are so close that they match.
 
@@ -45,7 +39,10 @@ def nearest(collection: Collection, plan: QueryPlan, meaning: Floats | None) -> 
     pages, disagreements = map(np.concatenate, zip(*collection.ask(neighbours, meaning), strict=True))
     if not (near := pages[np.lexsort((pages, disagreements))[:_NEIGHBOURS]].tolist()):
         return [], []
-    likeness, usual = cosines(metadata.vector_rows(np.array(near)), meaning), max(float(metadata.centre @ meaning), 0)
+    likeness, usual = (
+        cosines(metadata.vector_rows(np.array(near)), meaning),
+        max(float(metadata.centre[: len(meaning)] @ meaning), 0),
+    )
     bar = usual + trust(metadata).very_close * (1 - usual)
     closest = [near[place] for place in best(likeness, _MAX_MATCHES).tolist() if likeness[place] > bar]
     return near, [page for page in closest if metadata.config.model or metadata.entry(page).lang[:2] in ("en", "")]
