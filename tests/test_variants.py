@@ -61,6 +61,21 @@ def test_a_rare_word_is_doubted_only_out_of_its_context(tmp_path):
     assert corrections == ["check", None]
 
 
+def test_a_pasted_error_is_searched_without_the_quotes_around_its_own_names(tmp_path):
+    write(tmp_path / "a", [page("errors", 'relation "users" does not exist'), page("other", "show orders")])
+    search, pasted = open_engine(tmp_path / "a").search, 'relation "stock_items" does not exist'
+    results = search(Query(pasted))
+    assert (names(results)[0], results.correction) == ("errors", "relation stock_items does not exist")
+    assert [search(each).total for each in (Query(pasted, as_typed=True), Query('relation "stock"'))] == [0, 0]
+    assert [search(Query(text)).total for text in ("«not exist»", "「exist not」", "a » b » exist")] == [1, 0, 1]
+
+
+def test_a_part_of_a_name_is_corrected_only_to_a_name_that_a_page_holds(tmp_path):
+    write(tmp_path / "a", [page("a", "select_orders and users")])
+    search = open_engine(tmp_path / "a").search
+    assert [search(Query(text)).correction for text in ("selcet_orders", "selcet_users")] == ["select_orders", None]
+
+
 def test_a_typo_of_a_commoner_word_is_not_taken_apart(engine):
     assert engine.search(Query("tehre")).correction == "there"
 

@@ -4,6 +4,8 @@ from collections.abc import Container
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from gleanery.index.analysis import COMPOUNDING, parts, stem, term, units, units_of, whole
 from gleanery.index.schema import Pattern
 from gleanery.queries import Query
@@ -11,7 +13,7 @@ from gleanery.search.lookup import SHORTEST_PART, look_up
 from gleanery.search.shard import Collection, count_holding
 from gleanery.search.spelling import RARE, likely_meant
 from gleanery.search.suggestions import endings
-from gleanery.search.syntax import Exclusion, ParsedQuery, Word, is_plain, parse
+from gleanery.search.syntax import Exclusion, ParsedQuery, Word, is_plain, parse, without_quotes
 from gleanery.search.variants import (
     respellings,
     run_together,
@@ -19,7 +21,7 @@ from gleanery.search.variants import (
     with_other_prefixes,
     without_ending,
 )
-from gleanery.words import identifiers, is_unspaced, lower
+from gleanery.words import fold, identifiers, is_unspaced, lower
 
 _MAX_DOUBTED = 12
 _SHORTEST_REPLACED = 5
@@ -28,6 +30,8 @@ _SHORTEST_COMPLETED = 3
 _COMPLETIONS = 6
 _LONGEST_SPLIT = 40
 _FLAG_SLOP = 3
+_FEWEST_UNQUOTED = 3  # words
+_JOINERS = (".", "_", "-", "::")
 _MOSTLY = 0.5
 
 Span = tuple[int, int]
@@ -57,6 +61,10 @@ def rewrite(
     collection: Collection, query: Query, typed: ParsedQuery, flags: frozenset[str], known: Container[str]
 ) -> Rewritten:
     """`known` are the words that a thesaurus explains, although no page may hold them."""
+    if typed.phrases and not query.as_typed and _quotes_own_names(collection, typed):
+        text = without_quotes(query.text)
+        loose = rewrite(collection, replace(query, text=text), *read(collection, text), known)
+        return loose if loose.corrected else loose._replace(correction=text, corrected=True)
     words = [word for word in typed.words if word.telling and word.folded not in known]
     counts = [info.pages for info in look_up(collection, [word.lowered for word in words])]
     is_common = min(counts, default=0) > RARE
@@ -84,7 +92,7 @@ def rewrite(
         elif not is_unspaced(word.folded):
             others, meant = _other_forms(collection, word.folded, pages[word])
             variants += others
-            if meant and not (pages[word] and _is_in_context(collection, typed.words, word)):
+            if meant and _is_plausible(collection, typed, word, meant, bool(pages[word])):
                 offered[span] = meant
                 if is_unknown and len(word.folded) >= _SHORTEST_REPLACED and not query.as_typed:
                     sure[span] = meant
@@ -105,10 +113,24 @@ def _other_forms(collection: Collection, word: str, pages: int) -> tuple[list[st
     return [], meant
 
 
-def _is_in_context(collection: Collection, words: list[Word], word: Word) -> bool:
-    """Whether a page holds a word beside one of its neighbours. A rare word is then no typo."""
-    pairs = [Pattern("words", (one.folded, other.folded)) for one, other in pairwise(words) if word in (one, other)]
-    return any(collection.frequencies(pairs))
+def _is_plausible(collection: Collection, typed: ParsedQuery, word: Word, meant: str, is_held: bool) -> bool:
+    """A word that a page holds beside its neighbour is no typo, and a corrected name must be one that a page holds."""
+    pairs = [pair for pair in pairwise(typed.words) if word in pair]
+
+    def fits(spelling: str, pairs: list[tuple[Word, Word]]) -> bool:
+        rows = [tuple(spelling if each is word else each.folded for each in pair) for pair in pairs]
+        return any(collection.frequencies([Pattern("words", row) for row in rows]))
+
+    joined = [(one, other) for one, other in pairs if typed.prose[one.end : other.start] in _JOINERS]
+    return not (is_held and fits(word.folded, pairs)) and (not joined or fits(fold(meant), joined))
+
+
+def _quotes_own_names(collection: Collection, typed: ParsedQuery) -> bool:
+    """Whether a text is like a pasted error message: some words, and names in quotes that no one page holds."""
+    unquoted = len(typed.sequence) - sum(map(len, typed.phrases))
+    if unquoted < _FEWEST_UNQUOTED or any(exclusion.is_quoted for exclusion in typed.excluded):
+        return False
+    return not any(collection.ask(count_holding, [[Pattern("words", phrase)] for phrase in typed.phrases]))
 
 
 def _is_flag(collection: Collection, exclusion: Exclusion, before: list[Word]) -> bool:

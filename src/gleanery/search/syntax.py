@@ -8,9 +8,10 @@ from msgspec import Struct
 from gleanery.index.analysis import Units, units, units_of
 from gleanery.words import STOP_WORDS, fold, is_unspaced, lower, spans
 
+_QUOTES = '"“”„«»「」＂'
 _OPERATOR = re.compile(
-    r"""(?<!\S) (?P<not_site>-)? site: (?P<site>[^\s"]+)
-    | (?:(?<!\S) (?P<not_phrase>-))? ["“„] (?P<phrase>[^"“”„]*) ["”“]
+    rf"""(?<!\S) (?P<not_site>-)? site: (?P<site>[^\s"]+)
+    | (?:(?<!\S) (?P<not_phrase>-))? (?!»[^«]*»|«[^»]*«) [{_QUOTES}] (?P<phrase>[^{_QUOTES}]*) [{_QUOTES}]
     | (?<!\S) - (?P<not_word>[^\W\d_]\S*)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -81,6 +82,11 @@ def parse(text: str, own_words: frozenset[str], flags: Container[str] = ()) -> P
     words = _words(prose, own_words)
     sequence = tuple(unit for word in words for unit in units(word.folded))
     return ParsedQuery(prose, words, sequence, phrases, excluded, sites, excluded_sites)
+
+
+def without_quotes(text: str) -> str:
+    """The same search, with its phrases as loose words."""
+    return " ".join(re.sub(f"[{_QUOTES}]", " ", text).split())
 
 
 def is_plain(text: str) -> bool:
