@@ -1,18 +1,24 @@
 """Finds where a page's own matter begins: its headline, the bylines around it, and whether a list follows."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from gleanery import urls
 from gleanery.extract.assembly import Assembly
 from gleanery.extract.days import MAY_BE_DAY
 from gleanery.extract.hints import Hint
-from gleanery.extract.layout import Layout
+from gleanery.extract.layout import HEADING_RANKS, Layout
 from gleanery.extract.metadata import one_line
 from gleanery.structure import BlockKind, InlineLink, Section
 
 _BYLINES_ABOVE, _BYLINES_BELOW, _FURTHEST_BYLINE = 2, 6, 20  # blocks
 _BYLINE = Hint.BYLINE.value
-_LIST_SHARE = 0.6
+_ARCHIVE = re.compile(
+    r"""(?:/(?:tags?|tagged|category|categories|author|label)/[^/?]+ | /(?:19|20)\d\d/\d\d | /page/\d+(?=/))
+    (?:/page/\d+)? (?:/|/index\.html)? $ | \?(?:cat|tag|author|paged)=[^&]+$""",
+    re.VERBOSE,
+)
+_LIST_SHARE, _ARCHIVE_SHARE = 0.6, 0.15
 _HEADING = BlockKind.HEADING.value
 
 
@@ -55,11 +61,17 @@ class Opening:
             yield from (blocks[at] for at in near if at not in others)
 
     def is_list(self, links: list[InlineLink], resolve: Callable[[str], str | None], own: tuple[str, str]) -> bool:
-        """Whether the main text is mostly links, or its headings mostly lead to the site's other pages."""
+        """Whether the main text is mostly links, or its headings mostly lead to the site's other pages.
+
+        An address such as `/tag/rye/` or `/2020/03/page/2/` needs less: some links, or one such heading.
+        """
+        linked = sum(link.end - link.start for link in links) / (len(self._main.text) or 1)
+        if linked > _LIST_SHARE or (
+            _ARCHIVE.search(own[0]) and (linked > _ARCHIVE_SHARE or self._has_linked_heading())
+        ):
+            return True
         if not links:
             return False
-        if sum(link.end - link.start for link in links) > _LIST_SHARE * len(self._main.text):
-            return True
         text, hosts = self._main.text, {urls.host(url) for url in own if url}
         hrefs = {link.start: link.href for link in links if text[link.end : link.end + 1] in ("\n", "")}
         teased = end = 0
@@ -69,6 +81,14 @@ class Opening:
             if url and urls.without_index(url) not in selves and urls.host(url) in hosts and self._teases(section):
                 teased, end = teased + section.end - section.start, section.end
         return teased > _LIST_SHARE * len(text)
+
+    def _has_linked_heading(self) -> bool:
+        blocks, linked = self._layout.blocks, self._layout.linked
+        return any(
+            linked[start] >= len(blocks[start]) and not heading.select_one('a[href^="#"]')
+            for tag, heading, start, end in self._layout.parts
+            if tag in HEADING_RANKS and self._start <= start < end
+        )
 
     def _teases(self, section: Section) -> bool:
         """Whether a heading could be another page's title. A forum heads each post with a name, or its subject."""
