@@ -26,6 +26,7 @@ def test_numbers_are_shown_in_order_or_as_a_range_and_a_catalogue_number_is_no_f
     assert "price: 40 numbers from 1.5 to 40.5" in CliRunner().invoke(cli.gleanery, ["facets", str(tmp_path)]).stdout
     with serving(project) as client:
         page = client.get("/", params={"q": "work"}).text
+        assert 'title="Made"' in client.get("/browse").text
     sidebar = page.partition("<aside")[2].partition("</aside>")[0]
     assert list(dict.fromkeys(re.findall(r"\d+0s\b", sidebar))) == ["990s", "1870s", "1940s"]
     assert 'title="Made"' in page and 'title="Acno"' not in page
