@@ -1,7 +1,7 @@
 """Rewriting settles what was meant by what was typed: flags, other spellings, a half-typed word, and typos."""
 
 from collections.abc import Container
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -73,7 +73,7 @@ def rewrite(
     pages = dict(zip(words, counts, strict=True))
     quoted = {unit for phrase in typed.phrases for unit in phrase}
     # Words that are only joined, split or completed are still what was typed, and need no notice.
-    silent = {} if typed.phrases else dict(islice(respellings(collection, typed.words, typed.prose), _MAX_DOUBTED))
+    silent = {} if typed.phrases else dict(respellings(collection, typed.words, typed.prose))
     offered: dict[Span, str] = {}
     sure: dict[Span, str] = {}
     variants = [] if is_common else run_together(collection, typed.words[:_MAX_DOUBTED])

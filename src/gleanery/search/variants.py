@@ -5,6 +5,7 @@ Variants are sought among what the pages hold, so they need no dictionary and ta
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from gleanery.index.analysis import units
 from gleanery.index.schema import Pattern
@@ -13,7 +14,7 @@ from gleanery.search.syntax import Word
 
 _LONGEST = 32  # characters
 _MOST_PARTS = 6
-_MOST_TRIED = 8  # starts of a phrase
+_MOST_TRIED = 8  # pieces of a text, or starts of a phrase
 _MOST_IN_A_ROW = 3
 _SHORTEST_CODE = 5  # digits. Fewer, run together, are just another number.
 _VERSION = re.compile(r"v?\d+(?:\.\d+)+")
@@ -29,7 +30,7 @@ def respellings(collection: Collection, words: Sequence[Word], text: str) -> Ite
 
     So `N.A.S.A.` is read as `nasa`, `12,500` as `12500`, and `7.1.3` as `v7.1.3`.
     """
-    for piece in _JOINED.finditer(text):
+    for piece in islice(_JOINED.finditer(text), _MOST_TRIED):
         typed = tuple(word.folded for word in words if piece.start() <= word.start < piece.end())
         if _VERSION.fullmatch(written := piece[0].lower()):
             other = written[1:] if written[0] == "v" else f"v{written}"
