@@ -6,6 +6,7 @@ from tests.index.catalogs import names, open_engine, page, write
 
 CASES = [
     ("en", "our login form", "log in"),
+    ("en", "healthcare for wealthy careers", "health care"),
     ("en", "a web site", "website"),
     ("en", "send an email", "e-mail"),
     ("en", "the U.S.S.R. fell", "USSR"),

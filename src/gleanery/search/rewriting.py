@@ -76,7 +76,12 @@ def rewrite(
     silent = {} if typed.phrases else dict(respellings(collection, typed.words, typed.prose))
     offered: dict[Span, str] = {}
     sure: dict[Span, str] = {}
-    variants = [] if is_common else run_together(collection, typed.words[:_MAX_DOUBTED])
+    together = {} if is_common else run_together(collection, typed.words[:_MAX_DOUBTED])
+    has_operators = bool(typed.phrases or typed.excluded or typed.sites or typed.excluded_sites)
+    for joined, run in together.items():
+        if not (silent or has_operators or query.typing) and any(pages.get(word) == 0 for word in run):
+            silent[run[0].start, run[-1].end] = joined
+    variants = list(together)
 
     start, completions, is_whole = _completions(collection, query, typed, pages)
     if any(end > start for _, end in silent):

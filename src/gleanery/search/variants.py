@@ -42,13 +42,12 @@ def respellings(collection: Collection, words: Sequence[Word], text: str) -> Ite
                 yield piece.span(), other
 
 
-def run_together(collection: Collection, words: Sequence[Word]) -> list[str]:
+def run_together(collection: Collection, words: Sequence[Word]) -> dict[str, Sequence[Word]]:
     """The words of the collection that two or three neighbours make, as `login` is made of `log in`."""
-    folded = [word.folded for word in words]
-    runs = (
-        folded[at : at + length] for length in range(2, _MOST_IN_A_ROW + 1) for at in range(len(words) - length + 1)
-    )
-    return _held(collection, [word for word in map(_together, runs) if word])
+    lengths = range(2, _MOST_IN_A_ROW + 1)
+    runs = (words[at : at + length] for length in lengths for at in range(len(words) - length + 1))
+    joined = {word: run for run in runs if (word := _together([each.folded for each in run]))}
+    return {word: joined[word] for word in _held(collection, list(joined))}
 
 
 def taken_apart(collection: Collection, word: str) -> tuple[str, int]:
