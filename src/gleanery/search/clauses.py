@@ -1,5 +1,6 @@
 """The words of a query become weighted clauses here: what matches, what only ranks, and what a snippet shows."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from math import sqrt
@@ -17,6 +18,7 @@ from gleanery.search.tuning import TUNING
 from gleanery.words import STOP_WORDS, grams, identifiers, is_unspaced, lower, runs, tokens
 
 _OF_SECTIONS = (Naming.ANCHOR, Naming.PRINTED, Naming.SECTION, Naming.UNQUALIFIED)
+_ERROR_CODE = re.compile(r"\b(?:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|[A-Z]{1,5}-?\d{3,5})\b")
 _MOST_NAMINGS = 50
 _MOST_TOGETHER = 6
 _MOST_COMPLETE = 4
@@ -55,6 +57,12 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
     marks.sort(key=lambda mark: -mark.weight)
 
     named = _named(collection, prose, weight) if weight else {}
+    sought = prose
+    if not named and len(parsed.words) > _MOST_COMPLETE and (code := _ERROR_CODE.search(prose)):
+        # A pasted error message is best answered where its code is defined. The code is half of the evidence.
+        named = _named(collection, code[0], weight / 2)
+        named.pop(Naming.VALUE, None)
+        sought = code[0] if named else prose
     is_short = 1 < len(infos) <= _MOST_COMPLETE and len(marks) == len(infos) and not wholes
     matching += (by_name := [Clause(clause.pattern, 0) for clause in named.values()])
     # Someone who types a whole attribute, such as an artist's name, does not want all that share a word with it.
@@ -73,7 +81,7 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
         evidence=evidence,
         hints=hints,
         bonuses=[*named.values(), *_closeness(parsed, weight, are_common)],
-        marks=Marks(prose, marks, [named[naming].pattern.terms[0] for naming in _OF_SECTIONS if naming in named]),
+        marks=Marks(sought, marks, [named[naming].pattern.terms[0] for naming in _OF_SECTIONS if naming in named]),
         seeks_meaning=_seeks_meaning(collection, infos) and Naming.VALUE not in named,
         excluded=[exclusion.typed for exclusion in parsed.excluded],
     )

@@ -74,7 +74,7 @@ class PassageFinder:
             excerpt, body = page.excerpt(number)
             if typed and (at := _find_whole(excerpt.chunk.text, typed, body)) >= 0:
                 return Passage(excerpt, at, body)
-            weight, at = _densest(excerpt.blanked, self.highlighter.leads, body)
+            weight, at = _densest(excerpt, self.highlighter.leads, body)
             if weight and several and (row := self._find_row(excerpt.blanked, body + 1)) >= 0:
                 return Passage(excerpt, row - 1, body)
             if weight > best_weight:
@@ -145,9 +145,9 @@ def _find_whole(text: str, typed: str, start: int) -> int:
     return found
 
 
-def _densest(padded: str, leads: list[tuple[str, float]], start: int) -> tuple[float, int]:
-    """The weight of the heaviest group of some words in a `blank` text that follows a space, and where it starts."""
-    held, everything = [], 0.0
+def _densest(excerpt: Excerpt, leads: list[tuple[str, float]], start: int) -> tuple[float, int]:
+    """The weight of the heaviest group of some words in a chunk, and where it starts in its rarest word's section."""
+    padded, held, everything = excerpt.blanked, [], 0.0
     for lead, weight in leads:
         if (found := padded.find(lead, start)) >= 0:
             held.append((found, lead, weight))
@@ -155,7 +155,7 @@ def _densest(padded: str, leads: list[tuple[str, float]], start: int) -> tuple[f
     if not held:
         return 0, 0
     found, rarest, rarest_weight = held.pop(0)
-    best, best_weight = found, rarest_weight
+    best, centre, best_weight = found, found, rarest_weight
     for _ in range(_MOST_TRIED if held else 0):
         low, weight, first = max(start, found - _REACH), rarest_weight, found
         for _, lead, own in held:
@@ -163,7 +163,10 @@ def _densest(padded: str, leads: list[tuple[str, float]], start: int) -> tuple[f
                 weight += own
                 first = min(first, place)
         if weight > best_weight:
-            best, best_weight = first, weight
+            best, centre, best_weight = first, found, weight
         if weight == everything or (found := padded.find(rarest, found + _REACH // 2)) < 0:
             break
+    for section in reversed(excerpt.chunk.sections) if best < centre else ():
+        if best < section.start <= centre:
+            return best_weight, section.start
     return best_weight, best if padded[best] == " " else best - 1
