@@ -206,3 +206,32 @@ def test_a_script_names_the_attribute_that_its_parameter_abbreviates():
 def test_a_choice_that_is_repeated_for_screen_readers_is_read_once():
     menu = bullets((f"/x{n}", f"{value} (3) <span>{value} (3 products)</span>") for n, value in enumerate(COURSES))
     assert filters_of(cookbook(menu=menu)) == expected("course")
+
+
+def test_a_choice_that_leaves_every_list_as_it_was_is_no_filter():
+    files = cookbook(address="/category/x{}".format)
+    for index, (value, numbers) in enumerate(COURSES.items()):
+        links = [(f"/category/x{index}?money={unit}", unit) for unit in ("Euro", "Shilling")]
+        page = list_page(value, numbers, after=f"<aside><h3>Pay in</h3>{bullets(links)}</aside>")
+        files |= dict.fromkeys([f"/category/x{index}", *dict(links)], page)
+    assert filters_of(files) == expected("course")
+
+
+def test_collections_of_priced_goods_are_a_filter():
+    courses = {"Soup": [1, 2, 3], "Bread": [4, 5, 6]}
+    files = cookbook("", courses, address="/collections/{}".format)
+    assert filters_of(files) == set()
+    price = '<meta property="product:price:amount" content="4.50">'
+    files |= {f"/p{number}": article(f"Dish {number}", price) for number in range(1, 7)}
+    assert filters_of(files) == expected("collection", courses)
+
+
+def test_a_posts_own_footer_may_hold_dozens_of_tags_in_any_language():
+    tags = {f"Tema {number}": [1 + number % 2] for number in range(50)}
+
+    def post(number):
+        own = bullets((f"/etiquetas/{tag[5:]}/", tag) for tag in tags if number in tags[tag])
+        return article("Post", f'<article><footer class="tags">{own}</footer></article>')
+
+    found = triples(mined({ORIGIN + path: page_of(post(n), path) for n in (1, 2) for path in [f"/a-long-address-{n}"]}))
+    assert found == {(f"/a-long-address-{numbers[0]}", "tag", tag) for tag, numbers in tags.items()}

@@ -23,7 +23,8 @@ _VIEW = re.compile(
 )
 _EXPORT = re.compile(r"\.(?:json|jsonl|csv|tsv|xlsx?|ris|bib)$")
 _TAXONOMY_FOLDER = re.compile(
-    r"[/_-](?:tags?|category|categories|genres?|brands?|author)(?:\.html|/[^?]*)?$|\?(?:tag|category)=|/Category:"
+    r"[/_-](?:tags?|[ck]ategor(?:y|i\w*)|[eé]tiquet\w+|schlagwort|genres?|brands?|aut(?:h?or|eur)(?:e?s)?)"
+    r"(?:\.html|/[^?]*)?$|\?(?:tag|category)=|/Category:"
 )
 _TAXONOMY_INDEX = re.compile(r"/(tags?|category|categories)(?:/|\.html|/index\.html)?$")
 _TAXONOMY_PARAMETER = re.compile(r"\?(tag|category)=[^&]+$")

@@ -36,8 +36,8 @@ class Agreement(NamedTuple):
 
     @property
     def is_unopposed(self) -> bool:
-        """The links differ from item to item, and the lists do not contradict them."""
-        return self.varies and self.confirmed >= _AGREED * (self.confirmed + self.refuted)
+        """The links differ from item to item, and the lists bear them out as often as not."""
+        return self.varies and self.confirmed >= self.refuted
 
 
 def agreement(menu: Menu, items: Container[str]) -> Agreement:
@@ -48,7 +48,7 @@ def agreement(menu: Menu, items: Container[str]) -> Agreement:
             if item in offer.listing.items:
                 confirmed += 1
             elif item in items and offer.listing.complete and not offer.listing.is_index and not offer.trail:
-                refuted += 1
+                refuted += item not in offer.listing.mentions
     rows = Counter(frozenset(anchor.text for anchor in anchors) for anchors in menu.backlinks.values())
     [(usual, count)] = rows.most_common(1) or [(frozenset(), 0)]
     # Nearly all of a blog may be in one category, but then the rest is in others.

@@ -6,7 +6,7 @@ contents and cross-references show a few of these signs, and others that speak a
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 from enum import Enum
 
 from gleanery.facets import addresses
@@ -62,6 +62,7 @@ class Sign(Enum):
     PAGED = 1.0, "its lists run to several pages"
     APART = 1.0, "its lists are kept apart from their items"
     CROSSED = 1.0, "items have several of its values"
+    PRICED = 1.5, "its items are goods, with prices"
     BROAD = 1.0, "it covers most items"
 
     FEW = -0.5, "it has few values or items"
@@ -101,9 +102,9 @@ def explain(signs: Collection[Sign]) -> str:
 class Assessor:
     """The assessor finds the signs that each menu of one site shows."""
 
-    def __init__(self, listings: Collection[Listing], size: int) -> None:
-        """`size` is the number of the site's pages."""
-        self._size = size
+    def __init__(self, listings: Collection[Listing], size: int, priced: Set[str]) -> None:
+        """`size` is the number of the site's pages, and `priced` are the items that state a price."""
+        self._size, self._priced = size, priced
         self._listed: dict[int, set[str]] = defaultdict(set)
         """The items that each template of results shows anywhere."""
         for listing in listings:
@@ -161,6 +162,7 @@ class Assessor:
         yield Sign.APART, not menu.folder and addresses.are_apart({each.url: each.items for each in lists})
         is_crossed = sum(count > 1 for count in filings.values()) >= _CROSSED * len(filings)
         yield Sign.CROSSED, is_crossed and not is_few and (is_pure or has_cards)
+        yield Sign.PRICED, bool(menu.folder and not self._priced.isdisjoint(filings))
         yield Sign.BROAD, coverage >= _BROAD and not is_few
 
         yield Sign.FEW, is_few

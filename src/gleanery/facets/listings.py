@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from gleanery.facets.addresses import address, is_home
@@ -18,7 +19,7 @@ _SHORTEST_PAGE = 5
 _PAGE_NUMBER = re.compile(r"\W*(?:page|seite|página|第)\s*\d+\s*(?:(?:of|/)\s*\d+)?页?\W*", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Listing:
     """A listing is the answer to one query, over all its pages and sort orders."""
 
@@ -50,6 +51,18 @@ class Listing:
     @property
     def pages(self) -> list[SitePage]:
         return list(dict.fromkeys(region.page for region in self.regions))
+
+    @cached_property
+    def mentions(self) -> set[str]:
+        """All that the bodies of its pages link to. A tag's page may list events apart from its articles."""
+        return {
+            each.url for page in self.pages for group in page.groups if not group.furniture for each in group.anchors
+        }
+
+    def begins_like(self, other: "Listing") -> bool:
+        """Whether their first pages show the same items."""
+        own, others = ([each.targets[url] for url in each.regions[0].targets] for each in (self, other))
+        return own == others
 
     def item_shapes(self) -> set[int]:
         """The shapes of the links to its items. A card has several, such as its picture's and its headline's."""

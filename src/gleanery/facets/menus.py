@@ -9,6 +9,7 @@ from gleanery.facets import addresses
 from gleanery.facets.captions import Captions
 from gleanery.facets.listings import Listing
 from gleanery.facets.pages import SitePage
+from gleanery.facets.results import mostly
 from gleanery.facets.wording import Name, count_in, is_doubtful, is_presentation, value_in
 from gleanery.outlines import Anchor, Group
 
@@ -31,10 +32,18 @@ class Offer:
     uses: int = 0
     drills_down: bool = False
     """It stands beside a list, and leads to a part of that list."""
+    changes: bool | None = None
+    """Whether its parameter makes a difference to some list that it stands beside, if there is any."""
     is_constant: bool = True
     """The menu gives this value the same URL on every page, so the page's own filters are no part of it."""
     attribute: str = ""
     """Set once the attributes are named. An offer without one came from no menu of filters."""
+
+    def compare(self, source: Listing) -> None:
+        """Note what the offer does to a list that it stands beside."""
+        self.drills_down = self.drills_down or self.listing.refines(source)
+        if self.parameter:
+            self.changes = self.changes or not self.listing.begins_like(source)
 
 
 @dataclass(slots=True, eq=False)
@@ -57,6 +66,10 @@ class Menu:
 
     def choices(self) -> list[Offer]:
         return [offer for offer in self.offers.values() if offer]
+
+    def is_inert(self) -> bool:
+        """Whether its choices leave lists as they were, as a choice of currency does."""
+        return mostly(offer.changes is False for offer in self.choices())
 
 
 def find_menus(
@@ -92,11 +105,12 @@ def find_menus(
                 for anchor in anchors:
                     if anchor not in menu.offers:
                         menu.offers[anchor] = _offer(anchor, group, page, menu, pages, listings)
-                    if (offer := menu.offers[anchor]) and offer.listing is not source:
+                    if (offer := menu.offers[anchor]) and source:
+                        offer.compare(source)
+                    if offer and offer.listing is not source:
                         offer.uses += 1
-                        offer.drills_down = offer.drills_down or (source is not None and offer.listing.refines(source))
                         offered[url].append(offer)
-    found = [menu for menu in menus.values() if menu.folder or menu.choices()]
+    found = [menu for menu in menus.values() if (menu.folder or menu.choices()) and not menu.is_inert()]
     for menu in found:
         _compare_offers(menu)
     return found, dict(offered)

@@ -47,7 +47,8 @@ def mine(
     queries = {url: listing for url, listing in listings.items() if listing not in sectioned}
 
     menus, offered = find_menus(pages, queries, identify)
-    assessor = Assessor(set(queries.values()), len(pages))
+    priced = {identify(url) for url, page in pages.items() if "price" in page.declared}
+    assessor = Assessor(set(queries.values()), len(pages), priced)
     signs = {menu: assessor.signs(menu) for menu in menus}
     shown = [menu for menu in menus if score(signs[menu]) >= SHOWN]
     name_attributes(shown, queries)

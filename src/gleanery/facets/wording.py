@@ -27,11 +27,12 @@ _SYNONYMS = {
     word: name
     for name, words in {
         "tag": "tagged, tagged with, tagged as, schlagwort, schlagwörter, schlagworte, étiquette, mots-clé, mot-clé,"
-        " etiqueta, etichette, метки, теги, 标签, 標籤, タグ, 태그",
+        " etiqueta, etiquette, etichette, метки, теги, 标签, 標籤, タグ, 태그",
         "category": "cat, posted in, posted under, filed in, filed under, kategorie, kategorien, catégorie, categoría,"
-        " categoria, categorie, categorieën, категория, категории, рубрика, рубрики, 分类, 分類, 类别, 類別, 分类于,"
+        " categoria, kategoria, kategori, categorie, categorieën,"
+        " категория, категории, рубрика, рубрики, 分类, 分類, 类别, 類別, 分类于,"
         " カテゴリ, カテゴリー, 카테고리",
-        "author": "by, posted by, written by, autor, auteur, автор, 作者",
+        "author": "by, posted by, written by, autor, autore, auteur, автор, 作者",
         "language": "lang",
     }.items()
     for word in words.split(", ")
@@ -76,7 +77,7 @@ _SAID_TWICE = re.compile(r"^(.+) \(\d+\) \1(?= \(\d|$)")
 """Once for the eye and once for a screen reader."""
 _COUNT = re.compile(r"\s*[(\[（【]\s*\d[\d,. ]*(?:items?|posts?|products?)?[)\]）】]$")
 _DECORATION = re.compile(
-    r"^(?:#(?=\s?[^\W\d])|[•·›»>+–—-]+\s|Posts (?:tagged(?: with| as)?|in|by) )\s*|\s*[¶›»→,;]$|\s#$"
+    r"^(?:#(?=\s?[^\W\d])|[•·›»>+–—-]+\s|Posts (?:tagged(?: with| as)?|in|by) )\s*|\s*[¶›»→,;•·|]$|\s#$"
 )
 _REMOVAL = re.compile(r"^(?:[×✕✖✗❌⨯]|[\[(][x-][\])]|x )|[×✕✖✗❌⨯]$|^(?:remove|clear|reset|undo)\b|^(?:清除|取消)")
 _NOT_A_VALUE = re.compile(

@@ -37,7 +37,9 @@ _MID_SENTENCE = re.compile(r"(?:\D*\s)?(?!(?:in|under|by|as|and|tag\w*|categor\w
 
 _CAPTION = re.compile(r"[^:：]{2,60}(?:: |：)")
 _FILING_CLASS = re.compile(r"tag|cat|term|taxonom|meta|crumb|pag|author|label|field", re.IGNORECASE)
-_FILING_URL = re.compile(r"\b(?:tags?|categor(?:y|ies)|author|taxonomy)[/=:#.]", re.IGNORECASE)
+_FILING_URL = re.compile(
+    r"\b(?:tags?|[ck]ategor(?:y|i\w*)|etiquet\w+|schlagwort|aut(?:h?or|eur)(?:e?s)?|taxonomy)[/=:#.]", re.IGNORECASE
+)
 _FILING_RELATIONS = frozenset({"next", "tag", "category", "category tag", "author"})
 
 RawLink = tuple[Element, str, int]
@@ -70,7 +72,8 @@ def _outside_large_menus(layout: Layout, host: str, target: str, is_sample: bool
         if zone.hints & (_MENU | _SIDE) and len(inner := in_menu[zone.anchors]) > _LARGE_MENU:
             # A wrapper is named for the sidebar within it, as in "content-with-sidebar".
             is_wrapper = not zone.hints & _MENU and (zone.hints & _CONTENT or 1 in inner)
-            if not is_wrapper and not zone.hints & _FILTERS:
+            # A post's own footer may hold dozens of its tags.
+            if not (is_wrapper or zone.hints & _FILTERS or anchors[zone.anchors.start][0].closest("article")):
                 in_menu[zone.anchors] = b"\1" * len(inner)
     return [
         (element, href, -1 if is_menu else block)
