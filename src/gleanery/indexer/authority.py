@@ -57,7 +57,7 @@ class _Outflow(NamedTuple):
 def score_links(work: Workload, links: PartitionedLinks, selection: Selection, tasks: Tasks) -> LinkScores:
     """Spam and removed pages have no say."""
     tasks.begin("Weighing links")
-    corpus, kept, has_say = work.corpus, tasks.share(selection.kept), ~selection.rejected_as(SPAM, REMOVED)
+    corpus, kept, has_say = work.corpus, Shared.of(selection.kept, tasks.store), ~selection.rejected_as(SPAM, REMOVED)
     graphs = zip(corpus.partitions, links.graphs, strict=True)
     votes = [_Votes(part, graph, kept, has_say[part.run]) for part, graph in graphs]
     firsts = np.array([part.first for part in corpus.partitions], np.int32)

@@ -68,12 +68,6 @@ class PageNotes(NamedTuple):
     sketches: SketchTable
     anchors: list[str]
 
-    @classmethod
-    def joined(cls, parts: list["PageNotes"]) -> "PageNotes":
-        sketches = SketchTable(*map(np.concatenate, zip(*(part.sketches for part in parts), strict=True)))
-        anchors = [text for part in parts for text in part.anchors]
-        return cls(np.concatenate([part.keys for part in parts]), sketches, anchors)
-
 
 class Baseline(Struct, frozen=True):
     """A baseline holds for one snapshot and one version of the code and settings. Without one, a build is full."""
@@ -113,6 +107,16 @@ class Baseline(Struct, frozen=True):
     def save(self, path: Path) -> None:
         path.parent.mkdir(exist_ok=True)
         replace_file(path, serialization.with_checksum(serialization.encode(self)))
+
+
+def joined_notes(notes: list[Shared], store: Store) -> list[Shared]:
+    """Each update adds some, so those that are too small for files of their own are made into one."""
+    if not (small := [each.load(store, PageNotes) for each in notes if not each.name]):
+        return notes
+    keys, sketches, anchors = zip(*small, strict=True)
+    table = SketchTable(*map(np.concatenate, zip(*sketches, strict=True)))
+    joined = PageNotes(np.concatenate(keys), table, [text for own in anchors for text in own])
+    return [*(each for each in notes if each.name), Shared.of(joined, store)]
 
 
 def build_version(cache: ParseCache, config: BuildConfig) -> str:

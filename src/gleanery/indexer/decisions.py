@@ -14,7 +14,7 @@ from gleanery.indexer.authority import LinkScores, score_links
 from gleanery.indexer.baseline import PageColumns, PageNotes
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import NOWHERE, Corpus, Numbering
-from gleanery.indexer.entries import DecidedPartition
+from gleanery.indexer.entries import DecidedPartition, Filed
 from gleanery.indexer.facets import Filters, find_filters, site_tallies
 from gleanery.indexer.links import PartitionedLinks, find_links
 from gleanery.indexer.loss_guard import Shortfall, are_withdrawn, check_loss
@@ -36,18 +36,17 @@ class Decisions:
     filters: Filters
     tallies: dict[str, Tally]
     schema: FacetSchema
-    partitions: list[DecidedPartition]
-    entries: list[Shared]
-    """The `Entries` of each partition."""
+    filed: list[Filed]
+    """For each partition."""
     removed: set[int] | None
-    """The URL keys of the pages that an update takes out of the index. None means that `entries` is everything."""
+    """The URL keys of the pages that an update takes out of the index. None means that everything is `filed`."""
     pages: PageColumns
     """Of the whole snapshot."""
     shortfall: Shortfall
 
 
 def decide(work: Workload, previous: Manifest | None, config: BuildConfig, tasks: Tasks, *, force: bool) -> Decisions:
-    corpus, numbering = work.corpus, tasks.share(work.corpus.numbering)
+    corpus, numbering = work.corpus, Shared.of(work.corpus.numbering, tasks.store)
     links = find_links(corpus, numbering, tasks)
     selection, topics = select(work, links, numbering, config, tasks)
     shortfall = check_loss(previous, work, selection, config) if previous and not force else ()
@@ -68,8 +67,10 @@ def decide(work: Workload, previous: Manifest | None, config: BuildConfig, tasks
     jobs = [(each, None if was_served is None else was_served[each.part.run]) for each in partitions]
     tallies = site_tallies(work, chain.from_iterable(tasks.map(DecidedPartition.tallies, jobs)))
     schema = FacetSchema(tallies, config.facets)
-    entries = tasks.map_shared(DecidedPartition.entries, [(each, schema) for each in partitions])
-    return Decisions(links, topics, filters, tallies, schema, partitions, entries, removed, pages, shortfall)
+    numbers = pages.rows_of(corpus.keys)
+    filings = [(each, schema, numbers[each.part.run], work.is_settled[each.part.run]) for each in partitions]
+    filed = list(tasks.map(DecidedPartition.filed, filings))
+    return Decisions(links, topics, filters, tallies, schema, filed, removed, pages, shortfall)
 
 
 def _decided_partitions(
@@ -92,7 +93,7 @@ def _decided_partitions(
             kept[own_copies],
             corpus.take(kept[copies[slice(*copies.searchsorted(bounds))]]),
             scores.anchors.get(number, []),
-            tasks.share(anchors),
+            Shared.of(anchors, tasks.store),
             {own: filters.by_slice[own] for own in part.slices},
         )
 

@@ -36,6 +36,17 @@ class Entries(NamedTuple):
     anchors: list[str]
 
 
+class Filed(NamedTuple):
+    """This is all that a build keeps of a partition."""
+
+    entries: Shared
+    """Its `Entries`."""
+    verdicts: Shared
+    """A list with a `Verdict` for each page."""
+    notes: Shared
+    """`PageNotes` on the pages that were not settled."""
+
+
 class SliceTally(NamedTuple):
     """This counts the filters of one slice's searchable pages."""
 
@@ -84,7 +95,12 @@ class DecidedPartition:
             if is_searchable[site.rows.start : site.rows.stop].any()
         ]
 
-    def entries(self, schema: FacetSchema) -> Entries:
+    def filed(self, schema: FacetSchema, numbers: Numbers, is_settled: Mask) -> Filed:
+        """`numbers` are the pages' in the snapshot."""
+        kept = self._entries(schema), self._verdicts(schema, numbers), self._notes(~is_settled)
+        return Filed(*(Shared.of(each, self.part.store) for each in kept))
+
+    def _entries(self, schema: FacetSchema) -> Entries:
         filed = Entries([], [], [])
         for site in self._slices:
             for row in filter(self._unfiled.__contains__, site.rows):
@@ -99,8 +115,7 @@ class DecidedPartition:
                 filed.anchors.append(anchors)
         return filed
 
-    def verdicts(self, schema: FacetSchema, numbers: Numbers) -> list[Verdict]:
-        """`numbers` are the pages' in the snapshot."""
+    def _verdicts(self, schema: FacetSchema, numbers: Numbers) -> list[Verdict]:
         part, selection, originals = self.part, self.selection, iter(self.originals.urls)
         relevance, supports, spam = selection.relevance.tolist(), selection.supports.tolist(), selection.spam.tolist()
 
@@ -127,7 +142,7 @@ class DecidedPartition:
 
         return [verdict(row, site.facets) for site in self._slices for row in site.rows]
 
-    def notes(self, which: Mask) -> PageNotes:
+    def _notes(self, which: Mask) -> PageNotes:
         rows = np.flatnonzero(which).tolist()
         sketches = SketchTable.of([self.part.facts[row].sketch for row in rows])
         return PageNotes(self.part.keys[rows], sketches, [self._anchors.get(self.part.first + row, "") for row in rows])

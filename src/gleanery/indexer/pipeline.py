@@ -10,10 +10,10 @@ import msgspec
 from msgspec.structs import replace
 
 from gleanery.errors import FormatError, NothingToIndexError
-from gleanery.indexer.baseline import Baseline, PageNotes, build_version
+from gleanery.indexer.baseline import Baseline, build_version, joined_notes
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.decisions import Decisions, decide
-from gleanery.indexer.entries import DecidedPartition, Entries
+from gleanery.indexer.entries import Entries
 from gleanery.indexer.loss_guard import LossError
 from gleanery.indexer.parsing import with_parsed_archive
 from gleanery.indexer.removals import keys_of
@@ -21,12 +21,11 @@ from gleanery.indexer.report import Learnt, Report, update_report, write_report
 from gleanery.indexer.repository import write_repository
 from gleanery.indexer.restoration import holds_withdrawn_pages, restoring_workload
 from gleanery.indexer.segments import write_index
-from gleanery.indexer.tasks import Shared, Tasks
+from gleanery.indexer.tasks import Tasks
 from gleanery.indexer.verdicts import lessons, sample, verdicts
 from gleanery.indexer.workload import Workload, full_workload, update_workload
 from gleanery.parse.cache import DamagedCacheError, ParseCache
 from gleanery.parse.compaction import drop_superseded, erase, join_small_files
-from gleanery.store.archive import Source
 from gleanery.store.changes import ChangeLog
 from gleanery.store.folder import Folder, name_beside
 from gleanery.store.snapshots import (
@@ -149,20 +148,10 @@ class Pipeline:
             if work.replaces:
                 original = snapshots.manifests().get(work.replaces, manifest)
                 manifest = replace(manifest, id=name_beside(work.replaces.name), shortfall=original.shortfall)
-            entries = (entry for some in decided.entries for entry in some.load(tasks.store, Entries).entries)
+            entries = (entry for filed in decided.filed for entry in filed.entries.load(tasks.store, Entries).entries)
             ChangeLog(self.folder.state).record(manifest.id, entries, decided.removed)
             snapshots.publish(draft, manifest, despite_hold=despite_hold)
-        # A project that only imports has no crawl to compact its archive.
-        baseline = None
-        with suppress(DamagedCacheError):
-            notes = self._notes(work, decided)
-            applied = join_small_files(self.cache, list(work.corpus.records.sources))
-            baseline = notes and self._baseline(manifest, work, decided, notes, applied)
-        if baseline:
-            baseline.save(self._baseline_file)
-        else:
-            self._baseline_file.unlink(missing_ok=True)
-        tasks.forget(but=baseline.files() if baseline else ())
+        tasks.forget(but=self._leave_baseline(manifest, work, decided))
         return manifest
 
     def _write(self, draft: Path, previous: Path | None, work: Workload, decided: Decisions, learnt: Learnt) -> None:
@@ -172,34 +161,33 @@ class Pipeline:
         write_repository(draft / REPOSITORY, decided.pages)
         (draft / SEARCH_OPTIONS).write_bytes(msgspec.json.encode(self.config.search))
         if work.baseline and previous:
-            update_report(draft, previous, work.covered.tolist(), verdicts(corpus, decided, tasks), learnt)
+            update_report(draft, previous, work.covered.tolist(), verdicts(corpus, decided), learnt)
         else:
-            write_report(draft, verdicts(corpus, decided, tasks), learnt, decided.links.pairs(), sample(corpus))
+            write_report(draft, verdicts(corpus, decided), learnt, decided.links.pairs(), sample(corpus))
         for sentence in learnt.facets.ignored:
             log.warning("%s", sentence)
 
-    def _notes(self, work: Workload, decided: Decisions) -> list[Shared] | None:
-        """For the next build, unless it must be a full one. Verdicts taken over from another snapshot are no base."""
-        if len(decided.pages.keys) < FEW_PAGES or work.replaces:
-            return None
-        jobs = [(each, ~work.is_settled[each.part.run]) for each in decided.partitions]
-        notes = [*(work.baseline.notes if work.baseline else ()), *self.tasks.map_shared(DecidedPartition.notes, jobs)]
-        small = [each.load(self.cache.store, PageNotes) for each in notes if not each.name]
-        return [each for each in notes if each.name] + ([self.tasks.share(PageNotes.joined(small))] if small else [])
-
-    def _baseline(
-        self, manifest: Manifest, work: Workload, decided: Decisions, notes: list[Shared], applied: list[Source]
-    ) -> Baseline:
-        return Baseline(
-            manifest.id,
-            build_version(self.cache, self.config),
-            applied,
-            work.baseline.full_at if work.baseline else time.time(),
-            work.drift,
-            decided.pages,
-            notes,
-            decided.filters.sites,
-            decided.tallies,
-            work.baseline.topic_fit if work.baseline else decided.topics.fit,
-            list(work.corpus.diverted),
-        )
+    def _leave_baseline(self, manifest: Manifest, work: Workload, decided: Decisions) -> set[str]:
+        """Give the tasks' files that it needs. Verdicts taken over from another snapshot are no base for more."""
+        self._baseline_file.unlink(missing_ok=True)
+        earlier, store = work.baseline, self.cache.store
+        with suppress(DamagedCacheError):
+            # A project that only imports has no crawl to compact its archive.
+            applied = join_small_files(self.cache, list(work.corpus.records.sources))
+            if len(decided.pages.keys) >= FEW_PAGES and not work.replaces:
+                baseline = Baseline(
+                    manifest.id,
+                    build_version(self.cache, self.config),
+                    applied,
+                    earlier.full_at if earlier else time.time(),
+                    work.drift,
+                    decided.pages,
+                    joined_notes([*(earlier.notes if earlier else ()), *(each.notes for each in decided.filed)], store),
+                    decided.filters.sites,
+                    decided.tallies,
+                    earlier.topic_fit if earlier else decided.topics.fit,
+                    list(work.corpus.diverted),
+                )
+                baseline.save(self._baseline_file)
+                return baseline.files()
+        return set()

@@ -34,13 +34,13 @@ def write_index(
     tasks.begin("Writing the index")
     plan = IndexPlan(config.index, config.options.model or None, _lexicon(config.topics), previous)
     is_pending = np.zeros(len(corpus), bool)
-    for pages, entries, _ in (shared.load(tasks.store, Entries) for shared in decided.entries):
+    for pages, entries, _ in (filed.entries.load(tasks.store, Entries) for filed in decided.filed):
         is_pending[[pages[place] for place in plan.pending(entries)]] = True
     pending, firsts = np.flatnonzero(is_pending), [part.first for part in corpus.partitions]
 
     def job(run: slice) -> tuple[Pages, list[Shared], IndexConfig]:
         partitions = np.unique(np.searchsorted(firsts, pending[run], "right") - 1).tolist()
-        return corpus.take(pending[run]), [decided.entries[number] for number in partitions], plan.config
+        return corpus.take(pending[run]), [decided.filed[number].entries for number in partitions], plan.config
 
     # A run becomes a segment. Every segment adds to every search, and a removal writes its segment again.
     runs = even_runs(_ROW_BYTES + corpus.columns["length"][pending].astype(np.int64), _TEXT_SHARE * tasks.task_bytes)

@@ -35,6 +35,13 @@ class Shared(Struct, frozen=True, array_like=True, gc=False):
     end: int = 0
     packed: bytes = b""
 
+    @classmethod
+    def of(cls, value: object, store: Store) -> "Shared":
+        if len(packed := serialization.encode(value)) < _WORTH_A_FILE:
+            return cls(packed=packed)
+        store.write(name := f"{FOLDER}/{xxh3_128_hexdigest(packed)}", with_checksum(packed))
+        return cls(name, 0, len(packed) + CHECKSUM_BYTES)
+
     def load(self, store: Store, shape: type[T]) -> T:
         packed = _read(store, self.name, self.start, self.end) if self.name else self.packed
         value: T = serialization.decoder(shape).decode(packed)
@@ -62,12 +69,6 @@ class Tasks:
     def ticker(self, total: int) -> Tick:
         ended = count(1)
         return lambda: self._watch(f"{self._doing} {bar(next(ended) / total)}")
-
-    def share(self, value: object) -> Shared:
-        if len(packed := serialization.encode(value)) < _WORTH_A_FILE:
-            return Shared(packed=packed)
-        self.store.write(name := f"{FOLDER}/{xxh3_128_hexdigest(packed)}", with_checksum(packed))
-        return Shared(name, 0, len(packed) + CHECKSUM_BYTES)
 
     def map(self, function: Callable[[*Arguments], T], jobs: Sequence[tuple[*Arguments]]) -> Iterator[T]:
         """The results are loaded one at a time."""
@@ -135,6 +136,6 @@ def _read(store: Store, name: str, start: int, end: int) -> bytes:
     except FileNotFoundError:  # another task has just found it damaged
         content = None
     if content is None:
-        store.delete([name])
+        store.delete(list(store.sizes(FOLDER)))  # other results may refer to it
         raise DamagedCacheError(f"{name} was damaged. It is only a cache: run the same command again.")
     return content

@@ -6,10 +6,8 @@ import numpy as np
 
 from gleanery.indexer.corpus import MOST_PAGES, NOWHERE, Corpus
 from gleanery.indexer.decisions import Decisions
-from gleanery.indexer.entries import DecidedPartition
 from gleanery.indexer.report import DAMAGE_URL, NO_PAGE, UNREAD, Learnt, SiteFilters, Verdict
 from gleanery.indexer.selection import SPAM, describe
-from gleanery.indexer.tasks import Tasks
 from gleanery.parse.cache import CachedParse
 from gleanery.parse.record_table import RecordTable
 from gleanery.records import Rejection
@@ -18,11 +16,9 @@ from gleanery.spam.doorways import doorway
 _PAGES_PER_SAMPLE, _LARGEST_SAMPLE = 20, 400
 
 
-def verdicts(corpus: Corpus, decided: Decisions, tasks: Tasks) -> Iterator[Verdict]:
-    numbers = decided.pages.rows_of(corpus.keys)
-    jobs = [(each, decided.schema, numbers[each.part.run]) for each in decided.partitions]
-    for some in tasks.map(DecidedPartition.verdicts, jobs):
-        yield from some
+def verdicts(corpus: Corpus, decided: Decisions) -> Iterator[Verdict]:
+    for filed in decided.filed:
+        yield from filed.verdicts.load(corpus.cache.store, list[Verdict])
     stubs = RecordTable(corpus.cache, corpus.records.sources, corpus.stubs["record"])
     for last in (item for some in stubs.by_key(MOST_PAGES) for item in some.read()):
         number = UNREAD if last.summary.kind == "file" else NO_PAGE
