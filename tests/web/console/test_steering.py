@@ -135,6 +135,6 @@ def test_a_crawl_that_fails_from_the_start_leaves_search_up(site, new_project, m
     def out_of_descriptors(*_, **__):
         raise OSError(errno.EMFILE, "Too many open files")
 
-    monkeypatch.setattr("gleanery.project.daemon.rounds.open_crawler", out_of_descriptors)
+    monkeypatch.setattr("gleanery.crawl.crawler.open_crawler", out_of_descriptors)
     with (daemon := project.keeper()).in_background():
         assert "Too many open files" in wait_for(lambda: daemon.state().problem).message

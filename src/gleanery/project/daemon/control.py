@@ -37,6 +37,7 @@ class Control:
         self._settings = settings
         self._asked = self._answered = self._forced = 0
         self._import_signal = folder.state / "imported"
+        self._write_token = folder.state / "write.token"
         builds = Snapshots(folder.snapshots).manifests().values()
         is_built = any(manifest.built_at >= self.imported_at() for manifest in builds)
         self.imports_built = self.imported_at() if is_built else 0.0
@@ -71,6 +72,10 @@ class Control:
             return self._import_signal.stat().st_mtime
         except FileNotFoundError:
             return 0.0
+
+    def expects_pushes(self) -> bool:
+        """Nobody can push until the token for it has been asked for."""
+        return self._write_token.exists()
 
     def has_new_imports(self) -> bool:
         return self.imported_at() != self.imports_built

@@ -158,8 +158,10 @@ class Daemon:
         while time.monotonic() < wake_at and self._control.is_current(command):
             if self._control.has_new_imports():
                 self._publish_imports(command)
-            elif not self._control.stopping.wait(POLL_SECONDS) and self.published:
-                self._rounds.idle()
+            else:
+                if self.published or self._control.expects_pushes():
+                    self._rounds.idle()
+                self._control.stopping.wait(POLL_SECONDS)
 
     def _publish_imports(self, command: Command) -> None:
         imported_at = self._control.imported_at()

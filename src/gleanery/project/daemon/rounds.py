@@ -6,45 +6,39 @@ from contextlib import nullcontext, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
-from gleanery.crawl.crawler import Crawler, open_crawler
-from gleanery.crawl.progress import Progress
 from gleanery.crawl.status import next_due, seed_fates
-from gleanery.errors import GleaneryError, NothingToIndexError
+from gleanery.errors import NothingToIndexError
 from gleanery.events import record
-from gleanery.indexer.loss_guard import LossError
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.compaction import compact
 from gleanery.project.crawl_config import crawl_config
-from gleanery.project.crawling import check_seeds_gave_pages
+from gleanery.project.daemon.builder import Builder
 from gleanery.project.daemon.control import POLL_SECONDS, Command, Control
 from gleanery.project.indexer import Indexer
-from gleanery.runners.runner import caller, new_event_loop, open_cluster
-from gleanery.runners.workers import WorkerLost, Workers
+from gleanery.runners.runner import new_event_loop, open_cluster
 from gleanery.store import archive
 from gleanery.store.folder import Folder, size
 from gleanery.store.snapshots import HeldError
 
 if TYPE_CHECKING:
+    from gleanery.crawl.crawler import Crawler
+    from gleanery.crawl.progress import Progress
     from gleanery.runners.cluster import Cluster
 
 LONGEST_BETWEEN_BUILDS = 600
 LONGEST_ROUND = 6 * 3600
 """The archive is compacted between rounds, so a crawl that never runs dry is given several."""
-BUILDER_IDLE_SECONDS = 60
+CRAWLING_PER_BUILD = 15
+"""A crawl goes on for so many times as long as its last build took, before it is built again."""
 
 
 class Rounds:
-    """Rounds share one event loop, and a process to build in. That process leaves the server's thread alone.
-
-    It ends after each build, to give back its memory, unless imports are coming in: starting it takes longer than
-    a small build.
-    """
+    """Rounds share one event loop, and one builder."""
 
     def __init__(self, folder: Folder, control: Control, refresh: bool, cluster: str | None) -> None:
         self._folder, self._control, self._refresh, self._cluster = folder, control, refresh, cluster
         self._loop = asyncio.Runner(loop_factory=new_event_loop)
-        self._builder = Workers(caller, size=1)
-        self._keep_builder_until = 0.0
+        self._builder = Builder(control.stopping.is_set)
         self._built_from: object = None
 
     def __enter__(self) -> Self:
@@ -52,7 +46,7 @@ class Rounds:
 
     def __exit__(self, *_: object) -> None:
         with self._loop:
-            self._loop.run(self._builder.close())
+            self._loop.run(self._builder.end())
 
     def work(self, command: Command) -> float | None:
         """Give the time at which more work is due."""
@@ -73,10 +67,15 @@ class Rounds:
         self._loop.run(self._publish(command, Indexer(self._folder, command.settings).parse_cache()))
 
     def idle(self) -> None:
-        if 0 < self._keep_builder_until < time.monotonic():
-            self._loop.run(self._release_builder())
+        self._loop.run(self._builder.end_if_idle())
+        if self._control.expects_pushes():
+            self._loop.run(self._builder.start(with_parser=True))
 
     async def _crawl(self, command: Command, cache: ParseCache, workers: "Cluster | None") -> None:
+        # A server that only takes pushes does not load the crawler.
+        from gleanery.crawl.crawler import open_crawler
+        from gleanery.project.crawling import check_seeds_gave_pages
+
         config = crawl_config(self._folder, command.settings)
         refresh, self._refresh = self._refresh, False
         make_room = partial(compact, self._folder.archive, cache)
@@ -88,8 +87,10 @@ class Rounds:
         if self._control.is_current(command):
             check_seeds_gave_pages(self._folder, config, crawler.progress)
 
-    async def _crawl_and_publish(self, crawler: Crawler, command: Command, cache: ParseCache) -> None:
-        def watch(progress: Progress) -> None:
+    async def _crawl_and_publish(self, crawler: "Crawler", command: Command, cache: ParseCache) -> None:
+        from gleanery.indexer.loss_guard import LossError
+
+        def watch(progress: "Progress") -> None:
             self._control.progress = progress
             if not self._control.is_current(command) or progress.seconds > LONGEST_ROUND:
                 crawling.cancel()
@@ -97,16 +98,18 @@ class Rounds:
         crawling = asyncio.create_task(crawler.run(watch))
         started_at = next_build_at = time.monotonic()
         try:
+            await self._builder.start()
             while not (await asyncio.wait([crawling], timeout=POLL_SECONDS))[0]:
+                await self._builder.end_if_idle()
                 now = time.monotonic()
                 if (crawler.progress.fetched and now >= next_build_at) or self._control.has_new_imports():
                     crawler.seal()
                     with suppress(NothingToIndexError, LossError):  # the rest of the crawl may put it right
                         await self._publish(command, cache)
                         self._control.answer(command)
-                    # Often at first, while someone is watching, and never for most of the time.
-                    pause = min((now - started_at) / 2, LONGEST_BETWEEN_BUILDS)
-                    next_build_at = time.monotonic() + max(pause, 2 * (time.monotonic() - now))
+                    # Often at first, while someone is watching, and always for a small share of the time.
+                    pause = min(now - started_at, LONGEST_BETWEEN_BUILDS)
+                    next_build_at = time.monotonic() + max(pause, CRAWLING_PER_BUILD * (time.monotonic() - now))
         finally:
             crawling.cancel()
             await asyncio.wait([crawling])
@@ -117,8 +120,6 @@ class Rounds:
     async def _publish(self, command: Command, cache: ParseCache) -> None:
         """While a rollback holds, only removals are published. Ending it asks for a build."""
         imported_at = self._control.imported_at()
-        if imported_at != self._control.imports_built:
-            self._keep_builder_until = time.monotonic() + BUILDER_IDLE_SECONDS
         inputs = command.settings, command.request, archive.sources(cache.store)
         try:
             if inputs != self._built_from:
@@ -130,28 +131,12 @@ class Rounds:
             raise self._with_true_cause(error, command) from None
         finally:
             self._control.imports_built = imported_at
-            if self._keep_builder_until < time.monotonic():
-                await self._release_builder()
 
     async def _build(self, command: Command, cache: ParseCache) -> None:
         indexer, force = Indexer(self._folder, command.settings), self._control.is_forced(command)
-        building = asyncio.create_task(self._builder.run(partial(indexer.publish, cache, force, self._cluster)))
-        try:
-            while not (await asyncio.wait([building], timeout=POLL_SECONDS))[0]:
-                if self._control.stopping.is_set():
-                    return
-        finally:
-            building.cancel()
-            await asyncio.wait([building])
-        try:
-            self._control.published = manifest = building.result()
-        except WorkerLost as error:
-            raise GleaneryError("The build was killed, perhaps for lack of memory. The old snapshot stays.") from error
-        record("published", snapshot=manifest.id, pages=manifest.pages)
-
-    async def _release_builder(self) -> None:
-        await self._builder.close()
-        self._builder, self._keep_builder_until = Workers(caller, size=1), 0.0
+        if manifest := await self._builder.build(partial(indexer.publish, cache, force, self._cluster)):
+            self._control.published = manifest
+            record("published", snapshot=manifest.id, pages=manifest.pages)
 
     def _with_true_cause(self, error: NothingToIndexError, command: Command) -> NothingToIndexError:
         """If no seed could be read, the topic is not to blame."""
