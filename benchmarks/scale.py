@@ -1,91 +1,178 @@
-"""Time, memory and disk of builds of growing size: python -m benchmarks.scale [PAGES ...]
+"""Builds and searches at scale: python -m benchmarks.scale FOLDER SAVED_SITE... [--pages N] [--peers PREFIX]
 
-The pages are generated HTML in a WARC file, with 10 links each. A full build parses them all. Then 1% of them
-change, links and all, and then one page.
+The pages are simulated, by mixing the paragraphs of the saved sites. They lie on many hosts, one of them a giant, and
+have no lists to mine. A topic is judged for every page, with a limit of 0 so that all of them are indexed.
+
+FOLDER keeps the project and the figures of each finished step, so the same command carries on after a stop. PREFIX is
+as for `search_speed`.
 """
 
 import argparse
+import json
+import os
 import random
-import resource
+import shutil
+import subprocess
 import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, closing
+from functools import cached_property, partial
 from pathlib import Path
-from statistics import quantiles
+from urllib.parse import urlencode
 
-from benchmarks.generated import words
-from benchmarks.harness import Project, peak_memory
+import psutil
+
+from benchmarks import search_speed
+from benchmarks.harness import COMMAND, Client, free_port, server
+from benchmarks.mixed_web import MixedWeb, real_pages
+from benchmarks.search_data import latency, short_queries
 from gleanery.records import Capture
+from gleanery.runners.workers import cores
 from gleanery.store import warc
 from gleanery.store.folder import size
+from gleanery.store.snapshots import Snapshots, read_manifest
 
-PAGES_PER_HOST = 5000
+Figures = dict[str, float]
 
-
-def url(number: int) -> str:
-    return f"https://site{number // PAGES_PER_HOST}.example.org/{number}"
-
-
-def write_pages(path: Path, numbers: range, total: int, length: int, edition: int = 0) -> Path:
-    with path.open("wb") as file:
-        for number in numbers:
-            dice = random.Random(number * 3 + edition)
-            targets = [int(total * dice.random() ** 2) for _ in range(10)]
-            links = (f'<a href="{url(target)}">{words(random.Random(target), 2)}</a>' for target in targets)
-            paragraphs = "".join(f"<p>{words(dice, length // 10)} {link}." for link in links)
-            html = f"<!doctype html><html lang=en><title>{words(dice, 5)}</title><main>{paragraphs}</main>"
-            file.write(warc.encode(Capture(url(number), time.time(), 200, (), html.encode())))
-    return path
+SETTINGS = """format = 1
+[[topics]]
+description = "software libraries and programming"
+relevance_limit = 0
+[archive]
+budget_mib = 1_000_000
+"""
+PAGES_PER_IMPORT = 100_000
+CLIENTS = 8
 
 
-def timed(name: str, project: Project, *command: object) -> float:
-    """Give the CPU seconds, which other work on the machine disturbs least."""
-    with peak_memory() as memory:
-        cpu, wall = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-        project.run(*command)
-        cpu, wall = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu, time.perf_counter() - wall
-    print(f"  {name:22} {wall:7.1f} s, {cpu:7.1f} s CPU, largest process {memory.largest_mb:.0f} MB", flush=True)
-    return cpu
+class Trial:
+    """A trial is one project, and the steps that measure it."""
 
+    def __init__(self, folder: Path, sources: list[Path], pages: int, words: int) -> None:
+        self._folder, self._project, self._log = folder, folder / "project", folder / "figures.json"
+        self._sources, self._pages, self._words = sources, pages, words
+        self._project.mkdir(parents=True, exist_ok=True)
+        (self._project / "gleanery.toml").write_text(SETTINGS)
+        self._figures: dict[str, Figures] = json.loads(self._log.read_text()) if self._log.exists() else {}
+        if self.step("size", lambda: {"pages": pages, "words": words}) != {"pages": pages, "words": words}:
+            raise SystemExit(f"{folder} holds a trial of another size.")
 
-def measure(pages: int, length: int) -> float:
-    print(f"{pages:,} pages of {length} words")
-    project = Project()
-    timed("import", project, "import", write_pages(project.scratch / "all.warc.gz", range(pages), pages, length))
-    full = timed("full build", project, "build")
-    folders = ", ".join(
-        f"{name} {size(project.folder / name) / 1e6:,.0f} MB" for name in ("archive", "derived", "snapshots")
-    )
-    print(f"  disk: {folders}")
+    def step(self, name: str, measure: Callable[[], Figures]) -> Figures:
+        if name not in self._figures:
+            self._figures[name] = measure()
+            self._log.write_text(json.dumps(self._figures, indent=1))
+        shown = (f"{value:,.{2 * (value < 100)}f} {unit}" for unit, value in self._figures[name].items())
+        print(f"{name:24}", ", ".join(shown), flush=True)
+        return self._figures[name]
 
-    dice, times = random.Random(3), []
-    with project.serve() as client:
-        for _ in range(600):
-            query, start = words(dice, dice.randint(1, 3)), time.perf_counter()
-            client.search(query)
-            times.append((time.perf_counter() - start) * 1e3)
-    cuts = quantiles(times[100:], n=100)
-    print(f"  search over HTTP: p50 {cuts[49]:.1f} ms, p95 {cuts[94]:.1f} ms")
-    timed("gleanery search", project, "search", words(dice, 2))
+    def add(self, numbers: Iterable[int], edition: int = 0) -> Figures:
+        with (path := self._folder / "pages.warc.gz").open("wb") as file:
+            for number in numbers:
+                markup = self._web.markup(number, edition).encode()
+                file.write(warc.encode(Capture(self._web.url(number), time.time(), 200, (), markup)))
+        figures = self._cost("import", path)
+        path.unlink()
+        return figures
 
-    project.run("import", write_pages(project.scratch / "new.warc.gz", range(0, pages, 100), pages, length, edition=1))
-    print(f"  a 1% change takes {timed('build after it', project, 'build') / full:.0%} of a full build's CPU")
-    timed(
-        "import of one page",
-        project,
-        "import",
-        write_pages(project.scratch / "one.warc.gz", range(1), pages, length, 2),
-    )
-    timed("build after it", project, "build")
-    return full
+    def build(self) -> Figures:
+        """It starts from nothing, as what a stopped build had finished would not be counted."""
+        for name in ("derived", "snapshots", "state"):
+            shutil.rmtree(self._project / name, ignore_errors=True)
+        return self._cost("build")
+
+    def change(self, numbers: Iterable[int], edition: int) -> Figures:
+        imported, built = self.add(numbers, edition), self._cost("build")
+        return {unit: (max if "MB" in unit else sum)((imported[unit], built[unit])) for unit in built}
+
+    def disk(self) -> Figures:
+        current = Snapshots(self._project / "snapshots").current()
+        assert current
+        sizes = {f"MB {name}": size(self._project / name) / 1e6 for name in ("archive", "derived", "snapshots")}
+        return {"searchable": read_manifest(current).pages} | sizes
+
+    def search(self) -> Figures:
+        with self._serving(1) as client:
+            p50, p95 = latency(client.search, self._queries[0], time.perf_counter)
+            memory = psutil.Process(client.process.pid).memory_info()
+        own = {"MB of its own": (memory.rss - memory.shared) / 1e6, "MB with mapped files": memory.rss / 1e6}
+        return {"ms p50": p50, "ms p95": p95} | own
+
+    def throughput(self) -> Figures:
+        with self._serving(cores()) as client:
+            return self._rate(client, lambda each, text: each.call("GET", f"/api/search?{urlencode({'q': text})}"))
+
+    def opensearch(self, peers: Path) -> Figures:
+        pages = map(self._web.document, range(self._pages))
+        with search_speed.opensearch_of(peers, pages, self._folder) as client:
+            p50, p95 = latency(partial(search_speed.opensearch_hits, client), self._queries[0], time.perf_counter)
+            rate = self._rate(client, lambda each, text: each.call(*search_speed.opensearch_request(text)))
+        return {"ms p50": p50, "ms p95": p95} | rate
+
+    @cached_property
+    def _web(self) -> MixedWeb:
+        return MixedWeb(real_pages(self._sources), self._pages, self._words)
+
+    @cached_property
+    def _queries(self) -> tuple[list[str], list[str]]:
+        """For one client and for several. None comes twice."""
+        pages = [*map(self._web.document, range(0, self._pages, max(1, self._pages // 4000)))]
+        first = short_queries(pages[::2])
+        return first, list(dict.fromkeys(text for text in short_queries(pages[1::2]) if text not in first))
+
+    def _serving(self, workers: int) -> AbstractContextManager[Client]:
+        port = free_port()
+        return server(port, "/healthz", COMMAND, "serve", self._project, "--port", port, "--workers", workers)
+
+    def _rate(self, client: Client, ask: Callable[[Client, str], tuple[int, bytes]]) -> Figures:
+        """The first third of the queries warm up. The clients share the machine with the server."""
+
+        def ask_all(texts: list[str]) -> None:
+            with closing((own := Client(client.connection.port, client.process)).connection):
+                assert all(ask(own, text)[0] == 200 for text in texts)
+
+        texts = self._queries[1]
+        for some in (texts[: len(texts) // 3], texts[len(texts) // 3 :]):
+            start = time.perf_counter()
+            with ThreadPoolExecutor(CLIENTS) as clients:
+                list(clients.map(ask_all, (some[first::CLIENTS] for first in range(CLIENTS))))
+        return {f"searches a second for {CLIENTS} clients": len(some) / (time.perf_counter() - start)}
+
+    def _cost(self, verb: str, *options: object) -> Figures:
+        """The system's own count for the command and its workers, so that no peak is missed."""
+        start, process = time.perf_counter(), subprocess.Popen([COMMAND, verb, self._project, *map(str, options)])
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
+        if status:
+            raise SystemExit(f"gleanery {verb} failed.")
+        cpu, wall = usage.ru_utime + usage.ru_stime, time.perf_counter() - start
+        return {"s": wall, "s CPU": cpu, "MB in the largest process": usage.ru_maxrss * 1024 / 1e6}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pages", type=int, nargs="*", default=[10_000, 100_000])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("sources", type=Path, nargs="+")
+    parser.add_argument("--pages", type=int, default=20_000)
     parser.add_argument("--words", type=int, default=600)
+    parser.add_argument("--peers", type=Path)
     options = parser.parse_args()
-    first, *others = (measure(pages, options.words) for pages in options.pages)
-    for pages, seconds in zip(options.pages[1:], others, strict=True):
-        print(f"{pages / options.pages[0]:g}x the pages take {seconds / first:.1f}x the CPU")
+    pages, trial = options.pages, Trial(options.folder.resolve(), options.sources, options.pages, options.words)
+
+    for first in range(0, pages, PAGES_PER_IMPORT):
+        trial.step(f"import from {first:,}", partial(trial.add, range(pages)[first : first + PAGES_PER_IMPORT]))
+    full = trial.step("full build", trial.build)
+    trial.step("disk", trial.disk)
+    ours = trial.step("search", trial.search)
+    trial.step("search, every core", trial.throughput)
+    some = trial.step("1% changed", partial(trial.change, random.Random(1).sample(range(pages), pages // 100), 1))
+    trial.step("one page changed", partial(trial.change, [pages // 2], 2))
+    print(f"A full build takes {full['s CPU'] / pages * 1e3:.2f} ms of CPU a page.")
+    print(f"Importing and building a 1% change takes {some['s CPU'] / full['s CPU']:.1%} of that.")
+    if options.peers:
+        theirs = trial.step("OpenSearch", partial(trial.opensearch, options.peers.resolve()))
+        p50, p95 = (theirs[unit] / ours[unit] for unit in ("ms p50", "ms p95"))
+        print(f"Search is {p50:.1f}x as fast as OpenSearch at p50, and {p95:.1f}x at p95.")
 
 
 if __name__ == "__main__":

@@ -10,11 +10,14 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from benchmarks.harness import Project, free_port, server
+from benchmarks.harness import Client, Project, free_port, server
 from benchmarks.search_data import Document, documents, latency, short_queries
 
 FACETS = ["shelf", "section"]
@@ -36,10 +39,9 @@ def gleanery(pages: list[Document], texts: list[str]) -> None:
         print(f"{'':12} {kilobytes / 1024:.0f} MB resident")
 
 
-def flat(pages: list[Document]) -> list[dict[str, Any]]:
-    return [
-        {"id": n, "url": url, "title": title, "text": text, **rest} for n, (url, title, text, rest) in enumerate(pages)
-    ]
+def flat(pages: Iterable[Document]) -> Iterator[dict[str, Any]]:
+    for number, (url, title, text, facets) in enumerate(pages):
+        yield {"id": number, "url": url, "title": title, "text": text, **facets}
 
 
 def meilisearch(peers: Path, pages: list[Document], texts: list[str]) -> None:
@@ -50,7 +52,7 @@ def meilisearch(peers: Path, pages: list[Document], texts: list[str]) -> None:
     request |= {"attributesToCrop": ["text"], "cropLength": 30, "attributesToHighlight": ["text"]}
     with tempfile.TemporaryDirectory() as folder, server(port, "/health", *command, cwd=folder) as client:
         client.json("PATCH", "/indexes/d/settings", json.dumps(settings))
-        task = client.json("POST", "/indexes/d/documents?primaryKey=id", json.dumps(flat(pages)))["taskUid"]
+        task = client.json("POST", "/indexes/d/documents?primaryKey=id", json.dumps([*flat(pages)]))["taskUid"]
         while client.json("GET", f"/tasks/{task}")["status"] not in ("succeeded", "failed"):
             time.sleep(1)
 
@@ -60,15 +62,15 @@ def meilisearch(peers: Path, pages: list[Document], texts: list[str]) -> None:
         report("Meilisearch", ask, texts)
 
 
-def opensearch(peers: Path, pages: list[Document], texts: list[str]) -> None:
+@contextmanager
+def opensearch_of(peers: Path, pages: Iterable[Document], scratch: Path | None = None) -> Iterator[Client]:
+    """Start OpenSearch, and give it the pages in one segment, with which it is fastest."""
     port, home = free_port(), peers / "libexec/opensearch"
     for needed in ("plugins", "logs"):
         (home / needed).mkdir(exist_ok=True)
     prose = {"type": "text", "analyzer": "english", "term_vector": "with_positions_offsets"}
     fields = {"title": prose, "text": prose} | {name: {"type": "keyword"} for name in ("url", *FACETS)}
-    request = {"size": 10, "_source": ["url", "title"], "aggs": {name: {"terms": {"field": name}} for name in FACETS}}
-    request["highlight"] = {"fields": {"text": {"type": "fvh", "fragment_size": 200, "number_of_fragments": 1}}}
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
         options: dict[str, Any] = {"env": {"PATH": os.defpath, "OPENSEARCH_JAVA_HOME": str(peers / "lib/jvm")}}
         if os.geteuid() == 0:  # OpenSearch refuses to run as root.
             subprocess.run(["chown", "-R", "nobody", home], check=True)
@@ -80,17 +82,30 @@ def opensearch(peers: Path, pages: list[Document], texts: list[str]) -> None:
         with server(port, "/", *command, **options) as client:
             index = {"settings": {"number_of_replicas": 0}, "mappings": {"properties": fields}}
             client.json("PUT", "/d", json.dumps(index))
-            lines = ['{"index":{}}\n' + json.dumps(page) + "\n" for page in flat(pages)]
-            for start in range(0, len(lines), 500):
-                client.json("POST", "/d/_bulk", "".join(lines[start : start + 500]))
+            lines = ('{"index":{}}\n' + json.dumps(page) + "\n" for page in flat(pages))
+            while bulk := "".join(islice(lines, 500)):
+                assert not client.json("POST", "/d/_bulk", bulk)["errors"]
+            client.connection.close()
+            client.connection.timeout = None  # merging a large index takes many minutes
             for step in ("_refresh", "_forcemerge?max_num_segments=1", "_refresh"):
                 client.json("POST", f"/d/{step}")
+            yield client
 
-            def ask(text: str) -> list[Any]:
-                query = {"multi_match": {"query": text, "fields": ["title^3", "text"]}}
-                return client.json("POST", "/d/_search", json.dumps({"query": query, **request}))["hits"]["hits"]
 
-            report("OpenSearch", ask, texts)
+def opensearch_request(text: str) -> tuple[str, str, str]:
+    """The method, path and body."""
+    request = {
+        "query": {"multi_match": {"query": text, "fields": ["title^3", "text"]}},
+        "size": 10,
+        "_source": ["url", "title"],
+        "aggs": {name: {"terms": {"field": name}} for name in FACETS},
+        "highlight": {"fields": {"text": {"type": "fvh", "fragment_size": 200, "number_of_fragments": 1}}},
+    }
+    return "POST", "/d/_search", json.dumps(request)
+
+
+def opensearch_hits(client: Client, text: str) -> list[Any]:
+    return client.json(*opensearch_request(text))["hits"]["hits"]
 
 
 def main() -> None:
@@ -105,7 +120,8 @@ def main() -> None:
     gleanery(pages, texts)
     if options.peers:
         meilisearch(options.peers.resolve(), pages, texts)
-        opensearch(options.peers.resolve(), pages, texts)
+        with opensearch_of(options.peers.resolve(), pages) as client:
+            report("OpenSearch", partial(opensearch_hits, client), texts)
 
 
 if __name__ == "__main__":

@@ -72,7 +72,7 @@ def test_a_failed_build_resumes_from_its_finished_tasks(crawled, monkeypatch):
         project.build()
     project.build()
 
-    assert next(step for step in ran[2:] if step[1]) == ("_write_segments", ran[1] - 1)
+    assert [step for step in ran[2:] if step[1]] == [("_write_segments", ran[1] - 1)]
     assert answers(project) == expected
 
 
