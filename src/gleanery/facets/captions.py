@@ -24,7 +24,8 @@ class Captions:
         self.items = {each.url for each in entries}
         """The targets of all results."""
         self._titles = {fold(each.text) for each in entries}
-        self._first_headings = Counter(heading for page in pages.values() for heading in page.headings[:1])
+        firsts = [page.headings[0] for page in pages.values() if page.headings]
+        self._usual_headings = {heading for heading, count in Counter(firsts).items() if 2 * count > len(firsts)}
         on_items = [group for url in self.items & pages.keys() for group in pages[url].groups]
         self._item_shapes = Counter(group.shape for group in on_items)
         self._item_labels = Counter((group.shape, group.label) for group in on_items)
@@ -50,7 +51,7 @@ class Captions:
         """Whether the heading is the site's own name, which heads most pages or ends their titles."""
         target = self._pages.get(group.anchors[-1].url)
         ends_title = target is not None and fold(target.title).endswith(fold(heading))
-        return ends_title or 2 * self._first_headings[heading] > self._first_headings.total()
+        return ends_title or heading in self._usual_headings
 
 
 def _shares_rows(group: Group, listing: Listing) -> bool:

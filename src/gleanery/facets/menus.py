@@ -125,7 +125,8 @@ def _by_folder(anchors: Iterable[Anchor], folders: Mapping[str, str]) -> dict[st
 
 
 def _compare_offers(menu: Menu) -> None:
-    lists = {offer.listing for offer in menu.choices()}
+    if not (lists := {offer.listing for offer in menu.choices()}):
+        return
     if len(lists) > 2 and all(one.items.keys() == other.items.keys() for one, other in pairwise(lists)):
         menu.offers = dict.fromkeys(menu.offers)  # they are one page, which a script filters
     uses = Counter(value for value, _ in {(value_in(anchor.text), anchor.url) for anchor in menu.offers})
@@ -141,15 +142,16 @@ def _offer(
     pages: Mapping[str, SitePage],
     listings: Mapping[str, Listing],
 ) -> Offer | None:
+    if anchor.url not in pages:
+        return None
     listing, value = listings.get(anchor.url), value_in(anchor.text)
     if value is None or addresses.is_unfiltered(anchor.url):
         return None
     if listing is None or addresses.taxonomy_index(anchor.url):
-        if anchor.url in pages:
-            menu.others.add(anchor.url)
-            if menu.folder and "?" not in anchor.url and not addresses.taxonomy_index(anchor.url):
-                linked = (each.url for own in pages[anchor.url].groups for each in own.anchors)
-                menu.unanswered.update([] if page.url in linked else [anchor.url])
+        menu.others.add(anchor.url)
+        if menu.folder and "?" not in anchor.url and not addresses.taxonomy_index(anchor.url):
+            linked = (each.url for own in pages[anchor.url].groups for each in own.anchors)
+            menu.unanswered.update([] if page.url in linked else [anchor.url])
         return None
     if anchor.selected and not group.trail and listing is not listings.get(page.url):
         return None
