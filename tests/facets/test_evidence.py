@@ -235,3 +235,16 @@ def test_a_posts_own_footer_may_hold_dozens_of_tags_in_any_language():
 
     found = triples(mined({ORIGIN + path: page_of(post(n), path) for n in (1, 2) for path in [f"/a-long-address-{n}"]}))
     assert found == {(f"/a-long-address-{numbers[0]}", "tag", tag) for tag, numbers in tags.items()}
+
+
+def test_a_next_page_with_the_same_title_goes_on_with_the_list_whatever_its_first_heading():
+    files = cookbook()
+    files["/x0"] = document("Soup", f'<h1>Dish 1</h1><main>{dishes([1, 2])}</main><a href="/y" rel="next">On</a>')
+    files["/y"] = document("Soup", f"<h1>Dish 3</h1><main>{dishes([3])}</main>")
+    assert filters_of(files) == expected("course")
+
+
+def test_lists_on_peoples_own_pages_are_by_author():
+    owners = {"Ann Lee": [1, 2, 3], "Bo Chan": [4, 5, 6], "Cy Diaz": [7, 8, 9]}
+    menu = bullets((f"/user/{index}", f"{owner} (3)") for index, owner in enumerate(owners))
+    assert filters_of(cookbook("", owners, "/user/{}".format, menu=menu)) == expected("author", owners)

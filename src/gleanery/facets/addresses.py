@@ -166,6 +166,11 @@ def attribute_in_path(url: str) -> str:
     return ""
 
 
+def is_profile(url: str) -> bool:
+    """Whether the address is a person's. It is no sign of a filter, as a forum has one for each of its members."""
+    return parent_folder(url).endswith(("/user/", "/users/", "/member/", "/members/", "/profile/", "/people/"))
+
+
 def taxonomy_index(url: str) -> str:
     """The attribute whose values are all on this one page, as with "/tags/#bread" and "/categories.html"."""
     index = _TAXONOMY_INDEX.search(url)

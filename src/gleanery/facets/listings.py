@@ -167,7 +167,7 @@ def _clusters(results: Mapping[str, list[Region]], pages: Mapping[str, SitePage]
             if each in results and (not is_home(each) or url in pages[each].other_pages)
         ]
         same.append(first_with.setdefault(address(url)[:2], url))
-        if page.next in results and _headline(page) == _headline(pages[page.next]):
+        if page.next in results and _unnumbered_title(page) == _unnumbered_title(pages[page.next]):
             same.append(page.next)
         for other in same:
             if other in results:
@@ -186,5 +186,5 @@ def _clusters(results: Mapping[str, list[Region]], pages: Mapping[str, SitePage]
             yield sorted(cluster, key=lambda each: (each in later, len(each), each))
 
 
-def _headline(page: SitePage) -> list[str]:
-    return [_PAGE_NUMBER.sub(" ", text).strip() for text in (page.title, *page.headings[:1])]
+def _unnumbered_title(page: SitePage) -> str:
+    return _PAGE_NUMBER.sub(" ", page.title).strip()

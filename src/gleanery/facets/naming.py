@@ -29,6 +29,8 @@ def name_attributes(menus: list[Menu], listings: Mapping[str, Listing]) -> None:
             name = addresses.name_of(offer.parameter) or addresses.script_name(offer.url)
         elif known := addresses.attribute_in_path(offer.url):
             return known
+        elif addresses.is_profile(offer.url):
+            return "author"
         else:
             # "/recipes/mexican" names what is listed, and "/cuisines/mexican" how.
             parent = addresses.parent_folder(offer.url)
