@@ -239,8 +239,8 @@ def test_a_posts_own_footer_may_hold_dozens_of_tags_in_any_language():
 
 def test_a_next_page_with_the_same_title_goes_on_with_the_list_whatever_its_first_heading():
     files = cookbook()
-    files["/x0"] = document("Soup", f'<h1>Dish 1</h1><main>{dishes([1, 2])}</main><a href="/y" rel="next">On</a>')
-    files["/y"] = document("Soup", f"<h1>Dish 3</h1><main>{dishes([3])}</main>")
+    files["/x0"] = document("Soup", f'<h2>Dish 1</h2><main>{dishes([1, 2])}</main><a href="/y" rel="next">On</a>')
+    files["/y"] = document("Soup", f"<h2>Dish 3</h2><main>{dishes([3])}</main>")
     assert filters_of(files) == expected("course")
 
 
