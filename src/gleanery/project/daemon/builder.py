@@ -38,13 +38,15 @@ class Builder:
         """None if the daemon stops meanwhile."""
         with suppress(WorkerLost):  # it was killed while it waited, so another takes its place
             await self._process.run(int)
-        building = asyncio.create_task(self._process.run(publish))
+        building = asyncio.create_task(self._process.run(partial(_outcome, publish)))
         try:
             while not (await asyncio.wait([building], timeout=POLL_SECONDS))[0]:
                 if self._is_stopping():
                     return None
-            manifest: Manifest = building.result()
-            return manifest
+            outcome: Manifest | GleaneryError = building.result()
+            if isinstance(outcome, GleaneryError):
+                raise outcome
+            return outcome
         except WorkerLost as error:
             raise GleaneryError("The build was killed, perhaps for lack of memory. The old snapshot stays.") from error
         finally:
@@ -59,6 +61,14 @@ class Builder:
     async def end(self) -> None:
         await self._process.close()
         self._process, self._is_started, self._needed_until = Workers(caller, size=1), False, inf
+
+
+def _outcome(publish: Callable[[], Manifest]) -> Manifest | GleaneryError:
+    """A task that raises ends its process, and a refusal to publish is no reason for that."""
+    try:
+        return publish()
+    except GleaneryError as error:
+        return error
 
 
 def _load(with_parser: bool) -> None:

@@ -14,6 +14,7 @@ from gleanery.parse.compaction import compact
 from gleanery.project.crawl_config import crawl_config
 from gleanery.project.daemon.builder import Builder
 from gleanery.project.daemon.control import POLL_SECONDS, Command, Control
+from gleanery.project.daemon.schedule import LastBuild
 from gleanery.project.indexer import Indexer
 from gleanery.runners.runner import new_event_loop, open_cluster
 from gleanery.store import archive
@@ -25,11 +26,8 @@ if TYPE_CHECKING:
     from gleanery.crawl.progress import Progress
     from gleanery.runners.cluster import Cluster
 
-LONGEST_BETWEEN_BUILDS = 600
 LONGEST_ROUND = 6 * 3600
 """The archive is compacted between rounds, so a crawl that never runs dry is given several."""
-CRAWLING_PER_BUILD = 15
-"""A crawl goes on for so many times as long as its last build took, before it is built again."""
 
 
 class Rounds:
@@ -96,20 +94,20 @@ class Rounds:
                 crawling.cancel()
 
         crawling = asyncio.create_task(crawler.run(watch))
-        started_at = next_build_at = time.monotonic()
+        started_at, last = time.monotonic(), LastBuild()
         try:
             await self._builder.start()
             while not (await asyncio.wait([crawling], timeout=POLL_SECONDS))[0]:
                 await self._builder.end_if_idle()
-                now = time.monotonic()
-                if (crawler.progress.fetched and now >= next_build_at) or self._control.has_new_imports():
+                fetched, is_serving = crawler.progress.fetched, self._control.published is not None
+                is_due = last.is_next_due(time.monotonic() - started_at, fetched, is_serving)
+                if is_due or self._control.has_new_imports():
                     crawler.seal()
+                    began = time.monotonic() - started_at
                     with suppress(NothingToIndexError, LossError):  # the rest of the crawl may put it right
                         await self._publish(command, cache)
                         self._control.answer(command)
-                    # Often at first, while someone is watching, and always for a small share of the time.
-                    pause = min(now - started_at, LONGEST_BETWEEN_BUILDS)
-                    next_build_at = time.monotonic() + max(pause, CRAWLING_PER_BUILD * (time.monotonic() - now))
+                    last = LastBuild(began, time.monotonic() - started_at, fetched)
         finally:
             crawling.cancel()
             await asyncio.wait([crawling])
