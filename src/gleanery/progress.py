@@ -16,7 +16,7 @@ Watch = Callable[[str], object]
 
 
 def silent(*_: object) -> None:
-    """For a caller who does not follow the progress."""
+    """Ignore the progress."""
 
 
 @contextmanager

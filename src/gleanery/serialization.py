@@ -29,7 +29,7 @@ def with_checksum(content: bytes) -> bytes:
 
 
 def without_checksum(stored: bytes) -> bytes | None:
-    """None if it is damaged."""
+    """The content, or None if it is damaged."""
     content = stored[:-CHECKSUM_BYTES]
     return content if xxh32_digest(content) == stored[-CHECKSUM_BYTES:] else None
 

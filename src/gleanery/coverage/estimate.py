@@ -147,7 +147,7 @@ class _Sample:
         return Recapture(len(self.found), _rounded(share(self.outcomes)))
 
     def _examine(self, url: str) -> bool:
-        """False if the page has left its index since it was drawn."""
+        """Look for one page in the other index. Give False if it has left its index since it was drawn."""
         if page := self._index.page(url):
             self.found[url] = self._other.finds(page)
         return page is not None

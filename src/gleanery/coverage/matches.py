@@ -47,7 +47,7 @@ class MatchSampler:
         return self._urls[block][place : place + 1]
 
     def _split(self, dice: Random) -> list["MatchSampler"]:
-        """Those with some word, and those without. A word that halves them keeps the query short."""
+        """Part the matches by whether they have some word. A word that halves them keeps the query short."""
         pages = (self._index.page(url) for _ in range(_PAGES_READ) for url in self._readable(dice))
         holders = Counter(word for page in pages if page for word in plain_words(page))
         words = dice.sample([*holders], len(holders))

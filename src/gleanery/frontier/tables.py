@@ -317,7 +317,7 @@ def set_aside(state_folder: Path) -> Path:
 
 
 def _connect(path: Path) -> tuple[sqlite3.Connection, bool]:
-    """Also say whether the file has format 1."""
+    """Open the database, and say whether the file has format 1."""
     try:
         connection = database.connect(path, _SCHEMA, VERSION)
         if CrawlTables(connection).fact("schema") not in (None, _schema_digest(connection)):

@@ -24,7 +24,7 @@ class AnchorUses(NamedTuple):
 
 
 def anchor_uses(part: Partition, links: LinkGraph, firsts: Numbers) -> dict[int, AnchorUses]:
-    """By the partition of their targets. `firsts` holds each partition's first page."""
+    """Group a partition's anchors by the partition of their targets. `firsts` holds each partition's first page."""
     links = links.where(links.anchors != 0)
     pairs, counts = np.unique(links.targets.astype(np.int64) << 32 | links.anchors, return_counts=True)
     texts = _texts(part, links)
@@ -51,7 +51,7 @@ def commonest_anchors(uses: list[AnchorUses]) -> dict[int, str]:
 
 
 def _texts(part: Partition, links: LinkGraph) -> dict[int, str]:
-    """By hash. Only the first page that uses an anchor is read for it."""
+    """The anchors' texts, by hash. Only the first page that uses an anchor is read for it."""
     firsts = links.where(np.sort(np.unique(links.anchors, return_index=True)[1]))
     texts, page, written = {}, -1, [""]
     for source, anchor, position in zip(*(firsts[column].tolist() for column in (0, 2, 3)), strict=True):

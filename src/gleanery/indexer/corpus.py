@@ -203,7 +203,7 @@ class Corpus:
 
     @cached_property
     def numbering(self) -> Numbering:
-        """Of the page that each URL leads to, through any redirects."""
+        """The number of the page that each URL leads to, through any redirects."""
         own, redirects = Numbering.made(self.keys), self.stubs[self.stubs["target"] != NOWHERE]
         hops, ends = Numbering.made(redirects["record"]["key"]), redirects["target"]
         for _ in range(_MAX_HOPS):

@@ -199,7 +199,7 @@ class DecidedPartition:
 
 
 def _imported_facets(group: list[Facts]) -> Facets:
-    """Those that came with a document and its copies. What an HTML page declares is mined with its site."""
+    """The facets that came with a document and its copies. What an HTML page declares is mined with its site."""
     facets: Facets = {}
     for facts in group:
         if not facts.has_outline:

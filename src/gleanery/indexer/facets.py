@@ -49,7 +49,7 @@ def find_filters(work: Workload, kept: Numbers, numbering: Shared, tasks: Tasks)
 
 
 def site_tallies(work: Workload, slices: Iterable[SliceTally]) -> dict[str, Tally]:
-    """By host, for the whole snapshot."""
+    """Each host's counts of filter values, for the whole snapshot."""
     earlier = _of_other_hosts(work, work.baseline.tallies if work.baseline else {})
     tallies = dict(earlier)
     for host, present, new in slices:

@@ -82,7 +82,7 @@ def fold(records: RecordTable, tasks: Tasks) -> Corpus:
 
 
 def whole_corpus(cache: ParseCache) -> Corpus:
-    """For use outside a build. It writes nothing."""
+    """Every page of the archive, for use outside a build. Nothing is written."""
     return fold(RecordTable.of(cache), Tasks(None, cache.store, inf))
 
 

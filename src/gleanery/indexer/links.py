@@ -47,7 +47,7 @@ def find_links(corpus: Corpus, numbering: Shared, tasks: Tasks) -> PartitionedLi
 
 
 def links_of(pages: Pages, numbering: Numbering) -> LinkGraph:
-    """Those that count as a recommendation, and lead to a page that has a number."""
+    """The links that count as a recommendation, and lead to a page that has a number."""
     graphs = []
     for start in range(0, len(pages), _PAGES_AT_ONCE):
         tables = [pages.cache.links(place) for place in pages.places[start : start + _PAGES_AT_ONCE]]

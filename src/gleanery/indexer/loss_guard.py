@@ -76,7 +76,7 @@ def _withdrawals(corpus: Corpus, selection: Selection, config: BuildConfig) -> C
 
 
 def _losses(work: Workload, selection: Selection, config: BuildConfig) -> tuple[Counter[str], Mask]:
-    """By cause, and the pages that now stand for the served ones.
+    """The losses by cause, and the pages that now stand for the served ones.
 
     Pages that moved are not lost, and neither are those that the operator or a change of settings leaves out.
     """

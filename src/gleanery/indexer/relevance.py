@@ -91,7 +91,7 @@ def assess_topics(
 
 
 def _teaching(corpus: Corpus, config: BuildConfig) -> tuple[_Teaching, list[int]]:
-    """With it come the marked pages and the examples, which every group must see."""
+    """What the operator has taught, and the marked pages and the examples, which every group must see."""
     marked = [(mark, page) for mark in config.marks if (page := corpus.named(mark.url)) != NOWHERE]
     examples = [sorted(corpus.numbers(topic.examples)) for topic in config.topics]
     teaching = _Teaching(

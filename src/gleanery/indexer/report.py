@@ -193,7 +193,7 @@ class Report:
         return next(self._where("key = ?", key), None)
 
     def verdicts_by_key(self, keys: NDArray[np.int64]) -> Iterator[Verdict]:
-        """In no set order."""
+        """The verdicts on these URL keys, in no set order."""
         for start in range(0, len(keys), _KEYS_AT_ONCE):
             batch = keys[start : start + _KEYS_AT_ONCE].tolist()
             yield from self._where(f"key in ({', '.join('?' * len(batch))})", *batch)
@@ -202,7 +202,7 @@ class Report:
         return next(self._where("number = ?", number))
 
     def pages(self) -> Iterator[Verdict]:
-        """On every page that the archive held, searchable or not."""
+        """The verdicts on every page that the archive held, searchable or not."""
         return self._where("number >= 0")
 
     def leaving(self, scope: "Scope") -> int:
@@ -213,7 +213,7 @@ class Report:
         return self._where("reason = ''")
 
     def nearest(self, relevance: float, limit: int) -> Iterator[Verdict]:
-        """Of the pages that only their relevance keeps in or out."""
+        """The verdicts nearest a relevance, among pages that it alone keeps in or out."""
         condition = "number >= 0 and reason in ('', 'off topic') order by abs(relevance - ?), number limit ?"
         return self._where(condition, relevance, limit)
 

@@ -54,7 +54,7 @@ def holds_withdrawn_pages(snapshot: Path, config: BuildConfig) -> bool:
 
 
 def _judged_keys(snapshot: Path, config: BuildConfig) -> Keys:
-    """Of the pages in its report. There are none, if that is damaged too or was made for other topics."""
+    """The keys of the pages in a snapshot's report, unless that is damaged too or was made for other topics."""
     with suppress(GleaneryError, OSError, sqlite3.DatabaseError, DecodeError):
         if read_manifest(snapshot).topics == config.topic_names:
             with Report(snapshot, thorough=True) as report:

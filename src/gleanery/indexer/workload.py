@@ -84,7 +84,7 @@ def full_workload(cache: ParseCache, previous: Path | None, tasks: Tasks) -> Wor
 def update_workload(
     cache: ParseCache, previous: Path, baseline: Baseline, config: BuildConfig, tasks: Tasks
 ) -> Workload | None:
-    """None if a full build is due. That includes a build that finds nothing new, which is how to ask for one."""
+    """The work of an update, or None if a full build is due, as it is when nothing is new."""
     records, applied, pages = RecordTable.of(cache), set(baseline.sources), baseline.pages
     is_new = np.array([source not in applied for source in records.sources], bool)
     is_recent = 0 <= time.time() - baseline.full_at < LONGEST_WITHOUT_FULL_BUILD

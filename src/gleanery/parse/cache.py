@@ -117,17 +117,17 @@ class ParseCache:
         return f"{FOLDER}/{self.parse_config.extraction_version}/{source.name.rpartition('/')[2]}.{source.size}"
 
     def names(self, source: Source) -> tuple[str, str]:
-        """Of its summaries and its parts."""
+        """The names of the files that hold a source's summaries and its parts."""
         stem = self.stem(source)
         return f"{stem}+{self.parse_config.analysis_version}.summaries", f"{stem}.parts"
 
     def summaries(self, source: Source, keys: Collection[int] | None = None) -> Iterator[CachedParse]:
-        """Of all a file's records, or only of those with one of these URL keys."""
+        """The summaries of all a file's records, or only of those with one of these URL keys."""
         table = self.table(source)
         return self.summaries_at(source, table if keys is None else table[np.isin(table["key"], list(keys))])
 
     def summaries_at(self, source: Source, rows: Rows) -> Iterator[CachedParse]:
-        """Of some rows of a file's `table`."""
+        """The summaries at some rows of a file's `table`."""
         name, parts = self.names(source)
         for packed in self._packed_summaries(name, rows):
             summary, bounds, span = _SUMMARY.decode(packed)
@@ -174,7 +174,7 @@ class ParseCache:
         return self.fields(place, Page)
 
     def fields(self, place: CacheLocation, shape: type[T]) -> T:
-        """Only the fields of the page that `shape` has, which is faster than all of them."""
+        """Read only the fields of the page that `shape` has, which is faster than all of them."""
         return unpack(self._part(place, 2), shape)
 
     def _readiness(self) -> dict[Source, bool]:

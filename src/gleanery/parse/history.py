@@ -75,7 +75,7 @@ class UrlHistories:
     """This folds some of the archive's records into a history for each URL."""
 
     def __init__(self, cache: ParseCache, items: Iterable[CachedParse] | None = None) -> None:
-        """Of these records, which come file by file, or else of all that have been parsed."""
+        """Follow these records, which come file by file, or else all that have been parsed."""
         self.by_url: dict[int, UrlHistory] = {}
         self.outages: dict[str, CachedParse] = {}
         """The last time that each host was found to be down."""

@@ -51,7 +51,7 @@ class RecordTable:
         return next(self.cache.summaries_at(self.sources[self.rows["source"].item(row)], self.rows[row : row + 1]))
 
     def read(self) -> list[CachedParse]:
-        """In the order of the rows. Each file is visited once."""
+        """Read the summaries, in the order of the rows. Each file is visited once."""
         items: dict[int, CachedParse] = {}
         for source, rows in places_by_group(self.rows["source"]).items():
             items.update(

@@ -17,7 +17,7 @@ _IMPORT = re.compile(r"^ *from gleanery([\w.]*) import (\([^)]*\)|.*)", re.MULTI
 
 @cache
 def code_version(module: str, without: tuple[str, ...] = ()) -> str:
-    """Of a module such as `parse.cache`, all of ours that it imports, and the weights that lie beside them."""
+    """A digest of a module such as `parse.cache`, all of ours that it imports, and the weights that lie beside them."""
     found: set[str] = set()
     waiting = [module]
     while waiting:

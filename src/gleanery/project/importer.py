@@ -77,7 +77,7 @@ class Importer:
         return reports
 
     def count(self, sources: Importable | Iterable[Importable], base_url: str | None = None) -> int:
-        """As `add`, but it gives the number of pages, and logs the reports' remarks as warnings."""
+        """Import as `add` does, but give the number of pages, and log the reports' remarks as warnings."""
         reports = self.add(sources, base_url)
         for report in reports:
             for remark in report.remarks():

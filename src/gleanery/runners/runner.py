@@ -99,5 +99,5 @@ def run(work: Coroutine[None, None, Result]) -> Result:
 
 
 def caller() -> Callable[[Callable[[], Any]], Any]:
-    """For `Workers` whose tasks are functions."""
+    """Prepare a process of `Workers` whose tasks are functions."""
     return call

@@ -29,7 +29,7 @@ def issue(key: bytes, advert: int, now: float) -> str:
 
 
 def read(key: bytes, token: str) -> Impression | None:
-    """None if the text does not even look like a token."""
+    """The impression in a token, or None if the text does not even look like a token."""
     if not (parts := _TOKEN.fullmatch(token)):
         return None
     claims, advert, expires_at, nonce, signature = parts.groups()

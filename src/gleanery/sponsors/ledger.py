@@ -136,7 +136,7 @@ class Ledger:
         return None if self._use(visitor, midnight) else "same visitor"
 
     def _use(self, mark: str, expires_at: int) -> bool:
-        """False if it was used before."""
+        """Use up a mark, and say whether it was still unused."""
         return bool(self._database.execute("insert or ignore into used values (?, ?)", [mark, expires_at]).rowcount)
 
     @contextmanager

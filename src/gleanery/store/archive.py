@@ -107,7 +107,7 @@ class ArchiveFile:
 
 
 def new_name(store: Store, origin: Origin) -> str:
-    """For a file that is begun now, without its folder."""
+    """The name for a file that is begun now, without its folder."""
     begun = [(source.era, time) for source in sources(store) if (time := time_of(Path(source.name).name))]
     stem = unique_name()
     era, latest = max(begun, default=(0, ""))

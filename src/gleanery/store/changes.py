@@ -101,7 +101,7 @@ def _warning_of_loss() -> Iterator[None]:
 
 
 def _fingerprint(entry: Entry) -> int:
-    """Of what a page says and how it is filed. Its scores are left out, as other pages move them."""
+    """A hash of what a page says and how it is filed. Its scores are left out, as other pages move them."""
     facets = sorted(entry.facets.items()), sorted(entry.derived.items())
     about = entry.url, entry.title, entry.text_digest, entry.lang, entry.date, entry.filetype, entry.topics, facets
     return xxh3_64_intdigest(msgpack.encode(about)) >> 1

@@ -84,7 +84,7 @@ def decode_manifest(data: bytes, source: object, oldest_format: int = FORMAT) ->
 
 
 def read_manifest(snapshot: Path) -> Manifest:
-    """Of any format that was released, whether or not the snapshot can still be served."""
+    """Read a manifest of any released format, whether or not the snapshot can still be served."""
     return decode_manifest((snapshot / MANIFEST).read_bytes(), snapshot / MANIFEST, oldest_format=1)
 
 
@@ -150,7 +150,7 @@ class Snapshots:
         return sorted(path.parent for path in self.folder.glob(f"[!.]*/{MANIFEST}"))
 
     def manifests(self) -> dict[Path, Manifest]:
-        """Of the published snapshots, oldest first. One that cannot be read is left out."""
+        """The manifests of the published snapshots, oldest first. One that cannot be read is left out."""
         found = {}
         for snapshot in self.published():
             with suppress(FormatError, FileNotFoundError):

@@ -87,7 +87,7 @@ def read(member: Member) -> Iterator[Record]:
 
 
 def _inflate(data: memoryview, start: int) -> Member | None:
-    """None unless the member is whole, its checksum holds, and it is WARC."""
+    """The gzip member at `start`, if it is whole, its checksum holds, and it is WARC."""
     inflater, pieces, end = isal_zlib.decompressobj(_GZIP_WINDOW), [], start
     with suppress(isal_zlib.error):  # type: ignore[arg-type]
         while not inflater.eof and end < len(data):
@@ -129,7 +129,7 @@ def _fill_capture(record: WarcRecord, capture: Capture) -> dict[str, str]:
 
 
 def decode(record: WarcRecord) -> Record | None:
-    """Of a record that we wrote. None if it is not about a web address."""
+    """Read back a record that we wrote, unless it is not about a web address."""
     fields = record.headers
     if (url := urls.normalise(fields.get("WARC-Target-URI") or "")) is None:
         return None

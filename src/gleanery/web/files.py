@@ -45,7 +45,7 @@ def imported_file(request: Request) -> Response:
 
 
 def _capture(searcher: Searcher, url: str) -> Capture | None:
-    """None on an edge, which has no archive."""
+    """The stored file for a URL. An edge has no archive, and so none."""
     if searcher.settings.edge.origin:
         return None
     from gleanery.parse.history import latest_capture

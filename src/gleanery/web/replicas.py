@@ -71,7 +71,7 @@ async def call(request: Request, snapshot: str, name: str) -> Response:
 
 @router.post(ECHO)
 async def echo(request: Request, size: int) -> Response:
-    """For timing the line."""
+    """Send so many bytes, for timing the line."""
     _served(request)
     await _body(request)
     return Response(bytes(min(max(size, 0), MAX_CALL_BYTES)))

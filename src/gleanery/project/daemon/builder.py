@@ -35,7 +35,7 @@ class Builder:
                 await self._process.run(partial(_load, with_parser))
 
     async def build(self, publish: Callable[[], Manifest]) -> Manifest | None:
-        """None if the daemon stops meanwhile."""
+        """Run a build in the building process. Give None if the daemon stops meanwhile."""
         with suppress(WorkerLost):  # it was killed while it waited, so another takes its place
             await self._process.run(int)
         building = asyncio.create_task(self._process.run(partial(_outcome, publish)))

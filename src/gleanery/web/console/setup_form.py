@@ -197,7 +197,7 @@ def _ontologies(form: Form, key: str, folder: Folder, saved: TopicOptions) -> tu
 
 
 def _addresses(form: Form, name: str, saved: tuple[str, ...]) -> tuple[str, ...]:
-    """Those that are saved already keep their spelling, and so their comments in the file."""
+    """The addresses in a field. Those already saved keep their spelling, and so their comments in the file."""
     known, found, wrong = set(saved), [], []
     for row in seed_rows(form.text(name)):
         if row.text in known:
