@@ -3,8 +3,8 @@
 The pages are simulated, by mixing the paragraphs of the saved sites. They lie on many hosts, one of them a giant, and
 have no lists to mine. A topic is judged for every page, with a limit of 0 so that all of them are indexed.
 
-FOLDER keeps the project and the figures of each finished step, so the same command carries on after a stop. PREFIX is
-as for `search_speed`.
+FOLDER keeps the project and the figures of each finished build, so the same command carries on after a stop. Searches
+are timed anew in each run, after the changes. PREFIX is as for `search_speed`.
 """
 
 import argparse
@@ -62,9 +62,7 @@ class Trial:
         if name not in self._figures:
             self._figures[name] = measure()
             self._log.write_text(json.dumps(self._figures, indent=1))
-        shown = (f"{value:,.{2 * (value < 100)}f} {unit}" for unit, value in self._figures[name].items())
-        print(f"{name:24}", ", ".join(shown), flush=True)
-        return self._figures[name]
+        return show(name, self._figures[name])
 
     def add(self, numbers: Iterable[int], edition: int = 0) -> Figures:
         with (path := self._folder / "pages.warc.gz").open("wb") as file:
@@ -102,9 +100,16 @@ class Trial:
         with self._serving(cores()) as client:
             return self._rate(client, lambda each, text: each.call("GET", f"/api/search?{urlencode({'q': text})}"))
 
+    def fill_opensearch(self, peers: Path) -> Figures:
+        shutil.rmtree(folder := self._folder / "opensearch", ignore_errors=True)
+        with search_speed.opensearch(peers, folder) as client:
+            search_speed.fill_opensearch(client, map(self._web.document, range(self._pages)))
+            cpu = sum(psutil.Process(client.process.pid).cpu_times()[:2])
+            stored = client.json("GET", "/d/_stats/store")["_all"]["primaries"]["store"]["size_in_bytes"]
+        return {"s CPU": cpu, "MB": stored / 1e6}
+
     def opensearch(self, peers: Path) -> Figures:
-        pages = map(self._web.document, range(self._pages))
-        with search_speed.opensearch_of(peers, pages, self._folder) as client:
+        with search_speed.opensearch(peers, self._folder / "opensearch") as client:
             p50, p95 = latency(partial(search_speed.opensearch_hits, client), self._queries[0], time.perf_counter)
             rate = self._rate(client, lambda each, text: each.call(*search_speed.opensearch_request(text)))
         return {"ms p50": p50, "ms p95": p95} | rate
@@ -149,6 +154,11 @@ class Trial:
         return {"s": wall, "s CPU": cpu, "MB in the largest process": usage.ru_maxrss * 1024 / 1e6}
 
 
+def show(name: str, figures: Figures) -> Figures:
+    print(f"{name:24}", ", ".join(f"{value:,.{2 * (value < 100)}f} {unit}" for unit, value in figures.items()))
+    return figures
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -161,16 +171,18 @@ def main() -> None:
 
     for first in range(0, pages, PAGES_PER_IMPORT):
         trial.step(f"import from {first:,}", partial(trial.add, range(pages)[first : first + PAGES_PER_IMPORT]))
+    if options.peers:
+        trial.step("OpenSearch's indexing", partial(trial.fill_opensearch, options.peers.resolve()))
     full = trial.step("full build", trial.build)
     trial.step("disk", trial.disk)
-    ours = trial.step("search", trial.search)
-    trial.step("search, every core", trial.throughput)
     some = trial.step("1% changed", partial(trial.change, random.Random(1).sample(range(pages), pages // 100), 1))
     trial.step("one page changed", partial(trial.change, [pages // 2], 2))
     print(f"A full build takes {full['s CPU'] / pages * 1e3:.2f} ms of CPU a page.")
     print(f"Importing and building a 1% change takes {some['s CPU'] / full['s CPU']:.1%} of that.")
+    ours = show("search", trial.search())
+    show("search, every core", trial.throughput())
     if options.peers:
-        theirs = trial.step("OpenSearch", partial(trial.opensearch, options.peers.resolve()))
+        theirs = show("OpenSearch", trial.opensearch(options.peers.resolve()))
         p50, p95 = (theirs[unit] / ours[unit] for unit in ("ms p50", "ms p95"))
         print(f"Search is {p50:.1f}x as fast as OpenSearch at p50, and {p95:.1f}x at p95.")
 

@@ -6,12 +6,11 @@ To time Meilisearch and OpenSearch too: micromamba create -y -p PREFIX -c conda-
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -62,34 +61,33 @@ def meilisearch(peers: Path, pages: list[Document], texts: list[str]) -> None:
         report("Meilisearch", ask, texts)
 
 
-@contextmanager
-def opensearch_of(peers: Path, pages: Iterable[Document], scratch: Path | None = None) -> Iterator[Client]:
-    """Start OpenSearch, and give it the pages in one segment, with which it is fastest."""
+def opensearch(peers: Path, folder: Path) -> AbstractContextManager[Client]:
+    """Start OpenSearch on the data in a folder."""
     port, home = free_port(), peers / "libexec/opensearch"
-    for needed in ("plugins", "logs"):
-        (home / needed).mkdir(exist_ok=True)
+    for needed in (home / "plugins", home / "logs", folder):
+        needed.mkdir(exist_ok=True)
+    options: dict[str, Any] = {"env": {"PATH": os.defpath, "OPENSEARCH_JAVA_HOME": str(peers / "lib/jvm")}}
+    if os.geteuid() == 0:  # OpenSearch refuses to run as root.
+        subprocess.run(["chown", "-R", "nobody", home, folder], check=True)
+        options["user"] = "nobody"
+    command = [home / "bin/opensearch", "-Ediscovery.type=single-node", "-Enetwork.host=127.0.0.1"]
+    command += [f"-Ehttp.port={port}", f"-Etransport.port={free_port()}", f"-Epath.data={folder}"]
+    command += ["-Ecluster.routing.allocation.disk.threshold_enabled=false"]
+    return server(port, "/_cluster/health?wait_for_status=green", *command, **options)
+
+
+def fill_opensearch(client: Client, pages: Iterable[Document]) -> None:
+    """Give it the pages in one segment, with which it is fastest."""
     prose = {"type": "text", "analyzer": "english", "term_vector": "with_positions_offsets"}
     fields = {"title": prose, "text": prose} | {name: {"type": "keyword"} for name in ("url", *FACETS)}
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        options: dict[str, Any] = {"env": {"PATH": os.defpath, "OPENSEARCH_JAVA_HOME": str(peers / "lib/jvm")}}
-        if os.geteuid() == 0:  # OpenSearch refuses to run as root.
-            subprocess.run(["chown", "-R", "nobody", home], check=True)
-            shutil.chown(folder, "nobody")
-            options["user"] = "nobody"
-        command = [home / "bin/opensearch", "-Ediscovery.type=single-node", "-Enetwork.host=127.0.0.1"]
-        command += [f"-Ehttp.port={port}", f"-Etransport.port={free_port()}", f"-Epath.data={folder}"]
-        command += ["-Ecluster.routing.allocation.disk.threshold_enabled=false"]
-        with server(port, "/", *command, **options) as client:
-            index = {"settings": {"number_of_replicas": 0}, "mappings": {"properties": fields}}
-            client.json("PUT", "/d", json.dumps(index))
-            lines = ('{"index":{}}\n' + json.dumps(page) + "\n" for page in flat(pages))
-            while bulk := "".join(islice(lines, 500)):
-                assert not client.json("POST", "/d/_bulk", bulk)["errors"]
-            client.connection.close()
-            client.connection.timeout = None  # merging a large index takes many minutes
-            for step in ("_refresh", "_forcemerge?max_num_segments=1", "_refresh"):
-                client.json("POST", f"/d/{step}")
-            yield client
+    client.json("PUT", "/d", json.dumps({"settings": {"number_of_replicas": 0}, "mappings": {"properties": fields}}))
+    lines = ('{"index":{}}\n' + json.dumps(page) + "\n" for page in flat(pages))
+    while bulk := "".join(islice(lines, 500)):
+        assert not client.json("POST", "/d/_bulk", bulk)["errors"]
+    client.connection.close()
+    client.connection.timeout = None  # merging a large index takes many minutes
+    for step in ("_refresh", "_forcemerge?max_num_segments=1", "_refresh", "_flush"):
+        client.json("POST", f"/d/{step}")
 
 
 def opensearch_request(text: str) -> tuple[str, str, str]:
@@ -120,7 +118,8 @@ def main() -> None:
     gleanery(pages, texts)
     if options.peers:
         meilisearch(options.peers.resolve(), pages, texts)
-        with opensearch_of(options.peers.resolve(), pages) as client:
+        with tempfile.TemporaryDirectory() as folder, opensearch(options.peers.resolve(), Path(folder)) as client:
+            fill_opensearch(client, pages)
             report("OpenSearch", partial(opensearch_hits, client), texts)
 
 
