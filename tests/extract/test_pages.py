@@ -188,6 +188,26 @@ def test_extraction_does_not_drift():
     assert all(read(ARTICLE) == read(ARTICLE) for _ in range(10))
 
 
+MENU = "<div class=navbar><a href=/>Home</a> <a href=/about>About</a></div>"
+
+
+def test_a_motto_above_the_menu_is_left_out():
+    text = read(f"<title>Rye bread</title><div>Slow food, since 1887.</div>{MENU}<p>{PROSE * 9}").text
+    assert text == (PROSE * 9).strip()
+
+
+@pytest.mark.parametrize("above", ["<div>Rye bread</div>", "<h2>Dark loaves</h2>", f"<p>{PROSE * 2}</p>"])
+def test_the_page_s_own_words_above_a_menu_stay(above):
+    assert len(read(f"<title>Rye bread</title>{above}{MENU}<p>{PROSE * 9}").text.splitlines()) == 2
+
+
+def test_links_to_the_next_pages_are_no_part_of_the_text():
+    pager = "<div class=prev-next><a href=oat><p>previous<p>Oat cakes</a><a href=spelt><p>next<p>Spelt rolls</a></div>"
+    page = read(f"<main><h1>Rye</h1><p>{PROSE * 9}</p>{pager}</main>")
+    assert page.text == f"Rye\n{(PROSE * 9).strip()}"
+    assert {link.url for link in page.links} == {f"{URL}oat", f"{URL}spelt"}
+
+
 # Hidden text
 
 

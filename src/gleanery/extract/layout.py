@@ -67,6 +67,8 @@ class AnchorScope(Struct, gc=False):
 
     hints: int
     anchors: slice
+    start: int
+    """How many blocks come before it."""
 
 
 Part = tuple[str, Element, int, int]
@@ -175,7 +177,7 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                     blocks.append(text)
                     linked.append(0)
                 if hints & _SAYS_OF_LINKS and len(anchors) > first_anchor and node not in wrappers:
-                    layout.zones.append(AnchorScope(hints, slice(first_anchor, len(anchors))))
+                    layout.zones.append(AnchorScope(hints, slice(first_anchor, len(anchors)), start))
                 if (end := len(blocks)) > start:
                     if boxes and (last := boxes[-1]).start == start and last.end == end:
                         last.hints |= hints

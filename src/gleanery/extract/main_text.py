@@ -37,6 +37,10 @@ _DOUBTFUL |= (Hint.CARD | Hint.FILTER | Hint.PRODUCT | Hint.SLIDE).value
 _MAIN, _TITLE, _HEADING = Hint.MAIN.value, Hint.TITLE.value, Hint.HEADING.value
 _STORY = (Hint.MAIN | Hint.ARTICLE).value
 
+_NAV, _RELATED = Hint.NAV.value, Hint.RELATED.value
+_LONGEST_MASTHEAD = 100  # characters
+_LONGEST_PAGER = 6  # blocks
+
 _MOST_NOTICES = 3
 _LONGEST_NOTICE = 40  # blocks
 _ABOUT_COOKIES = re.compile(r"(?i)cookie|privacy")
@@ -47,6 +51,13 @@ def main_blocks(layout: Layout, claims: Claims, forest: Forest | None = None) ->
     """For each block, whether it belongs to the main text. By default the shipped trees judge."""
     if not 1 < len(layout.blocks) <= _MOST_BLOCKS:
         return _visible(layout)
+    keep = _likeliest(layout, claims, forest)
+    inner = keep.copy()
+    inner[: _masthead_end(layout, claims)] = inner[_pager_start(layout, keep) :] = False
+    return inner if inner.any() else keep
+
+
+def _likeliest(layout: Layout, claims: Claims, forest: Forest | None) -> Flags:
     for shortcut in () if any(claims.genres) else (_plain_document, _bare_document):
         if (plain := shortcut(layout)) is not None:
             return plain
@@ -114,6 +125,26 @@ def _bare_document(layout: Layout) -> Flags | None:
                 break
             keep[at] = False
     return keep if keep.any() else None
+
+
+def _masthead_end(layout: Layout, claims: Claims) -> int:
+    """A few words above the site's first menu are its name or its motto, unless they are the page's own title."""
+    end = min((zone.start for zone in layout.zones if zone.hints & _NAV), default=0)
+    above = layout.blocks[:end]
+    if not above or sum(map(len, above)) > _LONGEST_MASTHEAD or any(block in claims.title for block in above):
+        return 0
+    return 0 if any(box.start < end and box.hints & (_HEADING | _STORY) for box in layout.boxes) else end
+
+
+def _pager_start(layout: Layout, keep: Flags) -> int:
+    """A text may end in links to the pages beside it, whose titles a search should not find here."""
+    end = len(keep) - int(keep[::-1].argmax())
+    for box in reversed(layout.boxes):
+        if box.hints & _RELATED and box.start < end <= box.end <= box.start + _LONGEST_PAGER:
+            places = range(box.start, box.end)
+            if all(layout.linked[at] >= len(layout.blocks[at]) for at in places):
+                return box.start
+    return len(keep)
 
 
 def _holes(layout: Layout, keep: Flags) -> Flags:
