@@ -201,6 +201,33 @@ def test_the_page_s_own_words_above_a_menu_stay(above):
     assert len(read(f"<title>Rye bread</title>{above}{MENU}<p>{PROSE * 9}").text.splitlines()) == 2
 
 
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ("<p>Next: <a href=oat rel=next>Oat cakes</a>, Up: <a href=/ rel=up>Baking</a></p>", ""),
+        ("<div>Go to chapter: <a href=1>1</a> <a href=2>2</a></div>",) * 2,
+    ],
+)
+def test_an_unmarked_bar_of_links_is_left_out(above, below):
+    assert read(f"{above}<h2>Rye</h2><p>{PROSE * 9}</p>{below}").text == f"Rye\n{(PROSE * 9).strip()}"
+
+
+def test_a_link_that_every_row_of_a_table_repeats_is_no_bar():
+    rows = "".join(f"<tr><td>Member {number} of a long family<td><a href=loaf>Loaf</a>" for number in range(40))
+    assert read(f"<main><table>{rows}</table></main>").text.count("family\tLoaf") == 40
+
+
+def test_a_headline_that_begins_with_a_trail_is_no_masthead():
+    headline = "<h1><a href=index.html>Oven</a><span class=sep></span>preheat</h1>"
+    page = read(f"<title>Oven.preheat</title><header><h3>Method</h3>{headline}</header><p>{PROSE * 9}")
+    assert page.title == "Oven.preheat"
+    assert page.headings.startswith("Oven preheat")
+
+
+def test_a_heading_that_leads_home_makes_no_list():
+    assert not read(f"<h1><a href=/>The Bread Book</a></h1><p>{PROSE * 9}").is_list
+
+
 def test_links_to_the_next_pages_are_no_part_of_the_text():
     pager = "<div class=prev-next><a href=oat><p>previous<p>Oat cakes</a><a href=spelt><p>next<p>Spelt rolls</a></div>"
     page = read(f"<main><h1>Rye</h1><p>{PROSE * 9}</p>{pager}</main>")

@@ -17,6 +17,11 @@ def test_a_name_that_every_title_has_goes(form):
     assert cleaned([(form.format(story), "") for story in STORIES]) == [*STORIES]
 
 
+def test_no_title_is_cut_inside_its_brackets():
+    titles = [f"Gazette ({story})" for story in STORIES]
+    assert cleaned([(title, "") for title in titles]) == titles
+
+
 def test_an_ending_that_a_few_titles_share_stays():
     titles = [f"Song {number} - {'ABC'[number % 3]}" for number in range(12)]
     assert cleaned([(f"{title} | Hits", "") for title in titles]) == titles

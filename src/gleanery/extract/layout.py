@@ -138,7 +138,7 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
                     anchors.extend(zip(node.iter_elements("a", include_self=True), repeat(-1)))
                     continue
                 # Style sheets set such neighbours apart far more often than a word runs across them.
-                if touching and pieces and pieces[-1][-1:].isalnum() and next(node.strings, "")[:1].isalnum():
+                if touching and pieces and pieces[-1][-1:].isalnum() and _next_text(node)[:1].isalnum():
                     pieces.append(" ")
                 if kind == _SPAN or (href := node.attr("href")) is None:
                     visit(node, in_link)
@@ -195,6 +195,11 @@ def lay_out(root: Element, unread: int = NEVER_MAIN) -> Layout:
 def _traits_of(tag: str, classes: str | None, identifier: str | None) -> tuple[int, str]:
     """An element's hints and template. A site repeats its names on every page, so most calls hit the cache."""
     return of_element(tag, classes, identifier), f"{tag}.{classes}"
+
+
+def _next_text(element: Element) -> str:
+    """The first text in an element or, as an empty one may be drawn as a separator, just after it."""
+    return next(element.strings, "") or (after.data if type(after := element.next_sibling) is Text else "")
 
 
 def _spell_out_roles(root: Element) -> None:

@@ -13,6 +13,7 @@ from itertools import accumulate, compress
 import numpy as np
 from numpy.typing import NDArray
 
+from gleanery.extract.edges import between_bars
 from gleanery.extract.features import Features, Floats
 from gleanery.extract.forest import Forest
 from gleanery.extract.hints import DOUBTFUL, FURNITURE, LEGAL_CUE, Hint, cue
@@ -37,10 +38,6 @@ _DOUBTFUL |= (Hint.CARD | Hint.FILTER | Hint.PRODUCT | Hint.SLIDE).value
 _MAIN, _TITLE, _HEADING = Hint.MAIN.value, Hint.TITLE.value, Hint.HEADING.value
 _STORY = (Hint.MAIN | Hint.ARTICLE).value
 
-_NAV, _RELATED = Hint.NAV.value, Hint.RELATED.value
-_LONGEST_MASTHEAD = 100  # characters
-_LONGEST_PAGER = 6  # blocks
-
 _MOST_NOTICES = 3
 _LONGEST_NOTICE = 40  # blocks
 _ABOUT_COOKIES = re.compile(r"(?i)cookie|privacy")
@@ -52,8 +49,10 @@ def main_blocks(layout: Layout, claims: Claims, forest: Forest | None = None) ->
     if not 1 < len(layout.blocks) <= _MOST_BLOCKS:
         return _visible(layout)
     keep = _likeliest(layout, claims, forest)
-    inner = keep.copy()
-    inner[: _masthead_end(layout, claims)] = inner[_pager_start(layout, keep) :] = False
+    inner = np.zeros_like(keep)
+    if kept := keep.nonzero()[0].tolist():
+        between = between_bars(layout, kept, claims.title)
+        inner[between] = keep[between]
     return inner if inner.any() else keep
 
 
@@ -125,26 +124,6 @@ def _bare_document(layout: Layout) -> Flags | None:
                 break
             keep[at] = False
     return keep if keep.any() else None
-
-
-def _masthead_end(layout: Layout, claims: Claims) -> int:
-    """A few words above the site's first menu are its name or its motto, unless they are the page's own title."""
-    end = min((zone.start for zone in layout.zones if zone.hints & _NAV), default=0)
-    above = layout.blocks[:end]
-    if not above or sum(map(len, above)) > _LONGEST_MASTHEAD or any(block in claims.title for block in above):
-        return 0
-    return 0 if any(box.start < end and box.hints & (_HEADING | _STORY) for box in layout.boxes) else end
-
-
-def _pager_start(layout: Layout, keep: Flags) -> int:
-    """A text may end in links to the pages beside it, whose titles a search should not find here."""
-    end = len(keep) - int(keep[::-1].argmax())
-    for box in reversed(layout.boxes):
-        if box.hints & _RELATED and box.start < end <= box.end <= box.start + _LONGEST_PAGER:
-            places = range(box.start, box.end)
-            if all(layout.linked[at] >= len(layout.blocks[at]) for at in places):
-                return box.start
-    return len(keep)
 
 
 def _holes(layout: Layout, keep: Flags) -> Flags:

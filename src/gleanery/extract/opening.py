@@ -75,7 +75,8 @@ class Opening:
         text, hosts = self._main.text, {urls.host(url) for url in own if url}
         hrefs = {link.start: link.href for link in links if text[link.end : link.end + 1] in ("\n", "")}
         teased = end = 0
-        selves = {urls.without_index(url) for url in own}
+        # A heading that leads home is a masthead.
+        selves = {urls.without_index(each) for url in own if url for each in (url, urls.origin(url))}
         for section in self._sections:
             url = section.start >= end and section.start in hrefs and resolve(hrefs[section.start])
             if url and urls.without_index(url) not in selves and urls.host(url) in hosts and self._teases(section):

@@ -33,7 +33,7 @@ class SiteTitles(Struct, frozen=True):
         starts, ends = Counter[str](), Counter[str]()
         for title in headlines:
             for cut in _SEPARATOR.finditer(title):
-                starts[title[: cut.end()]] += 1
+                starts[title[: cut.end()]] += not cut[0].endswith(("(", "["))
                 ends[title[cut.start() :]] += 1
         fewest = max(_FEWEST_PAGES, _AFFIX_SHARE * len(headlines))
         # A site's name stands at one end, so what is common at the other is a section's.

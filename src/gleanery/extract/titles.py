@@ -108,6 +108,8 @@ class _SiteNames:
         link = heading.closest("a[href]") or heading.select_one("a[href]")
         if not link or not heading.closest("header, #header") or heading.closest("article, main"):
             return False
+        if _fold(heading.text) not in _fold(link.text):  # a trail that ends in the page's own name
+            return False
         return urls.resolve(self._url, link.attr("href") or "") != self._url
 
 
