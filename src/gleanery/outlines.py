@@ -38,6 +38,8 @@ class Group(Struct, frozen=True, array_like=True, gc=False):
     """The options of a <select>, check boxes or radio buttons."""
     cards: bool = False
     """The links are headlines or pictures, rather than bare lines."""
+    of_others: bool = False
+    """In a box of related items, so that any tags among the links are those items', and not the page's."""
 
 
 class Outline(Struct, frozen=True, array_like=True, gc=False):

@@ -74,6 +74,11 @@ def is_unfiltered(url: str) -> bool:
     return is_home(url) or _EVERYTHING.search(url) is not None
 
 
+def is_page_number(url: str, text: str) -> bool:
+    """Whether a link's text is only the number of the page that it leads to."""
+    return text.isdigit() and any(_POSITION.fullmatch(name) for name in re.findall(rf"(\w+)[=/]{text}\b", url))
+
+
 def added(source: str, target: str) -> frozenset[Pair]:
     """The conditions that a link brings."""
     here, there = address(source), address(target)

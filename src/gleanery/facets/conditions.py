@@ -171,10 +171,11 @@ def _spellings(offered: Mapping[str, list[Offer]]) -> dict[tuple[Listing, str, s
         rivals[offer.listing, offer.attribute].append(offer)
     chosen: dict[tuple[Listing, str, str], str] = {}
     for (listing, name), offers in rivals.items():
-        headings = [fold(heading) for heading in (listing.front.title, *listing.front.headings)]
-        if echoed := [offer for offer in offers if listing.echoes(offer.value)]:
-            best = max(echoed, key=lambda offer: (fold(offer.value) in headings, offer.uses, offer.value))
-            chosen |= {(listing, name, fold(offer.value)): best.value for offer in offers}
+        written = [heading.casefold() for heading in (listing.front.title, *listing.front.headings)]
+        headings = list(map(fold, written))
+        if echoed := [(offer.value, offer.uses) for offer in offers if listing.echoes(offer.value)]:
+            *_, best = max((fold(text) in headings, text.casefold() in written, uses, text) for text, uses in echoed)
+            chosen |= {(listing, name, fold(offer.value)): best for offer in offers}
         elif (stated := _stated_value(listing, name)) and not offers[0].parameter:
             chosen |= {(listing, name, fold(offer.value)): stated for offer in offers}
     return chosen

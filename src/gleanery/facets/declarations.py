@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
+from gleanery import urls
 from gleanery.facets.findings import Label
 from gleanery.facets.pages import SitePage
 from gleanery.facets.spelling import fold
@@ -41,7 +42,7 @@ def declared_labels(
                     like = listed.get(fold(value))
                     if like and (name in _VAGUE or name == like.name):
                         yield item, Label(like.name, like.value, page.url)
-                    elif (item, name) not in filed:
+                    elif (item, name) not in filed and not _is_own_folder(name, text, page.url):
                         yield item, Label(name, value, page.url)
 
 
@@ -49,6 +50,11 @@ def quantities(pages: list[SitePage], identify: Callable[[str], str]) -> dict[st
     """The numbers that each item declares."""
     own = ((page.url, {name: page.declared[name] for name in QUANTITIES if name in page.declared}) for page in pages)
     return {identify(url): found for url, found in own if found}
+
+
+def _is_own_folder(name: str, text: str, url: str) -> bool:
+    """Site generators declare the folder that a page is in as its section, in the folder's own spelling."""
+    return name == "category" and text.islower() and f"/{text}/" in urls.target(url)
 
 
 def _noise(pages: list[SitePage]) -> set[tuple[str, str]]:

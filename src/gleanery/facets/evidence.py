@@ -52,6 +52,7 @@ class Sign(Enum):
     STATED = 2.0, "its lists' headings name an attribute"
     CAPTION = 0.5, "it has a caption"
     CLASS = 0.5, "its markup calls it a filter"
+    HASHTAGS = 1.5, "its values are written as hashtags"
     CONTROL = 3.0, "it is a form, or refines a list's address"
     COUNTS = 2.0, "its counts are right"
     DRILL_DOWN = 1.5, "it leads to parts of the list beside it"
@@ -79,7 +80,7 @@ class Sign(Enum):
     REPEATED = -2.5, "the same words lead to many lists"
     TITLES = -2.5, "its values are as long as titles"
     POSITIONS = -4.0, "its values are letters or numbered sections"
-    MONTHS = -4.0, "its values are months"
+    MONTHS = -8.0, "its values are months"
     BUTTONS = -4.0, "its controls act on the page, under the same words each time"
     UNANSWERED = -4.0, "its links lead to pages that list none of the items"
     CODE = -4.0, "its values look like names in a program"
@@ -124,6 +125,7 @@ class Assessor:
         if menu.folder and not are_buttons and mostly([_stands_apart(offer.listing) for offer in choices] or [True]):
             yield Sign.TAXONOMY_FOLDER if menu.folder in _TAXONOMY_FOLDERS else Sign.ATTRIBUTE_FOLDER, True
         yield Sign.CLASS, bool(menu.hint)
+        yield Sign.HASHTAGS, mostly(anchor.text[:1] == "#" and anchor.text[1:2].isalpha() for anchor in menu.offers)
         yield Sign.BUTTONS if are_buttons else Sign.CONTROL, menu.marked
         yield Sign.UNANSWERED, not choices and 2 * len(menu.unanswered) > len({each.url for each in menu.offers})
         yield Sign.CODE, sum(map(is_code, values)) > max(1, _CODED * len(values))

@@ -10,7 +10,7 @@ from gleanery.facets.captions import Captions
 from gleanery.facets.listings import Listing
 from gleanery.facets.pages import SitePage
 from gleanery.facets.results import mostly
-from gleanery.facets.wording import Name, count_in, is_doubtful, is_presentation, value_in
+from gleanery.facets.wording import Name, count_in, is_doubtful, is_presentation, value_in, without_count
 from gleanery.outlines import Anchor, Group
 
 _MOST_BACKLINKS = 40
@@ -58,7 +58,7 @@ class Menu:
     others: set[str] = field(default_factory=set)
     """Fetched targets that are not lists."""
     unanswered: set[str] = field(default_factory=set)
-    """Those of them that do not even link to the page on which the menu first names them."""
+    """Those of them that do not even link to an item on which the menu names them."""
     marked: bool = False
     """It is a form control, or refines the URL of the list that it stands beside."""
     backlinks: dict[str, list[Anchor]] = field(default_factory=dict)
@@ -96,7 +96,7 @@ def find_menus(
             if group.shape not in shapes or is_presentation(group.label):
                 continue
             name = captions.name(group, page)
-            may_file = is_item and not group.control and len(group.anchors) < _MOST_BACKLINKS
+            may_file = is_item and not (group.control or group.of_others) and len(group.anchors) < _MOST_BACKLINKS
             for folder, anchors in rows[group.shape, group.anchors].items():
                 key = group.shape, name, folder
                 menu = menus.get(key) or menus.setdefault(key, Menu(name, group.hint, folder))
@@ -113,6 +113,8 @@ def find_menus(
     found = [menu for menu in menus.values() if (menu.folder or menu.choices()) and not menu.is_inert()]
     for menu in found:
         _compare_offers(menu)
+        if menu.folder and not menu.choices():
+            menu.unanswered = _unanswered(menu, pages, identify)
     return found, dict(offered)
 
 
@@ -122,6 +124,20 @@ def _by_folder(anchors: Iterable[Anchor], folders: Mapping[str, str]) -> dict[st
     for anchor in anchors:
         parts[folders.get(anchor.url, "")].append(anchor)
     return parts
+
+
+def _unanswered(menu: Menu, pages: Mapping[str, SitePage], identify: Callable[[str], str]) -> set[str]:
+    naming: dict[str, set[str]] = defaultdict(set)
+    for item, anchors in menu.backlinks.items():
+        for anchor in anchors:
+            naming[anchor.url].add(item)
+    return {
+        url
+        for url in menu.others
+        if "?" not in url
+        and not addresses.taxonomy_index(url)
+        and naming[url].isdisjoint(identify(each.url) for group in pages[url].groups for each in group.anchors)
+    }
 
 
 def _compare_offers(menu: Menu) -> None:
@@ -145,13 +161,10 @@ def _offer(
     if anchor.url not in pages:
         return None
     listing, value = listings.get(anchor.url), value_in(anchor.text)
-    if value is None or addresses.is_unfiltered(anchor.url):
+    if value is None or addresses.is_unfiltered(anchor.url) or addresses.is_page_number(anchor.url, value):
         return None
     if listing is None or addresses.taxonomy_index(anchor.url):
         menu.others.add(anchor.url)
-        if menu.folder and "?" not in anchor.url and not addresses.taxonomy_index(anchor.url):
-            linked = (each.url for own in pages[anchor.url].groups for each in own.anchors)
-            menu.unanswered.update([] if page.url in linked else [anchor.url])
         return None
     if anchor.selected and not group.trail and listing is not listings.get(page.url):
         return None
@@ -163,4 +176,7 @@ def _offer(
     menu.marked |= group.control or refines
     count = count_in(anchor.text) or 0
     counted = count == len(listing.items) or (count > len(listing.items) and not listing.complete)
+    if not count and str(len(listing.items)) in value and not listing.echoes(value):
+        bare = without_count(value, len(listing.items))
+        value, counted = (bare, True) if bare and listing.echoes(bare) else (value, False)
     return Offer(listing, anchor.url, value, parameter, group.trail, counted)

@@ -23,6 +23,7 @@ def section_conditions(listing: Listing, site_size: int) -> list[Condition]:
             {listing.targets[each.url] for each in group.anchors if each.url in listing.targets},
         )
         for region in listing.regions
+        if region.page is front or len(listing.regions[0].groups) > 1
         for group in region.groups
         if group.label not in own and (value := value_in(group.label))
     ]

@@ -45,13 +45,14 @@ _BY = re.compile(
 )
 _INVITATION = re.compile(r"(?i)(?:or )?(?:browse|filter|shop|explore|refine|narrow)(?: \w+)? by \w|按")
 _PADDING = re.compile(
-    r"^(?:(?:popular|top|my|our|more|other|related|main|product|post|blog|available|list of) |热门)"
+    r"^(?:(?:popular|featured|top|my|our|more|other|related|main|product|post|blog|available|list of) |热门)"
     r"|(?: (?:cloud|list|index|filters?|archives?|overview)|云)$"
 )
 _NOT_A_NAME = re.compile(
     r"filter|refine|menu|navigation|browse|explore|content|table of content|see also|link|more|related|home|page"
     r"|archive|next.*|previous.*|note|result|item|post|article|product|search|index|site|main|option|shop|welcome|all"
     r"|popularity|relevance|date|name|title|up|in|term|node|you are here|share.*|.* (?:the|this|our|your) .*"
+    r"|(?:get|find|learn|read|see|discover|meet|follow|need) .*|.* (?:link|menu)|(?:.* )?log ?in"
     r"|筛选|导航|当前位置"
 )
 _SORTING = re.compile(
@@ -82,6 +83,7 @@ _DECORATION = re.compile(
 _REMOVAL = re.compile(r"^(?:[×✕✖✗❌⨯]|[\[(][x-][\])]|x )|[×✕✖✗❌⨯]$|^(?:remove|clear|reset|undo)\b|^(?:清除|取消)")
 _NOT_A_VALUE = re.compile(
     r"(?:all|any|(?:view|see|show|shop|browse|read) (?:all|more)|(?:back|return|go) to)(?: .*|\W*)|more\b.*(?:\.\.|…)"
+    r"|(?:please )?(?:select|choose) (?:an? |your )?(?:category|tag|month|one|option)\W*"
     r"|home ?page|more|everything|alle|tous|toutes|tout|todos|todas|все"
     r"|(?:全部|所有|更多|返回).*|不限|首页|すべて"
 )
@@ -134,7 +136,9 @@ def name_in(label: str) -> Name | None:
         return None
     if _NOT_A_NAME.fullmatch(words):
         return None
-    return Name(words, bool(phrase) or words in ATTRIBUTES or label.endswith((":", "：")), bool(phrase))
+    is_explicit = bool(phrase) or words in ATTRIBUTES or label.endswith((":", "："))
+    # "DE/EN" and "Day | Night" are switches that stand before a menu.
+    return Name(words, is_explicit, bool(phrase)) if is_explicit or not re.search(r"[/|]", words) else None
 
 
 @lru_cache(maxsize=4096)
@@ -145,7 +149,7 @@ def name_beside(value: str, heading: str) -> Name | None:
         return None
     if (prefix := _PREFIX.search(before)) and (name := name_in(prefix[1])):
         return name
-    for word in (*_WORD.findall(before)[-2:], *_WORD.findall(after)[:1]):
+    for word in (*reversed(_WORD.findall(before)[-2:]), *_WORD.findall(after)[:1]):
         if (name := name_in(word)) and (name.is_taxonomy or name.text == "author"):
             return name
     return None
@@ -170,6 +174,11 @@ def count_in(text: str) -> int | None:
     """How many items a link says that it leads to."""
     count = _COUNT.search(text)
     return int(re.sub(r"\D", "", count[0])) if count and count.start() else None
+
+
+def without_count(value: str, count: int) -> str:
+    """The value less a bare count at either end, as in "12 - Soups" and "Soups 12 recipes"."""
+    return re.sub(rf"^{count}\W+(?=\w)|(?<=\D)\W*{count}(?: ?[^\W\d]+)?$", "", value, count=1).strip()
 
 
 def invites_browsing(label: str) -> bool:

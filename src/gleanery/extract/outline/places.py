@@ -21,7 +21,9 @@ _UNSTEADY_TAGS = frozenset({"html", "body", "article", "li", "tr"})
 
 _FURNITURE = re.compile(
     r"(?:^| )(?:(?:site|page|main|left|right|primary)[-_]?)?(?:side-?bar|navbar|footer|navigation)(?: |$)"
-    r"|(?:^|[ _-])(?:related|similar|recommend\w*|up-?sells?|cross-?sells?|mini[-_]?cart)(?:[ _-]|$)"
+)
+_OTHER_ITEMS = re.compile(
+    r"(?:^|[ _-])(?:related|similar|recommend\w*|up-?sells?|cross-?sells?|mini[-_]?cart)(?:[ _-]|$)"
 )
 _SELECTED = re.compile(r"(?:^|[ _-])(?<!not-)(?:active|selected|current|checked|chosen|applied)(?: |$|-cat)")
 _STATE = re.compile(r"active|selected|current|checked|chosen|odd|even|first|last|alt|open|sticky|^(?:is|has)-")
@@ -46,6 +48,8 @@ class Place(Struct, eq=False, gc=False):
     selected: bool = False
     is_next: bool = False
     """Its `rel` says that it leads to the next page."""
+    of_others: bool = False
+    """It is in a box that shows other items."""
 
 
 class Places:
@@ -79,6 +83,7 @@ class Places:
             style.headline or above.headline,
             style.selected,
             style.is_next,
+            style.of_others or (above.of_others and tag not in ("main", "h1")),
         )
 
     def _column(self, cell: Element) -> str:
@@ -106,6 +111,7 @@ class _Style(Struct, frozen=True):
     headline: bool = False
     selected: bool = False
     is_next: bool = False
+    of_others: bool = False
 
 
 @lru_cache(maxsize=8192)
@@ -122,16 +128,18 @@ def _style(tag: str, classes: str | None, identifier: str | None, role: str | No
         identifier = None  # it spells out a heading
     words = " ".join((*names, identifier or "", role or "")).lower()
     hint = _hint(words) if len(names) <= _MOST_TELLING_CLASSES else ""
+    is_related = _OTHER_ITEMS.search(words) is not None
     return _Style(
         step,
         hint=hint,
         is_vague=hint in ("", "filter"),
-        furniture=tag in _FURNITURE_TAGS or _FURNITURE.search(words) is not None,
+        furniture=is_related or tag in _FURNITURE_TAGS or _FURNITURE.search(words) is not None,
         trail="crumb" in words,
         pager=any(word in words for word in ("pagin", "pager", "paging", "pagenav", "page-n", "page-link", "pages")),
         headline=tag in _HEADINGS,
         selected=_SELECTED.search(words) is not None,
         is_next="next" in (role or ""),
+        of_others=is_related and not hint,  # "related-tags" are the page's own
     )
 
 

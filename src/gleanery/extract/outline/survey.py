@@ -105,7 +105,9 @@ def _group(members: Sequence[tuple[PlacedLink, Element]], caption: str, url: str
     if not place.furniture:
         weight = _weight(list(dict.fromkeys(record for _, record in members)), cards, headed)
     found = tuple(anchors.values())
-    yield Group(place.shape, found, caption, place.hint, weight, place.furniture, place.trail, cards=cards)
+    yield Group(
+        place.shape, found, caption, place.hint, weight, place.furniture, place.trail, False, cards, place.of_others
+    )
 
 
 def _weight(records: list[Element], cards: bool, headed: bool) -> int:
@@ -133,7 +135,9 @@ def _is_detail(node: Node) -> bool:
 def _record(place: Place, before: Place | None, after: Place | None) -> Element:
     """The row or card: the largest element that holds this link and no other of its shape."""
     if before is None and after is None:
-        return place.element.closest("article" if place.headline else "li, tr") or place.element
+        # An empty link is stretched over its card by a style sheet.
+        is_card = place.headline or len(place.element) == 0
+        return place.element.closest("article" if is_card else "li, tr") or place.element
     while (parent := place.parent) is not None:
         before, after = before and before.parent, after and after.parent
         if parent is before or parent is after:

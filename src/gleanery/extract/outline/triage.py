@@ -1,6 +1,7 @@
 """Which links are worth placing? Placing is most of an outline's cost, and most links say nothing about filters."""
 
 import re
+from bisect import bisect_left
 from itertools import accumulate, islice, pairwise
 from zlib import crc32
 
@@ -8,7 +9,7 @@ from turbohtml import Element, Node, Text
 
 from gleanery import urls
 from gleanery.extract.hints import Hint
-from gleanery.extract.layout import Layout
+from gleanery.extract.layout import AnchorScope, Layout
 from gleanery.extract.outline.pagers import may_turn_page
 
 _MOST_LINKS = 5000
@@ -27,6 +28,7 @@ _CONTENT = (Hint.MAIN | Hint.CONTENT).value
 _FILTERS = Hint.FILTER.value
 _MOST_FRAGMENTS = 3
 """A few, such as "#results", only scroll. Links with more are references to parts of pages."""
+_HEADLINES = ("h1", "h2", "h3")
 _CODE_TAGS = frozenset({"code", "pre", "tt"})
 
 _OPENING, _LONGEST_DATE = 12, 24
@@ -54,7 +56,7 @@ def telling_links(layout: Layout, url: str) -> list[RawLink]:
     is_sample = len(target) <= _LONGEST_ENTRANCE or crc32(target.encode()) % period == 0
     links = _outside_large_menus(layout, host, target, is_sample)
     if len({href.partition("#")[2] for _, href, _ in links if "#" in href}) > _MOST_FRAGMENTS:
-        links = [link for link in links if "#" not in link[1] or "?" in link[1] or _FILING_URL.search(link[1])]
+        links = [link for link in links if "#" not in link[1] or not _is_reference(link)]
     links = [link for link in links if link[2] < 0 or not _in_text(link, layout)]
     if _could_be_list(links, layout):
         return [each for each in links if is_sample or each[2] >= 0 or "?" in each[1] or _is_telling(each, layout)]
@@ -71,7 +73,9 @@ def _outside_large_menus(layout: Layout, host: str, target: str, is_sample: bool
     for zone in layout.zones:
         if zone.hints & (_MENU | _SIDE) and len(inner := in_menu[zone.anchors]) > _LARGE_MENU:
             # A wrapper is named for the sidebar within it, as in "content-with-sidebar".
-            is_wrapper = not zone.hints & _MENU and (zone.hints & _CONTENT or 1 in inner)
+            is_wrapper = not zone.hints & _MENU and (
+                zone.hints & _CONTENT or 1 in inner or _holds_content(zone, layout)
+            )
             # A post's own footer may hold dozens of its tags.
             if not (is_wrapper or zone.hints & _FILTERS or anchors[zone.anchors.start][0].closest("article")):
                 in_menu[zone.anchors] = b"\1" * len(inner)
@@ -82,6 +86,27 @@ def _outside_large_menus(layout: Layout, host: str, target: str, is_sample: bool
         and (host in href if "//" in href else href[0] != "#")
         and (is_sample or not is_menu or "?" in href or href.startswith(target))
     ]
+
+
+def _holds_content(zone: AnchorScope, layout: Layout) -> bool:
+    """Whether a box that is named as the page's content, and as nothing else, has most of the zone's links."""
+    starts = [block for _, block in layout.anchors[zone.anchors] if block >= 0]
+    boxes = (box for box in layout.boxes if box.hints & _CONTENT and not box.hints & (_MENU | _SIDE))
+    inner = (box for box in boxes if starts and starts[0] < box.end and box.start <= starts[-1])
+    return any(
+        (starts[0] < box.start or box.end <= starts[-1])
+        and 2 * (bisect_left(starts, box.end) - bisect_left(starts, box.start)) > len(starts)
+        for box in inner
+    )
+
+
+def _is_reference(link: RawLink) -> bool:
+    """Whether a link with a fragment cites a part of a page. A post's headline may lead to the top of the post."""
+    element, href, _ = link
+    if "?" in href or _FILING_URL.search(href):
+        return False
+    parent = element.parent
+    return not (type(parent) is Element and parent.tag in _HEADLINES and parent.closest("article"))
 
 
 def _in_text(link: RawLink, layout: Layout) -> bool:
@@ -136,7 +161,7 @@ def _is_telling(link: RawLink, layout: Layout) -> bool:
         return True
     if not 0 <= block < len(layout.blocks):
         return element.closest("article") is not None
-    if "title" in classes or element.closest("h1, h2, h3") or next(element.iter_elements(("h1", "h2", "h3")), None):
+    if "title" in classes or element.closest("h1, h2, h3") or next(element.iter_elements(_HEADLINES), None):
         return True
     if parent.tag in ("td", "dd"):
         pieces = islice((row if parent.tag == "td" else parent).strings, _LONGEST_BYLINE)

@@ -1,0 +1,92 @@
+"""Markup that common themes write, and that once hid a site's filters or gave wrong ones."""
+
+import pytest
+
+from gleanery.facets.wording import name_beside, name_in, value_in
+from tests.facets.crawling import article, bullets, document, filters_of
+from tests.facets.test_mining import COURSES, ITEMS, cookbook, dishes, expected, list_page
+
+SOUPS = {"Soup": [1, 2, 3, 4, 5], "Bread": [6, 7, 8], "Rare": [9]}
+
+
+def relisted(render, courses=SOUPS):
+    """The cookbook, with each list's body rendered from its items' numbers."""
+    lists = {f"/x{n}": document(value, render(value, own)) for n, (value, own) in enumerate(courses.items())}
+    return cookbook("<h2>Categories</h2>", courses) | lists
+
+
+def test_headlines_that_lead_to_the_top_of_their_posts_are_results():
+    def posts(value, numbers):
+        return "".join(f'<article><h2><a href="/p{n}#dish-{n}">Dish {n}</a></h2><p>Good.</article>' for n in numbers)
+
+    assert filters_of(relisted(posts)) == expected("category", SOUPS)
+
+
+def test_a_lone_card_under_a_stretched_link_is_a_list():
+    def cards(value, numbers):
+        summary = f"<p>{'A summary of the dish. ' * 15}</p>"
+        return "".join(
+            f'<article><h2>Dish {n}</h2>{summary}<a class="cover" href="/p{n}"></a></article>' for n in numbers
+        )
+
+    assert filters_of(relisted(cards)) == expected("category", SOUPS)
+
+
+def test_results_are_found_in_a_wrapper_that_is_named_for_its_sidebar():
+    def shop(value, numbers):
+        card = '<div><a href="/p{0}"><img></a><h3><a href="/p{0}">Dish {0}</a></h3><a href="/p{0}">Buy</a></div>'.format
+        content = f'<div class="content">{"".join(map(card, numbers))}</div>'
+        return f'<h1>{value}</h1><div class="sidebar-position-left">{content}<div><a href="/">Shop</a></div></div>'
+
+    courses = {"Soup": range(1, 9), "Bread": range(9, 17), "Rare": range(17, 25)}
+    items = {f"/p{n}": article(f"Dish {n}") for n in range(1, 25)}
+    assert filters_of(relisted(shop, courses) | items) == expected("category", courses)
+
+
+def test_the_tags_on_a_related_items_card_are_not_the_pages_own():
+    def tag(number):
+        return f'<a href="/tag/t{number % 3}/">t{number % 3}</a>'
+
+    def related(number):
+        return f'<div class="related-posts"><h3><a href="/p{number}">Dish {number}</a></h3><p>{tag(number)}</p></div>'
+
+    files = {f"/p{n}": article(f"Dish {n}", f"<p>Tags: {tag(n)}</p>{related(n % 9 + 1)}") for n in range(1, 10)}
+    files["/"] = list_page("Kitchen", range(1, 10))
+    assert filters_of(files) == {(f"/p{n}", "tag", f"t{n % 3}") for n in range(1, 10)}
+
+
+@pytest.mark.parametrize("wording", ["{count} - {value}", "{value}<b>{count} recipes</b>", "{value} {count}"])
+def test_a_bare_count_is_no_part_of_a_value(wording):
+    texts = [wording.format(value=value, count=len(own)) for value, own in COURSES.items()]
+    menu = bullets((f"/x{n}", text) for n, text in enumerate(texts))
+    assert filters_of(cookbook(menu=menu)) == expected("course")
+
+
+def test_a_number_that_the_list_repeats_is_a_part_of_its_value():
+    levels = {"Level 1": [1], "Level 2": [2, 3], "Level 3": [4, 5, 6]}
+    assert filters_of(cookbook("<h2>Levels</h2>", levels)) == expected("level", levels)
+
+
+def test_a_lists_pages_are_not_the_sections_of_an_index():
+    def page(number, items, pager):
+        results = f"<h4>Home / Shop / Page {number}</h4>{dishes(items)}"
+        return document("Shop", f"<h2>Filter by price</h2><main>{results}</main>{pager}")
+
+    files = {"/": page(1, [1, 2, 3, 4], '<a href="/?page=2">Next</a>'), "/?page=2": page(2, [5, 6, 7, 8], "")}
+    assert not filters_of(ITEMS | files)
+
+
+def test_a_declared_section_that_only_repeats_the_folder_is_dropped():
+    def page(section):
+        return document("A page", f"<p>{'Words. ' * 50}", f'<meta property="article:section" content="{section}">')
+
+    files = {"/notes/a": page("notes"), "/talks/b": page("talks"), "/travel/c": page("Travel")}
+    files["/"] = document("Home", bullets((url, "A page") for url in files))
+    assert filters_of(files) == {("/travel/c", "category", "Travel")}
+
+
+def test_prompts_switches_and_appeals_are_neither_names_nor_values():
+    assert value_in("Select Category") is None and value_in("Select Committees") == "Select Committees"
+    assert not any(map(name_in, ["DE/EN", "Get more information", "Quick links", "Menu Login"]))
+    assert name_in("Make/model:").text == "make/model"
+    assert name_beside("python", "Posts by tag 'python'").text == "tag"
