@@ -14,11 +14,10 @@ from msgspec import Struct
 from gleanery.index.arrays import Integers
 from gleanery.serialization import zstd
 
-_LEVEL = 3
 _DICTIONARY_SHARE = 100
 _MAX_DICTIONARY = 110_000
 _LEAST_DICTIONARY = 4000
-_SAMPLES = 600
+_SAMPLES = 400
 _SAMPLE_BYTES = 3000
 
 _decode_block = msgspec.msgpack.Decoder(list[bytes]).decode
@@ -32,11 +31,11 @@ class _Packed(Struct, frozen=True, array_like=True):
     frames: memoryview
 
 
-def pack_blocks(records: Iterable[bytes], block_bytes: int, *, train: bool = False) -> Integers:
+def pack_blocks(records: Iterable[bytes], block_bytes: int, level: int = 3, *, train: bool = False) -> Integers:
     """Each block but the last has at least `block_bytes`. Small blocks compress better if we `train` a dictionary."""
     groups = list(_grouped(records, block_bytes))
     dictionary = _trained([*chain.from_iterable(groups)]) if train else None
-    compressor = zstd.ZstdCompressor(_LEVEL, zstd_dict=dictionary and dictionary.as_digested_dict)
+    compressor = zstd.ZstdCompressor(level, zstd_dict=dictionary and dictionary.as_digested_dict)
     frames = [compressor.compress(msgspec.msgpack.encode(group), compressor.FLUSH_FRAME) for group in groups]
     firsts, bounds = (array("I", accumulate(map(len, each), initial=0)) for each in (groups, frames))
     parts = dictionary.dict_content if dictionary else b"", firsts.tobytes(), bounds.tobytes(), b"".join(frames)

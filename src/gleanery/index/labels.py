@@ -1,7 +1,8 @@
 """A label is one value of one facet. Labels are kept in columns beside Tantivy, and counted there.
 
 Tantivy's own aggregation must find the matches again and read a list for each, which took several times as long. Here
-pages with the same labels share one set, so that counting is one pass over small numbers.
+pages with the same labels share one set. A site's pages are neighbours, so as a rule a long run of rows has the same
+set, and is counted at once.
 """
 
 from bisect import bisect_left
@@ -11,10 +12,13 @@ from itertools import groupby, pairwise
 import msgspec
 import numpy as np
 
-from gleanery.index.arrays import NOTHING, Floats, Integers, Mask, bounds, spread
+from gleanery.index import bitmaps
+from gleanery.index.arrays import NOTHING, Floats, Integers, bounds, spread
+from gleanery.index.bitmaps import Bitmap, Runs
 from gleanery.index.table import NUMBER, Label, Table
 
 _MEMBER_BYTES = 4
+_LONG_RUN = 8
 _FEW_MEMBERS = 20_000
 """Up to here it is quicker to go through every set than to pick out those that are used."""
 
@@ -41,12 +45,18 @@ class LabelColumns:
         sizes_of_sets = np.concatenate([NOTHING, *(table.set_sizes for table in tables)])
         shared, self._members, self._set_bounds = _distinct(np.concatenate([NOTHING, *members]), bounds(sizes_of_sets))
         self._sets = shared[np.concatenate([NOTHING, *sets])]
+        starts = np.diff(self._sets, prepend=-1).nonzero()[0]
+        self._runs = Runs(np.append(starts, len(self._sets))) if _LONG_RUN * len(starts) < len(self._sets) else None
+        self._run_sets = self._sets.take(starts)
         is_small = len(self._members) <= _FEW_MEMBERS
         self._owners = spread(self._set_bounds[:-1], self._set_bounds[1:])[0] if is_small else None
 
-    def count(self, pages: Mask) -> Integers:
+    def count(self, pages: Bitmap) -> Integers:
         """How many of some pages have each label."""
-        uses = np.bincount(self._sets.compress(pages), minlength=len(self._set_bounds))
+        if self._runs:
+            uses = np.bincount(self._run_sets, self._runs.count(pages), len(self._set_bounds))
+        else:
+            uses = np.bincount(self._sets.take(bitmaps.members(pages)), minlength=len(self._set_bounds))
         if self._owners is not None:
             return np.bincount(self._members, uses.take(self._owners), len(self.values)).astype(np.int64)
         present = uses.nonzero()[0]

@@ -44,10 +44,7 @@ class IndexMetadata:
 
     def __init__(self, folder: Path) -> None:
         if not _is_current(folder):
-            raise FormatError(
-                f"The index in {folder} was made by another release. "
-                "Run `gleanery build` to rebuild it from the archive; nothing needs fetching again."
-            )
+            raise FormatError(f"The index in {folder} was made by another release, so `gleanery build` must run.")
         header = Header.read(folder)
         self.config, self.own_words = header.config, frozenset(header.config.own_words)
         self.thesaurus = msgspec.msgpack.decode((folder / THESAURUS_FILE).read_bytes(), type=Thesaurus)
@@ -71,10 +68,7 @@ class IndexMetadata:
         return segment, page - self.starts[segment]
 
     def entry(self, page: int) -> Entry:
-        return self.entry_at(*self.locate(page))
-
-    def entry_at(self, segment: int, row: int) -> Entry:
-        return unpacked(self.packed_entry(segment, row))
+        return unpacked(self.packed_entry(*self.locate(page)))
 
     def packed_entry(self, segment: int, row: int) -> bytes:
         entries = self._entries[segment]

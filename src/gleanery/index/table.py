@@ -78,7 +78,8 @@ class _BareEntry(Entry, frozen=True, array_like=True):
     """An entry is stored without its field names."""
 
 
-_decode_entry = msgspec.msgpack.Decoder(_BareEntry).decode
+bare_entry = msgspec.msgpack.Decoder(_BareEntry).decode
+"""Like `unpacked` and quicker, but what it gives is only for reading: it equals no `Entry`."""
 
 
 class Table(Struct, frozen=True):
@@ -125,7 +126,7 @@ def packed(entry: Entry) -> bytes:
 
 
 def unpacked(entry: bytes) -> Entry:
-    return Entry(*msgspec.structs.astuple(_decode_entry(entry)))
+    return Entry(*msgspec.structs.astuple(bare_entry(entry)))
 
 
 def digest(entry: Entry) -> int:

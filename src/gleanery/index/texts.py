@@ -18,16 +18,20 @@ from gleanery.index.blocks import Blocks, pack_blocks
 from gleanery.index.chunks import Chunk, moved
 from gleanery.index.signatures import Probe
 from gleanery.records import Content
-from gleanery.structure import InlineLink, Structure
+from gleanery.structure import BlockKind, InlineLink, Structure
 
 _CHUNK_BLOCK = 5000
-_REST_BLOCK = 200_000
+_REST_BLOCK = 400_000
+_QUICK_LEVEL, _THOROUGH_LEVEL = 3, 6
+_LARGE_SEGMENT = 24_000_000
+"""Large segments are most of a large index and are seldom written, so 8% less room is worth twice the time."""
 
 
 class _Rest(Struct, frozen=True, array_like=True):
     """The rest of a page's content is what its chunks do not hold."""
 
-    headings: str
+    headings: str | None
+    """None if they are just the titles of its sections."""
     anchors: str
     lines: bytes
     link_steps: list[int]
@@ -39,7 +43,8 @@ class _Rest(Struct, frozen=True, array_like=True):
         links = content.structure.links
         edges = [edge for link in links for edge in (link.start, link.end)]
         steps, hrefs = list(map(sub, edges, [0, *edges])), [link.href for link in links]
-        return cls(content.headings, content.anchors, content.structure.lines, steps, hrefs)
+        headings = None if content.headings == _headings(content.text, content.structure) else content.headings
+        return cls(headings, content.anchors, content.structure.lines, steps, hrefs)
 
     def links(self) -> tuple[InlineLink, ...]:
         edges = list(accumulate(self.link_steps))
@@ -74,7 +79,9 @@ class TextsWriter:
         self._rests.append(msgspec.msgpack.encode(_Rest.of(content)))
 
     def save(self, path: Path) -> None:
-        chunks, rests = pack_blocks(self._chunks, _CHUNK_BLOCK, train=True), pack_blocks(self._rests, _REST_BLOCK)
+        level = _THOROUGH_LEVEL if sum(map(len, self._chunks)) >= _LARGE_SEGMENT else _QUICK_LEVEL
+        chunks = pack_blocks(self._chunks, _CHUNK_BLOCK, level, train=True)
+        rests = pack_blocks(self._rests, _REST_BLOCK, level)
         arrays.save(path, _File(np.array(self._firsts, np.int32), chunks, *arrays.pack(self._signatures), rests))
 
 
@@ -85,6 +92,10 @@ class Texts:
         file = arrays.load(path, _File)
         self._firsts, self._chunks, self._rests = file.firsts.data, Blocks(file.chunks), Blocks(file.rests)
         self._signatures, self._signature_bounds = file.signatures.data, file.signature_bounds.data
+
+    @property
+    def all_chunks(self) -> int:
+        return self._firsts[-1]
 
     def chunk(self, row: int, number: int) -> Chunk:
         return _decode_chunk(self._chunks[self._firsts[row] + number])
@@ -103,4 +114,9 @@ class Texts:
         sections = (each for chunk, start in zip(chunks, starts, strict=False) for each in moved(chunk.sections, start))
         rest = msgspec.msgpack.decode(self._rests[row], type=_Rest)
         text, structure = "".join(chunk.text for chunk in chunks), Structure(tuple(sections), rest.lines, rest.links())
-        return Content(text, rest.headings, chunks[0].description, rest.anchors, structure)
+        headings = _headings(text, structure) if rest.headings is None else rest.headings
+        return Content(text, headings, chunks[0].description, rest.anchors, structure)
+
+
+def _headings(text: str, structure: Structure) -> str:
+    return "\n".join([section.title(text) for section in structure.sections if section.kind == BlockKind.HEADING])

@@ -3,7 +3,7 @@
 Nothing here depends on a query. A few pages get most of the hits, so this spares much decompressing and decoding.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from msgspec import Struct
@@ -15,6 +15,8 @@ from gleanery.search.blanking import blank
 
 _EXCERPTS = 8192
 """They take about 70 MB."""
+_MOST_CHUNKS = 40_000
+"""In a larger index so few reads are repeated that keeping them only takes the processor's cache from the rest."""
 _LONGEST_TITLE = 300
 
 
@@ -30,8 +32,8 @@ class Excerpt(Struct, frozen=True, gc=False):
 ExcerptCache = Callable[[Texts, int, int], Excerpt]
 
 
-def excerpt_cache() -> ExcerptCache:
-    @lru_cache(_EXCERPTS)
+def excerpt_cache(segments: Iterable[Texts]) -> ExcerptCache:
+    @lru_cache(_EXCERPTS if sum(texts.all_chunks for texts in segments) <= _MOST_CHUNKS else 0)
     def excerpt(texts: Texts, row: int, number: int) -> Excerpt:
         chunk = texts.chunk(row, number)
         return Excerpt(number, chunk, " " + blank(chunk.text))

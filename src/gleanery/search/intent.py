@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from gleanery.queries import Intent
+from gleanery.search.syntax import is_plain
 from gleanery.words import tokens
 
 _ACTIONS = re.compile(
@@ -20,18 +21,22 @@ _QUESTIONS = frozenset({"how", "what", "why", "when", "who", "which"})
 
 def intent_of(prose: str, sites: Collection[str]) -> Intent:
     """`sites` holds the names by which the collection's sites are known."""
-    words = tokens(prose)
+    words = _words(prose)
     if sites and site_named(prose) in sites:
         return "navigational"
-    if not words or words[0] in _QUESTIONS:
+    if not words or words.partition(" ")[0] in _QUESTIONS:
         return "informational"
-    if _COMMON_DOMAIN.search(prose.lower()) or _DOORS.search(" ".join(words)):
+    if _COMMON_DOMAIN.search(prose.lower()) or _DOORS.search(words):
         return "navigational"
-    return "transactional" if _ACTIONS.search(" ".join(words)) else "informational"
+    return "transactional" if _ACTIONS.search(words) else "informational"
 
 
 def site_named(prose: str) -> str:
     """The name of the site that the searcher is after, if they are after one."""
-    if (address := _ADDRESS.fullmatch(prose.strip().lower())) and address[2] in (None, "/"):
+    if not is_plain(prose) and (address := _ADDRESS.fullmatch(prose.strip().lower())) and address[2] in (None, "/"):
         return address[1]
-    return _DOORS.sub("", " ".join(tokens(prose))).replace(" ", "")
+    return _DOORS.sub("", _words(prose)).replace(" ", "")
+
+
+def _words(prose: str) -> str:
+    return " ".join(prose.lower().split() if is_plain(prose) else tokens(prose))

@@ -4,6 +4,7 @@ import numpy as np
 from msgspec import Struct
 from tantivy import Occur, Query
 
+from gleanery.index import bitmaps
 from gleanery.index.arrays import Floats, Integers
 from gleanery.search.plan import MatchSet, QueryPlan
 from gleanery.search.selecting import among
@@ -26,9 +27,9 @@ def match(shard: Shard, plan: QueryPlan, selection: MatchSet, depth: int, wanted
     reader, selector = shard.reader, shard.selector
     matches = selector.pages(selection)
     if selection.condition.any_of is None:
-        every = matches.nonzero()[0]
+        every = bitmaps.members(matches)
         return _sorted(shard, plan, every, np.ones(len(every)), depth)
-    total = int(np.count_nonzero(matches))
+    total = bitmaps.size(matches)
     if plan.sort:
         pages, scores = reader.search(selector.query(selection, plan), total)
         return _sorted(shard, plan, np.array(pages, np.intp), np.array(scores), depth)

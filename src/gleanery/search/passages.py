@@ -48,22 +48,19 @@ class PassageFinder:
 
     def __init__(self, marks: Marks, language: str) -> None:
         self.highlighter = Highlighter([(mark.word, mark.weight) for mark in marks.words], language)
-        self._typed, self._names, self._row = marks.typed, marks.names, blank(marks.typed).split()
+        self._typed, self._row = marks.typed, blank(marks.typed).split()
         is_short = len(self._row) <= _FEW_WORDS and is_plain(marks.typed)
         self._most_tried = 1 if len(self._row) == 1 else _FEW_CHUNKS if is_short else inf
-        self._name_probes = [list(map(probe, marks.names))]
         words = [mark for mark in marks.words[:_MOST_WORDS] if mark.weight]
         steps = [max(round(_STEPS * mark.weight / words[0].weight), 1) for mark in words]
         self._probes = [_probes(mark.terms, language, step) for mark, step in zip(words, steps, strict=True)]
         self._is_unsigned = not all(mark.terms for mark in words)
 
     def find(self, page: ShownPage, most_tried: float) -> Passage | None:
-        """The section that the query names, or else its words in a row, or else the most of them together.
+        """The query's words in a row, or else the most of them together.
 
         Words in a row are sought in up to `most_tried` chunks.
         """
-        if self._names and (named := self._named(page)):
-            return named
         weights, typed, several = page.texts.weights(page.row, self._probes), self._typed, len(self._row) > 1
         most_tried = min(most_tried, self._most_tried)
         heaviest, best, best_weight = max(weights), None, 0.0
@@ -85,22 +82,19 @@ class PassageFinder:
                 numbers += self._likeliest(weights)[1:]
         return best or self._hidden(page, numbers[:_MOST_HIDING])
 
-    def _named(self, page: ShownPage) -> Passage | None:
+    def named(self, page: ShownPage, name: str) -> Passage | None:
+        """The first section that has one of the query's names."""
         # Naming a section is slow, so its title or its anchor must first hold the letters of the query.
         letters, anchor = "".join(self._row), self._typed.lower()
-        found: dict[str, Passage] = {}
-        for number in compress(count(), page.texts.weights(page.row, self._name_probes)):
+        for number in compress(count(), page.texts.weights(page.row, [[probe(name)]])):
             excerpt, body = page.excerpt(number)
-            chunk = excerpt.chunk
-            for section in chunk.sections:
-                title = chunk.title(section)
+            for section in excerpt.chunk.sections:
+                title = excerpt.chunk.title(section)
                 blanked = excerpt.blanked[section.start + 1 : section.start + 1 + len(title)]
-                if letters in blanked.replace(" ", "") or anchor == section.anchor.lower():
-                    for name in section_names(section, title).intersection(self._names):
-                        found.setdefault(name, Passage(excerpt, section.start, body))
-            if self._names[0] in found:
-                break
-        return next((found[name] for name in self._names if name in found), None) if found else None
+                is_likely = letters in blanked.replace(" ", "") or anchor == section.anchor.lower()
+                if is_likely and name in section_names(section, title):
+                    return Passage(excerpt, section.start, body)
+        return None
 
     def _likeliest(self, weights: bytes) -> list[int]:
         """The chunks that are worth reading, heaviest first."""

@@ -71,6 +71,7 @@ class Marks(Struct, frozen=True):
     words: list[MarkedWord] = []
     """The heaviest first."""
     names: list[str] = []
+    """Those by which the query is some section's name, the best first."""
 
 
 class QueryPlan(Struct, frozen=True):

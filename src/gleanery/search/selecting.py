@@ -1,4 +1,4 @@
-"""A selection becomes one of Tantivy's queries here, for ranking, or a mask over the pages, for counting.
+"""A selection becomes one of Tantivy's queries here, for ranking, or a bitmap of the pages, for counting.
 
 Tantivy's parser is never used, as it refuses ordinary text.
 """
@@ -12,7 +12,9 @@ from msgspec import Struct
 from tantivy import FieldType, Occur, Query
 
 from gleanery import urls
-from gleanery.index.arrays import Integers, Mask
+from gleanery.index import bitmaps
+from gleanery.index.arrays import Integers
+from gleanery.index.bitmaps import Bitmap
 from gleanery.index.reader import IndexReader, holding
 from gleanery.index.schema import SCHEMA, SEPARATOR, Pattern
 from gleanery.search.plan import Clause, MatchSet, QueryPlan, TextQuery
@@ -21,8 +23,7 @@ _LONGEST_SITE = 300
 _REMEMBERED_TESTS = 20_000
 _MOST_REMEMBERED_BITS = 4_000_000_000
 _REMEMBERED_CLAUSES = 20_000
-_BITS_A_NUMBER = 64
-_FEW_PAGES = 64
+_FEW_PAGES = 1 / 1024
 
 
 class _OnSite(Struct, frozen=True):
@@ -62,7 +63,8 @@ class Selector:
         tests = min(_REMEMBERED_TESTS, _MOST_REMEMBERED_BITS // max(len(reader.own), 1))
         self._passing = lru_cache(tests)(partial(_passing, reader))
         self._scoring = lru_cache(_REMEMBERED_CLAUSES)(partial(_scoring, reader))
-        self._last: tuple[MatchSet | None, Mask] = None, reader.own
+        self._own = bitmaps.of(reader.own)
+        self._last: tuple[MatchSet | None, Bitmap] = None, self._own
 
     def query(self, selection: MatchSet, plan: QueryPlan) -> Query:
         """The query that scores all the pages of a selection that names some words."""
@@ -76,17 +78,20 @@ class Selector:
         ways = [Query.boolean_query([(Occur.Must, self._either(each)) for each in way]) for way in plan.complete]
         return self._narrowed(any_of(ways), selection, self._ranking(plan))
 
-    def pages(self, selection: MatchSet) -> Mask:
+    def pages(self, selection: MatchSet) -> Bitmap:
         """One search asks twice, for its total and for its facets."""
         last, pages = self._last
         if selection is not last:
-            words, pages = selection.condition.any_of, self._reader.own
+            words, pages = selection.condition.any_of, self._own
             if words is not None:
                 pages = self._any([clause.pattern for clause in words] + selection.also)
             for wanted, tests in _demands(selection):
-                pages = pages & (self._any(tests) == wanted)
+                pages = pages & (self._any(tests) if wanted else ~self._any(tests))
             self._last = selection, pages
         return pages
+
+    def holding(self, pattern: Pattern) -> Bitmap:
+        return self._any([pattern])
 
     def _ranking(self, plan: QueryPlan) -> list[_Part]:
         bonuses = [(Occur.Should, Query.const_score_query(holding(each.pattern), each.weight)) for each in plan.bonuses]
@@ -102,17 +107,13 @@ class Selector:
         ]
         return Query.boolean_query([(Occur.Must, required), *parts]) if parts else required
 
-    def _any(self, tests: Sequence[_Test]) -> Mask:
-        size = len(self._reader.own)
-        bits, lists = np.zeros(-(-size // 8), np.uint8), []
-        for passing in map(self._passing, tests):
-            if passing.itemsize == 1:
-                bits |= passing
+    def _any(self, tests: Sequence[_Test]) -> Bitmap:
+        pages = np.zeros(len(self._own), np.uint64)
+        for places, words in map(self._passing, tests):
+            if places is None:
+                pages |= words
             else:
-                lists.append(passing)
-        pages = np.unpackbits(bits, count=size).view(np.bool_)
-        if lists:
-            pages.put(np.concatenate(lists), True)
+                pages[places] |= words
         return pages
 
 
@@ -171,14 +172,14 @@ def _scoring(reader: IndexReader, clause: Clause) -> _Part:
     return Occur.Should, reader.scoring(clause.pattern, clause.weight)
 
 
-def _passing(reader: IndexReader, test: _Test) -> Integers:
-    """The numbers of the pages that pass a test or, if that is much smaller, a bit for every page."""
+def _passing(reader: IndexReader, test: _Test) -> tuple[Integers | None, Bitmap]:
+    """The bitmap of the pages that pass a test, which is `sparse` if they are few."""
     pages = reader.pages_holding(test) if isinstance(test, Pattern) else reader.pages_matching(_query(reader, test))
-    if len(pages) <= _FEW_PAGES or len(pages) * _BITS_A_NUMBER <= len(reader.own):
-        return pages
-    mask = np.zeros_like(reader.own)
+    if len(pages) <= _FEW_PAGES * len(reader.own):
+        return bitmaps.sparse(pages)
+    mask = np.zeros(len(reader.own), np.bool_)
     mask[pages] = True
-    return np.packbits(mask)
+    return None, bitmaps.of(mask)
 
 
 def _on_site(site: str) -> Query:

@@ -38,7 +38,7 @@ class Shard:
 
     def __init__(self, reader: IndexReader) -> None:
         self.reader, self.priors, self.sort_keys = reader, Priors(reader), SortKeys(reader)
-        self.selector, self.excerpts = Selector(reader), excerpt_cache()
+        self.selector, self.excerpts = Selector(reader), excerpt_cache(reader.texts.values())
         self.spellings: dict[str, dict[int, list[str]]] = {}
         """The words with each first letter, by their length, read when a correction first needs them."""
 

@@ -1,6 +1,9 @@
 """Each hit shows the passage that best answers the query, says which section that is in, and links to it."""
 
+from gleanery.index import bitmaps
 from gleanery.index.analysis import stemming_language
+from gleanery.index.schema import Pattern
+from gleanery.index.table import bare_entry
 from gleanery.queries import Hit
 from gleanery.search.blanking import blank
 from gleanery.search.excerpts import ShownPage
@@ -21,16 +24,20 @@ def make_hits(shard: Shard, ranked: list[Ranked], marks: Marks) -> dict[int, Hit
     """The hits for those of the pages that this shard holds, by number."""
     reader, own, hits = shard.reader, shard.reader.own.data, {}
     finders: dict[str, PassageFinder] = {}
+    holders = [(name, shard.selector.holding(Pattern("names", (name,)))) for name in marks.names]
     for rank, each in enumerate(ranked):
         if not own[each.page]:
             continue
         segment, row = reader.locate(each.page)
-        entry = reader.entry_at(segment, row)
+        entry = bare_entry(reader.packed_entry(segment, row))
         page = ShownPage(entry, reader.texts[segment], row, shard.excerpts)
         if (finder := finders.get(entry.lang)) is None:
             finder = finders[entry.lang] = PassageFinder(marks, stemming_language(entry.lang))
-        link, section = entry.url, _NO_SECTION
-        if marks.words and (passage := finder.find(page, _CHUNKS_TRIED.get(rank, 1))):
+        link, section, passage = entry.url, _NO_SECTION, None
+        for name, pages in holders:
+            if bitmaps.has(pages, each.page) and (passage := finder.named(page, name)):
+                break
+        if marks.words and (passage := passage or finder.find(page, _CHUNKS_TRIED.get(rank, 1))):
             chunk, at = passage.excerpt.chunk, passage.at
             if around := chunk.around(at):
                 section = tuple([heading.title for heading in around if heading.title])
