@@ -56,6 +56,14 @@ def test_a_phrase_needs_its_words_in_order_within_one_zone(engine_of):
     assert set(names(engine.search(Query('art -"state of the art"')))) == {"reversed", "gap", "across"}
 
 
+def test_a_line_that_a_page_repeats_counts_once_and_is_still_stored(engine_of):
+    line, others = "Read more about the walrus", "One tusk\nTwo tusks"
+    engine = engine_of(page("a", f"{line}\n{others}"), page("b", text := f"{line}\n{others}\n{line}\n{line}"))
+    first, second = engine.search(Query('"about the walrus"', explain=True)).hits
+    assert first.explain["words"] == second.explain["words"]
+    assert engine.page("https://example.org/b")[1] == text
+
+
 def test_phrases_agree_with_reading_the_texts(worn_catalog):
     engine = open_engine(worn_catalog)
     for phrase in ("bramp bramp", "brank bramp brazz", "bramp clonk bramp", f"{WORDS[-1]} bramp"):

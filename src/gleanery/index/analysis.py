@@ -24,7 +24,7 @@ from gleanery.words import (
     spans,
 )
 
-ANALYSER = f"8, Snowball {Stemmer.version()}"
+ANALYSER = f"9, Snowball {Stemmer.version()}"
 """Raise the number whenever a text would give other terms than before."""
 
 Units = tuple[str, ...]

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from gleanery.errors import UsageError
 
-FORMAT = 9
+FORMAT = 10
 HEADER_FILE, THESAURUS_FILE, SEGMENTS_FOLDER = "catalog.json", "thesaurus", "segments"
 TABLE_FILE, TEXTS_FILE, VECTORS_FILE = "table", "texts", "vectors"
 TANTIVY_FILES = ("fast", "fieldnorm", "idx", "pos", "store", "term")

@@ -4,15 +4,17 @@ A name is filed as a hash of its letters, and then how it names the place. So on
 """
 
 import re
+from binascii import b2a_base64
 from enum import IntEnum
 from functools import lru_cache
 
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64_digest
 
 from gleanery.structure import BlockKind, Section
 from gleanery.words import fold, section_number
 
-KEY_LENGTH = 10
+KEY_LENGTH = 7
+"""Of six bits each."""
 _LONGEST = 160
 _NOT_SPOKEN = re.compile(r"[^\w+#]+|[_#+](?<![a-z]#)(?<![a-z+]\+)")
 _SEPARATOR = re.compile(r"\s[-–—|·»]\s")
@@ -39,7 +41,7 @@ class Naming(IntEnum):
 
 def sought(text: str) -> list[str]:
     """The name that a search asks for, in each `Naming`. They share their first `KEY_LENGTH` characters."""
-    printed = _printed(_spoken(text), " ".join(text.split()))
+    printed = _printed(_hash(_spoken(text)), " ".join(text.split()))
     return [printed, *(f"{printed[:KEY_LENGTH]}{naming}" for naming in range(1, len(Naming)))]
 
 
@@ -98,20 +100,26 @@ def _forms(title: str) -> set[str]:
 
 def _names(text: str, naming: Naming) -> tuple[str, ...]:
     spoken = _spoken(text)
-    return (_printed(spoken, text), _name(spoken, naming)) if spoken else ()
+    name = _name(spoken, naming)
+    return (_printed(name, text), name) if spoken else ()
 
 
 def _spoken(text: str) -> str:
-    return _NOT_SPOKEN.sub("", fold(text))
+    return (
+        plain.lower()
+        if text.isascii() and (plain := text.replace(" ", "")).isalnum()
+        else _NOT_SPOKEN.sub("", fold(text))
+    )
 
 
-def _printed(spoken: str, text: str) -> str:
-    return _name(spoken, Naming.PRINTED) + _hash(text.removesuffix("()"))[:3]
+def _printed(name: str, text: str) -> str:
+    """The `PRINTED` name of a text that has some other name."""
+    return f"{name[:KEY_LENGTH]}{Naming.PRINTED:d}{_hash(text.removesuffix('()'))[:2]}"
 
 
 def _name(spoken: str, naming: Naming) -> str:
-    return f"{_hash(spoken)[:KEY_LENGTH]}{naming.value}"
+    return f"{_hash(spoken)[:KEY_LENGTH]}{naming:d}"
 
 
 def _hash(text: str) -> str:
-    return xxh3_64_hexdigest(text.encode(errors="replace"))
+    return b2a_base64(xxh3_64_digest(text.encode(errors="replace"))).decode()

@@ -1,11 +1,13 @@
 """The schema lists the fields that Tantivy holds of a page, and says how a page fills them."""
 
 import re
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 import tantivy
 from msgspec import Struct
+from xxhash import xxh3_64_hexdigest
 
 from gleanery import urls
 from gleanery.index.analysis import Analyser
@@ -26,6 +28,7 @@ SUGGESTION_KEY = 16
 _TITLE_REPEATS, _ANCHOR_REPEATS = 3, 2
 """Counting a zone's words several times in one bag is BM25F (Robertson, Zaragoza and Taylor 2004)."""
 _LONGEST_SUGGESTION = 80
+_LONG_LINE = 16
 _FILE_NAME = re.compile(r"/(?!index\.|default\.)(?!\d+/?$)([^/]{2,}?)(?:\.(?:s?html?|php|aspx?)|/)?$")
 
 
@@ -36,10 +39,11 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("title", tokenizer_name="whitespace", index_option="freq")
     builder.add_text_field("names", tokenizer_name="whitespace", index_option="basic")
     builder.add_text_field("suggestions", tokenizer_name="raw", index_option="basic")
-    builder.add_text_field("facets", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("facets", tokenizer_name="raw", index_option="basic", fast=True)
     builder.add_text_field("address", tokenizer_name="raw", index_option="basic")
     builder.add_integer_field("key", indexed=True)
     builder.add_integer_field("day", fast=True)
+    builder.add_text_field("label_set", tokenizer_name="raw", index_option="basic", fast=True)
     return builder.build()
 
 
@@ -72,27 +76,40 @@ def address(url: str) -> str:
 
 def analyse(entry: Entry, content: Content, analyser: Analyser) -> Analysed:
     chunks = list(chunks_of(content))
-    body = [analyser.analyse(chunk.text) for chunk in chunks]
+    body = list(map(analyser.analyse, _without_repeats(chunks)))
     values = (value for values in entry.facets.values() for value in values)
     zones = (entry.title, content.anchors, _file_name(entry.url), content.description, *values)
     title, anchors, *others = map(analyser.analyse, zones)
     text, headings = b"".join(body), analyser.analyse(content.headings)
-    bag = b"".join([title * _TITLE_REPEATS, anchors * _ANCHOR_REPEATS, headings, *others, text])
+    outside = b"".join([title * _TITLE_REPEATS, anchors * _ANCHOR_REPEATS, headings, *others])
+    codes = list(map(codes_in, body))
     chunk_names = [_names_in(chunk) for chunk in chunks]
 
     fields = _labelled(entry)
     # No phrase runs from one value of a field into the next.
     for zone in (title, anchors, *others, text):
         fields.add_text("words", units_in(zone))
-    fields.add_text("stems", stems_in(bag))
+    fields.add_text("stems", stems_in(outside) + stems_in(text))
     fields.add_text("title", stems_in(title))
     names = title_names(entry.title).union(*map(value_names, entry.facets.values()))
     if not content.structure.sections:
         names.update(*map(heading_names, content.headings.splitlines()))
     fields.add_text("names", " ".join(sorted(names.union(*chunk_names))))
-    named = (packed_codes(" ".join(own).encode()) for own in chunk_names)
-    signed = (codes_in(terms) + own for terms, own in zip(body, named, strict=True))
-    return Analysed(fields, chunks, signatures(list(signed)) if chunks[1:] else b"", codes_in(bag))
+    signed = [own + packed_codes(" ".join(named).encode()) for own, named in zip(codes, chunk_names, strict=True)]
+    return Analysed(fields, chunks, signatures(signed) if chunks[1:] else b"", b"".join([codes_in(outside), *codes]))
+
+
+def _without_repeats(chunks: list[Chunk]) -> Iterator[str]:
+    """The text of each chunk, less the long lines that the page has had before. Generated manuals have many."""
+    seen: set[str] = set()
+    for chunk in chunks:
+        lines = []
+        for line in chunk.text.split("\n"):
+            if line not in seen:
+                lines.append(line)
+                if len(line) >= _LONG_LINE:
+                    seen.add(line)
+        yield "\n".join(lines)
 
 
 def _names_in(chunk: Chunk) -> set[str]:
@@ -104,8 +121,9 @@ def _labelled(entry: Entry) -> tantivy.Document:
     fields = tantivy.Document()
     if 0 < len(entry.title) <= _LONGEST_SUGGESTION:
         fields.add_text("suggestions", fold(entry.title)[:SUGGESTION_KEY] + SEPARATOR + entry.title)
-    for name, value in facet_values(entry):
-        fields.add_text("facets", name + SEPARATOR + value)
+    for label in (labels := list(map(SEPARATOR.join, facet_values(entry)))):
+        fields.add_text("facets", label)
+    fields.add_text("label_set", xxh3_64_hexdigest("\n".join(labels).encode()))
     fields.add_text("address", address(entry.url))
     fields.add_integer("key", urls.key(entry.url))
     fields.add_integer("day", day_number(entry.date))

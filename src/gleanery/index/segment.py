@@ -23,7 +23,7 @@ from gleanery.index.texts import TextsWriter
 from gleanery.index.vectors import SegmentVectors, keywords_of
 from gleanery.records import Content, Entry
 
-MAX_CHARACTERS = 48_000_000
+MAX_CHARACTERS = 160_000_000
 _MAX_ROWS = 100_000
 _HEAP_BYTES = 3_000_000_000
 """Tantivy takes memory only as it needs it. No segment comes near this, so it never starts a second of its own."""

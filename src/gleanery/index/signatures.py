@@ -32,7 +32,8 @@ def probe(term: str, weight: int = 1) -> Probe:
 
 def packed_codes(terms: bytes) -> bytes:
     """Two bytes for each of some terms that have spaces between. No byte is a space, so spaces can pad them."""
-    return b"".join(map(xxh32_digest, terms.split()))[::2].replace(b" ", b"!")
+    digests = xxh32_digest(terms) if terms.isalnum() else b"".join(map(xxh32_digest, terms.split()))
+    return digests[::2].replace(b" ", b"!")
 
 
 def signatures(chunks: Sequence[bytes]) -> bytes:

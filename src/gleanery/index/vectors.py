@@ -11,7 +11,7 @@ KEYWORD_IDS = 2**13
 FULL_WEIGHT = 255
 """Keyword weights are stored as fractions of this."""
 
-_KEYWORDS = 32
+_KEYWORDS = 24
 _MOST_STEPS = 7
 _STEP = 0.35
 """Of a vector's root mean square. With 15 levels, this gives normally distributed numbers about the least error."""

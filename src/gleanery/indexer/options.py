@@ -23,7 +23,7 @@ class BuildOptions(Struct, frozen=True, forbid_unknown_fields=True):
     task_mib: Annotated[
         float,
         Meta(
-            description="About how much parsed data one task takes on. An index segment holds 1.5 times as much text.",
+            description="About how much parsed data one task takes on. An index segment has up to 6 times as much.",
             gt=0,
         ),
     ] = 24

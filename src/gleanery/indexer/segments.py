@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import asdict
 
+from gleanery.index.arrays import Integers
 from gleanery.index.layout import SEGMENTS_FOLDER, IndexConfig
 from gleanery.index.lexicon import Lexicon
 from gleanery.index.segment import Draft, write_segments
@@ -24,6 +25,7 @@ from gleanery.topic.definition import Topic
 _SEGMENTS = f"{FOLDER}/segments/"
 _TEXT_SHARE = 1.5
 """Of a task's bytes. Each segment analyses and files its vocabulary anew, so a few large ones are cheaper."""
+_MOST_GROWTH = 4
 _ROW_BYTES = 300
 """What a page weighs besides its text."""
 
@@ -42,14 +44,21 @@ def write_index(
         partitions = np.unique(np.searchsorted(firsts, pending[run], "right") - 1).tolist()
         return corpus.take(pending[run]), [decided.filed[number].entries for number in partitions], plan.config
 
-    # A run becomes a segment. Every segment adds to every search, and a removal writes its segment again.
-    runs = even_runs(_ROW_BYTES + corpus.columns["length"][pending].astype(np.int64), _TEXT_SHARE * tasks.task_bytes)
+    runs = _runs(_ROW_BYTES + corpus.columns["length"][pending].astype(np.int64), _TEXT_SHARE * tasks.task_bytes)
     for names in tasks.map(_write_segments, [*map(job, runs)]):
         for name in names:
             path = folder / SEGMENTS_FOLDER / name.removeprefix(_SEGMENTS)
             path.parent.mkdir(parents=True, exist_ok=True)
             tasks.store.fetch(name, path)
     plan.finish(folder, link, decided.removed)
+
+
+def _runs(weights: Integers, usual: float) -> list[slice]:
+    """The pages of each segment. A segment adds to every search, but a removal writes it again.
+
+    So the number of segments and their size grow alike, until a task would take too much memory.
+    """
+    return even_runs(weights, usual * np.clip(np.sqrt(weights.sum() / usual), 1, _MOST_GROWTH))
 
 
 def _lexicon(topics: tuple[Topic, ...]) -> Lexicon:
