@@ -12,6 +12,7 @@ from math import ceil
 from turbohtml import Document, Element
 from turbohtml.extract import MicrodataItem
 
+from gleanery.extract.metadata import Head
 from gleanery.records import Facets
 from gleanery.words import section_number
 
@@ -51,6 +52,7 @@ _OPEN_GRAPH = {
     "product:color": "color",
     "product:material": "material",
 }
+_META_PROPERTIES = (*_OPEN_GRAPH, "product:price:amount", "og:price:amount")
 _LISTED_WITH_COMMAS = frozenset({"tag", "category", "cuisine", "genre", "operating system", "color", "material"})
 _NOT_THE_SUBJECT = re.compile(r"Organization|WebSite|Person|Comment|Review|ImageObject|ItemList|WP[A-Z]\w+")
 _PLUMBING = re.compile(
@@ -78,14 +80,18 @@ Statement = tuple[str, str]
 Thing = dict[str, object]
 
 
-def declared(document: Document) -> Facets:
+def declared(document: Document, head: Head) -> Facets:
     """Facts that make good filters."""
-    things = list(_subjects(document.json_ld() if document.select_one('script[type*="ld+json"]') else []))
+    things = list(_subjects(document.json_ld())) if head.json_ld else []
     marked = document.select_one(f"[itemscope], {_TRAIL}") is not None
+    has_properties = not head.meta.keys().isdisjoint(_META_PROPERTIES)
+    if not (things or marked or has_properties):
+        return {}
     if marked:
         things += _subjects([_as_json(item) for item in document.microdata()])
     things = _unless_cards(things)
-    metas = [(meta.attr("property") or "", meta.attr("content") or "") for meta in document.select("meta[property]")]
+    elements = document.select("meta[property]") if has_properties else ()
+    metas = [(meta.attr("property") or "", meta.attr("content") or "") for meta in elements]
     statements = [*_properties(things), *_open_graph(metas)]
     if not any(name == "category" for name, _ in statements):
         trail = _declared_trail(things) or (_visible_trail(document) if marked else [])

@@ -42,6 +42,8 @@ _FUNCTION_WORDS = {
     "id": "yang dan di tidak untuk dengan dari ini ke atau",
 }
 _FUNCTION_WORD_SETS = {language: frozenset(words.split()) for language, words in _FUNCTION_WORDS.items()}
+_SWAHILI = frozenset({"na", "ya", "wa", "kwa", "katika", "ni", "za", "cha", "kuwa", "kama", "hiyo", "huyo", "baada"})
+_FEWEST_SWAHILI = 4  # the detector lacks the language, and takes it for Shona or Zulu
 _NO_LANGUAGE = ("und", "mul", "zxx", "mis")
 _TWO_LETTERS = {
     pair[:3]: pair[4:]
@@ -64,7 +66,9 @@ def detect(text: str) -> str:
     if not is_short and (_plainly_english(sample) or _plainly_english(text[: 30 * _SAMPLE])):
         return "en"
     guess = _of_short_text(sample) if is_short else _by_trigrams(sample, _LIKELY)
-    if guess == "en" or not _is_code(sample):
+    if guess not in _FUNCTION_WORDS and len(_SWAHILI.intersection(sample.split())) >= _FEWEST_SWAHILI:
+        return "sw"
+    if guess == "en" or not (_is_code(sample) or _is_unsupported(guess, sample)):
         return guess
     return "en" if len(_FUNCTION_WORD_SETS["en"].intersection(text[: 10 * _SAMPLE].split())) > 2 else ""
 
@@ -89,7 +93,7 @@ def identify(text: str, declared: str) -> str:
 
 def _of_short_text(sample: str) -> str:
     """Trigrams count only where function words or accented letters bear them out. Names alone tell nothing."""
-    words = set(_WORD.findall(sample.lower()))
+    words = _words(sample)
     votes = Counter({language: len(words & known) for language, known in _FUNCTION_WORD_SETS.items()})
     (leader, most), (_, next_most) = votes.most_common(2)
     guess = _by_trigrams(sample, _ANY)
@@ -102,6 +106,21 @@ def _of_short_text(sample: str) -> str:
     has_accents = sum(not word.isascii() for word in words) * 5 >= len(words)
     is_long = len(sample) >= (_FEWEST_LETTERS if has_accents else 3 * _FEWEST_LETTERS)
     return _by_trigrams(sample, _CERTAIN) if is_long and (has_accents or not (most or guess in _FUNCTION_WORDS)) else ""
+
+
+def _is_unsupported(guess: str, sample: str) -> bool:
+    """Whether a sample without accents lacks the small words of the language, as an index or a list of names does."""
+    if not guess or len(_ACCENTED.findall(sample)) > len(sample) / 100:
+        return False
+    if guess in _FUNCTION_WORD_SETS:
+        return _words(sample).isdisjoint(_FUNCTION_WORD_SETS[guess] - _FUNCTION_WORD_SETS["en"])
+    pieces = sample.split()
+    return not sample.isupper() and 2 * sum(piece.isalpha() and piece.islower() for piece in pieces) < len(pieces)
+
+
+def _words(sample: str) -> set[str]:
+    """Its words in lower case. Among other text, capitals such as "ET" or an index's "W" are no words."""
+    return {word.lower() for word in _WORD.findall(sample) if not word.isupper() or sample.isupper()}
 
 
 def _is_code(sample: str) -> bool:

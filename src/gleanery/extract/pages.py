@@ -92,10 +92,10 @@ def _from_html(captures: list[Capture], max_links: int) -> list[Page]:
     documents = [parse(capture.body, capture.header("content-type")) for capture in captures]
     heads = list(map(Head, documents))
     resolvers = [Resolver(url, head.base) for url, head in zip(urls, heads, strict=True)]
-    facets = list(map(declared, documents))
+    facets = list(map(declared, documents, heads))
     blocks = list(map(read_blocks, documents, heads))
     layouts = [layout for layout, _ in blocks]
-    surveys = list(map(outline, documents, urls, resolvers, layouts))
+    surveys = list(map(outline, documents, heads, urls, resolvers, layouts))
     keeps = [main_blocks(layout, head.claims()).tolist() for layout, head in zip(layouts, heads, strict=True)]
     mains = list(map(assemble, layouts, keeps))
     return list(map(_page, captures, documents, heads, resolvers, facets, blocks, surveys, mains, repeat(max_links)))

@@ -9,6 +9,7 @@ from turbohtml import Document, Element, Node
 
 from gleanery import urls
 from gleanery.extract.layout import Layout
+from gleanery.extract.metadata import Head
 from gleanery.extract.outline.controls import control_groups
 from gleanery.extract.outline.labels import count_after, is_linked, label, wording
 from gleanery.extract.outline.pagers import PlacedLink, find_pager
@@ -37,7 +38,7 @@ class Survey(NamedTuple):
     """The targets of form controls, and the list's next page with `Trait.NEXT`."""
 
 
-def outline(document: Document, url: str, resolve: Callable[[str], str | None], layout: Layout) -> Survey:
+def outline(document: Document, head: Head, url: str, resolve: Callable[[str], str | None], layout: Layout) -> Survey:
     """Survey the page at `url`. `resolve` turns an href into a URL."""
     host = urls.host(url)
     roots = (f"http://{host}/", f"https://{host}/")
@@ -53,8 +54,8 @@ def outline(document: Document, url: str, resolve: Callable[[str], str | None], 
             place = places.of(element)
             place.furniture |= block < 0
             placed.append(PlacedLink(place, target, wording(element)))
-    declared = document.select_one("link[rel=next]")
-    pager = find_pager(placed, url, (declared and within_site(declared.attr("href") or "")) or "")
+    declared = next((href for relations, _, href in head.links if "next" in relations), "")
+    pager = find_pager(placed, url, (declared and within_site(declared)) or "")
 
     shapes: dict[int, list[PlacedLink]] = {}
     for link in placed:
