@@ -2,9 +2,9 @@
 
 import html
 import re
-import time
 
 from gleanery.web.console import setup_form
+from tests.services import wait_for
 
 
 class Console:
@@ -71,11 +71,3 @@ def errors(reply):
     """The message beside each field."""
     found = re.findall(r'<p class="error" id="([^"]+)-error">(.*?)</p>', reply.text, re.DOTALL)
     return {re.sub(r"-[0-9a-f]{8}$", "", name): html.unescape(message) for name, message in found}
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import time
 
 import pytest
 from msgspec.structs import replace
@@ -9,12 +10,15 @@ from msgspec.structs import replace
 from gleanery.indexer import corpus, pipeline
 from gleanery.indexer.loss_guard import LossError
 from gleanery.parse import compaction
+from gleanery.project.daemon.daemon import Daemon
 from gleanery.runners import runner
 from tests.indexer.archives import SITE, crawled, flip, pages
 from tests.loopback import Reply, html, prose, redirect
 from tests.projects import add_documents, configure, paths
+from tests.services import wait_for
 
 OTHER = "https://example.net"
+NOINDEX = "<meta name=robots content=noindex>"
 
 
 @pytest.fixture
@@ -139,3 +143,51 @@ def test_a_full_build_is_made_when_the_last_is_no_base(project, workloads, cause
         project.roll_back()
     project.build()
     assert (workloads[-1], "/new0" in paths(project)) == (None, True)
+
+
+def days_pass(monkeypatch, days):
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + days * 86400)
+
+
+def test_the_day_until_a_full_build_counts_from_the_first_update(project, workloads, monkeypatch):
+    for number, days in enumerate((3, 0.6, 0.6)):
+        days_pass(monkeypatch, days)
+        crawled(project, {f"/new{number}": html(f"New {number}")})
+        project.build()
+    assert [size is None for size in workloads[-3:]] == [False, False, True]
+
+
+def test_a_daemon_makes_the_overdue_full_build_by_itself(new_project, monkeypatch):
+    project = new_project()
+    add_documents(project, ({"url": f"{SITE}/{n}", "title": f"Page {n}", "text": prose(n)} for n in range(1000)))
+    project.build()
+    monkeypatch.setattr("gleanery.project.daemon.daemon.LONGEST_REST", 0.2)
+    daemon = Daemon(project.folder, lambda: project.settings)
+    daemon.pause()
+    with daemon.in_background():
+        project.add([{"url": f"{SITE}/new", "title": "New", "text": prose("new")}])
+        wait_for(lambda: daemon.published)
+        assert daemon.published.updated_since
+        monkeypatch.setattr("gleanery.store.snapshots._LONGEST_ON_UPDATES", 0)
+        wait_for(lambda: not daemon.published.updated_since)
+    assert project.snapshot().manifest.pages == 1001
+
+
+@pytest.mark.parametrize(("fate", "lingers"), [("gone", True), ("deleted", False), ("noindex", False)])
+def test_an_update_writes_a_large_segment_again_only_for_a_page_that_was_taken_down(
+    project, monkeypatch, fate, lingers
+):
+    def segments():
+        return {path.name for path in (project.snapshot().folder / "catalog/segments").iterdir()}
+
+    monkeypatch.setattr("gleanery.index.writer._SMALL_BYTES", 0)
+    before, path = segments(), sorted(paths(project))[7]
+    if fate == "deleted":
+        project.imports.delete(SITE + path)
+    else:
+        crawled(project, {path: Reply("Gone", 410) if fate == "gone" else html("Hush", head=NOINDEX)})
+    project.build()
+    assert (path in paths(project), segments() == before) == (False, lingers)
+    project.build()
+    assert segments().isdisjoint(before)

@@ -14,8 +14,9 @@ import pytest
 
 from gleanery.errors import UsageError
 from gleanery.settings import file
-from tests.consoles import Console, wait_for
+from tests.consoles import Console
 from tests.projects import configure
+from tests.services import wait_for
 
 MANUAL = (Path(__file__).parents[2] / "docs/running.md").read_text()
 TEMPORARY = " ".join(f"{kind}_temp_path .;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))

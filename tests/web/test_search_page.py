@@ -11,8 +11,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import loopback
-from tests.consoles import wait_for, words
+from tests.consoles import words
 from tests.projects import configure, harvest
+from tests.services import wait_for
 
 MARKUP = '<b>x</b> & "y"'
 PATHS = ["/", "/?q=zebra", "/?q=qqqqzz", "/browse", "/cached?url=https://example.net/markup", "/embed", "/docs"]

@@ -10,8 +10,8 @@ import pytest
 from gleanery import Project
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.web.server import serve
-from tests.consoles import wait_for
 from tests.projects import COMMAND, paths
+from tests.services import wait_for
 
 
 def test_a_taken_port_is_named_with_the_way_out(stocked):

@@ -81,16 +81,18 @@ class IndexPlan:
                 pending += [] if is_same_text else [place]
         return pending
 
-    def finish(self, folder: Path, link: Link = os.link, removed: Collection[int] | None = None) -> None:
+    def finish(
+        self, folder: Path, link: Link = os.link, removed: Collection[int] | None = None, lapsed: Collection[int] = ()
+    ) -> None:
         """Complete an index whose `SEGMENTS_FOLDER` holds the segments of all the drafts, and nothing else.
 
         The pages that `pending` was not given have gone, unless the URL keys of those `removed` are given: then the
-        others stay. That needs a previous index with the same `index_config`.
+        others stay. That needs a previous index with the same `index_config`. Those that merely `lapsed` may linger.
         """
         assert self._earlier is not None or removed is None, "only a full build can change the configuration"
         (parent := folder / SEGMENTS_FOLDER).mkdir(parents=True, exist_ok=True)
         new = sorted(parent.iterdir())
-        kept, worn = self._link_earlier(parent, link, self._purge(removed))
+        kept, worn = self._link_earlier(parent, link, self._purge(removed, lapsed))
         segments = [*kept, *new]
         if rewritten := [*worn, *_worth_merging(segments)]:
             merged = write_segments(folder / "merging", _live_drafts(rewritten), self.config)
@@ -102,19 +104,24 @@ class IndexPlan:
         (folder / THESAURUS_FILE).write_bytes(msgspec.msgpack.encode(Thesaurus.of(self._lexicon)))
         (folder / HEADER_FILE).write_bytes(msgspec.json.encode(Header(self.config, [each.name for each in segments])))
 
-    def _purge(self, removed: Collection[int] | None) -> set[int]:
-        """Kill the rows of the pages that have gone, and give their segments.
+    def _purge(self, removed: Collection[int] | None, lapsed: Collection[int]) -> set[int]:
+        """Kill the rows of the pages that have gone, and give the segments to write again without them.
 
-        Snapshots are copied to edges, so nothing may be left of such a page, in any of its editions.
+        Snapshots are copied to edges, so nothing may be left of a page that was taken down, in any of its editions.
+        Pages lapse all the time, so a large segment waits for the next full build to be rid of those.
         """
         if self._earlier is None:
             return set()
         held = self._earlier.columns["key"]
         suspects = np.arange(len(held)) if removed is None else np.isin(held, list(removed)).nonzero()[0]
-        gone = list(map(self._earlier.locate, suspects[~np.isin(held[suspects], np.concatenate(self._named))].tolist()))
-        for segment, row in gone:
+        gone = suspects[~np.isin(held[suspects], np.concatenate(self._named))]
+        purged, is_small = set(), [_text_bytes(folder) < _SMALL_BYTES for folder in self._earlier.folders]
+        for page, may_linger in zip(gone.tolist(), np.isin(held[gone], list(lapsed)), strict=True):
+            segment, row = self._earlier.locate(page)
             self._changes.setdefault(segment, {})[row] = b""
-        return {segment for segment, _ in gone}
+            if is_small[segment] or not may_linger:
+                purged.add(segment)
+        return purged
 
     def _link_earlier(self, parent: Path, link: Link, purged: set[int]) -> tuple[list[Path], list[Path]]:
         """Link the earlier segments that have live rows. Gives those that can stay, and those to write again."""
@@ -147,11 +154,15 @@ def _worth_merging(segments: list[Path]) -> list[Path]:
 
     Sizes then grow geometrically, so a page is written again only a logarithmic number of times.
     """
-    sizes = {segment: (segment / TEXTS_FILE).stat().st_size for segment in segments}
+    sizes = {segment: _text_bytes(segment) for segment in segments}
     small = sorted((segment for segment in segments if sizes[segment] < _SMALL_BYTES), key=sizes.__getitem__)
     while len(small) > _MOST_SMALL and sizes[small[-1]] > _GROWTH * sum(map(sizes.__getitem__, small[:-1])):
         small.pop()
     return [segment for segment in segments if segment in small] if len(small) > _MOST_SMALL else []
+
+
+def _text_bytes(segment: Path) -> int:
+    return (segment / TEXTS_FILE).stat().st_size
 
 
 def _live_drafts(segments: list[Path]) -> Iterator[Draft]:

@@ -1,5 +1,6 @@
 """A baseline is what one build leaves for the next, so that the next need look only at what has changed."""
 
+import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -76,10 +77,8 @@ class Baseline(Struct, frozen=True):
     version: str
     sources: list[Source]
     """The archive files that have been applied."""
-    full_at: float
-    """When the last full build was made."""
     drift: int
-    """The pages that have come, changed or gone since then."""
+    """The pages that have come, changed or gone since the last full build."""
     pages: PageColumns
     notes: list[Shared]
     """`PageNotes` on every page. Those on pages that have changed or gone stay until a full build."""
@@ -122,4 +121,6 @@ def joined_notes(notes: list[Shared], store: Store) -> list[Shared]:
 def build_version(cache: ParseCache, config: BuildConfig) -> str:
     """A digest of all that a build's decisions depend on, besides the archive."""
     inputs = code_version("indexer.pipeline"), cache.parse_config, config
-    return xxh3_64_hexdigest(msgspec.json.encode(inputs, order="deterministic"))
+    # A setting's default may be 24 where the same value, once validated, is 24.0.
+    values = json.loads(msgspec.json.encode(inputs, order="deterministic"), parse_int=float)
+    return xxh3_64_hexdigest(repr(values).encode())

@@ -19,7 +19,7 @@ from gleanery.indexer.facets import Filters, find_filters, site_tallies
 from gleanery.indexer.links import PartitionedLinks, find_links
 from gleanery.indexer.loss_guard import Shortfall, are_withdrawn, check_loss
 from gleanery.indexer.relevance import Relevance
-from gleanery.indexer.selection import OFF_TOPIC, Selection, select
+from gleanery.indexer.selection import COPY, OFF_TOPIC, SPAM, Selection, select
 from gleanery.indexer.tasks import Shared, Tasks
 from gleanery.indexer.workload import Workload
 from gleanery.store.snapshots import Manifest
@@ -40,6 +40,8 @@ class Decisions:
     """For each partition."""
     removed: set[int] | None
     """The URL keys of the pages that an update takes out of the index. None means that everything is `filed`."""
+    lapsed: set[int]
+    """Those of them that nobody took down: they have gone from the web, or are now judged differently."""
     pages: PageColumns
     """Of the whole snapshot."""
     shortfall: Shortfall
@@ -56,12 +58,14 @@ def decide(work: Workload, previous: Manifest | None, config: BuildConfig, tasks
     scores = score_links(work, links, selection, tasks)
     filters = find_filters(work, selection.kept, numbering, tasks)
     partitions = list(_decided_partitions(work, selection, scores, filters, config, tasks))
-    pages, removed, was_served = _page_columns(corpus, selection, scores), None, None
+    pages, removed, lapsed, was_served = _page_columns(corpus, selection, scores), None, set[int](), None
     if work.baseline:
         served = work.baseline.pages.keys[work.baseline.pages.is_searchable]
         was_served = np.isin(corpus.keys, served)
         gone = np.setdiff1d(work.covered[np.isin(work.covered, served)], corpus.keys[selection.is_searchable])
         pages, removed = work.baseline.pages.updated(work.covered, pages), set(gone.tolist())
+        judged = corpus.keys[selection.rejected_as(SPAM, OFF_TOPIC, COPY)]
+        lapsed = removed.intersection(np.append(judged, corpus.stub_keys[~corpus.stubs["is_deleted"]]).tolist())
 
     tasks.begin("Filing the pages")
     jobs = [(each, None if was_served is None else was_served[each.part.run]) for each in partitions]
@@ -70,7 +74,7 @@ def decide(work: Workload, previous: Manifest | None, config: BuildConfig, tasks
     numbers = pages.rows_of(corpus.keys)
     filings = [(each, schema, numbers[each.part.run], work.is_settled[each.part.run]) for each in partitions]
     filed = list(tasks.map(DecidedPartition.filed, filings))
-    return Decisions(links, topics, filters, tallies, schema, filed, removed, pages, shortfall)
+    return Decisions(links, topics, filters, tallies, schema, filed, removed, lapsed, pages, shortfall)
 
 
 def _decided_partitions(

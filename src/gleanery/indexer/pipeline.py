@@ -1,7 +1,6 @@
 """The pipeline leads from the archive to a published snapshot."""
 
 import logging
-import time
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -145,6 +144,8 @@ class Pipeline:
             count = int(decided.pages.is_searchable.sum())
             manifest = snapshots.describe(draft, previous, count, config.topic_names, private)
             manifest = replace(manifest, shortfall=decided.shortfall, erasures=config.erasures)
+            if work.baseline and before:
+                manifest = replace(manifest, updated_since=before.updated_since or manifest.built_at)
             if work.replaces:
                 original = snapshots.manifests().get(work.replaces, manifest)
                 manifest = replace(manifest, id=name_beside(work.replaces.name), shortfall=original.shortfall)
@@ -179,7 +180,6 @@ class Pipeline:
                     manifest.id,
                     build_version(self.cache, self.config),
                     applied,
-                    earlier.full_at if earlier else time.time(),
                     work.drift,
                     decided.pages,
                     joined_notes([*(earlier.notes if earlier else ()), *(each.notes for each in decided.filed)], store),

@@ -50,7 +50,7 @@ def write_index(
             path = folder / SEGMENTS_FOLDER / name.removeprefix(_SEGMENTS)
             path.parent.mkdir(parents=True, exist_ok=True)
             tasks.store.fetch(name, path)
-    plan.finish(folder, link, decided.removed)
+    plan.finish(folder, link, decided.removed, decided.lapsed)
 
 
 def _runs(weights: Integers, usual: float) -> list[slice]:

@@ -5,7 +5,6 @@ mined again. What depends on the whole collection stays as the last full build l
 topic's fit, and the anchors of pages that have some.
 """
 
-import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -25,8 +24,7 @@ from gleanery.indexer.tasks import Tasks
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.record_table import RecordTable
 from gleanery.parse.summary import host_key
-
-LONGEST_WITHOUT_FULL_BUILD = 86400
+from gleanery.store.snapshots import read_manifest
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,8 +85,7 @@ def update_workload(
     """The work of an update, or None if a full build is due, as it is when nothing is new."""
     records, applied, pages = RecordTable.of(cache), set(baseline.sources), baseline.pages
     is_new = np.array([source not in applied for source in records.sources], bool)
-    is_recent = 0 <= time.time() - baseline.full_at < LONGEST_WITHOUT_FULL_BUILD
-    if not (is_new.any() and is_recent and applied <= set(records.sources)):
+    if not is_new.any() or read_manifest(previous).is_overdue or not applied <= set(records.sources):
         return None
     touched = np.unique(records.rows["key"][is_new[records.rows["source"]]])
     # The index must then be written afresh, as a segment may hold a page's earlier, private edition.

@@ -25,6 +25,7 @@ _CHECKSUMS = f"{REPORT}/checksums.json"
 """Of the files that the manifest does not list: the report's, and the manifest itself."""
 _QUICK_BYTES = 16 << 20
 """What a quick check reads of files that show no sign of change. The smallest go first."""
+_LONGEST_ON_UPDATES = 86400
 
 
 class UnusableSnapshotError(FormatError):
@@ -64,6 +65,13 @@ class Manifest(msgspec.Struct, frozen=True):
     """The recent losses of pages that nobody chose and no new pages have made up for: when, and how many."""
     erasures: str = ""
     """A digest of the list of erased pages."""
+    updated_since: float | None = None
+    """When the first update after the last full build was made. A full build has none."""
+
+    @property
+    def is_overdue(self) -> bool:
+        """Whether updates have stood in for a full build for too long."""
+        return self.updated_since is not None and not 0 <= time.time() - self.updated_since < _LONGEST_ON_UPDATES
 
 
 class _Versioned(msgspec.Struct):

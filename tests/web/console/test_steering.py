@@ -6,9 +6,10 @@ import threading
 
 import pytest
 
-from tests.consoles import wait_for, words
+from tests.consoles import words
 from tests.loopback import Reply, html, prose
 from tests.projects import add_documents, gleanery, harvest, paths
+from tests.services import wait_for
 
 
 def test_a_pause_publishes_what_came_in_and_frees_the_project(site, new_project, console):

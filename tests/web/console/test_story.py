@@ -9,9 +9,10 @@ import httpx2
 from playwright.sync_api import expect
 
 from gleanery import Project
-from tests.consoles import Console, wait_for
+from tests.consoles import Console
 from tests.loopback import html
 from tests.projects import COMMAND, configure, paths
+from tests.services import wait_for
 
 PATIENCE_MS = 60_000
 PICTURE = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"><circle r="1"/></svg>'
