@@ -27,6 +27,14 @@ def test_a_whole_chinese_word_ranks_above_the_same_characters_in_two(engine_of):
     assert names(engine.search(Query("研究生"))) == ["whole", "across"]
 
 
+@pytest.mark.parametrize("typed", ["數據庫連接", "数据库连接", "資料庫連線"])
+def test_either_script_of_chinese_finds_the_other(engine_of, typed):
+    simplified, traditional = page("s", "建立数据库连接", lang="zh"), page("t", "建立數據庫連接", lang="zh")
+    [hit] = engine_of(simplified, page("other", "天气很好", lang="zh")).search(Query(typed)).hits
+    assert "<mark>数据库连接</mark>" in hit.snippet
+    assert set(names(engine_of(simplified, traditional).search(Query(typed)))) == {"s", "t"}
+
+
 def test_the_operators_words_are_not_split(engine_of):
     pages = page("term", "研究生命起源", lang="zh"), page("part", "生命在于运动", lang="zh")
     assert names(engine_of(*pages).search(Query("生命起源"))) == ["term", "part"]

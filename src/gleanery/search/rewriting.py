@@ -15,6 +15,7 @@ from gleanery.search.spelling import RARE, likely_meant
 from gleanery.search.suggestions import endings
 from gleanery.search.syntax import Exclusion, ParsedQuery, Word, is_plain, parse, without_quotes
 from gleanery.search.variants import (
+    in_other_scripts,
     respellings,
     run_together,
     taken_apart,
@@ -65,6 +66,8 @@ def rewrite(
         text = without_quotes(query.text)
         loose = rewrite(collection, replace(query, text=text), *read(collection, text), known)
         return loose if loose.corrected else loose._replace(correction=text, corrected=True)
+    if not (query.as_typed or query.text.isascii()) and (text := _in_script_of_pages(collection, query.text, typed)):
+        query, typed = replace(query, text=text), parse(text, collection.metadata.own_words, flags)
     words = [word for word in typed.words if word.telling and word.folded not in known]
     counts = [info.pages for info in look_up(collection, [word.lowered for word in words])]
     is_common = min(counts, default=0) > RARE
@@ -94,7 +97,9 @@ def rewrite(
             continue
         if is_unknown and (parted := _parted(collection, query.text[word.start : word.end])):
             silent[span] = parted
-        elif not is_unspaced(word.folded):
+        elif is_unspaced(word.folded):
+            variants += in_other_scripts(word.folded)
+        else:
             others, meant = _other_forms(collection, word.folded, pages[word])
             variants += others
             if meant and _is_plausible(collection, typed, word, meant, bool(pages[word])):
@@ -105,6 +110,19 @@ def rewrite(
     if silent or sure:
         typed = parse(_respelt(query.text, silent | sure), collection.metadata.own_words, flags)
     return Rewritten(typed, completions + variants, correction, bool(sure))
+
+
+def _in_script_of_pages(collection: Collection, text: str, typed: ParsedQuery) -> str:
+    """A Chinese text in other characters, if pages then hold more of its words. Else an empty string."""
+
+    def unknown(parsed: ParsedQuery) -> int:
+        words = [word.lowered for word in parsed.words if word.telling]
+        return sum(len(word) for word, info in zip(words, look_up(collection, words), strict=True) if not info.pages)
+
+    if not (others := in_other_scripts(text)) or not (as_typed := unknown(typed)):
+        return ""
+    left = {other: unknown(parse(other, collection.metadata.own_words)) for other in others}
+    return min(left, key=left.__getitem__) if min(left.values()) < as_typed else ""
 
 
 def _other_forms(collection: Collection, word: str, pages: int) -> tuple[list[str], str | None]:

@@ -4,7 +4,8 @@ Variants are sought among what the pages hold, so they need no dictionary and ta
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 
 from gleanery.index.analysis import units
@@ -19,6 +20,7 @@ _MOST_IN_A_ROW = 3
 _SHORTEST_CODE = 5  # digits. Fewer, run together, are just another number.
 _VERSION = re.compile(r"v?\d+(?:\.\d+)+")
 _JOINED = re.compile(r"[^\W_]+(?:[-‐‑_./&'’,][^\W_]+)+")
+_HAN = re.compile("[\u3400-\u9fff]")
 _HEBREW_PREFIXES = ["ה", "ו", "ב", "ל", "מ", "ש", "כ", "וה", "וב", "ול", "ומ", "שה", "שב", "של", "מה", "כש"]
 _ARABIC_PREFIXES = ["ال", "و", "وال", "بال", "كال", "فال", "لل", "ولل"]
 _SHORTEST_BASE = 3  # letters
@@ -72,6 +74,12 @@ def with_other_prefixes(collection: Collection, word: str) -> list[str]:
     return _held(collection, sorted({prefix + base for base in bases for prefix in ("", *prefixes)} - {word}))
 
 
+def in_other_scripts(text: str) -> list[str]:
+    """A Chinese text in simplified and in traditional characters, and as the other region would say it."""
+    converters = _chinese_converters() if _HAN.search(text) else []
+    return [each for each in dict.fromkeys(convert(text) for convert in converters) if each != text]
+
+
 def without_ending(collection: Collection, word: str) -> str:
     """The longest start of a Korean word that pages hold, or a Japanese loanword without its last long vowel."""
     if len(word) > _LONGEST:
@@ -82,6 +90,13 @@ def without_ending(collection: Collection, word: str) -> str:
     else:
         starts = [word[:-1]] if word.endswith("ー") and len(word) > _SHORTEST_BASE else []
     return next(iter(_held(collection, starts)), "")
+
+
+@cache
+def _chinese_converters() -> list[Callable[[str], str]]:
+    from opencc import OpenCC
+
+    return [OpenCC(conversion).convert for conversion in ("t2s", "tw2sp", "s2tw", "s2twp", "s2t")]
 
 
 def _together(words: Sequence[str]) -> str:
