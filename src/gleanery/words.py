@@ -63,7 +63,7 @@ _BLANK_PUNCTUATION = bytes(
     for byte in range(256)
 ).lower()
 _SECTION_NUMBER = re.compile(
-    r"""(?: (?:[^\W\d]+ \s (?=[\dA-Z]+[.:]\s))? (?:\d{1,3}|[A-Z]|[IVXL]+) [.:)] (?:\d+\.?)* | \d\d? ) \s+
+    r"""(?: (?:[^\W\d]+ \s (?=[\dA-Z]+[.:]\s))? (?:\d{1,3}|[A-Z]|[IVXL]+) [.:)] (?:\d+\.?)* | \d\d? | \(\d{1,4}\) ) \s+
     | 第 \w{1,4}? [章節节課课] \s*""",
     re.VERBOSE,
 )

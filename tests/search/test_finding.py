@@ -68,6 +68,52 @@ def test_a_hit_says_its_section_and_far_below_an_anchor_links_to_the_words(manua
     assert not set(words) & set(",-& ")
 
 
+@pytest.mark.parametrize("filler", ["", FILLER, FILLER * 3])
+def test_a_table_of_contents_never_draws_the_snippet(engine_of, filler):
+    titles = {"feed": "Feeding the walrus well", "wash": "Washing a tusk", "bed": "Putting it to bed"}
+    contents = "".join(f"<p>{number}. <a href=#{key}>{titles[key]}</a>" for number, key in enumerate(titles, 1))
+    sections = "".join(f"{filler}<h2 id={key}>{title}</h2><p>Take your time over it." for key, title in titles.items())
+    entry, content = parsed("care", "Care", f"<p>These are the things that a keeper must know.{contents}{sections}")
+    assert content.text.count("walrus") == 2
+    [hit] = engine_of((entry, content)).search(Query("walrus")).hits
+    assert (hit.link, hit.section[-1]) == (SITE + "care#feed", titles["feed"])
+
+
+def test_a_question_leads_to_the_heading_with_its_words(engine_of):
+    body = f"<p>A column can be added to a table, or dropped.{FILLER * 2}<h2 id=add>Table: add column</h2><p>Do so."
+    [hit] = engine_of(parsed("alter", "Alter", body)).search(Query("how do I add a column to a table")).hits
+    assert hit.link == SITE + "alter#add"
+
+
+def test_a_title_leads_to_the_top_of_its_page(engine_of):
+    [hit] = engine_of(parsed("v", "Vacuum", "<h2 id=s>Syntax</h2><p>Write vacuum.")).search(Query("vacuum")).hits
+    assert (hit.link, hit.section) == (SITE + "v", ())
+
+
+def test_what_links_call_a_page_is_its_name(engine_of):
+    called = page("compiling", "A statement is compiled by kit_prepare_v2.", "Compiling")
+    linked = page("compiling", called[1].text, "Compiling", anchors="kit_prepare_v2()\nhere")
+    chatter = page("chatter", "A statement comes from kit_prepare_v2. " * 3)
+    assert names(engine_of(called, chatter).search(Query("kit_prepare_v2")))[0] == "chatter"
+    assert names(engine_of(linked, chatter).search(Query("kit_prepare_v2")))[0] == "compiling"
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("KIT_BUSY", {"whole", "apart"}),
+        ("KIT_BUSY walrus", {"whole", "apart", "numbers"}),
+        ("3.35.0", {"whole"}),
+        ("kit_walrus", {"whole", "apart", "part", "numbers"}),
+    ],
+)
+def test_an_identifier_needs_all_its_parts_if_any_page_has_them(engine_of, typed, found):
+    texts = {"whole": "KIT_BUSY in 3.35.0", "apart": "A busy kit", "part": "A kit", "numbers": "0 walrus 35 and 3"}
+    engine = engine_of(*(page(name, text, lang="xx") for name, text in texts.items()))
+    results = engine.search(Query(typed))
+    assert (set(names(results)), results.total) == (found, len(found))
+
+
 def test_a_file_opens_at_its_page(engine_of):
     structure = Structure((Section(0, 5, 0, "page=1"), Section(6, 12, 0, "page=2")))
     engine = engine_of(page("orchid-census.pdf", "first\nwalrus", filetype="pdf", structure=structure))

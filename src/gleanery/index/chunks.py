@@ -7,12 +7,16 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from gleanery.records import Content
-from gleanery.structure import Section
+from gleanery.structure import BlockKind, Section
 
 _CHUNK = 3000
 _LONGEST_TITLE = 300
 _BREAKS = [re.compile(rf"(?s).*{end}") for end in (r"\n", r"[.?!]\s|.*。", r"\s")]
 """From the best place to end a chunk."""
+_NUMBERING = "0123456789.) "
+_FEWEST_CONTENTS = 3
+
+Span = tuple[int, int]
 
 
 class Heading(Struct, frozen=True, array_like=True, gc=False):
@@ -24,7 +28,7 @@ class Heading(Struct, frozen=True, array_like=True, gc=False):
     title: str
 
 
-class Chunk(Struct, frozen=True, array_like=True, gc=False):
+class Chunk(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """A chunk is a few paragraphs, with all that a hit must say of them. Offsets count from its own start."""
 
     text: str
@@ -34,6 +38,15 @@ class Chunk(Struct, frozen=True, array_like=True, gc=False):
     """Those that begin in it."""
     description: str = ""
     """The page's, if this is its first chunk."""
+    contents: tuple[Span, ...] = ()
+    """The parts of it that are the page's own table of contents."""
+
+    def without_contents(self) -> str:
+        """The text with spaces for its `contents`, which only point to where their words belong."""
+        text = self.text
+        for start, end in self.contents:
+            text = text[:start] + " " * (end - start) + text[end:]
+        return text
 
     def title(self, section: Section) -> str:
         start = section.start
@@ -55,11 +68,13 @@ def chunks_of(content: Content) -> Iterator[Chunk]:
     text, sections, start, first = content.text, content.structure.sections, 0, 0
     starts = [section.start for section in sections]
     above: list[Heading] = []
+    tables = _tables_of_contents(content)
     while True:
         end = len(text) if len(text) - start <= _CHUNK * 5 // 4 else _break(text, start, starts)
         last = bisect_left(starts, end) if end < len(text) else len(starts)
         own = moved(sections[first:last], -start)
-        yield (chunk := Chunk(text[start:end], above, own, "" if start else content.description))
+        inside = [(max(low - start, 0), min(high, end) - start) for low, high in tables if low < end and start < high]
+        yield (chunk := Chunk(text[start:end], above, own, "" if start else content.description, tuple(inside)))
         if end == len(text):
             return
         length, start, first = end - start, end, last
@@ -70,6 +85,23 @@ def chunks_of(content: Content) -> Iterator[Chunk]:
 
 def moved(sections: Sequence[Section], by: int) -> list[Section]:
     return [Section(each.start + by, each.end + by, each.kind, each.anchor) for each in sections] if by else [*sections]
+
+
+def _tables_of_contents(content: Content) -> list[Span]:
+    """The runs of lines that each repeat a later heading, with or without its number."""
+    text, sections = content.text, content.structure.sections
+    headings = {each.start: each.title(text) for each in sections if each.kind == BlockKind.HEADING}
+    if len(headings) < _FEWEST_CONTENTS:
+        return []
+    last = {title.lstrip(_NUMBERING): start for start, title in headings.items() if title.strip(_NUMBERING)}
+    runs, start = list[list[Span]](), 0
+    for line in text[: max(headings)].split("\n"):
+        if last.get(line.lstrip(_NUMBERING), 0) > start and start not in headings:
+            if not runs or runs[-1][-1][1] + 1 != start:
+                runs.append([])
+            runs[-1].append((start, start + len(line)))
+        start += len(line) + 1
+    return [(run[0][0], run[-1][1]) for run in runs if len(run) >= _FEWEST_CONTENTS]
 
 
 def _break(text: str, start: int, section_starts: list[int]) -> int:

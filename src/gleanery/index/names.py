@@ -37,6 +37,8 @@ class Naming(IntEnum):
     """Of one of the page's attributes."""
     ANCHOR = 5
     """A term's id is its full name, which tells the function `print` from the methods that are called so."""
+    LINK = 6
+    """The words of other pages' links to it."""
 
 
 def sought(text: str) -> list[str]:
@@ -53,6 +55,13 @@ def title_names(title: str) -> set[str]:
 def value_names(values: tuple[str, ...]) -> set[str]:
     """The names that an attribute gives a page, as an artist's does a painting."""
     return {_name(_spoken(value), Naming.VALUE) for value in values if len(value) <= _LONGEST}
+
+
+def link_names(anchors: str, others: set[str]) -> set[str]:
+    """The names that links give a page, one a line, unless they only repeat some of its `others`."""
+    known = {name[:KEY_LENGTH] for name in others}
+    names = (_name(spoken, Naming.LINK) for line in anchors.splitlines() if (spoken := _spoken(line[:_LONGEST])))
+    return {name for name in names if name[:KEY_LENGTH] not in known}
 
 
 def section_names(section: Section, title: str) -> frozenset[str]:

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_hexdigest
 from gleanery import urls
 from gleanery.index.analysis import Analyser
 from gleanery.index.chunks import Chunk, chunks_of
-from gleanery.index.names import heading_names, section_names, title_names, value_names
+from gleanery.index.names import heading_names, link_names, section_names, title_names, value_names
 from gleanery.index.signatures import packed_codes, signatures
 from gleanery.index.table import day_number, facet_values
 from gleanery.index.terms import codes_in, stems_in, units_in
@@ -78,7 +78,8 @@ def analyse(entry: Entry, content: Content, analyser: Analyser) -> Analysed:
     chunks = list(chunks_of(content))
     body = list(map(analyser.analyse, _without_repeats(chunks)))
     values = (value for values in entry.facets.values() for value in values)
-    zones = (entry.title, content.anchors, _file_name(entry.url), content.description, *values)
+    contents = (chunk.text[start:end] for chunk in chunks for start, end in chunk.contents)
+    zones = (entry.title, content.anchors, _file_name(entry.url), content.description, *values, *contents)
     title, anchors, *others = map(analyser.analyse, zones)
     text, headings = b"".join(body), analyser.analyse(content.headings)
     outside = b"".join([title * _TITLE_REPEATS, anchors * _ANCHOR_REPEATS, headings, *others])
@@ -92,6 +93,7 @@ def analyse(entry: Entry, content: Content, analyser: Analyser) -> Analysed:
     fields.add_text("stems", stems_in(outside) + stems_in(text))
     fields.add_text("title", stems_in(title))
     names = title_names(entry.title).union(*map(value_names, entry.facets.values()))
+    names.update(link_names(content.anchors, names))
     if not content.structure.sections:
         names.update(*map(heading_names, content.headings.splitlines()))
     fields.add_text("names", " ".join(sorted(names.union(*chunk_names))))
@@ -104,7 +106,7 @@ def _without_repeats(chunks: list[Chunk]) -> Iterator[str]:
     seen: set[str] = set()
     for chunk in chunks:
         lines = []
-        for line in chunk.text.split("\n"):
+        for line in chunk.without_contents().split("\n"):
             if line not in seen:
                 lines.append(line)
                 if len(line) >= _LONG_LINE:

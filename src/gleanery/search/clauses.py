@@ -12,12 +12,12 @@ from gleanery.index.names import Naming
 from gleanery.index.schema import Pattern
 from gleanery.search.lookup import WordInfo, look_up, weighed
 from gleanery.search.plan import Clause, MarkedWord, Marks, MatchSet, QueryPlan, TextQuery
-from gleanery.search.shard import Collection
+from gleanery.search.shard import Collection, count_holding
 from gleanery.search.syntax import Exclusion, ParsedQuery
 from gleanery.search.tuning import TUNING
 from gleanery.words import STOP_WORDS, grams, identifiers, is_unspaced, lower, runs, tokens
 
-_OF_SECTIONS = (Naming.ANCHOR, Naming.PRINTED, Naming.SECTION, Naming.UNQUALIFIED)
+_OF_PLACES = (Naming.ANCHOR, Naming.TITLE, Naming.PRINTED, Naming.SECTION, Naming.UNQUALIFIED)
 _ERROR_CODE = re.compile(r"\b(?:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|[A-Z]{1,5}-?\d{3,5})\b")
 _MOST_NAMINGS = 50
 _MOST_TOGETHER = 6
@@ -67,13 +67,14 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
     matching += (by_name := [Clause(clause.pattern, 0) for clause in named.values()])
     # Someone who types a whole attribute, such as an artist's name, does not want all that share a word with it.
     each_word = [TextQuery(info.matching) for info in infos.values()] if Naming.VALUE in named else []
+    each_word = each_word if len(each_word) > 1 else _all_parts(collection, prose, wholes, infos, matching)
     many = max(_COMMON_PAGES, _COMMON_SHARE * len(collection.metadata))
     are_common = all(info.pages > many for info in infos.values())
     phrases = [Pattern("words", phrase) for phrase in parsed.phrases]
     unwanted = [pattern for exclusion in parsed.excluded for pattern in _excluding(collection, exclusion)]
     condition = TextQuery(matching if prose else None, phrases, unwanted, parsed.sites, parsed.excluded_sites)
     return QueryPlan(
-        MatchSet(condition, each_word if len(each_word) > 1 else []),
+        MatchSet(condition, each_word),
         prose,
         word_count=len(infos),
         weight=weight,
@@ -81,7 +82,7 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
         evidence=evidence,
         hints=hints,
         bonuses=[*named.values(), *_closeness(parsed, weight, are_common)],
-        marks=Marks(sought, marks, [named[naming].pattern.terms[0] for naming in _OF_SECTIONS if naming in named]),
+        marks=Marks(sought, marks, {each: named[each].pattern.terms[0] for each in _OF_PLACES if each in named}),
         seeks_meaning=_seeks_meaning(collection, infos) and Naming.VALUE not in named,
         excluded=[exclusion.typed for exclusion in parsed.excluded],
     )
@@ -142,6 +143,27 @@ def _named(collection: Collection, prose: str, weight: float) -> dict[Naming, Cl
             share = TUNING.named[naming] / (1 if naming == Naming.VALUE else sqrt(sqrt(pages)))
             found[Naming(naming)] = Clause(Pattern("names", (name,)), weight * share)
     return found
+
+
+def _all_parts(
+    collection: Collection, prose: str, wholes: list[str], infos: dict[str, WordInfo], matching: list[Clause]
+) -> list[TextQuery]:
+    """The conditions by which an identifier's parts match only together, if on any page they do.
+
+    Words with hyphens between are prose, unless they are all that was typed. A number's parts must be in a row.
+    """
+    conditions: list[TextQuery] = []
+    for identifier in wholes[:_MOST_COMPLETE] if len(infos) <= _MOST_TOGETHER else ():
+        parts = [infos[word] for _, each in runs(identifier) if (word := lower(each)) in infos and infos[word].pages]
+        if len(parts) < 2 or (identifier != prose and identifier.replace("-", "").isalnum()):
+            continue
+        own = {pattern for part in parts for pattern in part.patterns}
+        others = [clause for clause in matching if clause.pattern not in own]
+        is_number = not any(map(str.isalpha, identifier))
+        needed = [[Pattern("words", units_of(identifier))]] if is_number else [part.patterns for part in parts]
+        if any(collection.ask(count_holding, needed)):
+            conditions += [TextQuery([*others, *(Clause(pattern, 0) for pattern in each)]) for each in needed]
+    return conditions
 
 
 def _complete(infos: list[WordInfo], by_name: list[Clause]) -> list[list[list[Clause]]]:

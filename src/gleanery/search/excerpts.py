@@ -25,8 +25,10 @@ class Excerpt(Struct, frozen=True, gc=False):
 
     number: int
     chunk: Chunk
+    searched: str
+    """The chunk's text, `without_contents`."""
     blanked: str
-    """A space, and then the chunk's text made `blank`."""
+    """A space, and then that made `blank`."""
 
 
 ExcerptCache = Callable[[Texts, int, int], Excerpt]
@@ -36,7 +38,8 @@ def excerpt_cache(segments: Iterable[Texts]) -> ExcerptCache:
     @lru_cache(_EXCERPTS if sum(texts.all_chunks for texts in segments) <= _MOST_CHUNKS else 0)
     def excerpt(texts: Texts, row: int, number: int) -> Excerpt:
         chunk = texts.chunk(row, number)
-        return Excerpt(number, chunk, " " + blank(chunk.text))
+        searched = chunk.without_contents() if chunk.contents else chunk.text
+        return Excerpt(number, chunk, searched, " " + blank(searched))
 
     return excerpt
 

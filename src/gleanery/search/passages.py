@@ -17,10 +17,12 @@ from gleanery.search.excerpts import Excerpt, ShownPage
 from gleanery.search.highlighting import Highlighter
 from gleanery.search.plan import Marks
 from gleanery.search.syntax import is_plain
+from gleanery.structure import BlockKind
 from gleanery.words import is_unspaced
 
 _REACH = 110
 """Words are in one passage if they are within so many characters of the rarest of them."""
+_IN_HEADING = 1.4
 _MOST_TRIED = 12
 _MOST_CHUNKS = 60
 _FEW_CHUNKS = 4
@@ -69,11 +71,13 @@ class PassageFinder:
             if weights[number] < heaviest if best else tried >= _MOST_CHUNKS:
                 break
             excerpt, body = page.excerpt(number)
-            if typed and (at := _find_whole(excerpt.chunk.text, typed, body)) >= 0:
+            if typed and (at := _find_whole(excerpt.searched, typed, body)) >= 0:
                 return Passage(excerpt, at, body)
             weight, at = _densest(excerpt, self.highlighter.leads, body)
             if weight and several and (row := self._find_row(excerpt.blanked, body + 1)) >= 0:
                 return Passage(excerpt, row - 1, body)
+            if several and most_tried > 1:
+                weight, at = max((weight, at), _best_heading(excerpt, self.highlighter.leads, body))
             if weight > best_weight:
                 best, best_weight = Passage(excerpt, at, body), weight
             if best and tried + 1 >= most_tried:
@@ -81,6 +85,12 @@ class PassageFinder:
             if not tried:  # The first chunk is nearly always enough, and needs no sort.
                 numbers += self._likeliest(weights)[1:]
         return best or self._hidden(page, numbers[:_MOST_HIDING])
+
+    def opening(self, page: ShownPage) -> Passage | None:
+        """Where a page's first chunk has most of the words."""
+        excerpt, body = page.excerpt(0)
+        weight, at = _densest(excerpt, self.highlighter.leads, body)
+        return Passage(excerpt, at, body) if weight else None
 
     def named(self, page: ShownPage, name: str) -> Passage | None:
         """The first section that has one of the query's names."""
@@ -137,6 +147,17 @@ def _find_whole(text: str, typed: str, start: int) -> int:
         if not (before.isalnum() or after.isalnum() or "_" in (before, after)) or is_unspaced(typed):
             break
     return found
+
+
+def _best_heading(excerpt: Excerpt, leads: list[tuple[str, float]], start: int) -> tuple[float, int]:
+    """Like `_densest`, for the first heading with the most of the words. It says what a whole section is about."""
+    best, best_weight = 0, 0.0
+    for section in excerpt.chunk.sections:
+        if section.kind == BlockKind.HEADING and section.start >= start:
+            title = excerpt.blanked[section.start : section.start + len(excerpt.chunk.title(section)) + 2]
+            if (weight := sum([own for lead, own in leads if lead in title])) > best_weight:
+                best, best_weight = section.start, weight
+    return _IN_HEADING * best_weight, best
 
 
 def _densest(excerpt: Excerpt, leads: list[tuple[str, float]], start: int) -> tuple[float, int]:

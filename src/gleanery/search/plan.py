@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from gleanery.index.names import Naming
 from gleanery.index.schema import Pattern
 from gleanery.queries import Intent
 
@@ -70,8 +71,8 @@ class Marks(Struct, frozen=True):
     """The words as they were typed, with their punctuation."""
     words: list[MarkedWord] = []
     """The heaviest first."""
-    names: list[str] = []
-    """Those by which the query is some section's name, the best first."""
+    names: dict[Naming, str] = {}
+    """Those by which the query is the name of some page or section, the best first."""
 
 
 class QueryPlan(Struct, frozen=True):

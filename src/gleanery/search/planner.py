@@ -55,9 +55,13 @@ class Planner:
         typed, flags = read(collection, query.text)
         rewritten = rewrite(collection, query, typed, flags, self._explained(typed.sequence) if self._thesauri else ())
         terms = self._terms(rewritten.meant.sequence).values() if self._thesauri else ()
+        plan = plan_words(collection, rewritten.meant, (self._synonyms(terms) if terms else []) + rewritten.completions)
+        first = self._named_pages(query.text, typed)
         return replace(
-            plan_words(collection, rewritten.meant, (self._synonyms(terms) if terms else []) + rewritten.completions),
-            first=self._named_pages(query.text, typed),
+            plan,
+            # A page that comes first need hold none of the words, let alone all of them.
+            selection=replace(plan.selection, within=[]) if first else plan.selection,
+            first=first,
             intent=intent_of(typed.prose, self._metadata.homes),
             correction=rewritten.correction,
             corrected=rewritten.corrected,

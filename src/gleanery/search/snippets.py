@@ -2,6 +2,7 @@
 
 from gleanery.index import bitmaps
 from gleanery.index.analysis import stemming_language
+from gleanery.index.names import Naming
 from gleanery.index.schema import Pattern
 from gleanery.index.table import bare_entry
 from gleanery.queries import Hit
@@ -24,7 +25,7 @@ def make_hits(shard: Shard, ranked: list[Ranked], marks: Marks) -> dict[int, Hit
     """The hits for those of the pages that this shard holds, by number."""
     reader, own, hits = shard.reader, shard.reader.own.data, {}
     finders: dict[str, PassageFinder] = {}
-    holders = [(name, shard.selector.holding(Pattern("names", (name,)))) for name in marks.names]
+    holders = {naming: shard.selector.holding(Pattern("names", (name,))) for naming, name in marks.names.items()}
     for rank, each in enumerate(ranked):
         if not own[each.page]:
             continue
@@ -34,14 +35,20 @@ def make_hits(shard: Shard, ranked: list[Ranked], marks: Marks) -> dict[int, Hit
         if (finder := finders.get(entry.lang)) is None:
             finder = finders[entry.lang] = PassageFinder(marks, stemming_language(entry.lang))
         link, section, passage = entry.url, _NO_SECTION, None
-        for name, pages in holders:
-            if bitmaps.has(pages, each.page) and (passage := finder.named(page, name)):
-                break
+        is_title = False
+        for naming, pages in holders.items():
+            if bitmaps.has(pages, each.page):
+                is_title = naming == Naming.TITLE
+                passage = finder.opening(page) if is_title else finder.named(page, marks.names[naming])
+                if passage or is_title:
+                    break
         if marks.words and (passage := passage or finder.find(page, _CHUNKS_TRIED.get(rank, 1))):
-            chunk, at = passage.excerpt.chunk, passage.at
+            chunk, at, start = passage.excerpt.chunk, passage.at, passage.body
             if around := chunk.around(at):
                 section = tuple([heading.title for heading in around if heading.title])
-            link, snippet = link_to(entry, chunk.text, at, around), _snippet(page, passage, finder.highlighter)
+                start = max(start, around[-1].start)
+            snippet = _snippet(page, passage, start, finder.highlighter)
+            link, section = (link, _NO_SECTION) if is_title else (link_to(entry, chunk.text, at, around), section)
         else:
             snippet = _summary(page, finder.highlighter)
         hits[each.page] = Hit(
@@ -65,15 +72,15 @@ def make_hits(shard: Shard, ranked: list[Ranked], marks: Marks) -> dict[int, Hit
     return hits
 
 
-def _snippet(page: ShownPage, passage: Passage, highlighter: Highlighter) -> str:
+def _snippet(page: ShownPage, passage: Passage, start: int, highlighter: Highlighter) -> str:
+    """It shows nothing before `start`, such as the title that stands just above it, or another section."""
     excerpt, at = passage.excerpt, passage.at
     text, blanked = excerpt.chunk.text, excerpt.blanked
     is_last = len(text) - at < LENGTH and excerpt.number + 1 == page.texts.chunk_count(page.row)
     if not is_last and len(text) - at < LENGTH // 2:
         following, _ = page.excerpt(excerpt.number + 1)
         text, blanked = text + following.chunk.text[: 2 * LENGTH], blanked + following.blanked[1 : 2 * LENGTH + 1]
-    # The title stands just above the snippet, so it is not repeated.
-    return highlighter.html(text, blanked, passage.body, max(passage.body, at), closes=is_last)
+    return highlighter.html(text, blanked, start, max(start, at), closes=is_last)
 
 
 def _summary(page: ShownPage, highlighter: Highlighter) -> str:

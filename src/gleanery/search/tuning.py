@@ -29,7 +29,7 @@ class Tuning(NamedTuple):
     identifier: float = 1.0
 
     # These are shares of the weight of all the words.
-    named: tuple[float, ...] = (0.7, 1.3, 1.0, 0.3, 1.5, 1.4)
+    named: tuple[float, ...] = (0.7, 1.3, 1.0, 0.3, 1.5, 1.4, 0.6)
     """For each `Naming`, if only one page has the name. Many may share the value of an attribute."""
     in_a_row: float = 0.25
     """For each word after the first."""
