@@ -16,6 +16,7 @@ from tests.indexer.archives import SITE, crawled, flip, pages
 from tests.loopback import Reply, html, prose, redirect
 from tests.projects import add_documents, configure, paths
 from tests.services import wait_for
+from tests.web.conftest import serving
 
 OTHER = "https://example.net"
 NOINDEX = "<meta name=robots content=noindex>"
@@ -189,5 +190,36 @@ def test_an_update_writes_a_large_segment_again_only_for_a_page_that_was_taken_d
         crawled(project, {path: Reply("Gone", 410) if fate == "gone" else html("Hush", head=NOINDEX)})
     project.build()
     assert (path in paths(project), segments() == before) == (False, lingers)
+    assert not any(manifest.is_interim for manifest in project.history())
+    crawled(project, {"/new": html("New")})
+    assert project.build().updated_since
     project.build()
     assert segments().isdisjoint(before)
+
+
+def test_a_deletion_is_served_before_it_is_purged_and_no_replica_gets_it_meanwhile(project, monkeypatch):
+    def replica_gets(name, **headers):
+        return client.get(f"/snapshots/{name}", headers=headers)
+
+    def killed(*_):
+        raise RuntimeError
+
+    monkeypatch.setattr("gleanery.index.writer._SMALL_BYTES", 0)
+    path = sorted(paths(project))[7]
+    with serving(project) as client:
+        known = replica_gets("manifest.json").headers["etag"]
+        project.imports.delete(SITE + path)
+        with monkeypatch.context() as patch:
+            patch.setattr(pipeline, "write_purged", killed)
+            with pytest.raises(RuntimeError):
+                project.build()
+        interim = project.snapshot().manifest
+        assert path not in paths(project)
+        wait_for(lambda: replica_gets("manifest.json").status_code == 503)
+        assert replica_gets("manifest.json", **{"if-none-match": known}).status_code == 304
+        assert {replica_gets(f"files/{file.sha256}").status_code for file in interim.files.values()} == {404}
+
+        final = project.build()
+        wait_for(lambda: replica_gets("manifest.json").json().get("id") == final.id)
+        assert not {name for name in final.files if name.endswith("/texts")} & interim.files.keys()
+        assert interim.id not in [each.id for each in project.history()]

@@ -82,17 +82,20 @@ class IndexPlan:
         return pending
 
     def finish(
-        self, folder: Path, link: Link = os.link, removed: Collection[int] | None = None, lapsed: Collection[int] = ()
-    ) -> None:
+        self, folder: Path, link: Link = os.link, removed: Collection[int] | None = None, *, quickly: bool = False
+    ) -> set[int]:
         """Complete an index whose `SEGMENTS_FOLDER` holds the segments of all the drafts, and nothing else.
 
         The pages that `pending` was not given have gone, unless the URL keys of those `removed` are given: then the
-        others stay. That needs a previous index with the same `index_config`. Those that merely `lapsed` may linger.
+        others stay. That needs a previous index with the same `index_config`. Nothing is left of a page that has gone,
+        in any edition, but `quickly` writes no large segment again for that. This gives the keys of what then lingers.
         """
         assert self._earlier is not None or removed is None, "only a full build can change the configuration"
         (parent := folder / SEGMENTS_FOLDER).mkdir(parents=True, exist_ok=True)
         new = sorted(parent.iterdir())
-        kept, worn = self._link_earlier(parent, link, self._purge(removed, lapsed))
+        gone = self._kill(removed)
+        spared = {source for source in gone if quickly and _text_bytes(source) >= _SMALL_BYTES}
+        kept, worn = self._link_earlier(parent, link, gone.keys() - spared)
         segments = [*kept, *new]
         if rewritten := [*worn, *_worth_merging(segments)]:
             merged = write_segments(folder / "merging", _live_drafts(rewritten), self.config)
@@ -103,27 +106,21 @@ class IndexPlan:
             (folder / "merging").rmdir()
         (folder / THESAURUS_FILE).write_bytes(msgspec.msgpack.encode(Thesaurus.of(self._lexicon)))
         (folder / HEADER_FILE).write_bytes(msgspec.json.encode(Header(self.config, [each.name for each in segments])))
+        return {key for source in spared for key in gone[source]}
 
-    def _purge(self, removed: Collection[int] | None, lapsed: Collection[int]) -> set[int]:
-        """Kill the rows of the pages that have gone, and give the segments to write again without them.
+    def _kill(self, removed: Collection[int] | None) -> dict[Path, list[int]]:
+        """Kill the rows of the pages that have gone, and give their URL keys by segment."""
+        gone: dict[Path, list[int]] = {}
+        if (earlier := self._earlier) is not None:
+            held = earlier.columns["key"]
+            suspects = np.arange(len(held)) if removed is None else np.isin(held, list(removed)).nonzero()[0]
+            for page in suspects[~np.isin(held[suspects], np.concatenate(self._named))].tolist():
+                segment, row = earlier.locate(page)
+                self._changes.setdefault(segment, {})[row] = b""
+                gone.setdefault(earlier.folders[segment], []).append(held.item(page))
+        return gone
 
-        Snapshots are copied to edges, so nothing may be left of a page that was taken down, in any of its editions.
-        Pages lapse all the time, so a large segment waits for the next full build to be rid of those.
-        """
-        if self._earlier is None:
-            return set()
-        held = self._earlier.columns["key"]
-        suspects = np.arange(len(held)) if removed is None else np.isin(held, list(removed)).nonzero()[0]
-        gone = suspects[~np.isin(held[suspects], np.concatenate(self._named))]
-        purged, is_small = set(), [_text_bytes(folder) < _SMALL_BYTES for folder in self._earlier.folders]
-        for page, may_linger in zip(gone.tolist(), np.isin(held[gone], list(lapsed)), strict=True):
-            segment, row = self._earlier.locate(page)
-            self._changes.setdefault(segment, {})[row] = b""
-            if is_small[segment] or not may_linger:
-                purged.add(segment)
-        return purged
-
-    def _link_earlier(self, parent: Path, link: Link, purged: set[int]) -> tuple[list[Path], list[Path]]:
+    def _link_earlier(self, parent: Path, link: Link, purged: set[Path]) -> tuple[list[Path], list[Path]]:
         """Link the earlier segments that have live rows. Gives those that can stay, and those to write again."""
         kept: list[Path] = []
         worn: list[Path] = []
@@ -139,7 +136,7 @@ class IndexPlan:
                     arrays.save(target / TABLE_FILE, table)
                 else:
                     link(file, target / file.name)
-            (worn if number in purged or live < _LEAST_LIVE_SHARE * len(table) else kept).append(target)
+            (worn if source in purged or live < _LEAST_LIVE_SHARE * len(table) else kept).append(target)
         return kept, worn
 
 

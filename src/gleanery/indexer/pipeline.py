@@ -19,7 +19,7 @@ from gleanery.indexer.removals import keys_of
 from gleanery.indexer.report import Learnt, Report, update_report, write_report
 from gleanery.indexer.repository import write_repository
 from gleanery.indexer.restoration import holds_withdrawn_pages, restoring_workload
-from gleanery.indexer.segments import write_index
+from gleanery.indexer.segments import write_index, write_purged
 from gleanery.indexer.tasks import Tasks
 from gleanery.indexer.verdicts import lessons, sample, verdicts
 from gleanery.indexer.workload import Workload, full_workload, update_workload
@@ -140,24 +140,43 @@ class Pipeline:
         if before and (before.private > private or before.erasures != config.erasures):
             previous = None
         with snapshots.draft() as draft:
-            self._write(draft, previous, work, decided, learnt)
+            taken_down = self._write(draft, previous, work, decided, learnt) - decided.lapsed
             count = int(decided.pages.is_searchable.sum())
             manifest = snapshots.describe(draft, previous, count, config.topic_names, private)
             manifest = replace(manifest, shortfall=decided.shortfall, erasures=config.erasures)
             if work.baseline and before:
-                manifest = replace(manifest, updated_since=before.updated_since or manifest.built_at)
+                since = before.updated_since or manifest.built_at
+                manifest = replace(manifest, updated_since=since, is_interim=bool(taken_down))
             if work.replaces:
                 original = snapshots.manifests().get(work.replaces, manifest)
                 manifest = replace(manifest, id=name_beside(work.replaces.name), shortfall=original.shortfall)
             entries = (entry for filed in decided.filed for entry in filed.entries.load(tasks.store, Entries).entries)
             ChangeLog(self.folder.state).record(manifest.id, entries, decided.removed)
             snapshots.publish(draft, manifest, despite_hold=despite_hold)
+        if taken_down:
+            manifest = self._purge(manifest, taken_down, despite_hold)
         tasks.forget(but=self._leave_baseline(manifest, work, decided))
         return manifest
 
-    def _write(self, draft: Path, previous: Path | None, work: Workload, decided: Decisions, learnt: Learnt) -> None:
+    def _purge(self, interim: Manifest, keys: set[int], despite_hold: bool) -> Manifest:
+        """Replace an interim snapshot with one that replicas may have, as nothing is left in it of these pages."""
+        snapshots, source = self._snapshots, self.folder.snapshots / interim.id
+        self.tasks.begin("Purging deleted pages")
+        with snapshots.draft() as draft:
+            snapshots.carry_over(source, draft, but=CATALOG)
+            write_purged(draft / CATALOG, source / CATALOG, keys, self.config)
+            own = snapshots.describe(draft, source, interim.pages, interim.topics, interim.private)
+            manifest = replace(interim, id=own.id, files=own.files, is_interim=False)
+            ChangeLog(self.folder.state).record(manifest.id, (), ())
+            snapshots.publish(draft, manifest, despite_hold=despite_hold)
+        return manifest
+
+    def _write(
+        self, draft: Path, previous: Path | None, work: Workload, decided: Decisions, learnt: Learnt
+    ) -> set[int]:
+        """Give the URL keys of the pages that have gone, but whose text lingers in the index."""
         corpus, tasks = work.corpus, self.tasks
-        write_index(draft / CATALOG, previous and previous / CATALOG, corpus, decided, self.config, tasks)
+        lingering = write_index(draft / CATALOG, previous and previous / CATALOG, corpus, decided, self.config, tasks)
         tasks.begin("Publishing")
         write_repository(draft / REPOSITORY, decided.pages)
         (draft / SEARCH_OPTIONS).write_bytes(msgspec.json.encode(self.config.search))
@@ -167,6 +186,7 @@ class Pipeline:
             write_report(draft, verdicts(corpus, decided), learnt, decided.links.pairs(), sample(corpus))
         for sentence in learnt.facets.ignored:
             log.warning("%s", sentence)
+        return lingering
 
     def _leave_baseline(self, manifest: Manifest, work: Workload, decided: Decisions) -> set[str]:
         """Give the tasks' files that it needs. Verdicts taken over from another snapshot are no base for more."""

@@ -32,9 +32,10 @@ _ROW_BYTES = 300
 
 def write_index(
     folder: Path, previous: Path | None, corpus: Corpus, decided: Decisions, config: BuildConfig, tasks: Tasks
-) -> None:
+) -> set[int]:
+    """An update is quick, and may leave the text of pages that have gone. This gives their URL keys."""
     tasks.begin("Writing the index")
-    plan = IndexPlan(config.index, config.options.model or None, _lexicon(config.topics), previous)
+    plan = _plan(config, previous)
     is_pending = np.zeros(len(corpus), bool)
     for pages, entries, _ in (filed.entries.load(tasks.store, Entries) for filed in decided.filed):
         is_pending[[pages[place] for place in plan.pending(entries)]] = True
@@ -50,7 +51,16 @@ def write_index(
             path = folder / SEGMENTS_FOLDER / name.removeprefix(_SEGMENTS)
             path.parent.mkdir(parents=True, exist_ok=True)
             tasks.store.fetch(name, path)
-    plan.finish(folder, link, decided.removed, decided.lapsed)
+    return plan.finish(folder, link, decided.removed, quickly=decided.removed is not None)
+
+
+def write_purged(folder: Path, previous: Path, keys: set[int], config: BuildConfig) -> None:
+    """Write an index again, with nothing left of the pages that had these URL keys."""
+    _plan(config, previous).finish(folder, link, keys)
+
+
+def _plan(config: BuildConfig, previous: Path | None) -> IndexPlan:
+    return IndexPlan(config.index, config.options.model or None, _lexicon(config.topics), previous)
 
 
 def _runs(weights: Integers, usual: float) -> list[slice]:

@@ -20,6 +20,8 @@ def mirror(snapshots: Snapshots, store: "SharedStore") -> None:
     current = snapshots.current()
     assert current
     manifest, present = read_manifest(current), store.sizes(FILES)
+    if manifest.is_interim:
+        return
     for name, file in manifest.files.items():
         if present.get(f"{FILES}/{file.sha256}") != file.size:
             store.upload(current / name, f"{FILES}/{file.sha256}")

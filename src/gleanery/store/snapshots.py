@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from gleanery.errors import FormatError, GleaneryError
-from gleanery.store.folder import locked, name_after, replace_file, sync, unique_name
+from gleanery.store.folder import link, locked, name_after, replace_file, sync, unique_name
 
 FORMAT = 2
 KEPT = 3
@@ -67,6 +67,8 @@ class Manifest(msgspec.Struct, frozen=True):
     """A digest of the list of erased pages."""
     updated_since: float | None = None
     """When the first update after the last full build was made. A full build has none."""
+    is_interim: bool = False
+    """Its files still hold a page that was taken down. It is searched, and never copied, until another replaces it."""
 
     @property
     def is_overdue(self) -> bool:
@@ -178,6 +180,14 @@ class Snapshots:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
+    def carry_over(self, source: Path, draft: Path, but: str) -> None:
+        """Give a draft the files of a snapshot, other than one part and what `publish` writes."""
+        for path in source.rglob("*"):
+            name = path.relative_to(source)
+            if path.is_file() and name.parts[0] != but and name.as_posix() not in (MANIFEST, _CHECKSUMS):
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                link(path, draft / name)
+
     def describe(
         self, draft: Path, previous: Path | None, pages: int, topics: tuple[str, ...], private: bool
     ) -> Manifest:
@@ -261,8 +271,9 @@ class Snapshots:
     def _prune(self, current: Path, previous: Path | None) -> None:
         """Keep the latest few, and the last one from before a run of losses, unless they may hold an erased page."""
         manifests = self.manifests()
-        before_losses = [snapshot for snapshot, manifest in manifests.items() if not manifest.shortfall][-1:]
-        kept = {current, previous, *before_losses, *self.published()[-KEPT:]}
+        lasting = [each for each in self.published() if not (each in manifests and manifests[each].is_interim)]
+        before_losses = [each for each in lasting if each in manifests and not manifests[each].shortfall][-1:]
+        kept = {current, *({previous} & {*lasting}), *before_losses, *lasting[-KEPT:]}
         erasures = manifests[current].erasures
         for snapshot in self.published():
             is_outdated = erasures and (snapshot not in manifests or manifests[snapshot].erasures != erasures)

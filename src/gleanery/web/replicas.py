@@ -29,9 +29,11 @@ router = APIRouter()
 
 @router.get(MANIFEST)
 def manifest(request: Request) -> Response:
-    served = _served(request)
-    tag = f'"{served.id}"'
-    is_known = request.headers.get("if-none-match") == tag
+    served, known = _served(request), request.headers.get("if-none-match")
+    tag = known if served.manifest.is_interim else f'"{served.id}"'
+    if tag is None:
+        raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "A deleted page is being purged from the snapshot.")
+    is_known = known == tag
     response = Response(status_code=HTTPStatus.NOT_MODIFIED) if is_known else as_json(served.manifest)
     response.headers["ETag"] = tag
     return response
@@ -110,4 +112,5 @@ async def _body(request: Request) -> bytes:
 def _names_by_checksum(snapshot: Path) -> tuple[dict[str, str], bool]:
     """Give each file's name by its checksum, and whether the snapshot is private."""
     listed = read_manifest(snapshot)
-    return {file.sha256: name for name, file in listed.files.items()}, listed.private
+    files = {} if listed.is_interim else listed.files
+    return {file.sha256: name for name, file in files.items()}, listed.private

@@ -39,7 +39,7 @@ class Control:
         self._import_signal = folder.state / "imported"
         self._write_token = folder.state / "write.token"
         builds = Snapshots(folder.snapshots).manifests().values()
-        is_built = any(manifest.built_at >= self.imported_at() for manifest in builds)
+        is_built = any(manifest.built_at >= self.imported_at() and not manifest.is_interim for manifest in builds)
         self.imports_built = self.imported_at() if is_built else 0.0
         """What `imported_at` gave as the last build began."""
 
