@@ -130,6 +130,15 @@ def test_a_plan_takes_its_entries_a_part_at_a_time(tmp_path):
     assert names(open_engine(tmp_path / "new").search(Query("walrus"))) == list("dab")
 
 
+def test_the_neighbours_of_a_page_that_is_expected_to_go_are_pending(tmp_path):
+    pages = [page(name, "walrus") for name in "abc"]
+    write(tmp_path / "first", pages[:1])
+    write(tmp_path / "old", pages, previous=tmp_path / "first")
+    plan = IndexPlan(IndexOptions(), None, Lexicon(), tmp_path / "old")
+    plan.expect([urls.key(entry.url) for entry, _ in pages[:2]])
+    assert plan.pending([entry for entry, _ in pages[:2]]) == [1]
+
+
 def test_small_segments_answer_as_one_does(tmp_path, monkeypatch):
     write(tmp_path / "one", random_pages(60))
     monkeypatch.setattr(segment, "MAX_CHARACTERS", 5000)

@@ -63,6 +63,18 @@ class IndexPlan:
         """The URL keys of all the entries so far."""
         self._changes: dict[int, dict[int, bytes]] = {}
         """For each earlier segment, the rows that have a new entry, packed. It is empty if the row has died."""
+        self._doomed: set[int] = set()
+
+    def expect(self, keys: Integers) -> None:
+        """Hear beforehand which URL keys the index will have.
+
+        The pages that share a segment with one that has gone are then `pending`, so that `finish` need not write them
+        again by itself. That would not do with a sentence model, whose vectors are too dear to make twice.
+        """
+        if (earlier := self._earlier) is not None and not self.config.model:
+            self._doomed = {
+                number for number, table in enumerate(earlier.tables) if not np.isin(table.columns["key"], keys).all()
+            }
 
     def pending(self, entries: Sequence[Entry]) -> list[int]:
         """Take in some pages, and give the places of those that need a `Draft`. They may come a part at a time."""
@@ -75,8 +87,8 @@ class IndexPlan:
                 pending.append(place)
                 continue
             segment, row = earlier.locate(page)
-            if earlier.packed_entry(segment, row) != (new := packed(entry)):
-                is_same_text = digests.item(page) == digest(entry)
+            if earlier.packed_entry(segment, row) != (new := packed(entry)) or segment in self._doomed:
+                is_same_text = segment not in self._doomed and digests.item(page) == digest(entry)
                 self._changes.setdefault(segment, {})[row] = new if is_same_text else b""
                 pending += [] if is_same_text else [place]
         return pending

@@ -36,6 +36,8 @@ def write_index(
     """An update is quick, and may leave the text of pages that have gone. This gives their URL keys."""
     tasks.begin("Writing the index")
     plan = _plan(config, previous)
+    if decided.removed is None:
+        plan.expect(decided.pages.keys[decided.pages.is_searchable])
     is_pending = np.zeros(len(corpus), bool)
     for pages, entries, _ in (filed.entries.load(tasks.store, Entries) for filed in decided.filed):
         is_pending[[pages[place] for place in plan.pending(entries)]] = True
