@@ -50,11 +50,11 @@ def test_a_small_change_writes_little_and_answers_like_a_fresh_build(new_project
 
     rewritten = sum(file.size for file in set(after.files.values()) - set(before.files.values()))
     assert rewritten < 0.15 * sum(file.size for file in after.files.values())
-    query = " ".join(prose((1, edition)).split()[0] for edition in (0, 1)) + " page"
-    incremental = project.search(query).hits
+    query = " ".join(prose((1, edition)).split()[0] for edition in (0, 1))
+    incremental = project.search(query).hits, project.search(f"{query} page").total
     shutil.rmtree(project.folder.snapshots)
     project.build()
-    assert project.search(query).hits == incremental
+    assert (project.search(query).hits, project.search(f"{query} page").total) == incremental
 
 
 def test_disk_use_levels_off(new_project):
