@@ -8,6 +8,7 @@ import argparse
 import ctypes
 import os
 import resource
+import signal
 import subprocess
 import time
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from benchmarks.harness import Project, peak_memory
+from benchmarks.harness import COMMAND, Project, peak_memory
 from benchmarks.replay import Replay, Site, read_files, static_site
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -67,6 +68,15 @@ def main() -> None:
 
         return work
 
+    def run(seed: str) -> None:
+        project = Project("--topic", options.topic, seeds=[seed])
+        limits = "--max-pages", len(files), "--delay", 0, "--per-host", 8, "--port", 0
+        command = [COMMAND, "run", project.folder, *map(str, limits)]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+            assert any(line.startswith("Up to date") for line in process.stderr or ())
+            process.send_signal(signal.SIGINT)
+            process.communicate()
+
     def scrapy(mode: str) -> Callable[[str], object]:
         peer = Path(__file__).with_name("scrapy_peer.py")
         return lambda seed: subprocess.run([*PEER_PYTHON, peer, seed, os.devnull, mode], check=True)
@@ -75,6 +85,7 @@ def main() -> None:
         cost("Gleanery, no topic", site, ours()),
         cost("Gleanery, with a topic", site, ours("--topic", options.topic)),
     )
+    print(f"`run` takes {cost('Gleanery, by run', site, run).cpu / runs[1].cpu - 1:.0%} more CPU than crawl and build")
     if not options.no_peers:
         subprocess.run([*PEER_PYTHON, "-c", "import scrapy.crawler, trafilatura"], check=True)
         links, text = (
