@@ -16,11 +16,12 @@ _MAX_FACETS = 40
 _ALWAYS_LISTED = 10
 _WIDESPREAD = 0.1
 """Past the first few, a facet is listed only if this share of the matches have it. Most belong to other sites."""
-_BUILT_IN = frozenset({"site", "lang", "year", "filetype"})
-_BUILT_IN_WORTH = 0.25
+_BUILT_IN_WORTH = {"site": 0.5, "lang": 0.25, "year": 0.25, "filetype": 0.25}
 """Every page has these, but people choose by what a page is about."""
 _AT_A_GLANCE = 8
 """How many values of a facet a person takes in."""
+_ONE_LINE = 30
+"""A value of more characters than this is more a note than a choice."""
 
 
 class FacetCounts(Struct, frozen=True):
@@ -112,4 +113,5 @@ def _worth_listing(labels: LabelColumns, found: Retrieved, ends: Integers, count
 def _usefulness(name: str, counts: list[Count], total: int) -> float:
     """In proportion to the matches that a searcher can expect to rule out, by choosing their page's value."""
     ruled_out = sum([each.count * (total - each.count) for each in counts[:_AT_A_GLANCE]])
-    return ruled_out * (_BUILT_IN_WORTH if name in _BUILT_IN else 1)
+    length = len(counts[0].value) if counts and name != "site" else 0
+    return ruled_out * _BUILT_IN_WORTH.get(name, 1) * (_ONE_LINE / max(length, _ONE_LINE)) ** 2
