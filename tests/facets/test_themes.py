@@ -3,8 +3,9 @@
 import pytest
 
 from gleanery.facets.wording import name_beside, name_in, value_in
-from tests.facets.crawling import article, bullets, document, filters_of
+from tests.facets.crawling import article, bullets, crawl, document, filters_of, mined, triples
 from tests.facets.test_mining import COURSES, ITEMS, cookbook, dishes, expected, list_page
+from tests.facets.test_outline import outline_of
 
 SOUPS = {"Soup": [1, 2, 3, 4, 5], "Bread": [6, 7, 8], "Rare": [9]}
 
@@ -90,3 +91,52 @@ def test_prompts_switches_and_appeals_are_neither_names_nor_values():
     assert not any(map(name_in, ["DE/EN", "Get more information", "Quick links", "Menu Login"]))
     assert name_in("Make/model:").text == "make/model"
     assert name_beside("python", "Posts by tag 'python'").text == "tag"
+
+
+@pytest.mark.parametrize(
+    ("label", "values"),
+    [
+        ("", ["7", "15", "24", "30"]),
+        ("<h2>Categories</h2>", ["2021", "2022", "2023", "2024"]),
+        ("<h2>Categories</h2>", ["一月 2024", "二月 2024", "三月 2024", "六月 2024"]),
+    ],
+)
+def test_the_days_months_and_years_of_an_archive_are_no_filter(label, values):
+    def cards(value, numbers):
+        return f"<h1>{value}</h1>" + "".join(
+            f'<article><h2><a href="/p{n}">Dish {n}</a></h2></article>' for n in numbers
+        )
+
+    periods = dict(zip(values, ([1, 2, 3], [3, 4, 5], [5, 6, 7], [7, 8, 9]), strict=True))
+    assert not filters_of(relisted(cards, periods) | {"/": cookbook(label, periods)["/"]})
+
+
+def test_a_columns_heading_names_only_the_first_link_of_each_cell():
+    thread = '<a class="title" href="/t{0}">Thread {0}</a><div><a href="/c{0}">Board {0}</a></div>'.format
+    rows = "".join(f"<tr><td>{thread(n)}<td>{n}" for n in range(3))
+    groups = outline_of(f"<table><tr><th>Topic<th>Replies{rows}</table>").groups
+    assert [(group.anchors[0].text, group.label) for group in groups] == [("Thread 0", "Topic"), ("Board 0", "")]
+
+
+@pytest.mark.parametrize("is_tagged", [True, False])
+def test_the_folders_of_a_site_that_has_tags_are_only_proposed(is_tagged):
+    folders = {"notes": range(1, 6), "essays": range(6, 11), "talks": range(11, 16)}
+    paths = {n: f"/{folder}/p{n}" for folder, numbers in folders.items() for n in numbers}
+
+    def listing(heading, numbers):
+        cards = "".join(f'<article><h2><a href="{paths[n]}">Post {n}</a></h2></article>' for n in numbers)
+        return document(heading, f"<h1>{heading}</h1><main>{cards}</main>")
+
+    def post(number, folder):
+        trail = f'<div class="breadcrumbs"><a href="/">Home</a> <a href="/{folder}/">{folder.title()}</a> Post</div>'
+        return article(
+            f"Post {number}", trail + is_tagged * f'<a rel="tag" href="/tags/t{number % 3}/">t{number % 3}</a>'
+        )
+
+    files = {paths[n]: post(n, folder) for folder, numbers in folders.items() for n in numbers}
+    files |= {f"/{folder}/": listing(folder.title(), numbers) for folder, numbers in folders.items()}
+    files |= {f"/tags/t{tag}/": listing(f"t{tag}", [n for n in paths if n % 3 == tag]) for tag in range(3)}
+    files["/"] = document("Home", f"<nav>{bullets((f'/{folder}/', folder.title()) for folder in folders)}</nav>")
+    found = mined(crawl(files.get))
+    assert {name for _, name, _ in triples(found)} == {"tag" if is_tagged else "category"}
+    assert [each.name for each in found.doubtful] == ["category"] * is_tagged

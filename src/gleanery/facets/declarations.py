@@ -1,7 +1,7 @@
 """What item pages declare about themselves, fitted to what the site's lists say."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from gleanery import urls
 from gleanery.facets.findings import Label
@@ -20,12 +20,12 @@ _PERSONAL = 0.8
 
 
 def declared_labels(
-    pages: list[SitePage], mined: list[tuple[str, Label]], identify: Callable[[str], str]
+    pages: list[SitePage], mined: list[tuple[str, Label]], folders: Container[str], identify: Callable[[str], str]
 ) -> Iterator[tuple[str, Label]]:
     """Items and their further labels. A tag that the site also lists goes under the list's name, and only once.
 
     Where the site's links give an item an attribute, markup adds no value that has no list. Those are keywords for
-    search engines, or the site's own name as the author.
+    search engines, or the site's own name as the author. `folders` are the folded names of the site's sections.
     """
     if not pages:
         return
@@ -42,7 +42,7 @@ def declared_labels(
                     like = listed.get(fold(value))
                     if like and (name in _VAGUE or name == like.name):
                         yield item, Label(like.name, like.value, page.url)
-                    elif (item, name) not in filed and not _is_own_folder(name, text, page.url):
+                    elif (item, name) not in filed and not (name == "category" and _is_folder(text, page.url, folders)):
                         yield item, Label(name, value, page.url)
 
 
@@ -52,9 +52,9 @@ def quantities(pages: list[SitePage], identify: Callable[[str], str]) -> dict[st
     return {identify(url): found for url, found in own if found}
 
 
-def _is_own_folder(name: str, text: str, url: str) -> bool:
-    """Site generators declare the folder that a page is in as its section, in the folder's own spelling."""
-    return name == "category" and text.islower() and f"/{text}/" in urls.target(url)
+def _is_folder(text: str, url: str, folders: Container[str]) -> bool:
+    """Site generators declare the folder that a page is in as its section, by its title or in its own spelling."""
+    return fold(text) in folders or (text.islower() and f"/{text}/" in urls.target(url))
 
 
 def _noise(pages: list[SitePage]) -> set[tuple[str, str]]:

@@ -14,12 +14,13 @@ from gleanery.facets.backlinks import agreement
 from gleanery.facets.listings import Listing
 from gleanery.facets.menus import Menu
 from gleanery.facets.results import mostly
-from gleanery.facets.wording import are_months, is_alphabet, is_code, is_language_code, is_position, value_in
+from gleanery.facets.wording import are_months, are_years, is_alphabet, is_code, is_language_code, is_position, value_in
 
 SHOWN, DOUBTFUL = 3.0, 2.0
 """The scores from which a menu is shown as a filter, and from which it is proposed to the operator."""
 
-_TAXONOMY_FOLDERS = ("tag", "category", "author")
+_TAXONOMIES = ("tag", "category")
+_TAXONOMY_FOLDERS = (*_TAXONOMIES, "author")
 _LEAST_VALUES, _LEAST_ITEMS = 3, 5
 _TITLE_WORDS = 4
 _CODED = 0.3
@@ -74,13 +75,14 @@ class Sign(Enum):
     NARROW = -1.5, "it covers few of the site's items"
     MARGINAL = -1.0, "it touches few of the site's pages"
     CHAPTERS = -2.0, "its lists are chapters of a book"
+    SECTIONS = -0.5, "its lists are the site's own folders, whose items are filed by other means"
     STRAYS = -0.5, "some of its links lead to other things than lists"
     NOT_LISTS = -2.5, "most of its links lead to other things than lists"
     MIXED = -2.5, "its lists are of different kinds"
     REPEATED = -2.5, "the same words lead to many lists"
     TITLES = -2.5, "its values are as long as titles"
     POSITIONS = -4.0, "its values are letters or numbered sections"
-    MONTHS = -8.0, "its values are months"
+    ARCHIVE = -8.0, "its values are the months or years of an archive"
     BUTTONS = -4.0, "its controls act on the page, under the same words each time"
     UNANSWERED = -4.0, "its links lead to pages that list none of the items"
     CODE = -4.0, "its values look like names in a program"
@@ -90,7 +92,9 @@ class Sign(Enum):
 
 
 def score(signs: Collection[Sign]) -> float:
-    return sum(sign.weight for sign in signs)
+    """The sum of the weights. A site's folders make a true filter but a poor one, so the operator decides on those."""
+    total = sum(sign.weight for sign in signs)
+    return min(total, DOUBTFUL) if Sign.SECTIONS in signs else total
 
 
 def explain(signs: Collection[Sign]) -> str:
@@ -110,6 +114,8 @@ class Assessor:
         """The items that each template of results shows anywhere."""
         for listing in listings:
             self._listed[listing.shape].update(listing.items)
+        filed = (each for each in listings if not each.is_index and addresses.filing(each.url) in _TAXONOMIES)
+        self._filed = {item for listing in filed for item in listing.items}
         self.items = {item for listing in listings if not listing.is_index for item in listing.items}
 
     def signs(self, menu: Menu) -> list[Sign]:
@@ -130,7 +136,10 @@ class Assessor:
         yield Sign.UNANSWERED, not choices and 2 * len(menu.unanswered) > len({each.url for each in menu.offers})
         yield Sign.CODE, sum(map(is_code, values)) > max(1, _CODED * len(values))
         yield Sign.TITLES, mostly(anchor.text.count(" ") >= _TITLE_WORDS for anchor in menu.offers if anchor.text)
-        yield Sign.MONTHS, are_months(values) and not menu.folder and not (name and name.is_attribute)
+        # An archive whose own heading is a link stands under that of the menu before it.
+        is_unnamed = not menu.folder and not (name and name.is_attribute and not name.is_taxonomy)
+        is_yearly = are_years(values) and not menu.marked and (name is None or name.is_taxonomy)
+        yield Sign.ARCHIVE, is_unnamed and (are_months(values) or is_yearly)
         is_vouched_for = bool(name and name.explicit) or menu.marked
         is_indexed = mostly(map(is_position, values)) or mostly(map(is_language_code, values))
         yield Sign.POSITIONS, is_alphabet(values) or (is_indexed and not is_vouched_for and not menu.folder)
@@ -175,6 +184,9 @@ class Assessor:
         yield Sign.NARROW, (coverage < _NARROW or len(filings) < NEGLIGIBLE * self._size) and not menu.marked
         yield Sign.MARGINAL, len(filings) < _MARGINAL * self._size and not menu.marked
         yield Sign.CHAPTERS, mostly(listing.is_chapter for listing in lists)
+        is_named = bool(menu.folder or menu.marked or (menu.name and menu.name.explicit))
+        are_folders = not is_named and self._priced.isdisjoint(filings) and mostly(map(_is_folder, lists))
+        yield Sign.SECTIONS, are_folders and mostly(item in self._filed for item in filings)
         strays = 0 if menu.folder else len(menu.others) / len(lists)
         yield Sign.NOT_LISTS if strays > 1 else Sign.STRAYS, strays > _STRAYS
         yield Sign.MIXED, alike < _ALIKE * len(lists)
@@ -195,6 +207,12 @@ def _effects(menu: Menu) -> int:
     }
     filed = {each.listing for each in choices if menu.folder and not (each.parameter or each.drills_down)}
     return max(len(settings), len(filed))
+
+
+def _is_folder(listing: Listing) -> bool:
+    """As "/notes/" is, which lists the pages below it."""
+    home = addresses.folder(addresses.address(listing.url).path)
+    return mostly(item.startswith(home) for item in listing.items)
 
 
 def _stands_apart(listing: Listing) -> bool:

@@ -58,14 +58,16 @@ def mine(
     values = {(label.name, fold(label.value)) for _, label in filters}
     conditions = [each for each in conditions if (each.name, fold(each.value)) in values]
 
-    lists = _list_pages({condition.listing for condition in conditions}, listings)
+    filtered = {condition.listing for condition in conditions}
+    lists = _list_pages(filtered, listings)
     items = {identify(url) for url in pages if url not in lists}
     filters = [(item, label) for item, label in filters if item in items]
     declaring = [page for page in pages.values() if page.declared and page.url not in lists]
-    labels = _by_item([*filters, *declared_labels(declaring, filters, identify)])
+    folders = {fold(offer.value) for menu in menus if Sign.SECTIONS in signs[menu] for offer in menu.choices()}
+    labels = _by_item([*filters, *declared_labels(declaring, filters, folders, identify)])
 
     doubtful = {menu: signs[menu] for menu in menus if DOUBTFUL <= score(signs[menu]) < SHOWN}
-    proposals = _proposals(doubtful, queries, lists, items)
+    proposals = _proposals(doubtful, queries, {url for url in lists if listings[url] in filtered}, items)
     return SiteFacets(labels, lists, _graph(conditions, labels), proposals, quantities(declaring, identify))
 
 

@@ -97,7 +97,7 @@ _DATE = re.compile(
     rf"(?:\d\d? )?{_MONTH},? (?:\d\d?,? )?\d{{4}}|\d{{4}}(?:[-/. ]\d\d?){{1,2}}|\d{{4}} ?年 ?\d\d? ?月.*"
 )
 _WORD_AND_YEAR = re.compile(r"(\w+)\.?,? (?:de )?(?:19|20)\d\d(?: г\.)?|(?:19|20)\d\d\w?\.? ?(\w+)")
-_PERIOD = re.compile(rf"(?:19|20)\d\d年?|{_MONTH}")
+_PERIOD = re.compile(rf"\d+年?|{_MONTH}")
 _NAVIGATION = re.compile(r"home|index|archives?|blog|back|next|previous|more .*")
 _CODE = re.compile(r"::|[<>{}=]|\w\(|[^\W_]_[^\W_]|\w\w\.(?!js\b|net\b|NET\b|com\b|org\b|io\b)[^\W\d]")
 _CHAPTER = re.compile(r"(?:(?:chapter|part|section|appendix) \w+|[\dA-Z]+(?:\.\d+)*)\.\s", re.IGNORECASE)
@@ -211,8 +211,12 @@ def are_months(values: Collection[str]) -> bool:
     return len(words) == len(values) > 1 and len(set(words)) <= _MONTHS
 
 
+def are_years(values: Collection[str]) -> bool:
+    return len(values) > 1 and all(re.fullmatch(r"(?:19|20)\d\d", value) for value in values)
+
+
 def is_doubtful(value: str) -> bool:
-    """A year, a month, "Home" or "Tags" is a value only where something else says so."""
+    """A bare number, a month, "Home" or "Tags" is a value only where something else says so."""
     lower = value.lower()
     return bool(_PERIOD.fullmatch(lower) or _NAVIGATION.fullmatch(lower)) or singular(lower) in ATTRIBUTES
 

@@ -80,7 +80,7 @@ def _groups(placed: Sequence[PlacedLink], url: str) -> Iterator[Group]:
     caption, members = "", list[tuple[PlacedLink, Element]]()
     for link, before, after in zip(placed, neighbours, neighbours[2:], strict=False):
         if link.place.column or link.place.trail:
-            found = None if before else link.place.column
+            found = None if before else _column_label(link.place)
         else:
             found = label(link.place, before, after)
         if found is not None and found != caption:
@@ -88,6 +88,14 @@ def _groups(placed: Sequence[PlacedLink], url: str) -> Iterator[Group]:
             caption, members = found, []
         members.append((link, link.place.element if link.place.furniture else _record(link.place, before, after)))
     yield from _group(members, caption, url)
+
+
+def _column_label(place: Place) -> str:
+    """A column's heading names the first link in a cell. The board and tags below a thread's title are not "Topic"."""
+    cell = place.element.closest("td") if place.column else None
+    links = cell.iter_elements("a") if cell is not None else ()
+    first = next((link for link in links if link.text.strip()), None)
+    return place.column if first in (None, place.element) else ""
 
 
 def _group(members: Sequence[tuple[PlacedLink, Element]], caption: str, url: str) -> Iterator[Group]:
