@@ -32,7 +32,7 @@ def test_a_bitmap_agrees_with_its_mask(rows):
     rebuilt.put(*bitmaps.sparse(mask.nonzero()[0]))
     assert (rebuilt == bitmap).all()
     assert [bitmaps.has(bitmap, row) for row in range(rows)] == mask.tolist()
-    assert (bitmaps.size(bitmap), bitmaps.members(bitmap).tolist()) == (mask.sum(), mask.nonzero()[0].tolist())
+    assert bitmaps.members(bitmap).tolist() == mask.nonzero()[0].tolist()
     assert bitmaps.Runs(edges).count(bitmap).tolist() == [run.sum() for run in np.split(mask, edges[1:-1])]
 
 

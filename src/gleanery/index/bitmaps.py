@@ -32,10 +32,6 @@ def has(bitmap: Bitmap, page: int) -> bool:
     return bool(bitmap.item(page // _WORD) >> page % _WORD & 1)
 
 
-def size(bitmap: Bitmap) -> int:
-    return int(np.add.reduce(np.bitwise_count(bitmap), dtype=np.intp))
-
-
 def members(bitmap: Bitmap) -> Integers:
     return np.unpackbits(bitmap.view(np.uint8), bitorder="little").view(np.bool_).nonzero()[0]
 

@@ -76,10 +76,10 @@ def count_values(collection: Collection, found: Retrieved, name: str, containing
 def tally(shard: Shard, selection: MatchSet) -> tuple[Integers, Integers]:
     """The labels that occur, and their counts. A facet's own filter does not narrow it, so its others stay open."""
     labels = shard.reader.labels
-    counts = labels.count(shard.selector.pages(selection))
+    counts = labels.count(shard.selector.count_by_set(selection))
     for name in {chosen.name for chosen in selection.filters}:
         others, own = [chosen for chosen in selection.filters if chosen.name != name], labels.facets[name]
-        unfiltered = labels.count(shard.selector.pages(replace(selection, filters=others)))
+        unfiltered = labels.count(shard.selector.count_by_set(replace(selection, filters=others)))
         counts[own.start : own.stop] = unfiltered[own.start : own.stop]
     held = counts.nonzero()[0]
     return held, counts.take(held)

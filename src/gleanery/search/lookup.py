@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from gleanery.index.analysis import BACKWARDS, COMPOUNDING, language_of, stem, stems, term, units
-from gleanery.index.reader import rarity
 from gleanery.index.schema import Pattern
+from gleanery.index.slices import rarity
 from gleanery.search.plan import Clause
 from gleanery.search.shard import Collection
 from gleanery.search.tuning import TUNING

@@ -1,11 +1,14 @@
 """On one shard, this step counts the pages that match, and gives the best of them by their words or by a sort."""
 
+from functools import partial
+
 import numpy as np
 from msgspec import Struct
 from tantivy import Occur, Query
 
 from gleanery.index import bitmaps
 from gleanery.index.arrays import Floats, Integers
+from gleanery.index.slices import Slice
 from gleanery.search.plan import MatchSet, QueryPlan
 from gleanery.search.selecting import among
 from gleanery.search.shard import Shard
@@ -25,27 +28,27 @@ class TopMatches(Struct, frozen=True):
 def match(shard: Shard, plan: QueryPlan, selection: MatchSet, depth: int, wanted: list[int]) -> TopMatches:
     """The candidates are the best `depth` matches, and then those of some `wanted` URL keys that match too."""
     reader, selector = shard.reader, shard.selector
-    matches = selector.pages(selection)
     if selection.condition.any_of is None:
-        every = bitmaps.members(matches)
+        every = bitmaps.members(selector.pages(selection))
         return _sorted(shard, plan, every, np.ones(len(every)), depth)
-    total = bitmaps.size(matches)
+    total, query_for = int(selector.count_by_set(selection).sum()), partial(selector.query, selection, plan)
     if plan.sort:
-        pages, scores = reader.search(selector.query(selection, plan), total)
-        return _sorted(shard, plan, np.array(pages, np.intp), np.array(scores), depth)
+        return _sorted(shard, plan, *_arrays(reader.best(query_for, total)), depth)
+
+    def wanted_query_for(on: Slice) -> Query:
+        return Query.boolean_query([(Occur.Must, query_for(on)), (Occur.Must, among(wanted))])
 
     # As a rule there are enough complete matches, and the many others need never be scored.
-    pages, scores = reader.search(selector.complete(selection, plan), depth) if plan.complete else ([], [])
-    if (complete := len(pages)) < min(depth, total) or wanted:
-        query, found = selector.query(selection, plan), dict(zip(pages, scores, strict=True))
-        found |= [each for each in zip(*reader.search(query, depth), strict=True) if each[0] not in found][
-            : depth - complete
-        ]
-        if wanted and total > depth:
-            both = Query.boolean_query([(Occur.Must, query), (Occur.Must, among(wanted))])
-            found |= [each for each in zip(*reader.search(both, len(wanted)), strict=True) if each[0] not in found]
-        pages, scores = list(found), list(found.values())
-    return TopMatches(total, np.array(pages, np.intp), np.array(scores), complete=complete)
+    found = reader.best(partial(selector.complete, selection, plan), depth) if plan.complete else {}
+    if (complete := len(found)) < min(depth, total):
+        found |= [hit for hit in reader.best(query_for, depth).items() if hit[0] not in found][: depth - complete]
+    if wanted and total > depth:
+        found |= [hit for hit in reader.best(wanted_query_for, len(wanted)).items() if hit[0] not in found]
+    return TopMatches(total, *_arrays(found), complete=complete)
+
+
+def _arrays(scores: dict[int, float]) -> tuple[Integers, Floats]:
+    return np.array([*scores], np.intp), np.array([*scores.values()])
 
 
 def _sorted(shard: Shard, plan: QueryPlan, pages: Integers, words: Floats, depth: int) -> TopMatches:

@@ -3,7 +3,7 @@
 Tantivy's parser is never used, as it refuses ordinary text.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -13,10 +13,11 @@ from tantivy import FieldType, Occur, Query
 
 from gleanery import urls
 from gleanery.index import bitmaps
-from gleanery.index.arrays import Integers
+from gleanery.index.arrays import NOTHING, Integers
 from gleanery.index.bitmaps import Bitmap
-from gleanery.index.reader import IndexReader, holding
+from gleanery.index.reader import IndexReader
 from gleanery.index.schema import SCHEMA, SEPARATOR, Pattern
+from gleanery.index.slices import MOST_SETS, Slice, holding
 from gleanery.search.plan import Clause, MatchSet, QueryPlan, TextQuery
 
 _LONGEST_SITE = 300
@@ -24,6 +25,8 @@ _REMEMBERED_TESTS = 20_000
 _MOST_REMEMBERED_BITS = 4_000_000_000
 _REMEMBERED_CLAUSES = 20_000
 _FEW_PAGES = 1 / 1024
+_MANY_ROWS = 200_000
+"""From here, listing the pages of a new word takes so long that it is better to let Tantivy count every search."""
 
 
 class _OnSite(Struct, frozen=True):
@@ -62,43 +65,53 @@ class Selector:
         self._reader = reader
         tests = min(_REMEMBERED_TESTS, _MOST_REMEMBERED_BITS // max(len(reader.own), 1))
         self._passing = lru_cache(tests)(partial(_passing, reader))
-        self._scoring = lru_cache(_REMEMBERED_CLAUSES)(partial(_scoring, reader))
+        self._scoring = lru_cache(_REMEMBERED_CLAUSES)(_scoring)
         self._own = bitmaps.of(reader.own)
-        self._last: tuple[MatchSet | None, Bitmap] = None, self._own
+        self._last: tuple[MatchSet | None, Integers] = None, NOTHING
 
-    def query(self, selection: MatchSet, plan: QueryPlan) -> Query:
+    def query(self, selection: MatchSet, plan: QueryPlan, on: Slice) -> Query:
         """The query that scores all the pages of a selection that names some words."""
         also = [(Occur.Should, among(selection.also))] if selection.also else []
-        words = map(self._scoring, selection.condition.any_of or ())
-        scoring = Query.boolean_query([*words, *self._ranking(plan), *also])
-        return self._narrowed(scoring, selection, list(map(self._scoring, plan.hints)))
+        words = self._scored(selection.condition.any_of or (), on)
+        scoring = Query.boolean_query([*words, *self._ranking(plan, on), *also])
+        return self._narrowed(scoring, selection, self._scored(plan.hints, on))
 
-    def complete(self, selection: MatchSet, plan: QueryPlan) -> Query:
+    def complete(self, selection: MatchSet, plan: QueryPlan, on: Slice) -> Query:
         """The query that scores just those that have all that was asked for."""
-        ways = [Query.boolean_query([(Occur.Must, self._either(each)) for each in way]) for way in plan.complete]
-        return self._narrowed(any_of(ways), selection, self._ranking(plan))
+        ways = [Query.boolean_query([(Occur.Must, self._either(each, on)) for each in way]) for way in plan.complete]
+        return self._narrowed(any_of(ways), selection, self._ranking(plan, on))
+
+    def count_by_set(self, selection: MatchSet) -> Integers:
+        """How many matches have each set of labels. One search asks twice, for its total and for its facets."""
+        last, uses = self._last
+        if selection is not last:
+            reader, words = self._reader, _words(selection)
+            if words and reader.whole.rows >= _MANY_ROWS and reader.labels.set_count <= MOST_SETS:
+                matching = any_of([_query(reader, test) for test in words])
+                uses = reader.count_by_set(self._narrowed(matching, selection, []))
+            else:
+                uses = reader.labels.count_by_set(self.pages(selection))
+            self._last = selection, uses
+        return uses
 
     def pages(self, selection: MatchSet) -> Bitmap:
-        """One search asks twice, for its total and for its facets."""
-        last, pages = self._last
-        if selection is not last:
-            words, pages = selection.condition.any_of, self._own
-            if words is not None:
-                pages = self._any([clause.pattern for clause in words] + selection.also)
-            for wanted, tests in _demands(selection):
-                pages = pages & (self._any(tests) if wanted else ~self._any(tests))
-            self._last = selection, pages
+        pages = self._own if selection.condition.any_of is None else self._any(_words(selection))
+        for wanted, tests in _demands(selection):
+            pages = pages & (self._any(tests) if wanted else ~self._any(tests))
         return pages
 
     def holding(self, pattern: Pattern) -> Bitmap:
         return self._any([pattern])
 
-    def _ranking(self, plan: QueryPlan) -> list[_Part]:
-        bonuses = [(Occur.Should, Query.const_score_query(holding(each.pattern), each.weight)) for each in plan.bonuses]
-        return [*map(self._scoring, plan.evidence), *bonuses]
+    def _scored(self, clauses: Iterable[Clause], on: Slice) -> list[_Part]:
+        return [self._scoring(clause, on) for clause in clauses]
 
-    def _either(self, clauses: list[Clause]) -> Query:
-        return any_of([self._scoring(clause)[1] for clause in clauses])
+    def _ranking(self, plan: QueryPlan, on: Slice) -> list[_Part]:
+        bonuses = [(Occur.Should, Query.const_score_query(holding(each.pattern), each.weight)) for each in plan.bonuses]
+        return self._scored(plan.evidence, on) + bonuses
+
+    def _either(self, clauses: list[Clause], on: Slice) -> Query:
+        return any_of([self._scoring(clause, on)[1] for clause in clauses])
 
     def _narrowed(self, required: Query, selection: MatchSet, optional: list[_Part]) -> Query:
         parts = optional + [
@@ -124,6 +137,12 @@ def any_of(queries: Sequence[Query]) -> Query:
 def among(keys: list[int]) -> Query:
     """The pages with some URL keys, which score nothing for that."""
     return _unscored([Query.term_query(SCHEMA, "key", key) for key in keys])
+
+
+def _words(selection: MatchSet) -> list[_Test]:
+    """The tests of which a match must pass one, if the selection names any words."""
+    clauses = selection.condition.any_of
+    return [] if clauses is None else [*[clause.pattern for clause in clauses], *selection.also]
 
 
 def _demands(selection: MatchSet) -> list[_Demand]:
@@ -168,8 +187,8 @@ def _query(reader: IndexReader, test: _Test) -> Query:
             return among([key])
 
 
-def _scoring(reader: IndexReader, clause: Clause) -> _Part:
-    return Occur.Should, reader.scoring(clause.pattern, clause.weight)
+def _scoring(clause: Clause, on: Slice) -> _Part:
+    return Occur.Should, on.scoring(clause.pattern, clause.weight)
 
 
 def _passing(reader: IndexReader, test: _Test) -> tuple[Integers | None, Bitmap]:

@@ -13,8 +13,9 @@ from tantivy import Occur, Query
 
 from gleanery.errors import GleaneryError
 from gleanery.index.metadata import IndexMetadata
-from gleanery.index.reader import IndexReader, holding
+from gleanery.index.reader import IndexReader
 from gleanery.index.schema import Field, Pattern
+from gleanery.index.slices import holding
 from gleanery.records import Content
 from gleanery.search.excerpts import excerpt_cache
 from gleanery.search.scoring import Priors
@@ -136,7 +137,7 @@ def terms(shard: Shard, field: Field, prefix: str, limit: int, context: list[lis
 
 
 def count_holding(shard: Shard, context: list[list[Pattern]]) -> int:
-    return shard.reader.count(_holding_each(context))
+    return shard.reader.whole.count(_holding_each(context))
 
 
 def content_of(shard: Shard, page: int) -> Content | None:
