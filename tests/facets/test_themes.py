@@ -140,3 +140,13 @@ def test_the_folders_of_a_site_that_has_tags_are_only_proposed(is_tagged):
     found = mined(crawl(files.get))
     assert {name for _, name, _ in triples(found)} == {"tag" if is_tagged else "category"}
     assert [each.name for each in found.doubtful] == ["category"] * is_tagged
+
+
+def test_two_tags_with_one_address_keep_their_own_words():
+    tags = {1: "C", 2: "C", 3: "C", 4: "C++", 5: "C++", 6: "Go", 7: "Go", 8: "Go", 9: "Go"}
+    files = {
+        f"/p{n}": article(f"Dish {n}", f'Tags: <a href="/tags/{tag.strip("+")}/">{tag}</a>') for n, tag in tags.items()
+    }
+    files |= {"/tags/C/": list_page("C", [1, 2, 3]), "/tags/Go/": list_page("Go", [6, 7, 8, 9])}
+    files["/"] = list_page("Kitchen", tags)
+    assert filters_of(files) == {(f"/p{n}", "tag", tag) for n, tag in tags.items()}

@@ -71,7 +71,9 @@ def backlink_labels(menus: Mapping[Menu, Agreement], conditions: Iterable[Condit
         for item, anchor in rows:
             if offer := menu.offers[anchor]:
                 if found.varies or item in offer.listing.items:
-                    known = named.get(offer.listing)
+                    # Two tags, such as "C" and "C++", may have been given one address, and only one has the list.
+                    is_its_list = item in offer.listing.items or not offer.listing.complete
+                    known = named.get(offer.listing) if is_its_list else None
                     yield item, Label(known.name, known.value, item) if known else Label(name, offer.value, item)
             elif found.varies and (value := _unlisted_value(anchor, item, menu, found, homes)):
                 yield item, Label(name, spellings.get(anchor.url, value), item)

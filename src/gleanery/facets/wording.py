@@ -84,7 +84,7 @@ _REMOVAL = re.compile(r"^(?:[×✕✖✗❌⨯]|[\[(][x-][\])]|x )|[×✕✖✗�
 _NOT_A_VALUE = re.compile(
     r"(?:all|any|(?:view|see|show|shop|browse|read) (?:all|more)|(?:back|return|go) to)(?: .*|\W*)|more\b.*(?:\.\.|…)"
     r"|(?:please )?(?:select|choose) (?:an? |your )?(?:category|tag|month|one|option)\W*"
-    r"|home ?page|more|everything|alle|tous|toutes|tout|todos|todas|все"
+    r"|home ?page|more|everything|(?:alle|tous|toutes|todos|todas|tutti|tutte|все|всі)(?: \w+){0,2}|tout"
     r"|(?:全部|所有|更多|返回).*|不限|首页|すべて"
 )
 _ORDERING = re.compile(
