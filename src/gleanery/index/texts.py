@@ -106,7 +106,7 @@ class Texts:
     def weights(self, row: int, probes: list[list[Probe]]) -> bytes:
         """For each chunk of a page, what `signatures.weigh` gives. A page's only chunk is always worth reading."""
         start, end = self._signature_bounds[row], self._signature_bounds[row + 1]
-        return signatures.weigh(self._signatures[start:end], probes) if start < end else b"\1"
+        return signatures.weigh(self._signatures[start:end], probes) if start < end else b"\xff"
 
     def content(self, row: int) -> Content:
         chunks = [self.chunk(row, number) for number in range(self.chunk_count(row))]

@@ -64,14 +64,18 @@ class Highlighter:
             end = start + _SHORTEST if space < 0 else space
         piece, blanked = text[start:end], blanked[start + 1 : end + 1] + " "
         spans = self._find(piece, blanked, blanked, self._clues) or self.find(piece)
-        is_plain = not ("\n" in piece or "\t" in piece or "&" in piece or "<" in piece or ">" in piece)
+        is_plain = not ("&" in piece or "<" in piece or ">" in piece)
         opening, closing = ("<mark>", "</mark>") if is_plain else (_OPEN, _CLOSE)
         line, done = "" if opens else "… ", 0
         for mark_start, mark_end in spans:
             line = f"{line}{piece[done:mark_start]}{opening}{piece[mark_start:mark_end]}{closing}"
             done = mark_end
         line = f"{line}{piece[done:].rstrip()}{'' if closes else ' …'}"
-        return line.replace('"', "&quot;").replace("'", "&#x27;") if is_plain else _as_one_line(line)
+        if "\n" in line or "\t" in line:
+            line = _as_one_line(line)
+        if is_plain:
+            return line.replace('"', "&quot;").replace("'", "&#x27;")
+        return escape(line).replace(_OPEN, "<mark>").replace(_CLOSE, "</mark>")
 
     def find(self, text: str) -> list[Span]:
         """Where the words are, even if a ligature or punctuation inside one hides its lead."""
@@ -164,11 +168,9 @@ def _merged(text: str, spans: list[Span]) -> list[Span]:
     return merged
 
 
-def _as_one_line(marked: str) -> str:
-    if "\n" in marked or "\t" in marked:
-        lines = filter(None, map(str.strip, marked.replace("\t", " ").split("\n")))
-        marked = "".join([each + (" " if each[-1] in ".?!:;,。" else " · ") for each in lines]).rstrip(" ·")
-    return escape(marked).replace(_OPEN, "<mark>").replace(_CLOSE, "</mark>")
+def _as_one_line(text: str) -> str:
+    lines = filter(None, map(str.strip, text.replace("\t", " ").split("\n")))
+    return "".join([each + (" " if each[-1] in ".?!:;,。" else " · ") for each in lines]).rstrip(" ·")
 
 
 def _opening(text: str, start: int, at: int) -> tuple[int, bool]:

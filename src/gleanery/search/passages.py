@@ -56,6 +56,9 @@ class PassageFinder:
         words = [mark for mark in marks.words[:_MOST_WORDS] if mark.weight]
         steps = [max(round(_STEPS * mark.weight / words[0].weight), 1) for mark in words]
         self._probes = [_probes(mark.terms, language, step) for mark, step in zip(words, steps, strict=True)]
+        typed = zip(words, steps, self._probes, strict=True)
+        self._all_typed = sum([step for mark, step, probes in typed if probes and mark.word in self._row])
+        """No chunk that weighs less can have the words in a row."""
         self._is_unsigned = not all(mark.terms for mark in words)
 
     def find(self, page: ShownPage, most_tried: float) -> Passage | None:
@@ -71,10 +74,11 @@ class PassageFinder:
             if weights[number] < heaviest if best else tried >= _MOST_CHUNKS:
                 break
             excerpt, body = page.excerpt(number)
-            if typed and (at := _find_whole(excerpt.searched, typed, body)) >= 0:
+            has_all = weights[number] >= self._all_typed
+            if has_all and typed and (at := _find_whole(excerpt.searched, typed, body)) >= 0:
                 return Passage(excerpt, at, body)
             weight, at = _densest(excerpt, self.highlighter.leads, body)
-            if weight and several and (row := self._find_row(excerpt.blanked, body + 1)) >= 0:
+            if has_all and weight and several and (row := self._find_row(excerpt.blanked, body + 1)) >= 0:
                 return Passage(excerpt, row - 1, body)
             if several and most_tried > 1:
                 weight, at = max((weight, at), _best_heading(excerpt, self.highlighter.leads, body))
@@ -113,16 +117,18 @@ class PassageFinder:
 
     def _find_row(self, blanked: str, start: int) -> int:
         """The words in a row, in any case and with any punctuation, or -1."""
-        for word in self._row:
-            if word not in blanked:
-                return -1
         first, *others = self._row
-        for _ in range(_MOST_TRIED):
-            if (found := _find_whole(blanked, first, start)) < 0:
+        lead, reach = f"{first} " if is_unspaced(first) else f" {first} ", 2 * len(self._typed)
+        start -= lead[0] == " "
+        for _ in range(_MOST_TRIED if others[-1] in blanked else 0):
+            if (found := blanked.find(lead, start)) < 0:
                 break
-            start = found + len(first)
-            if blanked[start : start + 2 * len(self._typed)].split()[: len(others)] == others:
-                return found
+            start = found + len(lead) - 1
+            if (
+                others[0] in (following := blanked[start : start + reach])
+                and following.split()[: len(others)] == others
+            ):
+                return start - len(first)
         return -1
 
     def _hidden(self, page: ShownPage, numbers: list[int]) -> Passage | None:
