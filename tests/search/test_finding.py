@@ -90,6 +90,14 @@ def test_a_title_leads_to_the_top_of_its_page(engine_of):
     assert (hit.link, hit.section) == (SITE + "v", ())
 
 
+@pytest.mark.parametrize("typed", ["kit cherry-pick", "cherry pick"])
+def test_a_manual_page_is_named_by_its_command(engine_of, typed):
+    option = "<p>Lists commits.<dl><dt id=o>--cherry-pick<dd>Omit what kit cherry-pick made.</dl>"
+    others = [parsed(name, f"kit-{name}(1)", option) for name in ("log", "show")]
+    own = parsed("page", "kit-cherry-pick(1)", "<p>Use kit cherry-pick to apply a commit again.")
+    assert names(engine_of(own, *others).search(Query(typed)))[0] == "page"
+
+
 def test_what_links_call_a_page_is_its_name(engine_of):
     called = page("compiling", "A statement is compiled by kit_prepare_v2.", "Compiling")
     linked = page("compiling", called[1].text, "Compiling", anchors="kit_prepare_v2()\nhere")

@@ -21,6 +21,7 @@ _SEPARATOR = re.compile(r"\s[-–—|·»]\s")
 _ARGUMENTS = re.compile(r"\s?[(\[<]|\s?=|:\s")
 _LAST_NAME = re.compile(r"(?<![\w.:-])[\w.:-]*\w$")
 _CODE = re.compile(r".[._:A-Z]|^[_-]")
+_MANUAL_PAGE = re.compile(r"([\w.]+(?:-([\w-]+))?) ?\(\d[a-z]*\)")
 _QUALIFIER = re.compile(r"\.|::")
 
 
@@ -48,8 +49,11 @@ def sought(text: str) -> list[str]:
 
 
 def title_names(title: str) -> set[str]:
-    """A title often ends with its site's name, and starts with a number."""
-    return {name for form in _forms(title) for name in _names(form, Naming.TITLE)}
+    """A title often ends with its site's name, and starts with a number. `git-add(1)` is `git add`, and `add`."""
+    forms = _forms(title)
+    if command := _MANUAL_PAGE.match(title):
+        forms.update(filter(None, command.groups()))
+    return {name for form in forms for name in _names(form, Naming.TITLE)}
 
 
 def value_names(values: tuple[str, ...]) -> set[str]:
