@@ -21,6 +21,11 @@ _VISITOR_IN_PATH = re.compile(rf";(?:{_VISITOR})=[^/;]*", re.IGNORECASE)
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _INDEX_FILE = re.compile(r"/(?:index\.\w+)?$")
+_ARCHIVE = re.compile(
+    r"""(?:/(?:tags?|tagged|category|categories|author|label)/[^/?]+ | /(?:19|20)\d\d/\d\d | /page/\d+(?=/))
+    (?:/page/\d+)? (?:/|/index\.html)? $ | \?(?:cat|tag|author|paged)=[^&]+$""",
+    re.VERBOSE,
+)
 _LOCAL_NAME = r"localhost|\d+(?:\.\d+){3}|[a-z][\w-]*(?=:\d)"
 _BARE_HOST = re.compile(rf"(?:(?P<local>{_LOCAL_NAME})|(?:[\w-]+\.)+[^\W\d][\w-]+)(?::\d+)?(?:[/?#]|$)", re.IGNORECASE)
 _WEB_URL = re.compile(r"(https?://)(?:[^/@]*@)?((?:[^/.]{1,63}\.)*[^/.]{1,63}\.?(?::\d+)?)(/[^?#]*)(\?[^#]*)?")
@@ -79,6 +84,11 @@ def target(url: str) -> str:
 def without_index(url: str) -> str:
     """One spelling for `/a`, `/a/` and `/a/index.html`, which most servers take for one page."""
     return _INDEX_FILE.sub("", url)
+
+
+def is_archive(url: str) -> bool:
+    """Whether the address is that of a blog's list, such as `/tag/rye/` or `/2020/03/page/2/`."""
+    return _ARCHIVE.search(url) is not None
 
 
 def typed(text: str) -> str | None:

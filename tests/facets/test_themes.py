@@ -6,6 +6,7 @@ from gleanery.facets.wording import name_beside, name_in, value_in
 from tests.facets.crawling import article, bullets, crawl, document, filters_of, mined, triples
 from tests.facets.test_mining import COURSES, ITEMS, cookbook, dishes, expected, list_page
 from tests.facets.test_outline import outline_of
+from tests.projects import make_project
 
 SOUPS = {"Soup": [1, 2, 3, 4, 5], "Bread": [6, 7, 8], "Rare": [9]}
 
@@ -150,3 +151,35 @@ def test_two_tags_with_one_address_keep_their_own_words():
     files |= {"/tags/C/": list_page("C", [1, 2, 3]), "/tags/Go/": list_page("Go", [6, 7, 8, 9])}
     files["/"] = list_page("Kitchen", tags)
     assert filters_of(files) == {(f"/p{n}", "tag", tag) for n, tag in tags.items()}
+
+
+def test_the_category_of_the_next_post_is_not_the_pages_own():
+    category = {n: f"c{n // 3}" for n in range(30)}
+
+    def link(number):
+        return f'<a href="/category/{category[number % 30]}/">{category[number % 30]}</a>'
+
+    files = {f"/p{n}": article(f"Dish {n}", f'<p>{link(n)}</p><div class="card">{link(n + 1)}</div>') for n in category}
+    files |= {f"/category/c{n}/": list_page(f"c{n}", range(3 * n, 3 * n + 3)) for n in range(10)}
+    files["/"] = list_page("Kitchen", category)
+    assert filters_of(files) == {(f"/p{n}", "category", value) for n, value in category.items()}
+
+
+def test_a_post_is_kept_with_its_tags_though_a_tags_list_repeats_it(tmp_path):
+    tags = {n: ("Soup" if n < 5 else f"Rare{n}") for n in range(1, 10)}
+
+    def post(number):
+        words = " ".join(f"word{number}x{each}" for each in range(200))
+        link = f'<a rel="tag" href="/tag/{tags[number]}/">{tags[number]}</a>'
+        return f'<article><h2><a href="/2020/01/02/dish-{number}/">Dish {number}</a></h2><p>{words}</p>{link}</article>'
+
+    files = {f"2020/01/02/dish-{n}": post(n) for n in tags} | {"": "".join(map(post, tags))}
+    files |= {f"tag/{tag}": "".join(post(n) for n in tags if tags[n] == tag) for tag in tags.values()}
+    for path, body in files.items():
+        (tmp_path / "site" / path).mkdir(parents=True, exist_ok=True)
+        (tmp_path / "site" / path / "index.html").write_text(document("Kitchen", f"<main>{body}</main>"))
+    project = make_project(tmp_path / "engine")
+    project.add(tmp_path / "site", base_url="https://cook.test/")
+    project.build()
+    found = {page.url.split("/")[-2]: page.facets for page in project.pages() if "dish-" in page.url}
+    assert found == {f"dish-{n}": {"tag": (tag,)} for n, tag in tags.items()}

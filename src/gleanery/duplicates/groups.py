@@ -14,6 +14,7 @@ from gleanery.duplicates.lsh import LshIndex
 from gleanery.duplicates.shingles import Shingles, distinct, jaccard, shingles
 from gleanery.duplicates.siblings import has_own_passage, is_short_record, title_narrows, titles_conflict
 from gleanery.duplicates.sketches import Sketch
+from gleanery.urls import is_archive
 
 MIN_SIMILARITY = 0.8
 
@@ -48,7 +49,8 @@ def group(
     groups = Groups(np.arange(len(urls), dtype=np.int32), np.ones(len(urls)))
 
     def precedence(page: int) -> tuple[object, ...]:
-        return 0 if spam is None else spam[page], page not in named, awkwardness(urls[page])
+        # A tag with one post may show all of it, under a shorter address.
+        return 0 if spam is None else spam[page], page not in named, is_archive(urls[page]), awkwardness(urls[page])
 
     @lru_cache(_PAGES_CACHED)
     def document(page: int) -> _LazyPage:

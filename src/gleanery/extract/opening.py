@@ -1,6 +1,5 @@
 """Finds where a page's own matter begins: its headline, the bylines around it, and whether a list follows."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from gleanery import urls
@@ -13,11 +12,6 @@ from gleanery.structure import BlockKind, InlineLink, Section
 
 _BYLINES_ABOVE, _BYLINES_BELOW, _FURTHEST_BYLINE = 2, 6, 20  # blocks
 _BYLINE = Hint.BYLINE.value
-_ARCHIVE = re.compile(
-    r"""(?:/(?:tags?|tagged|category|categories|author|label)/[^/?]+ | /(?:19|20)\d\d/\d\d | /page/\d+(?=/))
-    (?:/page/\d+)? (?:/|/index\.html)? $ | \?(?:cat|tag|author|paged)=[^&]+$""",
-    re.VERBOSE,
-)
 _LIST_SHARE, _ARCHIVE_SHARE = 0.6, 0.15
 _HEADING = BlockKind.HEADING.value
 
@@ -67,7 +61,7 @@ class Opening:
         """
         linked = sum(link.end - link.start for link in links) / (len(self._main.text) or 1)
         if linked > _LIST_SHARE or (
-            _ARCHIVE.search(own[0]) and (linked > _ARCHIVE_SHARE or self._has_linked_heading())
+            urls.is_archive(own[0]) and (linked > _ARCHIVE_SHARE or self._has_linked_heading())
         ):
             return True
         if not links:

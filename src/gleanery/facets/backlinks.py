@@ -60,9 +60,12 @@ def backlink_labels(menus: Mapping[Menu, Agreement], conditions: Iterable[Condit
     """Items and their values, from those of the accepted menus that are items' own."""
     named = {each.listing: each for each in conditions if each.source and each.items is each.listing.items}
     spellings = _spellings(menus)
+    settled = {menu.folder for menu, found in menus.items() if found.is_confirmed and found.varies}
     for menu, found in menus.items():
         is_believed = found.is_confirmed and (found.varies or not found.refuted)
-        if not (is_believed or (menu.folder and found.is_unopposed)):
+        # The category on the card of the next post is right half of the time, and the post's own is always right.
+        is_rivalled = found.refuted > 0 and menu.folder in settled
+        if not (is_believed or (menu.folder and found.is_unopposed and not is_rivalled)):
             continue
         names = Counter(offer.attribute for offer in menu.choices())
         name = max(names, key=names.__getitem__, default=menu.folder)

@@ -37,7 +37,9 @@ def mine(
     pages = read_pages(parsed, resolve)
 
     def identify(url: str) -> str:
-        return represent(url) if url in pages else url
+        original = represent(url) if url in pages else url
+        # A tag's list may be a copy of its only post, but is not that item.
+        return original if original == url or urls.is_archive(original) == urls.is_archive(url) else url
 
     listings = find_listings(pages, identify)
     # An index of lists may have sections too, but they name attributes.
