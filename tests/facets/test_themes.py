@@ -3,7 +3,7 @@
 import pytest
 
 from gleanery.facets.wording import name_beside, name_in, value_in
-from tests.facets.crawling import article, bullets, crawl, document, filters_of, mined, triples
+from tests.facets.crawling import ORIGIN, article, bullets, crawl, document, filters_of, mined, triples
 from tests.facets.test_mining import COURSES, ITEMS, cookbook, dishes, expected, list_page
 from tests.facets.test_outline import outline_of
 from tests.projects import make_project
@@ -183,3 +183,19 @@ def test_a_post_is_kept_with_its_tags_though_a_tags_list_repeats_it(tmp_path):
     project.build()
     found = {page.url.split("/")[-2]: page.facets for page in project.pages() if "dish-" in page.url}
     assert found == {f"dish-{n}": {"tag": (tag,)} for n, tag in tags.items()}
+
+
+def test_a_few_posts_that_are_little_but_their_tags_do_not_turn_the_lists_into_items():
+    tags = {n: [f"tag{n % 6}"] for n in range(1, 30)} | {30: [f"tag{n}" for n in range(6)]}
+
+    def post(number):
+        row = " ".join(f'<a href="/tags/{tag}/">{tag}</a>' for tag in tags[number])
+        return document("A post", f"<div>{row}</div>") if number == 30 else article("A post", f"<p>{row}</p>")
+
+    files = {f"/p{n}": post(n) for n in tags} | {"/": list_page("Kitchen", tags)}
+    introduction = "<p>These are the dishes that have this tag, newest first.</p>"
+    for tag in tags[30]:
+        files[f"/tags/{tag}/"] = list_page(tag, [n for n in tags if tag in tags[n]], introduction)
+    found = mined(crawl(files.get))
+    assert {f"{ORIGIN}/tags/{tag}/" for tag in tags[30]} <= found.lists
+    assert triples(found) == {(f"/p{n}", "tag", tag) for n, own in tags.items() for tag in own}

@@ -5,7 +5,7 @@ pages that have the same region again. Results do not, and that tells them apart
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -91,7 +91,7 @@ def find_results(pages: Mapping[str, SitePage]) -> dict[str, list[Region]]:
     }
     candidates = {url: [region for region in own.values() if region in dominant] for url, own in regions.items()}
     reach = {shape: len({url for each in alike for url in each.targets}) for shape, alike in by_shape.items()}
-    likely = _oriented({url: _heaviest(own, reach) for url, own in candidates.items() if own})
+    likely = _oriented({url: _heaviest(own, reach) for url, own in candidates.items() if own}, pages)
 
     mains = {url: _main(candidates[url], likely, reach) for url in sorted(likely)}
     usual = Counter(main.shape for main in mains.values())
@@ -204,19 +204,21 @@ def _heaviest(regions: list[Region], reach: Mapping[int, int]) -> Region:
     return max(regions, key=rank)
 
 
-def _oriented(likely: dict[str, Region]) -> set[str]:
+def _oriented(likely: dict[str, Region], pages: Container[str]) -> set[str]:
     """The likely lists, less short items. An item links to its lists as they link to it, but says more of its own."""
     shares: dict[int, list[float]] = defaultdict(list)
     onward: dict[int, Counter[int]] = defaultdict(Counter)
+    fetched: Counter[int] = Counter()
     for region in likely.values():
+        fetched[region.shape] += sum(target in pages for target in region.targets[:_SAMPLE])
         shares[region.shape].append(region.share())
         onward[region.shape].update(likely[target].shape for target in region.targets[:_SAMPLE] if target in likely)
     usual = {shape: fmean(own) for shape, own in shares.items()}
     items = {
         shape
         for shape, counts in onward.items()
-        for other, _ in counts.most_common(1)
-        if shape in onward[other] and usual[shape] < usual[other]
+        for other, count in counts.most_common(1)
+        if shape in onward[other] and usual[shape] < usual[other] and count >= _RARE * fetched[shape]
     }
     return {url for url, region in likely.items() if region.shape not in items}
 
