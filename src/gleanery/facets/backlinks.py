@@ -64,7 +64,8 @@ def backlink_labels(menus: Mapping[Menu, Agreement], conditions: Iterable[Condit
     for menu, found in menus.items():
         is_believed = found.is_confirmed and (found.varies or not found.refuted)
         # The category on the card of the next post is right half of the time, and the post's own is always right.
-        is_rivalled = found.refuted > 0 and menu.folder in settled
+        is_labelled = menu.name is not None and menu.name.is_attribute and found.confirmed > 2 * found.refuted
+        is_rivalled = found.refuted > 0 and menu.folder in settled and not is_labelled
         if not (is_believed or (menu.folder and found.is_unopposed and not is_rivalled)):
             continue
         names = Counter(offer.attribute for offer in menu.choices())
