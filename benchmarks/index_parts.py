@@ -1,7 +1,7 @@
 """Our stored text and facet counts, beside Tantivy's: python -m benchmarks.index_parts PROJECT
 
 PROJECT has been built, as by `scale`. Its pages are copied to Tantivy's own store, in a temporary folder beside it.
-Both stores read what a snippet needs of the ten best pages of each search. Times are of CPU, summed over all threads.
+Both stores read what a snippet needs of the ten best pages of each search. Times are of CPU, after a warm-up.
 """
 
 import argparse
@@ -10,12 +10,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import tantivy
 
-from benchmarks.search_data import Document, latency, megabytes_in, short_queries
+from benchmarks.search_data import WARM_UP, Document, latency, megabytes_in, short_queries
 from gleanery.index.layout import TEXTS_FILE
 from gleanery.index.reader import IndexReader
-from gleanery.index.slices import holding
+from gleanery.index.schema import Pattern
+from gleanery.index.table import facet_values
 from gleanery.queries import Query
 from gleanery.records import Content
 from gleanery.search.engine import Engine
@@ -24,6 +26,7 @@ from gleanery.search.selecting import Selector, any_of
 from gleanery.store.snapshots import CATALOG, Snapshots
 
 SAMPLE = 2000
+HEAP_BYTES = 3_000_000_000
 
 
 def content_of(reader: IndexReader, page: int) -> Content:
@@ -37,22 +40,49 @@ def report(name: str, work: Callable[[str], object], texts: list[str]) -> None:
 
 
 def compare_counts(reader: IndexReader, engine: Engine, texts: list[str]) -> None:
-    selector = Selector(reader)
+    selector, labels = Selector(reader), reader.labels
     selections = {text: engine.stages().plan(Query(text)).selection for text in texts}
+    report("counts, by ours", lambda text: labels.count(selector.count_by_set(selections[text])), texts)
+
+    timed = {text: [each.pattern for each in selections[text].condition.any_of or ()] for text in texts[WARM_UP:]}
+    terms = {pattern: str(number) for number, pattern in enumerate({each for own in timed.values() for each in own})}
+    fields = {name: f"facet{number}" for number, name in enumerate(labels.facets)}
+    index = faceted_index(reader, terms, fields)
+    searcher, request = index.searcher(), {name: {"terms": {"field": name, "size": 20}} for name in fields.values()}
 
     def by_tantivy(text: str) -> None:
-        clauses = selections[text].condition.any_of or ()
-        reader.count_by_set(any_of([holding(clause.pattern) for clause in clauses]))
+        words = [tantivy.Query.term_query(index.schema, "words", terms[each], "basic") for each in timed.get(text, ())]
+        searcher.aggregate(any_of(words), request)
 
     report("counts, by Tantivy", by_tantivy, texts)
-    report("counts, by bitmaps", lambda text: reader.labels.count_by_set(selector.pages(selections[text])), texts)
+
+
+def faceted_index(reader: IndexReader, terms: dict[Pattern, str], fields: dict[str, str]) -> tantivy.Index:
+    """Tantivy at its best: one segment in memory, with only the timed words, and a column for each facet."""
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("words", tokenizer_name="whitespace", index_option="basic")
+    for field in fields.values():
+        builder.add_text_field(field, tokenizer_name="raw", index_option="basic", fast=True)
+    index, names = tantivy.Index(builder.build()), np.array([*terms.values()], object)
+    held = np.zeros((len(terms), len(reader.live)), np.bool_)
+    for row, pattern in zip(held, terms, strict=True):
+        row[reader.pages_holding(pattern)] = True
+    writer = index.writer(HEAP_BYTES, num_threads=1)
+    for page in reader.live.nonzero()[0].tolist():
+        document = tantivy.Document(words=" ".join(names[held[:, page]]))
+        for name, value in facet_values(reader.entry(page)):
+            document.add_text(fields[name], value)
+        writer.add_document(document)
+    writer.commit()
+    index.reload()
+    return index
 
 
 def compare_stores(reader: IndexReader, engine: Engine, texts: list[str], scratch: Path) -> None:
     builder = tantivy.SchemaBuilder()
     builder.add_bytes_field("content", stored=True)
     index, places, size = tantivy.Index(builder.build(), str(scratch)), dict[int, int](), 0
-    writer = index.writer(3_000_000_000, num_threads=1)
+    writer = index.writer(HEAP_BYTES, num_threads=1)
     for page in reader.live.nonzero()[0].tolist():
         content, document = content_of(reader, page), tantivy.Document()
         document.add_bytes("content", msgspec.msgpack.encode(content))

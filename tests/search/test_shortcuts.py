@@ -23,7 +23,6 @@ def replies(engine):
         (labels, "_FEW_MEMBERS", 0),
         (metadata, "_FEW_ROWS", 0),
         (selecting, "_FEW_PAGES", 1),
-        (selecting, "_MANY_ROWS", 0),
         (labels, "_LONG_RUN", 0),
         (metadata, "_ENTRY_BLOCKS", 0),
         (excerpts, "_EXCERPTS", 1),
@@ -40,7 +39,8 @@ def test_replies_are_the_same_without_a_shortcut(worn_catalog, monkeypatch, modu
 def test_slices_find_the_same_pages_and_counts_in_nearly_the_same_order(worn_catalog, monkeypatch):
     whole = replies(open_engine(worn_catalog))
     monkeypatch.setattr(reader, "_SLICE_ROWS", 1)
-    monkeypatch.setattr(selecting, "_MANY_ROWS", 0)
+    monkeypatch.setattr(reader, "_MANY_ROWS", 0)
+    monkeypatch.setattr(reader, "_LONG_LIST", 0)
     sliced = replies(open_engine(worn_catalog))
     assert [(each.total, each.facets) for each in sliced] == [(each.total, each.facets) for each in whole]
     assert all(names(one)[0] in names(other)[:3] for one, other in zip(whole, sliced, strict=True) if one.hits)

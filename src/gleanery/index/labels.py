@@ -1,8 +1,10 @@
-"""A label is one value of one facet. Pages with the same labels share one set, and matches are counted by set."""
+"""A label is one value of one facet. Pages with the same labels share one set, and matches are counted by set.
+
+Tantivy's own aggregation must find the matches again in every search. `benchmarks/index_parts.py` compares the two.
+"""
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import groupby, pairwise
 
 import msgspec
@@ -11,7 +13,6 @@ import numpy as np
 from gleanery.index import bitmaps
 from gleanery.index.arrays import NOTHING, Floats, Integers, bounds, spread
 from gleanery.index.bitmaps import Bitmap, Runs
-from gleanery.index.schema import set_name
 from gleanery.index.table import NUMBER, Label, Table
 
 _MEMBER_BYTES = 4
@@ -41,7 +42,7 @@ class LabelColumns:
         members = [new[table.set_members] for table, new in zip(tables, renumbered, strict=True)]
         sizes_of_sets = np.concatenate([NOTHING, *(table.set_sizes for table in tables)])
         shared, self._members, self._set_bounds = _distinct(np.concatenate([NOTHING, *members]), bounds(sizes_of_sets))
-        self.set_count = len(self._set_bounds) - 1
+        self._set_count = len(self._set_bounds) - 1
         self._sets = shared[np.concatenate([NOTHING, *sets])]
         starts = np.diff(self._sets, prepend=-1).nonzero()[0]
         self._runs = Runs(np.append(starts, len(self._sets))) if _LONG_RUN * len(starts) < len(self._sets) else None
@@ -49,19 +50,11 @@ class LabelColumns:
         is_small = len(self._members) <= _FEW_MEMBERS
         self._owners = spread(self._set_bounds[:-1], self._set_bounds[1:])[0] if is_small else None
 
-    @cached_property
-    def set_numbers(self) -> dict[str, int]:
-        """By `set_name`."""
-        labels = [(name, self.values[number]) for name, own in self.facets.items() for number in own]
-        members = [labels[number] for number in self._members.tolist()]
-        spans = pairwise(self._set_bounds.tolist())
-        return {set_name(members[start:end]): number for number, (start, end) in enumerate(spans)}
-
     def count_by_set(self, pages: Bitmap) -> Integers:
         """A site's pages are neighbours, so as a rule a long run of rows has the same set, and is counted at once."""
         if self._runs:
-            return np.bincount(self._run_sets, self._runs.count(pages), self.set_count).astype(np.intp)
-        return np.bincount(self._sets.take(bitmaps.members(pages)), minlength=self.set_count)
+            return np.bincount(self._run_sets, self._runs.count(pages), self._set_count).astype(np.intp)
+        return np.bincount(self._sets.take(bitmaps.members(pages)), minlength=self._set_count)
 
     def count(self, uses: Integers) -> Integers:
         """How many pages have each label, given how many have each set."""

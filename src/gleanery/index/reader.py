@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from tantivy import Query
@@ -15,9 +14,9 @@ from gleanery.index.schema import Field, Pattern
 from gleanery.index.slices import Slice, holding
 from gleanery.index.texts import Texts
 
-Reply = TypeVar("Reply")
-
 _FEW = 64
+_LONG_LIST = 5000
+_MANY_ROWS = 100_000
 _SLICE_ROWS = 400_000
 _MOST_SLICES = 8
 _SEARCHING = ThreadPoolExecutor(thread_name_prefix="slice")
@@ -41,34 +40,35 @@ class IndexReader(IndexMetadata):
         # Their number does not depend on the machine, as each takes a page's mean length from its own segments.
         count = min(whole.rows // _SLICE_ROWS, len(self.segments), _MOST_SLICES)
         self._slices = [sliced(self.segments[first::count]) for first in range(count)] if count > 1 else [whole]
+        # Tantivy gives each match as three objects. Listing a segment at a time uses the same memory for them again.
+        self._listers = [sliced([each]) for each in self.segments] if whole.rows > _MANY_ROWS else [whole]
         self.has_dead_rows = whole.searcher.num_docs < whole.rows
         """Rows that are no longer pages, or are another share's, still count in Tantivy's frequencies."""
 
     def best(self, query_for: Callable[[Slice], Query], limit: int) -> dict[int, float]:
         """The scores of the best matches, best first. Ties go to the lower number."""
-        found, *others = self._on_slices(lambda each: each.best(query_for(each), limit))
+
+        def best_of(each: Slice) -> dict[int, float]:
+            return each.best(query_for(each), limit)
+
+        first, *others = self._slices
         if not others:
-            return found
-        merged = [hit for hits in (found, *others) for hit in hits.items()]
+            return best_of(first)
+        pending = _SEARCHING.map(best_of, others)
+        merged = [hit for hits in (best_of(first), *pending) for hit in hits.items()]
         return dict(sorted(merged, key=lambda hit: (-hit[1], hit[0]))[:limit])
 
-    def count_by_set(self, query: Query) -> Integers:
-        """How many matches have each of the `labels`' sets."""
-        uses, numbers = np.zeros(self.labels.set_count, np.intp), self.labels.set_numbers
-        for counts in self._on_slices(lambda each: each.count_by_set(query)):
-            uses[list(map(numbers.__getitem__, counts))] += np.fromiter(counts.values(), np.intp)
-        return uses
-
     def pages_matching(self, query: Query) -> Integers:
-        return np.array(self.whole.pages(query, self.whole.count(query)), np.int32)
+        return np.concatenate([each.pages(query, each.count(query)) for each in self._listers])
 
     def pages_holding(self, pattern: Pattern) -> Integers:
-        if pattern.terms[1:]:
-            return self.pages_matching(holding(pattern))
+        query, field, (term, *others) = holding(pattern), pattern.field, pattern.terms
+        if others:
+            return self.pages_matching(query)
         # No more pages hold a term than rows do, so they need not be counted.
-        return np.array(
-            self.whole.pages(holding(pattern), self.whole.rows_with(pattern.field, *pattern.terms)), np.int32
-        )
+        if (rows := self.whole.rows_with(field, term)) <= _LONG_LIST:
+            return self.whole.pages(query, rows)
+        return np.concatenate([each.pages(query, each.searcher.doc_freq(field, term)) for each in self._listers])
 
     def frequency(self, pattern: Pattern) -> float:
         """How many pages hold a pattern. Tantivy's own figure counts dead rows, so for a common word we estimate."""
@@ -84,10 +84,3 @@ class IndexReader(IndexMetadata):
     def terms(self, field: Field, prefix: str, limit: int | None = None, among: Query | None = None) -> dict[str, int]:
         """The commonest terms that start so, and on how many rows each is. Dead ones count unless `among` is given."""
         return dict(self.whole.searcher.terms_with_prefix(field, prefix, among, limit))
-
-    def _on_slices(self, work: Callable[[Slice], Reply]) -> list[Reply]:
-        first, *others = self._slices
-        if not others:
-            return [work(first)]
-        pending = [_SEARCHING.submit(work, each) for each in others]
-        return [work(first), *(each.result() for each in pending)]

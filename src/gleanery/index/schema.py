@@ -1,20 +1,19 @@
 """The schema lists the fields that Tantivy holds of a page, and says how a page fills them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 import tantivy
 from msgspec import Struct
-from xxhash import xxh3_64_hexdigest
 
 from gleanery import urls
 from gleanery.index.analysis import Analyser
 from gleanery.index.chunks import Chunk, chunks_of
 from gleanery.index.names import heading_names, link_names, section_names, title_names, value_names
 from gleanery.index.signatures import packed_codes, signatures
-from gleanery.index.table import Label, day_number, facet_values
+from gleanery.index.table import day_number, facet_values
 from gleanery.index.terms import codes_in, stems_in, units_in
 from gleanery.records import Content, Entry
 from gleanery.words import fold
@@ -43,7 +42,6 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("address", tokenizer_name="raw", index_option="basic")
     builder.add_integer_field("key", indexed=True)
     builder.add_integer_field("day", fast=True)
-    builder.add_text_field("label_set", tokenizer_name="raw", index_option="basic", fast=True)
     return builder.build()
 
 
@@ -72,11 +70,6 @@ class Analysed(NamedTuple):
 def address(url: str) -> str:
     """A URL without its scheme, which is what `site:` looks at."""
     return url.partition("://")[2]
-
-
-def set_name(labels: Iterable[Label]) -> str:
-    """What stands for all of a page's labels together. Tantivy counts one value a page four times as fast as a list."""
-    return xxh3_64_hexdigest("\n".join(map(SEPARATOR.join, labels)).encode())
 
 
 def analyse(entry: Entry, content: Content, analyser: Analyser) -> Analysed:
@@ -128,9 +121,8 @@ def _labelled(entry: Entry) -> tantivy.Document:
     fields = tantivy.Document()
     if 0 < len(entry.title) <= _LONGEST_SUGGESTION:
         fields.add_text("suggestions", fold(entry.title)[:SUGGESTION_KEY] + SEPARATOR + entry.title)
-    for label in (labels := facet_values(entry)):
-        fields.add_text("facets", SEPARATOR.join(label))
-    fields.add_text("label_set", set_name(labels))
+    for name, value in facet_values(entry):
+        fields.add_text("facets", name + SEPARATOR + value)
     fields.add_text("address", address(entry.url))
     fields.add_integer("key", urls.key(entry.url))
     fields.add_integer("day", day_number(entry.date))

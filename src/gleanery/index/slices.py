@@ -3,21 +3,19 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from math import log
+from operator import attrgetter, itemgetter
 from pathlib import Path
 
+import numpy as np
 from tantivy import DocAddress, Query
 
-from gleanery.index.arrays import Mask
+from gleanery.index.arrays import Integers, Mask
 from gleanery.index.schema import SCHEMA, Pattern
 from gleanery.index.searcher import open_searcher
-
-MOST_SETS = 20_000
-"""Tantivy makes a dictionary for each set of labels that it counts, and refuses to make more than 65,000."""
 
 _BM25_CEILING = 2.2
 """What Tantivy's score for a term approaches, over the term's rarity."""
 _REMEMBERED_PATTERNS = 50_000
-_BY_SET = {"sets": {"terms": {"field": "label_set", "size": MOST_SETS}}}
 
 
 def rarity(frequency: float, pages: int) -> float:
@@ -51,17 +49,15 @@ class Slice:
         starts = self._starts
         return {starts[at.segment_ord] + at.doc: score for score, at in self._hits(query, limit)}
 
-    def pages(self, query: Query, at_most: int) -> list[int]:
-        starts = self._starts
-        return [starts[at.segment_ord] + at.doc for _, at in self._hits(Query.const_score_query(query, 0), at_most)]
+    def pages(self, query: Query, at_most: int) -> Integers:
+        hits, starts = self._hits(Query.const_score_query(query, 0), at_most), self._starts
+        if len(starts) == 1:
+            return np.fromiter(map(attrgetter("doc"), map(itemgetter(1), hits)), np.int32, len(hits)) + starts[0]
+        return np.array([starts[at.segment_ord] + at.doc for _, at in hits], np.int32)
 
     def count(self, query: Query) -> int:
         total: int = self.searcher.search(query, 1).count  # type: ignore[attr-defined]  # the stubs lack it
         return total
-
-    def count_by_set(self, query: Query) -> dict[str, int]:
-        """How many matches have each `set_name`. The index must have no more than `MOST_SETS`."""
-        return {each["key"]: each["doc_count"] for each in self.searcher.aggregate(query, _BY_SET)["sets"]["buckets"]}
 
     def _hits(self, query: Query, limit: int) -> list[tuple[float, DocAddress]]:
         return self.searcher.search(query, limit, count=False).hits if limit else []

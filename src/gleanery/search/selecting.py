@@ -17,7 +17,7 @@ from gleanery.index.arrays import NOTHING, Integers
 from gleanery.index.bitmaps import Bitmap
 from gleanery.index.reader import IndexReader
 from gleanery.index.schema import SCHEMA, SEPARATOR, Pattern
-from gleanery.index.slices import MOST_SETS, Slice, holding
+from gleanery.index.slices import Slice, holding
 from gleanery.search.plan import Clause, MatchSet, QueryPlan, TextQuery
 
 _LONGEST_SITE = 300
@@ -25,8 +25,6 @@ _REMEMBERED_TESTS = 20_000
 _MOST_REMEMBERED_BITS = 4_000_000_000
 _REMEMBERED_CLAUSES = 20_000
 _FEW_PAGES = 1 / 1024
-_MANY_ROWS = 200_000
-"""From here, listing the pages of a new word takes so long that it is better to let Tantivy count every search."""
 
 
 class _OnSite(Struct, frozen=True):
@@ -85,17 +83,13 @@ class Selector:
         """How many matches have each set of labels. One search asks twice, for its total and for its facets."""
         last, uses = self._last
         if selection is not last:
-            reader, words = self._reader, _words(selection)
-            if words and reader.whole.rows >= _MANY_ROWS and reader.labels.set_count <= MOST_SETS:
-                matching = any_of([_query(reader, test) for test in words])
-                uses = reader.count_by_set(self._narrowed(matching, selection, []))
-            else:
-                uses = reader.labels.count_by_set(self.pages(selection))
+            uses = self._reader.labels.count_by_set(self.pages(selection))
             self._last = selection, uses
         return uses
 
     def pages(self, selection: MatchSet) -> Bitmap:
-        pages = self._own if selection.condition.any_of is None else self._any(_words(selection))
+        words = selection.condition.any_of
+        pages = self._own if words is None else self._any([clause.pattern for clause in words] + selection.also)
         for wanted, tests in _demands(selection):
             pages = pages & (self._any(tests) if wanted else ~self._any(tests))
         return pages
@@ -137,12 +131,6 @@ def any_of(queries: Sequence[Query]) -> Query:
 def among(keys: list[int]) -> Query:
     """The pages with some URL keys, which score nothing for that."""
     return _unscored([Query.term_query(SCHEMA, "key", key) for key in keys])
-
-
-def _words(selection: MatchSet) -> list[_Test]:
-    """The tests of which a match must pass one, if the selection names any words."""
-    clauses = selection.condition.any_of
-    return [] if clauses is None else [*[clause.pattern for clause in clauses], *selection.also]
 
 
 def _demands(selection: MatchSet) -> list[_Demand]:
