@@ -1,6 +1,7 @@
 """Saved sites, and topics for which it is known which of their pages count.
 
 A site is a folder of HTML files, or of `html.tar.xz`. Its `labels.tsv`, if any, has a path and a category on each line.
+A folder with no HTML holds news or Usenet articles as text files, in a folder for each category.
 A file of topics has a JSON object on each line:
 
     web         the site's folder
@@ -8,13 +9,14 @@ A file of topics has a JSON object on each line:
     categories  those that count; or
     pages       a pattern that is found in "PATH TITLE" of the pages that count. With neither, the topic is absent
     unsure      a pattern for pages that count neither way
+    among       other sites, of a like kind, that have nothing on the topic
     seeds       the paths to start from
 """
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -32,6 +34,7 @@ from gleanery.topic.corpus import TopicCorpus
 from gleanery.topic.features import topic_features
 
 VALIDATION_TOPICS = Path(__file__).with_name("topics") / "validation.jsonl"
+MOST_ARTICLES = 4000
 
 
 class Web:
@@ -39,7 +42,7 @@ class Web:
 
     def __init__(self, pages: list[Page], labels: Iterable[tuple[str, str]] = (), name: str = "") -> None:
         self.name = name
-        self.has_long_articles = np.median([len(page.text) for page in pages]) > 6000
+        self.usual_length = np.median([len(page.text) for page in pages])
         self.numbers = {_path(page.url): number for number, page in enumerate(pages)}
         self.pages = [self._with_local_links(page, pages) for page in pages]
         self.features = topic_features(self.pages, default_embedding())
@@ -98,6 +101,7 @@ class Task:
     on_topic: NDArray[np.bool_]
     unsure: NDArray[np.bool_]
     seeds: tuple[int, ...] = ()
+    among: tuple[Web, ...] = ()
 
     @property
     def targets(self) -> int:
@@ -109,19 +113,37 @@ class Task:
 def read_web(folder: Path) -> Web:
     archive, labels = folder / "html.tar.xz", folder / "labels.tsv"
     pages = [page for page in saved_pages(archive if archive.exists() else folder) if not page.refresh]
+    if not pages:
+        pages = list(map(_article, sorted(folder.glob("*/*"))))
+        pages = pages[:: 1 + len(pages) // MOST_ARTICLES]
+        return Web(pages, [(path := _path(page.url), path.partition("/")[0]) for page in pages], folder.name)
     rows = (line.partition("\t") for line in labels.read_text("utf-8").splitlines()) if labels.exists() else ()
     return Web(pages, [(path, category) for path, _, category in rows], folder.name)
 
 
-def read_tasks(topics: Path, *folders: Path) -> list[Task]:
-    """Each site is looked for in each of the folders."""
+def read_tasks(topics: Path, *folders: Path, only: Container[str] | None = None) -> list[Task]:
+    """Each site is looked for in each of the folders. With `only`, the other sites' topics are passed over."""
+
+    def find(name: str) -> Web:
+        return read_web(next(path for folder in folders if (path := folder / name).exists()))
+
     tasks = []
     for row in map(json.loads, topics.read_text(encoding="utf-8").splitlines()):
-        web = read_web(next(path for folder in folders if (path := folder / row["web"]).exists()))
+        if only is not None and row["web"] not in only:
+            continue
+        web = find(row["web"])
         on_topic = web.members(row.get("categories", ())) | web.matching(row.get("pages"))
         seeds = tuple(web.numbers[seed] for seed in row.get("seeds", ()))
-        tasks.append(Task(web, row["topic"], on_topic, web.matching(row.get("unsure")) & ~on_topic, seeds))
+        unsure, among = web.matching(row.get("unsure")) & ~on_topic, tuple(map(find, row.get("among", ())))
+        tasks.append(Task(web, row["topic"], on_topic, unsure, seeds, among))
     return tasks
+
+
+def _article(path: Path) -> Page:
+    """Its first paragraph is a title, or Usenet's headers."""
+    head, _, text = path.read_text("latin-1").partition("\n\n")
+    title = subject[1] if (subject := re.search(r"^Subject: (?:Re: )?(.*)", head, re.MULTILINE)) else head
+    return Page(f"https://saved.example/{path.parent.name}/{path.name}", title, text, lang="en")
 
 
 def _path(url: str) -> str:

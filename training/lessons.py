@@ -18,8 +18,9 @@ from gleanery.topic.devoted_sites import home_page
 from gleanery.topic.features import FeatureMatrix, Flags, Numbers, TopicFeatures, topic_features
 from gleanery.topic.model import MIN_SITE_PAGES
 from gleanery.topic.network import Measures
-from gleanery.topic.profile import Profile
+from gleanery.topic.profile import Matches, Profile
 
+_LONG_ARTICLE = 6000
 _NONE = np.zeros(0, np.intp)
 _LETTERS = string.ascii_lowercase, "ukzwohvmapgfjteblxndiqcsyr"
 _CIPHER = str.maketrans(*(letters + letters.upper() for letters in _LETTERS))
@@ -42,9 +43,13 @@ def passage(page: Page) -> Page:
     return replace(page, title=title[:60], text=text)
 
 
+def untitled(page: Page) -> Page:
+    return replace(page, title="")
+
+
 def enciphered(page: Page) -> Page:
     """This stands in for a language that the embedding does not know."""
-    page = passage(page) if len(page.text) % 2 else page
+    page = passage(page) if len(page.text) % 2 and len(page.text) > _LONG_ARTICLE else page
     return replace(page, title=page.title.translate(_CIPHER), text=page.text[:4000].translate(_CIPHER))
 
 
@@ -55,6 +60,7 @@ class Lesson:
     profile: Profile
     pages: list[TopicFeatures]
     measures: Measures
+    matches: Matches
     truth: Flags
     seed: Flags
     example: Flags
@@ -67,7 +73,12 @@ class Teacher:
     """Draws the lessons of one task. `strangers` are pages of other sites that have nothing to do with it."""
 
     def __init__(self, task: Task, strangers: list[tuple[Web, int]], random: np.random.Generator) -> None:
-        self._task, self._strangers, self._random = task, strangers, random
+        neighbours = [(web, page) for web in task.among for page in random.permutation(len(web.pages))[:400]]
+        self._task, self._strangers, self._random = (
+            task,
+            neighbours + strangers[::4] if neighbours else strangers,
+            random,
+        )
         self._on, self._off = np.flatnonzero(task.on_topic), np.flatnonzero(~task.on_topic & ~task.unsure)
         self._profile = cache(lambda description: Profile(Topic("", description)))
         self._home = home_page([page.url for page in task.web.pages])
@@ -89,9 +100,11 @@ class Teacher:
                 yield lesson("absent", _NONE, some(off, 5, most), snippet if most == 20 else whole)
         elif not len(off):
             yield lesson("whole site", some(on, 800, 800), _NONE)
-            for _ in range(3):
-                yield lesson("whole site", some(on, 8, 300), _NONE)
+            for least in (8, 8, 100):
+                yield lesson("whole site", some(on, least, 300), _NONE)
             yield lesson("small", some(on, 1, 8), _NONE, strangers=(1, 20))
+            for _ in range(4 if self._task.among else 0):
+                yield lesson("many sites", some(on, 4, 30), _NONE, strangers=(300, 1000))
         else:
             yield from self._of_a_part()
 
@@ -103,7 +116,12 @@ class Teacher:
             """A focused crawl goes first to the pages that resemble those on topic."""
             return off[np.argsort(-1.5 * likeness / likeness.std() - random.gumbel(size=len(off)))[: int(count)]]
 
-        yield lesson("part of a site", some(on, 200, 200), some(off, 1000, 1000))
+        if self._task.web.categories:
+            yield lesson("part of a site", some(on, 200, 200), some(off, 1000, 1000))
+        else:
+            # Pages that are filed together are linked together, so a run of them is like a smaller site.
+            for size in (1000, self._spread(60, 400)):
+                yield lesson("chapter", some(on, 200, 200), np.roll(off, random.integers(len(off)))[:size])
         rest = np.union1d(near(random.integers(3, 30)), some(off, 30, 400))
         yield lesson("many sites", some(on, 3, 40), rest, strangers=(100, 600))
         # The pages nearest to a category are often about its subject too.
@@ -112,13 +130,22 @@ class Teacher:
         form = snippet if random.random() < 0.5 else whole
         yield lesson("small", some(on, 1, 12), some(off, 1, 25), form)
         if len(on) >= 20:
-            yield lesson("crawl", some(on, 120, 120), near(min(9 * len(on), 1000)), examples=random.random() < 0.25)
+            yield lesson("crawl", some(on, 120, 120), near(min(9 * len(on), 1000)))
+            yield lesson("crawl", some(on, 20, 200), near(self._spread(2, 10) * min(len(on), 100)))
             young = some(on, 4, 150)
             yield lesson("young crawl", young, near(len(young) * random.uniform(0.4, 2)), form)
-        if len(on) >= 60 and self._task.web.has_long_articles:
-            for form in (passage, passage, enciphered) if self._task.description.isascii() else (passage, passage):
+        if len(on) >= 12:
+            strangers = (1, 600) if random.random() < 0.4 else None
+            yield lesson("examples", some(on, 12, 150), some(off, 200, 2500), strangers=strangers, examples=True)
+        if len(on) >= 60 and self._task.web.categories:
+            forms: list[Form] = [passage if self._task.web.usual_length > _LONG_ARTICLE else whole]
+            for form in forms + [enciphered] * self._task.description.isascii():
                 section = some(on, 40, 200)
-                yield lesson(form.__name__, section, some(off, 2 * len(section), 10 * len(section)), form)
+                yield lesson("section", section, some(off, 2 * len(section), 10 * len(section)), form)
+        if not len(self._task.web.sources):
+            # Unlike a wiki's categories, the sections of a newspaper hold all that it has on their subjects.
+            for _ in range(2):
+                yield lesson("scattered news", some(on, 8, 50), some(off, 100, 600), strangers=(100, 600))
 
     def _some(self, pages: Numbers, least: int, most: int) -> Numbers:
         return self._random.permutation(pages)[: self._spread(least, most)]
@@ -138,6 +165,8 @@ class Teacher:
     ) -> Lesson:
         random, web, description = self._random, self._task.web, self._task.description
         numbers, home = np.concatenate([on, off]), None
+        if form is whole and not len(web.sources) and random.random() < 0.25:
+            form = untitled
         if self._home is not None and not strangers and kind != "small" and len(on) and random.random() < 0.7:
             numbers = np.append(numbers[numbers != self._home], self._home)
             home = len(numbers) - 1
@@ -156,14 +185,26 @@ class Teacher:
         if form is enciphered:
             description = re.sub(r"\w+", lambda word: _enciphered_word(word[0]), description)
         profile, matrix = self._profile("" if examples else description), FeatureMatrix.stack(pages)
-        measures = profile.measure(matrix, profile.match(matrix), np.zeros(len(pages), np.float32))
-        has_links = not strangers and form in (whole, snippet) and random.random() < 0.7
+        matches = profile.match(matrix)
+        measures = profile.measure(matrix, matches, np.zeros(len(pages), np.float32))
+        has_links = not strangers and form in (whole, snippet) and (kind == "chapter" or random.random() < 0.8)
         links = web.corpus.links_among(numbers if has_links else _NONE)
         if strangers and len(pages) < MIN_SITE_PAGES and random.random() < 0.6:
             links = random.integers(len(pages), size=len(pages)), random.integers(len(pages), size=len(pages))
         one_site = (not strangers or kind == "strays on a site") and len(pages) >= MIN_SITE_PAGES
         return Lesson(
-            kind, self._task, profile, pages, measures, truth, chosen, chosen & is_example, links, one_site, home
+            kind,
+            self._task,
+            profile,
+            pages,
+            measures,
+            matches,
+            truth,
+            chosen,
+            chosen & is_example,
+            links,
+            one_site,
+            home,
         )
 
 

@@ -4,7 +4,7 @@ The folders hold the sites that `topics/wikis.jsonl` and `topics/sites.jsonl` na
 """
 
 import argparse
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +14,10 @@ from benchmarks.labelled_webs import Task, read_tasks
 from gleanery.topic import devoted_sites
 from gleanery.topic.evidence import Sample
 from gleanery.topic.features import FeatureMatrix, Floats
-from gleanery.topic.model import ROUNDS, WORDING, Clues, anchored, first_beliefs, first_clues, has_anchor, next_round
+from gleanery.topic.link_votes import NO_VOTES, LinkVotes
+from gleanery.topic.model import ROUNDS, WORDING, Clues, anchored, first_beliefs, first_clues, next_round
 from gleanery.topic.network import Inputs, Network, Weights, as_matrix
+from gleanery.topic.profile import SAME_WORD
 from training import fitting
 from training.lessons import Lesson, Teacher
 
@@ -23,14 +25,57 @@ TOPICS = Path(__file__).with_name("topics")
 ROWS_PER_LESSON = 150
 MISS_COST = 3.5
 """Editors file a page under few of the subjects that it covers, so a miss costs more than a false alarm."""
+NAMED_COST = 0.4
+WEIGHTS = {
+    "chapter": (2, 1.1),
+    "crawl": (3, 2.5),
+    "part of a site": (1.2, 1.5),
+    "section": (1.6, 1.4),
+    "many sites": (0.6, 1.3),
+    "scattered news": (1.5, 1),
+    "absent": (1, 0.7),
+}
+"""How much more than usual the pages on topic, and the others, count in some kinds of lesson."""
 NO_EVIDENCE = {
-    *("length", "readable", "worded", "first part is a phrase", "weight of links in", "weight of links out", "seed"),
-    *("has a home page", "spread of closeness"),
+    *(
+        "length",
+        "readable",
+        "has a title",
+        "half met",
+        "worded",
+        "parts",
+        "first part is a phrase",
+        "seed",
+        "has a home page",
+    ),
+    *(name for name in NO_VOTES if name.startswith("weight")),
+    *("spread of closeness", "share that are closer", "likeness of the believed", "likeness of the titled"),
 }
 """These inputs say how to read the others. Each of the others that is about a page or a site can only speak for it."""
-EVERYDAY_SITES = ("wikispeedia", "based-cooking", "recipes-3facet", "woocommerce-shop", "wordpress-reviews")
+EVERYDAY_SITES = (
+    "wikispeedia",
+    "based-cooking",
+    "recipes-3facet",
+    "woocommerce-shop",
+    "wordpress-reviews",
+    "bbc",
+    "20news-bydate-train",
+)
 """All the others are about computing."""
-COMPUTING = ("IT", "People/Computing_People", "Everyday_life/Computer_and_Video_games")
+COMPUTING = (
+    "IT",
+    "People/Computing_People",
+    "Everyday_life/Computer_and_Video_games",
+    "tech",
+    "sci.crypt",
+    "sci.electronics",
+    "misc.forsale",
+    "comp.graphics",
+    "comp.os.ms-windows.misc",
+    "comp.sys.ibm.pc.hardware",
+    "comp.sys.mac.hardware",
+    "comp.windows.x",
+)
 
 
 def draw_lessons(tasks: Sequence[Task]) -> Iterator[Lesson]:
@@ -42,7 +87,9 @@ def draw_lessons(tasks: Sequence[Task]) -> Iterator[Lesson]:
             (web, page)
             for web in webs
             if (web.name in EVERYDAY_SITES) == is_everyday
-            for page in random.permutation(np.flatnonzero(~web.members(COMPUTING)))[: 1500 if is_everyday else 200]
+            for page in random.permutation(np.flatnonzero(~web.members(COMPUTING)))[
+                : 1500 if web.name == "wikispeedia" else 300
+            ]
         ]
         for is_everyday in (False, True)
     )
@@ -52,7 +99,9 @@ def draw_lessons(tasks: Sequence[Task]) -> Iterator[Lesson]:
         yield from Teacher(task, strangers, random).lessons()
 
 
-def fit_pages(lessons: Sequence[Lesson], inputs: Sequence[Inputs], *, width: int, miss_cost: float) -> Weights:
+def fit_pages(
+    lessons: Sequence[Lesson], inputs: Sequence[Inputs], *, width: int, members: int, miss_cost: float
+) -> Weights:
     """Each lesson matters about equally. Its likeliest pages are taken more often than the rest, and weigh less."""
     random, rows = np.random.default_rng(0), []
     for lesson, own in zip(lessons, inputs, strict=True):
@@ -61,61 +110,74 @@ def fit_pages(lessons: Sequence[Lesson], inputs: Sequence[Inputs], *, width: int
         strata = np.where(truth, 2, is_likely)
         chance = np.minimum(1, ROWS_PER_LESSON / 2 / np.bincount(strata).clip(min=1))[strata]
         kept = (random.random(len(truth)) < chance) & ~lesson.example
-        importance = np.where(truth, miss_cost, 1) / chance / (truth.sum() + 8)
+        # Editors pass over many pages that an operator who typed these words would want.
+        is_named = (lesson.measures["title of best part"] >= SAME_WORD) & truth.any()
+        for_hits, for_others = WEIGHTS.get(lesson.kind, (1, 1))
+        cost = np.where(truth, miss_cost * for_hits, np.where(is_named, NAMED_COST, 1) * for_others)
+        importance = cost / chance / (truth.sum() + 8)
         rows.append((as_matrix(own)[kept], truth[kept], importance[kept]))
     columns = (np.concatenate(column).astype(np.float32) for column in zip(*rows, strict=True))
-    rising = [name for name, values in inputs[0].items() if np.ndim(values) and name not in NO_EVIDENCE]
-    return fitting.fit(list(inputs[0]), *columns, width=width, decay=1e-3, steps=8000, rising=rising)
+    rising = {name for name, values in inputs[0].items() if np.ndim(values) or name in NO_VOTES} - NO_EVIDENCE
+    setting = inputs[0].keys() - rising - NO_EVIDENCE - {"has examples", "one site"}
+    return fitting.fit(
+        list(inputs[0]), *columns, width=width, members=members, decay=1e-3, steps=6000, rising=rising, blurred=setting
+    )
 
 
-def fit_sites(lessons: Sequence[Lesson], beliefs: Sequence[Floats]) -> Weights:
+def fit_sites(lessons: Sequence[Lesson], clues: Sequence[Clues], beliefs: Sequence[Floats]) -> Weights:
     sites = [
-        (site_inputs(lesson, own), lesson.truth.mean())
-        for lesson, own in zip(lessons, beliefs, strict=True)
+        (site_inputs(lesson, known, own), lesson.truth.mean())
+        for lesson, known, own in zip(lessons, clues, beliefs, strict=True)
         if lesson.profile.parts
-        and lesson.kind not in ("many sites", "a few strays", "strays on a site")
+        and lesson.kind not in ("many sites", "scattered news", "a few strays", "strays on a site")
         and len(own) >= devoted_sites.MIN_PAGES
     ]
     inputs, share = np.vstack([as_matrix(site) for site, _ in sites]), np.array([share for _, share in sites], "f4")
     # Keeping a site whole by mistake costs its pages that are off topic.
-    names, truth, importance = list(sites[0][0]), np.floor(share), np.where(share == 1, 1.5, 1 - share)
-    return fitting.fit(names, inputs, truth, importance, width=8, decay=3e-4, rising=set(names) - NO_EVIDENCE)
+    names, truth, importance = list(sites[0][0]), np.floor(share), np.where(share == 1, 2, 1 - share)
+    return fitting.fit(
+        names, inputs, truth, importance, width=6, members=3, decay=1e-3, steps=3000, rising=set(names) - NO_EVIDENCE
+    )
 
 
-def site_inputs(lesson: Lesson, beliefs: Floats) -> Inputs:
+def site_inputs(lesson: Lesson, clues: Clues, beliefs: Floats) -> Inputs:
     pages = FeatureMatrix.stack(lesson.pages)
-    return devoted_sites.site_inputs(lesson.profile, pages, lesson.measures, beliefs, lesson.home)
+    return devoted_sites.site_inputs(lesson.profile, pages, clues, beliefs, lesson.home)
 
 
 def clues_of(lesson: Lesson, wording: Network) -> Clues:
-    return first_clues(lesson.measures, lesson.seed, lesson.example, lesson.links, wording)
+    return first_clues(lesson.measures, lesson.matches, lesson.seed, lesson.example, wording)
 
 
-def round_inputs(lessons: Iterable[Lesson], clues: Iterable[Clues], beliefs: Iterable[Floats]) -> list[Inputs]:
-    return [
-        next_round(lesson.profile, Sample(FeatureMatrix.stack(lesson.pages)), known, lesson.one_site, own)[1]
-        for lesson, known, own in zip(lessons, clues, beliefs, strict=True)
-    ]
+def round_inputs(lesson: Lesson, clues: Clues, beliefs: Floats) -> tuple[Inputs, bool]:
+    """Give the inputs of the next round, and whether the topic has an anchor."""
+    sample, links = Sample(FeatureMatrix.stack(lesson.pages)), LinkVotes(*lesson.links, beliefs)
+    model, inputs = next_round(lesson.profile, sample, clues, lesson.one_site, beliefs, links)
+    return inputs, model.has_anchor
 
 
 def train(lessons: list[Lesson]) -> dict[str, Weights]:
     # The wording's network picks the pages to learn from, and should pick only those that say the words.
     plain = [lesson for lesson in lessons if lesson.kind != "whole site"]
-    weights = {WORDING: fit_pages(plain, [lesson.measures for lesson in plain], width=8, miss_cost=1.7)}
+    weights = {WORDING: fit_pages(plain, [lesson.measures for lesson in plain], width=10, members=2, miss_cost=1.7)}
     clues = [clues_of(lesson, Network(weights[WORDING])) for lesson in lessons]
     beliefs = list(map(first_beliefs, clues))
     for name in ROUNDS:
-        inputs = round_inputs(lessons, clues, beliefs)
-        weights[name] = fit_pages(lessons, inputs, width=16, miss_cost=MISS_COST)
+        inputs, anchors = zip(*map(round_inputs, lessons, clues, beliefs), strict=True)
+        weights[name] = fit_pages(lessons, inputs, width=16, members=6, miss_cost=MISS_COST)
         guesses = map(Network(weights[name]).probability, inputs)
         beliefs = [np.maximum(guess, lesson.example) for guess, lesson in zip(guesses, lessons, strict=True)]
-    beliefs = [anchored(*each, has_anchor(each[-1])) for each in zip(beliefs, inputs, clues, strict=True)]
-    return weights | {devoted_sites.NETWORK: fit_sites(lessons, beliefs)}
+    beliefs = list(map(anchored, beliefs, inputs, clues, anchors))
+    return weights | {devoted_sites.NETWORK: fit_sites(lessons, clues, beliefs)}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
     folders = parser.parse_args().folders
-    tasks = [task for name in ("wikis.jsonl", "sites.jsonl") for task in read_tasks(TOPICS / name, *folders)]
+    tasks = [
+        task
+        for name in ("wikis.jsonl", "sites.jsonl", "articles.jsonl")
+        for task in read_tasks(TOPICS / name, *folders)
+    ]
     fitting.save(train(list(draw_lessons(tasks))), gleanery.topic.__file__)

@@ -115,3 +115,10 @@ def test_an_installed_package_can_add_a_strategy(tmp_path, monkeypatch):
     assert Focus([], "by-key").priorities(np.array([7])).tolist() == [7]
     with pytest.raises(UsageError, match=r"no strategy named 'best'.*adaptive.*by-key"):
         Focus([], "best")
+
+
+def test_a_long_crawl_of_a_site_wholly_on_topic_still_obeys_exclusions():
+    focus = Focus([Topic("t", "baking bread", exclude=("casino",))], "adaptive")
+    verdicts = [visit(focus, str(number), page("bread", number).text) for number in range(350)]
+    assert all(verdict.on_topic for verdict in verdicts)
+    assert visit(focus, "spam", f"{BREAD} casino").relevance == 0

@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from gleanery.embedding import default_embedding
 from gleanery.records import Page
 from gleanery.topic import assess, corpus, reasons
 from gleanery.topic.definition import Mark, Topic
+from gleanery.topic.features import FeatureMatrix, topic_features
 from gleanery.topic.model import WORDING, network
 from gleanery.topic.options import Term
+from gleanery.topic.profile import Profile
 from tests.topic.subjects import assessed, kept, page, pages
 
 BREAD = Topic("bread", "baking bread")
@@ -182,3 +185,20 @@ def test_a_phrase_is_met_by_its_joined_spelling():
 def test_a_home_page_alone_does_not_make_its_site_about_the_topic():
     home = Page("https://a.example/", "Baking bread", page("bread", 0).text)
     assert kept(BREAD, [home, *pages(linux=60)], seeds=[0]) == [home]
+
+
+def test_a_phrase_is_met_by_its_initials_if_they_mean_the_same():
+    short = Page("https://a.example/ai", "What AI and WP can do", "AI writes the posts, and WP publishes them.")
+    topics = [Topic("", "artificial intelligence"), Topic("", "wedding planning")]
+    [(known, unrelated)] = assessed(topics, [short]).reasons
+    assert known.startswith("its title matches “artificial intelligence”")
+    assert "matches “wedding planning”" not in unrelated
+
+
+def test_a_phrase_counts_for_more_when_its_words_stand_together():
+    titles = "Travel insurance explained simply today", "Travel explained simply today: insurance"
+    collection = [Page(f"https://a.example/{number}", title) for number, title in enumerate(titles)]
+    matrix = FeatureMatrix.stack(topic_features(collection, default_embedding()))
+    together, apart = Profile(Topic("", "travel insurance")).match(matrix).phrase.min(axis=0)
+    assert together == 1
+    assert apart < 0.3

@@ -20,10 +20,12 @@ from gleanery.topic.network import Inputs, logistic, shipped_networks
 from gleanery.topic.profile import Profile
 
 NETWORK = "link"
-_STRICTNESS = 15
-_BALANCE = 3.0
+_LEAST_CHANCE = 0.02
+"""This is added to every chance. When nothing is promising, the hosts then differ too little for any to be held up."""
+_BALANCE = 5.0
 """How far a topic that has many pages gives way to one that has few."""
-_REVIEW_GROWTH = 0.12
+_REVIEW_GROWTH = (200, 2000), (0.12, 0.5)
+"""After so many pages, by what share they grow between reviews. The later a page comes, the less it teaches."""
 _LINKS_REVIEWED_PER_PAGE = 400
 
 
@@ -45,7 +47,7 @@ class LinkFeatures:
         by_name = self._by_name.measure(rows)
         self._likeness[rows] = by_name[LIKENESS]
         if links:
-            self._inlinks.add(links, link_table.fetched, self._relevance, self._likeness)
+            self._inlinks.add(links, link_table.fetched, link_table.parents, self._relevance, self._likeness)
         return {
             **{f"name: {name}": values for name, values in by_name.items()},
             **{f"context: {name}": values for name, values in self._by_context.measure(rows).items()},
@@ -71,7 +73,6 @@ class Adaptive(Strategy):
         self._generation = self._pages_to_review = 0
 
     def visit(self, visit: Visit, relevance: Floats) -> None:
-        relevance = _strict(relevance)
         self._learn(visit.key, max(relevance.tolist()))
         step = self.link_table.add_page(visit)
         self.link_table.relevance[:, step.row] = relevance
@@ -91,7 +92,8 @@ class Adaptive(Strategy):
     def priorities(self, keys: Keys) -> Priorities:
         self._catch_up()
         rows = self.link_table.slots.find(keys)
-        priorities = self.link_table.chance[rows] * self.link_table.prejudged[rows]
+        chances = _LEAST_CHANCE + (1 - _LEAST_CHANCE) * self.link_table.chance[rows]
+        priorities = chances * self.link_table.prejudged[rows]
         return np.where(rows >= 0, priorities, np.nan).astype(np.float64)
 
     def _catch_up(self) -> None:
@@ -117,14 +119,15 @@ class Adaptive(Strategy):
             self._models = self.judge.models
             rows = link_table.slots.find(np.array(self.judge.fitted_keys))
             remembered = (rows >= 0) & link_table.fetched[rows]
-            link_table.relevance[:, rows[remembered]] = _strict(self.judge.fitted_relevance[:, remembered])
+            link_table.relevance[:, rows[remembered]] = self.judge.fitted_chances[:, remembered]
         self.features = [
             LinkFeatures(link_table, *topic)
             for topic in zip(self.judge.profiles, self._models, link_table.relevance, strict=True)
         ]
         self._score(link_table.steps, np.flatnonzero((link_table.names.counts > 0) & ~link_table.fetched))
         self._generation = link_table.generation
-        wait = max(len(link_table.steps) * _REVIEW_GROWTH, link_table.links / _LINKS_REVIEWED_PER_PAGE)
+        pages = len(link_table.steps)
+        wait = max(pages * float(np.interp(pages, *_REVIEW_GROWTH)), link_table.links / _LINKS_REVIEWED_PER_PAGE)
         self._pages_to_review = 1 + int(wait)
 
     def _score(self, steps: list[Step], rows: Rows) -> None:
@@ -132,8 +135,3 @@ class Adaptive(Strategy):
         modesty = _BALANCE * np.log((self._found.min() + 10) / (self._found + 10))
         by_topic = [self.network.log_odds(own.hear(links, rows)) for own in self.features] + modesty[:, None]
         self.link_table.chance[rows] = logistic(by_topic.max(axis=0) + self.link_table.online_model.log_odds(rows))
-
-
-def _strict(relevance: Floats) -> Floats:
-    """The judge would sooner keep a doubtful page than lose it. Steering by such pages makes a crawl drift."""
-    return relevance / (relevance + _STRICTNESS * (1 - relevance))

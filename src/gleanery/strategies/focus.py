@@ -9,11 +9,12 @@ from gleanery import urls
 from gleanery.errors import UsageError
 from gleanery.strategies.strategy import Strategy, Visit
 from gleanery.topic.definition import Mark, Topic
-from gleanery.topic.features import Floats
-from gleanery.topic.judge import Arrival, Judge
+from gleanery.topic.judge import Arrival, Judge, Opinion
+from gleanery.topic.network import shipped_networks
 
 __all__ = ["BUILT_IN", "Arrival", "Focus", "Judgment", "Visit", "find_strategy"]
 
+STEERING = "page"
 ENTRY_POINT_GROUP = "gleanery.strategies"
 BUILT_IN = {
     "adaptive": "gleanery.strategies.adaptive:Adaptive",
@@ -39,23 +40,23 @@ class Focus:
 
     def __init__(self, topics: Sequence[Topic], strategy: str, marks: Sequence[Mark] = ()) -> None:
         self._limits = [topic.relevance_limit for topic in topics]
-        self._judge = Judge(topics, marks)
+        self._judge = Judge(topics, marks, shipped_networks("gleanery.strategies")[STEERING])
         has_nothing_to_learn = strategy == "adaptive" and not topics
         self.strategy = find_strategy("breadth-first" if has_nothing_to_learn else strategy)(self._judge)
         self.hint, self.drop, self.priorities = self.strategy.hint, self.strategy.drop, self.strategy.priorities
-        self._judged: dict[int, Floats] = {}
+        self._judged: dict[int, Opinion] = {}
 
     def expect(self, arrivals: Sequence[Arrival]) -> None:
         """Judge some pages together, ahead of their visits. This only saves time."""
-        self._judged = dict(zip((page.key for page in arrivals), self._judge.relevance(arrivals), strict=True))
+        self._judged = dict(zip((page.key for page in arrivals), self._judge.opinions(arrivals), strict=True))
 
     def visit(self, visit: Visit) -> Judgment:
-        if (relevance := self._judged.pop(visit.key, None)) is None:
-            [relevance] = self._judge.relevance([Arrival(visit.key, visit.page, visit.features, visit.depth)])
-        self.strategy.visit(visit, relevance)
+        if (opinion := self._judged.pop(visit.key, None)) is None:
+            [opinion] = self._judge.opinions([Arrival(visit.key, visit.page, visit.features, visit.depth)])
+        self.strategy.visit(visit, opinion.chance)
         if not self._limits:
             return Judgment(1.0, True)
-        by_topic = relevance.tolist()
+        by_topic = opinion.relevance.tolist()
         on_topic = any(map(ge, by_topic, self._limits)) or urls.host(visit.page.url) in self._judge.devoted_hosts
         return Judgment(max(by_topic), on_topic)
 

@@ -18,7 +18,7 @@ from gleanery.topic.definition import Topic
 CAPACITY = 30_000
 MOST_LINKS = 200_000
 _CONTEXT_REACH = 100
-_CONTEXTS_PER_URL = 6
+_CONTEXTS_PER_URL = 4
 _CONTEXTS_PER_PAGE = 200
 
 
@@ -31,6 +31,7 @@ class LinkTable:
         self.name_words = NameWords(CAPACITY, topics)
         self.online_model = OnlineModel(CAPACITY)
         self.fetched = np.zeros(CAPACITY, bool)
+        self.parents = np.zeros(CAPACITY, np.float32)
         self.relevance = np.zeros((len(topics), CAPACITY), np.float32)
         self.prejudged = np.zeros(CAPACITY, np.float32)
         self.chance = np.zeros(CAPACITY, np.float32)
@@ -50,6 +51,7 @@ class LinkTable:
         self.steps.append(step)
         self.links += len(links)
         self.fetched[step.row] = True
+        self.parents[step.targets] += 1
         self._from_english[rows] = is_english = visit.page.lang == "en"
 
         waiting = (~self.fetched[step.targets]).tolist()
@@ -108,7 +110,7 @@ class LinkTable:
         kept |= linked
         self.slots.keep(kept)
         tables = (self.names.counts, self.contexts.counts, self.fetched, self.relevance, self.prejudged, self.chance)
-        for table in (*tables, self._changed, self._from_english):
+        for table in (*tables, self.parents, self._changed, self._from_english):
             table[..., ~kept] = 0
         self._unnamed = {row: link for row, link in self._unnamed.items() if kept[row]}
         self.generation += 1

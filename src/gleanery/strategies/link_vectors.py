@@ -1,5 +1,7 @@
 """Measure how near the texts that speak of a URL come to a topic, by their embeddings."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gleanery.embedding import default_embedding
@@ -17,8 +19,23 @@ _DIRECTIONS = (
     *("whitened likeness", "whitened peers"),
 )
 _USUAL_SAMPLE = 500
+_SURVEY_GROWTH = 0.7
 _EXEMPLARS = 48
 _BATCH = 500
+
+
+class Usual(NamedTuple):
+    """Holds what the texts of all the URLs have in common, and how they vary."""
+
+    centre: Floats
+    centred: Floats
+    """A sample of the vectors, less the centre."""
+    whitening: Floats
+
+    @classmethod
+    def of(cls, sample: Floats) -> "Usual":
+        centre = sample.sum(axis=0) / (len(sample) + 1)
+        return cls(centre, sample - centre, whitening(sample - centre))
 
 
 class TextVectors:
@@ -28,10 +45,21 @@ class TextVectors:
         self.vectors = np.zeros((capacity, DIMENSIONS), np.float32)
         self.counts = np.zeros(capacity, np.float32)
         self._waiting: list[tuple[int, int, str, bool]] = []
+        self._usual = Usual.of(self.vectors[:0])
+        self._added = self._added_at_survey = 0
+
+    def usual(self) -> Usual:
+        """The survey is dear, and is made again only when the texts have grown by much."""
+        if self._added - self._added_at_survey > min(self._added_at_survey * _SURVEY_GROWTH, len(self.counts)):
+            described = np.flatnonzero(self.counts)
+            self._usual = Usual.of(self.vectors[described[:: 1 + len(described) // _USUAL_SAMPLE]])
+            self._added_at_survey = self._added
+        return self._usual
 
     def add(self, row: int, text: str, is_english: bool) -> None:
         """The text is counted now, and embedded with others at the next `settle`."""
         self.counts[row] = count = int(self.counts[row]) + 1
+        self._added += 1
         self._waiting.append((row, count, text, is_english))
         if len(self._waiting) >= _BATCH:
             self.settle()
@@ -52,16 +80,13 @@ class VectorProbe:
 
     def __init__(self, texts: TextVectors, profile: Profile, model: Model, fetched: Rows, relevance: Floats) -> None:
         self._texts = texts
-        described = np.flatnonzero(texts.counts)
-        usual = texts.vectors[described[:: 1 + len(described) // _USUAL_SAMPLE]]
-        centre = usual.sum(axis=0) / (len(usual) + 1)
+        centre, usual, whiten = texts.usual()
         has_text = texts.counts[fetched] > 0
         tried, relevance = texts.vectors[fetched[has_text]], relevance[has_text]
         contrast = relevance - relevance.sum() / max(len(relevance), 1)
         # The description counts as one more page on topic, so that it leads until there are real ones.
         description = profile.vector
         likeness = description + relevance @ tried - relevance.sum() * centre
-        whiten = whitening(usual - centre)
         directions = np.stack(
             [
                 likeness,
@@ -76,7 +101,7 @@ class VectorProbe:
             ]
         )
         # In units of their spread over all URLs, the measures mean the same on every site.
-        spread = np.sqrt(np.square((usual - centre) @ directions.T).sum(axis=0) / (len(usual) + 1))
+        spread = np.sqrt(np.square(usual @ directions.T).sum(axis=0) / (len(usual) + 1))
         directions /= spread[:, None] + 1e-6
         self._offsets = (directions @ centre)[:, None]
         best = np.argsort(-relevance, kind="stable")[: round(float(relevance.sum()))]

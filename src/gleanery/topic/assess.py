@@ -19,10 +19,11 @@ from gleanery.topic.definition import IMPORTS, Mark, Topic, rulings
 from gleanery.topic.evidence import Sample
 from gleanery.topic.features import Flags, Floats, Numbers
 from gleanery.topic.learned_words import BEST_PAGES, learned_words
+from gleanery.topic.link_votes import LinkVotes
 from gleanery.topic.marks import MarkedPages
 from gleanery.topic.model import MIN_SITE_PAGES, Clues, Model, first_beliefs, first_clues, fit
-from gleanery.topic.network import Measures
-from gleanery.topic.profile import Profile
+from gleanery.topic.network import Measures, of_pages
+from gleanery.topic.profile import Matches, Profile
 from gleanery.topic.second_opinion import DOUBT, Calibration, SecondOpinion
 
 _SMALL_SITES = ""
@@ -175,16 +176,22 @@ class _Assessor:
         pages = np.concatenate([np.setdiff1d(np.flatnonzero(self._example), own), own])
         pages = pages[np.argsort(~(self._example | self._seed)[pages], kind="stable")]
         clues, findings = self._read(pages)
-        beliefs, places = np.zeros(len(pages), np.float32), np.arange(len(pages))
+        beliefs, places = first_beliefs(clues), np.arange(len(pages))
+        links = LinkVotes(*corpus.links_among(pages), first_beliefs(clues))
         if is_new := name not in self._fit.models:
             sample, places = places[:BATCH], places[BATCH:]
             one_site = name != _SMALL_SITES
-            model, beliefs[sample] = fit(profile, Sample(corpus.stack(pages[sample])), clues.of(sample), one_site)
+            model, (beliefs[sample], _) = fit(
+                profile, Sample(corpus.stack(pages[sample])), clues.of(sample), one_site, links
+            )
             self._fit.models[name] = zlib.compress(serialization.encode(model), 1)
         else:
             model = _unpack(self._fit.models[name])
+        votes = links.count(beliefs) if len(places) else {}
         for batch in batches(places):
-            beliefs[batch] = model.judge(profile, corpus.stack(pages[batch]), clues.of(batch))
+            beliefs[batch] = model.judge(
+                profile, corpus.stack(pages[batch]), clues.of(batch), of_pages(votes, batch)
+            ).relevance
         self._centres[name] = model.background.centre
 
         self.relevance[pages] = beliefs
@@ -204,15 +211,16 @@ class _Assessor:
                     self._revise(belonging, self._lifted(self.relevance[belonging]), reasons.DEVOTED_SITE)
 
     def _read(self, pages: Numbers) -> tuple[Clues, list[str]]:
-        """What the wording and the links say of some pages, as measures and in words."""
-        corpus, profile, parts, findings = self._corpus, self._profile, [], []
+        """What the wording says of some pages, as measures and in words."""
+        corpus, profile, parts, matched, findings = self._corpus, self._profile, [], [], []
         for batch in batches(pages):
             matrix = corpus.stack(batch)
-            matches = profile.match(matrix)
+            matched.append(matches := profile.match(matrix))
             parts.append(profile.measure(matrix, matches, self._term_use[batch]))
             findings += reasons.findings(profile, matches, self._term_use[batch])
         measures: Measures = {name: np.concatenate([part[name] for part in parts], dtype="f4") for name in parts[0]}
-        return first_clues(measures, self._seed[pages], self._example[pages], corpus.links_among(pages)), findings
+        matches = Matches(*np.concatenate(matched, axis=2))
+        return first_clues(measures, matches, self._seed[pages], self._example[pages]), findings
 
     def _judge_site(self, host: str, clues: Clues, pages: Numbers) -> None:
         site_urls = [self._corpus.urls[page] for page in pages.tolist()]

@@ -14,8 +14,7 @@ from gleanery.embedding import Vectors
 from gleanery.embedding.static import unit
 from gleanery.topic.features import FeatureMatrix, Flags, Floats
 from gleanery.topic.model import Clues, network
-from gleanery.topic.network import Measures
-from gleanery.topic.profile import Profile
+from gleanery.topic.profile import SAME_WORD, Profile
 
 NETWORK = "site"
 MIN_PAGES = 15
@@ -29,7 +28,7 @@ def is_devoted(profile: Profile, site_urls: Sequence[str], pages: FeatureMatrix,
     """Judge a site by some of its pages. Examples alone cannot show that all of one is on topic."""
     if not profile.parts:
         return False
-    inputs = site_inputs(profile, pages, clues.measures, beliefs, home_page(site_urls))
+    inputs = site_inputs(profile, pages, clues, beliefs, home_page(site_urls))
     # A home page may promise anything, so the other pages must bear it out.
     borne_out = max(inputs["closeness of site"], inputs["share that mention it"]) >= _LEAST_EVIDENCE
     return borne_out and bool(network(NETWORK).log_odds(inputs)[0] > 0)
@@ -42,21 +41,27 @@ def site_centre(vectors: Vectors) -> Vectors:
 
 
 def site_inputs(
-    profile: Profile, pages: FeatureMatrix, measures: Measures, beliefs: Floats, home: int | None
+    profile: Profile, pages: FeatureMatrix, clues: Clues, beliefs: Floats, home: int | None
 ) -> dict[str, float]:
     """The evidence about one site, from its pages."""
+    measures, matches = clues.measures, clues.matches
     low, middle, high = np.quantile(measures["closeness"].astype(np.float32), [0.25, 0.5, 0.95]).tolist()
     # The site may meet all the words of a part though no one page does.
-    matches = profile.match(pages)
     by_word = np.array(
         [(matches.mentions > 0).mean(axis=1), matches.kindred.mean(axis=1), matches.meaning.mean(axis=1)]
     )
     mentions, kindred, meaning = np.sqrt(profile.by_part(by_word.T)[0]).tolist()
+    closeness = float(unit(pages.vectors.sum(axis=0)) @ profile.vector * pages.readable.mean())
+    centred, titled = unit(pages.vectors - pages.vectors.mean(axis=0)), measures["title of main part"] >= SAME_WORD
     return {
-        "closeness of site": float(unit(pages.vectors.sum(axis=0)) @ profile.vector * pages.readable.mean()),
-        "mentions of first part": mentions,
-        "kindred of first part": kindred,
-        "meaning of first part": meaning,
+        "closeness of site": closeness,
+        # A topic that names one section fits its pages better than it fits the site, and they are alike.
+        "share that are closer": float(np.sqrt(np.mean(measures["closeness"] > closeness))),
+        "likeness of the believed": _likeness(centred, beliefs**2),
+        "likeness of the titled": _likeness(centred, titled.astype(np.float32)),
+        "mentions of main part": mentions,
+        "kindred of main part": kindred,
+        "meaning of main part": meaning,
         "low closeness": low,
         "spread of closeness": high - middle,
         "low belief": float(np.sqrt(np.quantile(beliefs, 0.25))),
@@ -64,8 +69,14 @@ def site_inputs(
         "share that mention it": float(np.mean(measures["mentions of best part"] > 0)),
         "has a home page": home is not None,
         "title of home page": 0 if home is None else float(measures["title of all words"][home]),
-        "lead of home page": 0 if home is None else float(measures["lead of first part"][home]),
+        "lead of home page": 0 if home is None else float(measures["lead of main part"][home]),
     }
+
+
+def _likeness(vectors: Vectors, weights: Floats) -> float:
+    """The weighted mean cosine between two different pages."""
+    total, own = weights @ vectors, weights @ weights
+    return float((total @ total - own) / max(weights.sum() ** 2 - own, 1))
 
 
 def belong(pages: FeatureMatrix, centre: Vectors) -> Flags:

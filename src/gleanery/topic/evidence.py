@@ -1,4 +1,4 @@
-"""Measure the evidence of other pages: those that resemble a page, and those that it is linked with.
+"""Measure the evidence of the pages that resemble a page.
 
 Whatever is learned from a collection leaves the page itself out, so that no page can vouch for itself.
 """
@@ -11,14 +11,16 @@ from msgspec import Struct
 from gleanery.embedding import Vectors
 from gleanery.embedding.static import DIMENSIONS, unit
 from gleanery.topic.features import VOCABULARY, FeatureMatrix, Flags, Floats, Numbers
-from gleanery.topic.network import Measures
 from gleanery.topic.profile import Profile
 
 _IMAGINED_PAGES = 2
 """Every average starts from so many neutral pages, which keeps a handful of real ones from saying too much."""
 _RIDGE_PER_PAGE = 3 / DIMENSIONS
 _LEAST_RARITY = 0.1
-_NEUTRAL_LINKS = 0.3
+_EXEMPLARS = 64
+_NEAREST = 3
+_COPY = 0.999
+_VAGUE = 0.08
 
 
 class Contrast(NamedTuple):
@@ -62,12 +64,40 @@ class Sample:
         self.leverage: Floats = np.vecdot(self.pages.vectors @ self.whitening, self.pages.vectors)
 
 
+class Namers(Struct, frozen=True):
+    """What the pages that name each part of a topic have in common, as a ridge regression on their meaning.
+
+    Belief may spread to the topic's neighbours, or gather in one of its parts. The use of its own words cannot.
+    """
+
+    shares: Floats
+    slopes: Floats
+    typical: Floats
+    """What each regression gives for a typical page that names its part. It is low if they have little in common."""
+
+    @classmethod
+    def learn(cls, sample: Sample, naming: Floats) -> "Namers":
+        """`naming` has a row for each part, and a column for each page."""
+        shares = naming.mean(axis=1, keepdims=True)
+        slopes = (naming - shares) @ sample.pages.vectors @ sample.whitening
+        fitted = _left_out(slopes @ sample.pages.vectors.T, naming - shares, sample.leverage)
+        typical = np.vecdot(fitted, naming**2) / (np.vecdot(naming, naming) + _IMAGINED_PAGES)
+        return cls(shares, slopes, np.maximum(typical, 0)[:, None])
+
+    def measure(self, pages: Contrast, naming: Floats, leverage: Floats) -> Floats:
+        """How like each page is to those that name each part. A typical one of them is near 1."""
+        fitted = _left_out(self.slopes @ pages.vectors.T, naming - self.shares, leverage)
+        return (fitted / (self.typical + _VAGUE)).clip(-1, 3)
+
+
 class Peers(Struct, frozen=True):
     """What the pages that are believed to be on topic have in common."""
 
     share: float
     slope: Floats
     """The ridge regression of belief on meaning."""
+    exemplars: Vectors
+    """Some of the pages, each as long as it is believed. A broad topic has several kinds, and no typical page."""
     centroid: Vectors
     plain_centroid: Vectors
     """Of the vectors as they are. It shows whether a page is like them at all, and not only more than the rest are."""
@@ -79,9 +109,12 @@ class Peers(Struct, frozen=True):
     def learn(cls, sample: Sample, beliefs: Floats, profile: Profile) -> "Peers":
         pages, share, sure = sample.pages, float(beliefs.mean()), beliefs**2
         slots = pages.features.slots
+        best = np.argsort(-beliefs, kind="stable")[: max(round(float(beliefs.sum())), _NEAREST)]
+        best = best[:: 1 + len(best) // _EXEMPLARS]
         return cls(
             share,
             sample.whitening @ ((beliefs - share) @ pages.vectors),
+            pages.vectors[best] * beliefs[best, None],
             sure @ pages.vectors,
             sure @ pages.features.vectors,
             _tally(slots, pages.weights * sure[:, None]) * profile.learnable,
@@ -98,7 +131,8 @@ class Peers(Struct, frozen=True):
         )
         shared = np.vecdot(self.word_centroid.take(slots) - sure[:, None] * weights, weights)
         return {
-            "regression": (pages.vectors @ self.slope - leverage * (own - self.share)) / (1 - leverage),
+            "regression": _left_out(pages.vectors @ self.slope, own - self.share, leverage),
+            "nearest peers": _nearest(pages.vectors, self.exemplars),
             "likeness": _cosine_with_others(pages.vectors, self.centroid, sure),
             "plain likeness": _cosine_with_others(pages.features.vectors, self.plain_centroid, sure),
             "shared words": shared / (np.linalg.norm(self.word_centroid) + 0.05),
@@ -106,21 +140,17 @@ class Peers(Struct, frozen=True):
         }
 
 
-def link_votes(sources: Numbers, targets: Numbers, beliefs: Floats) -> Measures:
-    """The mean belief in the pages that each page links to, and in those that link to it.
+def _left_out(fitted: Floats, actual: Floats, leverage: Floats) -> Floats:
+    """What a ridge regression would have given each page, had that page been left out of its sample."""
+    return np.asarray((fitted - leverage * actual) / (1 - leverage), np.float32)
 
-    A link says less when its other end has many.
-    """
-    size, between_pages = len(beliefs), sources != targets
-    ends = sources[between_pages], targets[between_pages]
-    measures: Measures = {}
-    for name, (here, there) in (("links out", ends), ("links in", ends[::-1])):
-        voice = 1 / np.sqrt(1 + np.bincount(there, minlength=size))
-        voices = np.bincount(here, voice.take(there), size)
-        votes = np.bincount(here, (voice * beliefs).take(there), size)
-        measures[name] = np.sqrt(votes / (voices + _NEUTRAL_LINKS)).astype(np.float32)
-        measures[f"weight of {name}"] = (voices / (voices + _NEUTRAL_LINKS)).astype(np.float32)
-    return measures
+
+def _nearest(vectors: Vectors, exemplars: Vectors) -> Floats:
+    """The mean of the highest few products with an exemplar that is neither the page nor a copy of it."""
+    products = vectors @ exemplars.T
+    products[products > _COPY * np.linalg.norm(exemplars, axis=1)] = 0
+    nearest: Floats = np.sort(products)[:, -_NEAREST:].sum(axis=1) / _NEAREST
+    return nearest
 
 
 def _cosine_with_others(vectors: Vectors, total: Vectors, own: Floats) -> Floats:
@@ -135,10 +165,15 @@ def whitening(centred: Vectors) -> Floats:
     """The inverse of the vectors' scatter, with a ridge. It plays down the directions in which they all vary."""
     ridge = _IMAGINED_PAGES + _RIDGE_PER_PAGE * len(centred)
     if len(centred) >= DIMENSIONS * 2 / 3:
-        return np.linalg.inv(centred.T @ centred + ridge * np.eye(DIMENSIONS)).astype(np.float32)
+        return _ridge_inverse(centred.T @ centred, ridge)
     # Woodbury's identity gives the same from a smaller inverse.
-    inner = np.linalg.inv(centred @ centred.T + ridge * np.eye(len(centred))).astype(np.float32)
-    return ((np.eye(DIMENSIONS) - centred.T @ inner @ centred) / ridge).astype(np.float32)
+    explained = centred.T @ _ridge_inverse(centred @ centred.T, ridge) @ centred
+    return (np.eye(DIMENSIONS, dtype=np.float32) - explained) / np.float32(ridge)
+
+
+def _ridge_inverse(scatter: Floats, ridge: float) -> Floats:
+    scatter[np.diag_indices_from(scatter)] += ridge
+    return np.linalg.inv(scatter).astype(np.float32)
 
 
 def _tally(slots: Numbers, amounts: Floats | Flags) -> Floats:

@@ -13,34 +13,48 @@ from msgspec import Struct
 
 from gleanery.embedding import Vectors
 from gleanery.embedding.static import unit
-from gleanery.topic.evidence import Background, Contrast, Peers, Sample, link_votes
+from gleanery.topic.evidence import Background, Contrast, Namers, Peers, Sample
 from gleanery.topic.features import FeatureMatrix, Flags, Floats, Numbers
-from gleanery.topic.network import Inputs, Measures, Network, logistic, shipped_networks
-from gleanery.topic.profile import Profile
+from gleanery.topic.link_votes import NO_VOTES, LinkVotes
+from gleanery.topic.network import Inputs, Measures, Network, logistic, of_pages, shipped_networks
+from gleanery.topic.profile import Matches, Profile
 
 WORDING = "wording"
 ROUNDS = ("first round", "second round")
 MIN_SITE_PAGES = 30
 """A site with fewer has too little to learn from alone."""
-_NO_LINKS = (np.zeros(0, np.intp),) * 2
 _LEAST_GAP = 0.03
 _LEAST_LIKENESS = 0.2
 _SURE = 0.8
+_NAMED = 2
+_MOST_HALF_MET = 4
 _MOST_SEEDS = 50
 _BEST_PAGES = 3
+_ASKED_OF_PEERS = ("kindred of main part", "meaning of main part", "mentions of best part", "half met")
+"""These show whether the pages believed so far are about the topic itself, or a vague part or a neighbour of it."""
 
 
 class Clues(NamedTuple):
     """What is known of some pages before any fitting."""
 
     measures: Measures
-    """Those of `Profile.measure` and `link_votes`, and the `first odds` that the wording gives."""
+    """Those of `Profile.measure`, and the `first odds` that the wording gives."""
+    matches: Matches
     seed: Flags
     example: Flags
 
     def of(self, pages: Numbers) -> "Clues":
         measures: Measures = {name: values[pages] for name, values in self.measures.items()}
-        return Clues(measures, self.seed[pages], self.example[pages])
+        return Clues(
+            measures, Matches(*(kind[:, pages] for kind in self.matches)), self.seed[pages], self.example[pages]
+        )
+
+
+class Verdicts(NamedTuple):
+    """The relevance of some pages, and the evidence that the last round weighed."""
+
+    relevance: Floats
+    evidence: Inputs
 
 
 class Model(Struct, frozen=True):
@@ -48,63 +62,87 @@ class Model(Struct, frozen=True):
 
     background: Background
     peers: Peers
+    namers: Namers
     direction: Vectors
     """The topic's vector, with the directions in which all the pages vary played down."""
     seeds: Vectors
     """Each is as long as it is trusted."""
+    seed_direction: Vectors
+    """What sets them apart from the other pages. It is as long as they are trusted, up to 1."""
+    rare_words: Floats
+    """The weight of each word in each part, by its rarity among the pages."""
     scales: dict[str, tuple[float, float]]
     """For each measure of the peers, that of a typical page off topic, and how far above it one on topic is."""
     setting: dict[str, float]
     """What the networks are told of the collection as a whole."""
     has_anchor: bool
 
-    def judge(self, profile: Profile, pages: FeatureMatrix, clues: Clues) -> Floats:
+    def judge(self, profile: Profile, pages: FeatureMatrix, clues: Clues, votes: Inputs = NO_VOTES) -> Verdicts:
         contrast, nothing = self.background.contrast(pages), np.zeros(len(pages), np.float32)
         by_peers = self.peers.measure(contrast, profile, nothing, nothing)
-        inputs = self.inputs(profile, contrast, clues, by_peers)
-        return anchored(network(ROUNDS[-1]).probability(inputs), inputs, clues, self.has_anchor)
+        inputs = self.inputs(profile, contrast, clues, by_peers, votes, nothing)
+        return Verdicts(anchored(network(ROUNDS[-1]).probability(inputs), inputs, clues, self.has_anchor), inputs)
 
-    def inputs(self, profile: Profile, pages: Contrast, clues: Clues, by_peers: dict[str, Floats]) -> Inputs:
+    def inputs(
+        self,
+        profile: Profile,
+        pages: Contrast,
+        clues: Clues,
+        by_peers: dict[str, Floats],
+        votes: Inputs,
+        leverage: Floats,
+    ) -> Inputs:
         relative = {
             f"relative {name}": ((by_peers[name] - off) / gap).clip(-2, 3) for name, (off, gap) in self.scales.items()
         }
         topic_words = profile.slot_weights.take(pages.features.slots)
+        by_namers = self.namers.measure(pages, _naming(profile, clues), leverage)
         others = {
+            "like namers of best part": by_namers.max(axis=0),
+            "like namers of main part": by_namers[profile.is_main].max(axis=0),
+            "like namers of all parts": by_namers.mean(axis=0),
+            "mentions of rare words": (self.rare_words @ clues.matches.mentions).max(axis=0, initial=0),
+            "title of rare words": (self.rare_words @ clues.matches.title).max(axis=0, initial=0),
             "rare mentions": np.sqrt(np.vecdot(topic_words, pages.weights)),
             "contrast with topic": pages.vectors @ self.direction * pages.features.readable,
             "likeness to a seed": (pages.vectors @ self.seeds.T).max(axis=1, initial=0) * ~clues.seed,
+            "contrast with seeds": pages.vectors @ self.seed_direction * ~(clues.seed | clues.example),
             "seed": clues.seed,
         }
-        return clues.measures | by_peers | relative | others | self.setting
+        return {**clues.measures, **votes, **by_peers, **relative, **others, **self.setting}
 
 
 def first_clues(
-    measures: Measures,
-    seed: Flags,
-    example: Flags,
-    links: tuple[Numbers, Numbers] = _NO_LINKS,
-    wording: Network | None = None,
+    measures: Measures, matches: Matches, seed: Flags, example: Flags, wording: Network | None = None
 ) -> Clues:
-    """Weigh the measures of `Profile.measure`, and hear what the links make of the result."""
-    clues = Clues(measures | {"first odds": (wording or network(WORDING)).log_odds(measures)}, seed, example)
-    return clues._replace(measures=clues.measures | link_votes(*links, first_beliefs(clues)))
+    """Weigh the measures of `Profile.measure`."""
+    return Clues(measures | {"first odds": (wording or network(WORDING)).log_odds(measures)}, matches, seed, example)
 
 
-def fit(profile: Profile, sample: Sample, clues: Clues, one_site: bool) -> tuple[Model, Floats]:
-    """The model, and the relevance of the sample's own pages."""
+def fit(
+    profile: Profile, sample: Sample, clues: Clues, one_site: bool, links: LinkVotes | None = None
+) -> tuple[Model, Verdicts]:
+    """The model, and its verdicts on the sample's own pages."""
     beliefs = first_beliefs(clues)
     for weigher in map(network, ROUNDS):
-        model, inputs = next_round(profile, sample, clues, one_site, beliefs)
+        model, inputs = next_round(profile, sample, clues, one_site, beliefs, links)
         beliefs = np.maximum(weigher.probability(inputs), clues.example)
-    return model, anchored(beliefs, inputs, clues, model.has_anchor)
+    return model, Verdicts(anchored(beliefs, inputs, clues, model.has_anchor), inputs)
 
 
 def first_beliefs(clues: Clues) -> Floats:
-    return np.maximum(logistic(np.asarray(clues.measures["first odds"], np.float32)), clues.example)
+    """A topic with no wording has only its examples to go by."""
+    by_wording = logistic(np.asarray(clues.measures["first odds"], np.float32)) * clues.measures["worded"]
+    return np.maximum(by_wording, clues.example, dtype=np.float32)
 
 
-def has_anchor(clues: Clues) -> bool:
-    """Whether any page meets the topic's own words. If none does, the nearest are about its neighbour."""
+def has_anchor(clues: Clues, setting: dict[str, float]) -> bool:
+    """Whether the pages believed so far are tied to the topic's own words, and so may be learned from.
+
+    If no page meets those words, or nearly all meet only half of a phrase, they are about the topic's neighbour.
+    """
+    if setting["half met among peers"] > _MOST_HALF_MET * setting["mentions of best part among peers"] + _LEAST_GAP:
+        return bool(clues.example.any())
     return bool(clues.measures["mentions of best part"].any() or first_beliefs(clues).max() >= 0.5)
 
 
@@ -114,7 +152,9 @@ def anchored(beliefs: Floats, inputs: Inputs, clues: Clues, has_anchor: bool) ->
     return beliefs.clip(np.where(first >= _SURE, first, 0), np.where(may_rise, 1, first))
 
 
-def next_round(profile: Profile, sample: Sample, clues: Clues, one_site: bool, beliefs: Floats) -> tuple[Model, Inputs]:
+def next_round(
+    profile: Profile, sample: Sample, clues: Clues, one_site: bool, beliefs: Floats, links: LinkVotes | None
+) -> tuple[Model, Inputs]:
     """Learn from the current beliefs, and measure each of the sample's pages against the others."""
     pages, peers = sample.pages, Peers.learn(sample, beliefs, profile)
     by_peers = peers.measure(pages, profile, beliefs, sample.leverage)
@@ -135,22 +175,42 @@ def next_round(profile: Profile, sample: Sample, clues: Clues, one_site: bool, b
         "best first odds": first_odds[-_BEST_PAGES:].mean(),
         "low first odds": first_odds[len(first_odds) // 4],
         "share that mention it": np.mean(clues.measures["mentions of best part"] > 0),
+        "pages with the main part": np.log1p(np.count_nonzero(clues.measures["mentions of main part"])),
         "closeness of peers": unit(peers.plain_centroid) @ profile.vector * readable,
+        **{f"{name} among peers": _mean(clues.measures[name], beliefs**2) for name in _ASKED_OF_PEERS},
         "gap of regression": scales["regression"][1],
         "trust in seeds": min(trust.sum(), 2),
         "has examples": clues.example.any(),
         "one site": one_site,
     }
-    direction = unit(sample.whitening @ profile.vector)
+    setting = {name: float(value) for name, value in setting.items()}
     trusted = pages.vectors[seeds] * trust[:, None]
-    plain_setting = {name: float(value) for name, value in setting.items()}
-    model = Model(sample.background, peers, direction, trusted, scales, plain_setting, has_anchor(clues))
-    return model, model.inputs(profile, pages, clues, by_peers)
+    model = Model(
+        sample.background,
+        peers,
+        Namers.learn(sample, _naming(profile, clues)),
+        unit(sample.whitening @ profile.vector),
+        trusted,
+        unit(sample.whitening @ trusted.sum(axis=0)) * np.minimum(trust.sum(), 1),
+        profile.weigh_by_rarity((clues.matches.mentions > 0).mean(axis=1, dtype=np.float32)),
+        scales,
+        setting,
+        has_anchor(clues, setting),
+    )
+    votes = of_pages(links.count(beliefs), np.arange(len(beliefs))) if links else NO_VOTES
+    return model, model.inputs(profile, pages, clues, by_peers, votes, sample.leverage)
+
+
+def _naming(profile: Profile, clues: Clues) -> Floats:
+    """How plainly each page names each part. For a topic with no wording, its examples stand in."""
+    if not profile.parts:
+        return clues.example[None].astype(np.float32)
+    return np.tanh(_NAMED * profile.by_part(clues.matches.mentions))
 
 
 def network(name: str) -> Network:
     return shipped_networks("gleanery.topic")[name]
 
 
-def _mean(values: Floats, weights: Floats) -> float:
+def _mean(values: Floats | Flags, weights: Floats) -> float:
     return float((weights + 1e-6) @ values / (weights + 1e-6).sum())

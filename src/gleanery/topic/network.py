@@ -7,7 +7,7 @@ from importlib.resources import files
 import numpy as np
 from msgspec import Struct, json
 
-from gleanery.topic.features import Flags, Floats
+from gleanery.topic.features import Flags, Floats, Numbers
 
 Measures = dict[str, Floats | Flags]
 """Named evidence, with a value for each page or URL."""
@@ -56,6 +56,10 @@ def as_matrix(inputs: Inputs) -> Floats:
     for row, values in enumerate(inputs.values()):
         matrix[row] = values
     return matrix.T
+
+
+def of_pages(inputs: Inputs, pages: Numbers) -> Inputs:
+    return {name: values[pages] if isinstance(values, np.ndarray) else values for name, values in inputs.items()}
 
 
 def logistic(log_odds: Floats) -> Floats:

@@ -5,8 +5,7 @@ is not met by insurance alone. A word is met by itself, or more weakly by words 
 """
 
 import math
-import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,37 +22,29 @@ from gleanery.topic.features import (
     UNKNOWN,
     VOCABULARY,
     FeatureMatrix,
+    Flags,
     Floats,
     Numbers,
-    lower_words,
     stem,
     word_slots,
 )
-from gleanery.topic.lexicon import TermMatcher, is_content, units
+from gleanery.topic.lexicon import TermMatcher, units
 from gleanery.topic.network import Measures
 from gleanery.topic.options import Term
+from gleanery.topic.parts import parts_of
 
-_PUNCTUATION = re.compile(r"[:,;()&：，、；（）،]|\.\s")
-_CONJUNCTIONS = frozenset("and or und oder et ou y e och og ve dan na и или 和 与 及 或 と や".split())  # noqa: SIM905
-_MOST_WORDS = 48
 _MOST_EMBEDDED_TERMS = 500
 _SEARCHED_CHARACTERS = 5000
 _UNRELATED, _SYNONYMOUS = 0.2, 0.8
 """The cosine below which two words have nothing to do with each other, and that above which they are as one."""
 SAME_WORD = (_SYNONYMOUS - _UNRELATED) / (1 - _UNRELATED)
 """A match in a title or a lead is at least this if it is by the word itself or by a synonym."""
+_ABBREVIATES = 0.3
+_WELL_MET = 4
 _COMMONEST_ZIPF, _RAREST_ZIPF = 6.0, 3.0
 _USUAL_LENGTH, _SHORT_LENGTH = 300, 60
 _PAGES_AT_ONCE = 256
-
-
-class Part(NamedTuple):
-    """One of the subjects that a topic lists."""
-
-    text: str
-    words: list[str]
-    """Those that say something."""
-    weight: float = 1.0
+_OPENING_WORDS, _EARLY_WORDS = 48, 20
 
 
 class Matches(NamedTuple):
@@ -64,8 +55,13 @@ class Matches(NamedTuple):
     """Words of like meaning count too, in this measure and those below."""
     title: Floats
     lead: Floats
+    phrase: Floats
+    """In the title or the lead, next to another word of its part if it has any. The earlier, the stronger."""
     meaning: Floats
     """The cosine between the word and the whole page."""
+
+
+_MEASURES = [f"{kind} of {what}" for what in ("best part", "main part", "all words") for kind in Matches._fields]
 
 
 class Profile:
@@ -77,21 +73,34 @@ class Profile:
         self._terms = TermMatcher(topic.terms)
         self._excluded = TermMatcher(map(Term, topic.exclude))
 
-        self.parts = _parts(topic)
+        self.parts = parts_of(topic)
         self.words = list(dict.fromkeys(word for part in self.parts for word in part.words))
         self.membership = np.zeros((len(self.parts), len(self.words)), bool)
         for row, part in zip(self.membership, self.parts, strict=True):
             row[list(map(self.words.index, part.words))] = True
-        self._part_weights = np.array([[part.weight] for part in self.parts], np.float32)
+        owners, self._members = self.membership.nonzero()
+        self._first_members = owners.searchsorted(np.arange(len(self.parts)))
+        self.is_main = np.array([part.is_main for part in self.parts] or [True])
+        is_lone = self.membership[self.membership.sum(axis=1) == 1].any(axis=0)
+        together = (self.membership.T @ self.membership) & ~np.eye(len(self.words), dtype=bool)
+        self._partners = {word: together[word] for word in np.flatnonzero(~is_lone).tolist()}
+        self._part_weights = np.array([part.weight for part in self.parts], np.float32)[:, None]
         self._stems = np.array([stem(words.fold(word)) for word in self.words], np.uint32)
         # "Skincare" meets both words of "skin care".
         pairs = (pair for part in self.parts for pair in pairwise(part.words) if len(pair[0]) < STEM_LETTERS - 1)
-        self._joined = [(list(map(self.words.index, pair)), stem(words.fold("".join(pair)))) for pair in pairs]
+        short_forms: list[tuple[Sequence[str], str]] = [(pair, "".join(pair)) for pair in pairs]
         zipfs = np.array(list(map(embedding.glossary.zipf, self.words)), np.float32).clip(_RAREST_ZIPF, _COMMONEST_ZIPF)
-        self._rarity: Floats = (_COMMONEST_ZIPF + 0.5 - zipfs) ** 2
+        rarity = (_COMMONEST_ZIPF + 0.5 - zipfs) ** 2
+        self._rarity: Floats = rarity / rarity.sum()
         vectors = np.array(list(map(embedding.sum_words, self.words)), np.float32).reshape(-1, DIMENSIONS)
         self._word_vectors = unit(vectors)
         self.part_vectors = unit(self.membership @ vectors)
+        # "AI" meets both words of "artificial intelligence", but "WP" means something else than "wedding planning".
+        for part, vector in zip(self.parts, self.part_vectors, strict=True):
+            initials = "".join(word[0] for word in part.words)
+            if len(initials) > 1 and initials.isascii() and unit(embedding.sum_words(initials)) @ vector > _ABBREVIATES:
+                short_forms.append((part.words, initials))
+        self._joined = [(list(map(self.words.index, long)), stem(words.fold(short))) for long, short in short_forms]
 
         terms = topic.terms[:: 1 + len(topic.terms) // _MOST_EMBEDDED_TERMS]
         weights = np.array([term.weight for term in terms], np.float32)
@@ -136,25 +145,41 @@ class Profile:
 
     def measure(self, pages: FeatureMatrix, matches: Matches, term_use: Floats) -> Measures:
         """Each kind of match, for the part that is best met, for the first part, and over all the words."""
-        measures, nothing = {}, np.zeros(len(pages), np.float32)
-        for kind, by_word in matches._asdict().items():
-            by_part = self.by_part(by_word) if self.parts else nothing[None]
-            measures[f"{kind} of best part"], measures[f"{kind} of first part"] = by_part.max(axis=0), by_part[0]
-            measures[f"{kind} of all words"] = self._rarity @ by_word / max(self._rarity.sum(), 1e-6)
+        nothing, by_word = np.zeros(len(pages), np.float32), np.array(matches)
+        by_part = self.by_part(by_word)
+        summed = by_part.max(axis=1), by_part[:, self.is_main].max(axis=1), self._rarity @ by_word
+        measures = dict(zip(_MEASURES, np.concatenate(summed), strict=True))
         # A long list of terms has more than can be parts, so all their uses count as mentions.
-        for name in ("mentions of best part", "kindred of best part"):
+        for name in ("mentions of best part", "kindred of best part") if self.topic.terms else ():
             measures[name] = np.maximum(measures[name], _saturated(term_use))
+        # A page that dwells on insurance, with nothing marine, is about the neighbour of "marine insurance".
+        first = matches.kindred[self.membership[0]] if self.parts else nothing[None]
         return measures | {
+            "half met": first.max(axis=0) * np.exp(-_WELL_MET * first.min(axis=0)) * (len(first) > 1),
             "closeness": pages.vectors @ self.vector * pages.readable,
+            "closeness of best part": (pages.vectors @ self.part_vectors.T).max(axis=1, initial=0) * pages.readable,
             "length": np.log1p(pages.lengths),
             "readable": pages.readable,
+            "has a title": pages.in_title[:, 0],
             "worded": nothing + bool(self.parts),
+            "parts": nothing + math.log(max(len(self.parts), 1)),
             "first part is a phrase": nothing + any(len(part.words) > 1 for part in self.parts[:1]),
         }
 
+    def weigh_by_rarity(self, commonness: Floats) -> Floats:
+        """Give the weights of each part's words, from the share of a collection's pages that mention each.
+
+        On a site about music, what tells "interviews with bands" from the other pages is the first word.
+        """
+        rarity = self.membership * -np.log(0.9 * commonness + 0.01)
+        weights: Floats = rarity / rarity.sum(axis=1, keepdims=True) * self._part_weights
+        return weights
+
     def by_part(self, by_word: Floats) -> Floats:
-        """A part is met as well as the worst met of its words."""
-        worst: Floats = np.array([by_word[members].min(axis=0) for members in self.membership])
+        """A part is met as well as the worst met of its words. A topic with no parts has one that is never met."""
+        if not self.parts:
+            return np.zeros((*by_word.shape[:-2], 1, by_word.shape[-1]), np.float32)
+        worst: Floats = np.minimum.reduceat(by_word.take(self._members, -2), self._first_members, -2)
         return worst * self._part_weights
 
     def _match(self, pages: FeatureMatrix, some: slice) -> Matches:
@@ -166,13 +191,27 @@ class Profile:
         kinship = np.maximum(cosines - _UNRELATED, 0) / (1 - _UNRELATED)
         # A long page mentions more of everything.
         uses = counts * np.sqrt(_USUAL_LENGTH / np.maximum(pages.lengths[some, None], _SHORT_LENGTH))
+        lead = np.multiply(kinship[..., :_OPENING_WORDS], pages.in_lead[some, :_OPENING_WORDS], dtype=np.float32)
         return Matches(
             _saturated(np.vecdot(cosines > _SYNONYMOUS, uses)),
             _saturated(np.vecdot(kinship * kinship, uses)),
             (kinship * pages.in_title[some]).max(axis=2),
-            (kinship * pages.in_lead[some]).max(axis=2),
+            lead.max(axis=2),
+            self._phrases(lead, pages.in_title[some, :_OPENING_WORDS]),
             np.maximum(self._word_vectors @ pages.vectors[some].T, 0) * readable,
         )
+
+    def _phrases(self, lead: Floats, in_title: Flags) -> Floats:
+        """`lead` is the kinship of each of the topic's words with each page's first words, in their order."""
+        beside = lead.copy()  # a joined spelling meets both words in one place
+        np.maximum(beside[..., 1:], lead[..., :-1], out=beside[..., 1:])
+        np.maximum(beside[..., :-1], lead[..., 1:], out=beside[..., :-1])
+        earliness = _EARLY_WORDS / (_EARLY_WORDS + np.cumsum(~in_title, axis=1, dtype=np.float32))
+        met = lead * earliness
+        for word, partners in self._partners.items():
+            met[word] *= beside[partners].max(axis=0)
+        strongest: Floats = met.max(axis=2)
+        return strongest
 
     def _cosines_with(self, entries: NDArray[np.uint32]) -> NDArray[np.uint8]:
         """In 255ths, for each of the topic's words, each page, and each of its words."""
@@ -181,37 +220,6 @@ class Profile:
             cosines = unit(self._embedding.sum_entries(new - 1)) @ self._word_vectors.T
             self._cosines[new], self._compared[new] = np.rint(255 * cosines.clip(0, 1)), True
         return np.ascontiguousarray(self._cosines.take(entries, 0).transpose(2, 0, 1))
-
-
-def _parts(topic: Topic) -> list[Part]:
-    """Those of the description, and then as many of the weightiest terms as there is room for."""
-    described = (Part(text, _telling(text)) for text in _split(topic.description))
-    by_weight = sorted(topic.terms, key=lambda term: -term.weight)
-    names = [(term.term, term.weight) for term in by_weight]
-    names += [(name, term.weight) for term in by_weight for name in term.synonyms]
-    stride = math.ceil(len(topic.terms) / _MOST_EMBEDDED_TERMS * 20) if len(topic.terms) > _MOST_WORDS else 1
-    listed = (Part(name, _telling(name), weight) for name, weight in names[::stride])
-    parts: list[Part] = []
-    room = _MOST_WORDS
-    for part in (*described, *listed):
-        if part.words and room > 0:
-            parts.append(part._replace(words=part.words[:_MOST_WORDS]))
-            room -= len(part.words)
-    return parts
-
-
-def _split(description: str) -> Iterator[str]:
-    for clause in _PUNCTUATION.split(description):
-        start = 0
-        for place, word in words.spans(clause):
-            if word in _CONJUNCTIONS and "-" not in clause[max(place - 1, 0) : place + len(word) + 1]:
-                yield clause[start:place].strip()
-                start = place + len(word)
-        yield clause[start:].strip()
-
-
-def _telling(text: str) -> list[str]:
-    return [word for word in dict.fromkeys(lower_words(text)) if is_content(words.fold(word))]
 
 
 def _saturated(uses: Floats) -> Floats:

@@ -24,7 +24,7 @@ def findings(profile: Profile, matches: Matches, term_use: Floats) -> list[str]:
     """For each page, the part of the topic that it meets best, and where."""
     if not profile.parts:
         return [_NOTHING] * len(term_use)
-    mentions, kindred, title, lead, _ = (profile.by_part(by_word) for by_word in matches)
+    mentions, kindred, title, lead, *_ = (profile.by_part(by_word) for by_word in matches)
     places = [title >= SAME_WORD, lead >= SAME_WORD, mentions > 0, kindred >= _KINDRED]
     wordings = ["its title matches", "its opening matches", "its text matches", "it has words that are close to"]
     ranks = np.select(places, range(len(places)), len(places))
