@@ -6,7 +6,7 @@ from msgspec import Struct
 
 
 class State(IntEnum):
-    """Where a URL stands. docs/crawling.md draws the transitions."""
+    """Where a URL stands. docs/architecture.md draws the transitions."""
 
     WAITING = 0
     FETCHED = 1
