@@ -3,20 +3,23 @@
 import random
 import shutil
 import time
+from contextlib import ExitStack
 
 import pytest
 from msgspec.structs import replace
 
+from gleanery.errors import OriginError
 from gleanery.indexer import corpus, pipeline
 from gleanery.indexer.loss_guard import LossError
 from gleanery.parse import compaction
 from gleanery.project.daemon.daemon import Daemon
+from gleanery.project.edge import open_edge
 from gleanery.runners import runner
+from tests.edge.conftest import Node, create_origin_app
 from tests.indexer.archives import SITE, crawled, flip, pages
 from tests.loopback import Reply, html, prose, redirect
 from tests.projects import add_documents, configure, paths
 from tests.services import wait_for
-from tests.web.conftest import serving
 
 OTHER = "https://example.net"
 NOINDEX = "<meta name=robots content=noindex>"
@@ -42,6 +45,10 @@ def project(new_project, workloads):
     crawled(project, pages(120))
     project.build()
     return project
+
+
+def segments(project):
+    return {path.name for path in (project.snapshot().folder / "catalog/segments").iterdir()}
 
 
 def outcome(project, targets):
@@ -179,47 +186,82 @@ def test_a_daemon_makes_the_overdue_full_build_by_itself(new_project, monkeypatc
 def test_an_update_writes_a_large_segment_again_only_for_a_page_that_was_taken_down(
     project, monkeypatch, fate, lingers
 ):
-    def segments():
-        return {path.name for path in (project.snapshot().folder / "catalog/segments").iterdir()}
-
     monkeypatch.setattr("gleanery.index.writer._SMALL_BYTES", 0)
-    before, path = segments(), sorted(paths(project))[7]
+    before, path = segments(project), sorted(paths(project))[7]
     if fate == "deleted":
         project.imports.delete(SITE + path)
     else:
         crawled(project, {path: Reply("Gone", 410) if fate == "gone" else html("Hush", head=NOINDEX)})
     project.build()
-    assert (path in paths(project), segments() == before) == (False, lingers)
+    assert (path in paths(project), segments(project) == before) == (False, lingers)
     assert not any(manifest.is_interim for manifest in project.history())
     crawled(project, {"/new": html("New")})
     assert project.build().updated_since
     project.build()
-    assert segments().isdisjoint(before)
+    assert segments(project).isdisjoint(before)
 
 
-def test_a_deletion_is_served_before_it_is_purged_and_no_replica_gets_it_meanwhile(project, monkeypatch):
-    def replica_gets(name, **headers):
-        return client.get(f"/snapshots/{name}", headers=headers)
+def test_a_page_that_lingers_is_purged_when_it_is_deleted_later(project, monkeypatch):
+    monkeypatch.setattr("gleanery.index.writer._SMALL_BYTES", 0)
+    before, path = segments(project), sorted(paths(project))[7]
+    project.add([{"url": SITE + path, "title": "Mine", "text": prose("mine")}])
+    project.build()
+    crawled(project, {path: Reply("Gone", 410)})
+    project.build()
+    assert path not in paths(project) and before <= segments(project)
+    project.imports.delete(SITE + path)
+    assert project.build().updated_since
+    assert segments(project).isdisjoint(before)
 
+
+def delete_but_die_before_the_purge(project, monkeypatch, path):
     def killed(*_):
         raise RuntimeError
 
     monkeypatch.setattr("gleanery.index.writer._SMALL_BYTES", 0)
+    project.imports.delete(SITE + path)
+    with monkeypatch.context() as patch:
+        patch.setattr(pipeline, "write_purged", killed)
+        with pytest.raises(RuntimeError):
+            project.build()
+    return project.snapshot().manifest
+
+
+def test_a_deletion_is_served_before_it_is_purged_and_no_replica_gets_it_meanwhile(project, monkeypatch, tmp_path):
     path = sorted(paths(project))[7]
-    with serving(project) as client:
-        known = replica_gets("manifest.json").headers["etag"]
-        project.imports.delete(SITE + path)
-        with monkeypatch.context() as patch:
-            patch.setattr(pipeline, "write_purged", killed)
-            with pytest.raises(RuntimeError):
-                project.build()
-        interim = project.snapshot().manifest
+    with Node().serve(project, create_origin_app) as origin, ExitStack() as edges:
+        copying, caching, new = (
+            edges.enter_context(open_edge(tmp_path / name, origin=origin.url, cache=cache))
+            for name, cache in (("copying", 0), ("caching", 20), ("new", 0))
+        )
+        known = copying.update()
+        assert caching.update() == known and caching.searcher.served().engine.page(SITE + path)
+        interim = delete_but_die_before_the_purge(project, monkeypatch, path)
         assert path not in paths(project)
-        wait_for(lambda: replica_gets("manifest.json").status_code == 503)
-        assert replica_gets("manifest.json", **{"if-none-match": known}).status_code == 304
-        assert {replica_gets(f"files/{file.sha256}").status_code for file in interim.files.values()} == {404}
+        assert (copying.update(), caching.update()) == (known, interim)
+        assert caching.searcher.served().engine.page(SITE + path) is None
+        with pytest.raises(OriginError, match="purging"):
+            new.update()
+        assert {origin.get(f"/snapshots/files/{file.sha256}").status_code for file in interim.files.values()} == {404}
 
         final = project.build()
-        wait_for(lambda: replica_gets("manifest.json").json().get("id") == final.id)
+        assert [edge.update() for edge in (copying, caching, new)] == [final] * 3
         assert not {name for name in final.files if name.endswith("/texts")} & interim.files.keys()
         assert interim.id not in [each.id for each in project.history()]
+
+
+@pytest.mark.parametrize("debt", ["purge", "full build"])
+def test_a_daemon_takes_over_the_build_that_was_owed_before_it_started(project, monkeypatch, debt):
+    if debt == "purge":
+        delete_but_die_before_the_purge(project, monkeypatch, sorted(paths(project))[7])
+        (project.folder.state / "imported").unlink()  # as when a crawl finds `noindex`
+    else:
+        crawled(project, {"/new": html("New")})
+        assert project.build().updated_since
+        project.searcher.token("write")
+        monkeypatch.setattr("gleanery.store.snapshots._LONGEST_ON_UPDATES", 0)
+    daemon = Daemon(project.folder, lambda: project.settings)
+    daemon.pause()
+    with daemon.in_background():
+        wait_for(lambda: daemon.published)
+    assert project.snapshot().manifest.updated_since is None

@@ -28,6 +28,10 @@ class Replica:
     def update(self) -> Manifest:
         """Follow the origin, forwards or back. The first call also mends any damage to the copy."""
         manifest = self._origin.manifest()
+        if manifest.is_interim:  # its files are given to nobody, and another soon takes its place
+            if self._verified is None:
+                raise OriginError("The origin is purging a deleted page, and will then give its snapshot.")
+            return self._verified
         if manifest != self._verified or self._snapshots.current() is None:
             if not self._is_served(manifest):
                 self._install(manifest)

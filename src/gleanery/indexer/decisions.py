@@ -62,10 +62,13 @@ def decide(work: Workload, previous: Manifest | None, config: BuildConfig, tasks
     if work.baseline:
         served = work.baseline.pages.keys[work.baseline.pages.is_searchable]
         was_served = np.isin(corpus.keys, served)
-        gone = np.setdiff1d(work.covered[np.isin(work.covered, served)], corpus.keys[selection.is_searchable])
-        pages, removed = work.baseline.pages.updated(work.covered, pages), set(gone.tolist())
+        pages = work.baseline.pages.updated(work.covered, pages)
+        left_out = np.setdiff1d(work.covered, corpus.keys[selection.is_searchable])
         judged = corpus.keys[selection.rejected_as(SPAM, OFF_TOPIC, COPY)]
-        lapsed = removed.intersection(np.append(judged, corpus.stub_keys[~corpus.stubs["is_deleted"]]).tolist())
+        has_lapsed = np.isin(left_out, np.append(judged, corpus.stub_keys[~corpus.stubs["is_deleted"]]))
+        # A page that is taken down after it has lapsed is no longer served, but its text may linger.
+        removed = set(left_out[np.isin(left_out, served) | ~has_lapsed].tolist())
+        lapsed = removed.intersection(left_out[has_lapsed].tolist())
 
     tasks.begin("Filing the pages")
     jobs = [(each, None if was_served is None else was_served[each.part.run]) for each in partitions]

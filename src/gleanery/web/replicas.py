@@ -29,11 +29,9 @@ router = APIRouter()
 
 @router.get(MANIFEST)
 def manifest(request: Request) -> Response:
-    served, known = _served(request), request.headers.get("if-none-match")
-    tag = known if served.manifest.is_interim else f'"{served.id}"'
-    if tag is None:
-        raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "A deleted page is being purged from the snapshot.")
-    is_known = known == tag
+    served = _served(request)
+    tag = f'"{served.id}"'
+    is_known = request.headers.get("if-none-match") == tag
     response = Response(status_code=HTTPStatus.NOT_MODIFIED) if is_known else as_json(served.manifest)
     response.headers["ETag"] = tag
     return response

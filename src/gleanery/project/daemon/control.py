@@ -38,8 +38,8 @@ class Control:
         self._asked = self._answered = self._forced = 0
         self._import_signal = folder.state / "imported"
         self._write_token = folder.state / "write.token"
-        builds = Snapshots(folder.snapshots).manifests().values()
-        is_built = any(manifest.built_at >= self.imported_at() and not manifest.is_interim for manifest in builds)
+        self._snapshots = Snapshots(folder.snapshots)
+        is_built = any(manifest.built_at >= self.imported_at() for manifest in self._snapshots.manifests().values())
         self.imports_built = self.imported_at() if is_built else 0.0
         """What `imported_at` gave as the last build began."""
 
@@ -76,6 +76,13 @@ class Control:
     def expects_pushes(self) -> bool:
         """Nobody can push until the token for it has been asked for."""
         return self._write_token.exists()
+
+    def is_build_overdue(self) -> bool:
+        """Whether a purge was cut short, or the next change would have to wait for a full build."""
+        current = self._snapshots.current()
+        if (served := self._snapshots.manifests().get(current) if current else None) is None:
+            return False
+        return served.is_interim or (served.is_overdue and bool(self.published or self.expects_pushes()))
 
     def has_new_imports(self) -> bool:
         return self.imported_at() != self.imports_built

@@ -155,7 +155,7 @@ class Daemon:
         """Imports are published meanwhile, and start no crawl."""
         wait = LONGEST_REST if due_at is None else min(max(due_at - time.time(), SHORTEST_REST), LONGEST_REST)
         wake_at = time.monotonic() + wait
-        if self.published and self.published.is_overdue:  # or the next push would have to wait for a full build
+        if self._control.is_build_overdue():
             self._publish_imports(command)
         while time.monotonic() < wake_at and self._control.is_current(command):
             if self._control.has_new_imports():

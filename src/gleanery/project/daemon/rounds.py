@@ -120,7 +120,7 @@ class Rounds:
         imported_at = self._control.imported_at()
         inputs = command.settings, command.request, archive.sources(cache.store)
         try:
-            if inputs != self._built_from or (self._control.published and self._control.published.is_overdue):
+            if inputs != self._built_from or self._control.is_build_overdue():
                 await self._build(command, cache)
                 self._built_from = inputs
         except HeldError:
