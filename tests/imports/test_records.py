@@ -172,9 +172,16 @@ def test_the_only_column_of_addresses_is_the_url_whatever_its_name(project, add)
         add("a.csv", f"page,picture\n{A},{B}")
 
 
-def test_an_error_in_a_cell_is_named(add):
-    report = add("a.xlsx", workbook(works=[["url", "title", "price"], [A, "A", 1], [B, "B", "#DIV/0!"]]))
-    assert "sheet 'works', row 3: the price '#DIV/0!'" in "".join(report.remarks())
+@pytest.mark.parametrize("gap", ["#DIV/0!", "#N/A", "n/a"])
+def test_an_error_in_a_cell_is_named_and_leaves_its_column_numeric(project, add, gap):
+    report = add("a.xlsx", workbook(works=[["url", "title", "price"], [A, "A", 1.125], [B, "B", gap]]))
+    assert f"sheet 'works', row 3: the price '{gap}'" in "".join(report.remarks())
+    assert [each["facets"] for each in documents(project)] == [{"price": ["1.125"]}, {}]
+
+
+def test_a_value_with_separate_accents_is_the_same_value(project, add):
+    add("a.csv", f"url,title,artist\n{A},Du\u0308rer,Du\u0308rer")
+    assert [(each["title"], each["facets"]) for each in documents(project)] == [("Dürer", {"artist": ["Dürer"]})]
 
 
 def test_rows_that_are_no_records_are_named(add):

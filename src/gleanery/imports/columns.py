@@ -16,6 +16,7 @@ from gleanery.errors import UsageError
 from gleanery.imports.report import ImportReport
 from gleanery.typed_files.dates import DateOrder, UnknownCentury, written_date
 from gleanery.typed_files.numbers import PLAIN_NUMBER, DecimalMark, written_number
+from gleanery.typed_files.tables import Cell
 
 _NO_VALUE = re.compile(r"#?n/?a|nan|null|none|[-–—?]|#[a-z/0]+[!?]", re.IGNORECASE)
 
@@ -42,8 +43,10 @@ class _Column:
     ambiguous: tuple[str, str] | None = None
     """The place and text of the first number that could be read two ways."""
 
-    def add(self, place: str, text: str) -> None:
-        if number := written_number(text):
+    def add(self, place: str, text: Cell) -> None:
+        if not isinstance(text, str):  # a spreadsheet's own number, which says nothing of the decimal mark
+            self.numbers += 1
+        elif number := written_number(text):
             self.numbers += 1
             self.marks &= number.values.keys()
             self.units |= {number.unit} - {""}
@@ -60,9 +63,9 @@ class _Column:
 
 
 def number_readers(
-    cells: Iterable[tuple[str, str, str]], spelling: Spelling, report: ImportReport
+    cells: Iterable[tuple[str, str, Cell]], spelling: Spelling, report: ImportReport
 ) -> dict[str, Callable[[str], str]]:
-    """For each column of numbers, a function that respells a cell plainly. `cells` are place, column and text."""
+    """For each column of numbers, a function that respells a cell plainly. `cells` are place, column and value."""
     columns: dict[str, _Column] = {}
     for place, name, text in cells:
         if not (column := columns.get(name) or columns.setdefault(name, _Column())).has_text:

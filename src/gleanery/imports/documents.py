@@ -125,7 +125,7 @@ class DocumentReader:
             raise ValueError("it has neither a title nor a text, nor any other field")
         if not (title.strip() or text.strip() or facets):
             self._report.note(place, "is blank, so no search will find it")
-        title = " ".join(_CONTROL.sub(" ", title).split()) or _stand_in_title(facets)
+        title = " ".join(_clean(title).split()) or _stand_in_title(facets)
         return StoredRecord(url, title, text, tag[1] if tag else "", first, facets)
 
     def _day(self, text: str, place: str) -> tuple[str, bool]:
@@ -216,10 +216,15 @@ def _flatten(value: object, name: str = "", depth: int = 0) -> Iterator[tuple[st
         yield name, _text(value, name)
 
 
+def _clean(text: str) -> str:
+    """Accents are composed, or a name from a Mac would be a second value that looks like the first."""
+    return unicodedata.normalize("NFC", _CONTROL.sub(" ", text))
+
+
 def _grouped(values: Iterable[tuple[str, str]]) -> Facets:
     facets: dict[str, dict[str, None]] = {}
     for name, value in values:
-        if value := _CONTROL.sub(" ", value).strip():
+        if value := _clean(value).strip():
             # A filter is written NAME:VALUE, or -NAME:VALUE for all but that value.
             facets.setdefault(name.replace(":", " ").lstrip("- ").strip() or "unnamed", {})[value] = None
     if len(facets) > MAX_FIELDS:

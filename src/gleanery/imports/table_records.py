@@ -78,8 +78,8 @@ class TableRecords:
         report.note(f"The column {self._names[found[0]]!r}", "was taken for each record's URL")
         return found[0]
 
-    def _attributes(self, report: ImportReport) -> Iterator[tuple[str, str, str]]:
-        """The first pass: the place, column and text of each attribute that was typed."""
+    def _attributes(self, report: ImportReport) -> Iterator[tuple[str, str, Cell]]:
+        """The first pass: the place, column and value of each attribute."""
         for number, cells in self._table:
             place = f"{self._prefix}{number}"
             if any(cell != "" for cell in cells[len(self._names) :]):
@@ -90,7 +90,7 @@ class TableRecords:
                 report.skip(place, "a row with no URL", next(filter(None, map(cell_text, cells)))[:40])
                 continue
             for name, cell in zip(self._names, cells, strict=False):
-                if isinstance(cell, str) and cell and name not in OWN_FIELDS:
+                if cell != "" and not isinstance(cell, bool) and name not in OWN_FIELDS:
                     yield place, name, cell
 
     def _is_no_record(self, cells: list[Cell]) -> bool:
