@@ -232,3 +232,10 @@ def test_the_operator_can_raise_a_folder_and_pin_a_search_with_operators(engine_
 
 def test_a_whole_text_can_be_marked_without_an_index():
     assert find_marks("Cats, and a cat.\nCategory", "the cat -dog", "en") == [(0, 4), (12, 15)]
+
+
+@pytest.mark.parametrize(("typed", "written"), [("E119", "E-119"), ("RS232", "RS-232"), ("x509", "X.509")])
+def test_a_code_typed_without_its_punctuation_leads_to_its_place(engine_of, typed, written):
+    engine = engine_of(parsed("faults", "Faults", f"{FILLER}<h2 id=codes>Codes</h2><p>Look for {written} here.</p>"))
+    [hit] = engine.search(Query(typed)).hits
+    assert hit.link == f"{SITE}faults#codes" and f"<mark>{written}</mark>" in hit.snippet

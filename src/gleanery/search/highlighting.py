@@ -80,7 +80,7 @@ class Highlighter:
     def find(self, text: str) -> list[Span]:
         """Where the words are, even if a ligature or punctuation inside one hides its lead."""
         odd = () if text.isascii() else {blank(letter) for letter in _NOT_ASCII.findall(text)} - {" "}
-        clues = {*odd, *(clue[:_SHORTEST_CLUE] for clue in self._clues)}
+        clues = {*odd, *(start for clue in self._clues for start in _starts(clue))}
         return self._find(text, blank(text), text.replace("\n", " ") + " ", clues)
 
     def _find(self, text: str, blanked: str, spaced: str, clues: set[str]) -> list[Span]:
@@ -129,6 +129,14 @@ def _stems_and_lead(word: str, language: str) -> tuple[set[str], str]:
     shared = shared.strip() or blanked
     lead = shared[:-1] if word.endswith("y") and shared == word and len(shared) > SHORTEST_PART else shared
     return own, lead if language in COMPOUNDING and len(lead) >= SHORTEST_PART else " " + lead
+
+
+def _starts(clue: str) -> tuple[str, ...]:
+    """How a word may start once it is `blank`: as in `email`, `e-mail`, `re-use` or `N.A.S.A.`."""
+    start = clue[:_SHORTEST_CLUE]
+    if len(start) < _SHORTEST_CLUE:
+        return (start,)
+    return start, f"{start[0]} {start[1:]}", f"{start[:2]} {start[2]}", " ".join(start)
 
 
 def _stems(word: str, language: str) -> set[str]:
