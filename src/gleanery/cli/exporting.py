@@ -15,8 +15,17 @@ if TYPE_CHECKING:
 
 @click.command()
 @parameters.project
-@click.option("--format", type=click.Choice(["jsonl", "csv", "parquet"]), help="By the file's ending, or else jsonl.")
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Not standard output.")
+@click.option(
+    "--format",
+    type=click.Choice(["jsonl", "csv", "parquet"]),
+    help="If unset, the file's ending decides, or else it is jsonl.",
+)
+@click.option(
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write to this file; standard output if unset.",
+)
 @click.option("--markdown", is_flag=True, help="Add each page's headings, lists, tables, links and code as Markdown.")
 @click.option("--sections", is_flag=True, help="Write each section apart, as Markdown, with its link and headings.")
 @click.option("--since", metavar="SNAPSHOT", help="Only what is new, changed or deleted since that snapshot.")

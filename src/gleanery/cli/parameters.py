@@ -30,7 +30,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 limit = click.option("--limit", default=10, show_default=True, metavar="N", help="How many pages to show.")
 scope = click.option("--scope", type=click.Choice(["site", "web"]), help="Keep to the seeds' hosts, or go anywhere.")
 port = click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="8000, or 0 for any free one."
+    "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="8000 if unset; 0 takes any free port."
 )
 host = click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen.")
 cluster = click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler, like tcp://10.0.0.1:8786.")
@@ -43,7 +43,7 @@ description = together(
     click.option("--seeds", "seeds_file", type=click.Path(path_type=Path), metavar="FILE", help="A list of seeds."),
 )
 crawling = together(
-    click.option("--max-pages", type=click.IntRange(1), metavar="N", help="The project's total of fetched pages."),
+    click.option("--max-pages", type=click.IntRange(1), metavar="N", help="The most pages to fetch, over all crawls."),
     click.option(
         "--max-time", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop after this long."
     ),

@@ -26,7 +26,9 @@ BAR_WIDTH = 16
 @click.option("--origin", metavar="URL", help="A Gleanery server, another edge, or s3://bucket/path.")
 @click.option("--token", default="", envvar="GLEANERY_TOKEN", show_envvar=True, help="From `gleanery token`.")
 @click.option("--endpoint", metavar="URL", help="The address of an S3 server that is not Amazon's.")
-@click.option("--interval", type=click.FloatRange(0.01), metavar="SECONDS", help="Between checks; 10 if unset.")
+@click.option(
+    "--interval", type=click.FloatRange(0.01), metavar="SECONDS", help="The wait between checks; 10 if unset."
+)
 @click.option("--cache", type=click.IntRange(0), metavar="N", help="Keep N replies instead of a copy.")
 @click.option("--offload/--no-offload", default=None, help="Let the origin run stages of a search, if that pays.")
 @parameters.host

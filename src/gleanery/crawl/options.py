@@ -22,7 +22,7 @@ class CrawlOptions(Struct, frozen=True, forbid_unknown_fields=True):
     tolerance: Annotated[int, Meta(description="Off-topic pages in a row that the crawl will cross.", ge=0)] = 3
     max_pages: Annotated[
         Annotated[int, Meta(ge=1)] | None,
-        Meta(description="The project's total of pages fetched with success, less those gone since."),
+        Meta(description="The most pages to fetch in all. Failures, and pages that have gone, do not count."),
     ] = None
     max_time: Annotated[Annotated[float, Meta(gt=0)] | None, Meta(description="Seconds for one crawl.")] = None
     min_harvest: Annotated[
@@ -43,7 +43,7 @@ class CrawlOptions(Struct, frozen=True, forbid_unknown_fields=True):
             ge=1,
         ),
     ] = 64
-    tries: Annotated[int, Meta(description="Tries for a passing error.", ge=1)] = 3
+    tries: Annotated[int, Meta(description="How often to try a URL that gives a temporary error.", ge=1)] = 3
     backoff: Annotated[float, Meta(description="Seconds to rest a host after an error. It doubles.", ge=0)] = 0.5
     max_wait: Annotated[
         float, Meta(description="A host that asks for a longer pause, in seconds, is set aside.", ge=0)

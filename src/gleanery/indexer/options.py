@@ -28,8 +28,11 @@ class BuildOptions(Struct, frozen=True, forbid_unknown_fields=True):
         ),
     ] = 24
     max_drift: Annotated[
-        float, Meta(description="The share of pages that may change before links and topics are weighed afresh.", ge=0)
+        float, Meta(description="The share of pages that may change before the next build is a full one.", ge=0)
     ] = 0.1
     max_loss: Annotated[
-        float, Meta(description="The share of searchable pages that may vanish unasked within 30 days.", ge=0, le=1)
+        float,
+        Meta(
+            description="The share of searchable pages that may be lost in 30 days before a build refuses.", ge=0, le=1
+        ),
     ] = 0.1

@@ -26,7 +26,7 @@ class MarkOptions(Struct, frozen=True, forbid_unknown_fields=True):
     """A `[[marks]]` table says that one page is on or off a topic."""
 
     url: Annotated[str, Meta(description="The page that the operator has judged.")]
-    on_topic: Annotated[bool, Meta(description="The judgment.")]
+    on_topic: Annotated[bool, Meta(description="Whether the page is on topic.")]
     topic: Annotated[str, Meta(description="The topic's name. Unset: every topic.")] = ""
 
 
