@@ -91,7 +91,8 @@ def pace(label: str, kinds: list[str], options: argparse.Namespace, *description
     web, seconds = Web(), options.seconds
     project = Project(*description, seeds=[seed for kind in kinds for seed in web.seeds(kind)])
     script = "from benchmarks.many_hosts import *; crawl_with_stub_resolver()"
-    limits = ["--max-time", str(seconds + 1), "--delay", str(options.delay)]
+    # Without a number of pages, a crawl that finds nothing on its topic would rest, and so seem slow.
+    limits = ["--max-time", str(seconds + 1), "--max-pages", "1000000", "--delay", str(options.delay)]
     cpu = -sum(os.times()[2:4])
     crawl = subprocess.run([sys.executable, "-c", script, "crawl", project.folder, *limits], capture_output=True)
     cpu += sum(os.times()[2:4])
