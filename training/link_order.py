@@ -85,12 +85,12 @@ def examples(task: Task, networks: Mapping[str, Network], random: np.random.Gene
         return np.array([values[web.by_key[key]] if key in web.by_key else 0 for key in keys], np.float32)
 
     crawl, models = SimulatedCrawl(web, focus, choose_seeds(task, random), dict.fromkeys(listed.tolist(), "")), None
-    for fetched, _ in enumerate(islice(crawl, 7 * size // 4), 1):
+    for fetched, _ in enumerate(islice(crawl, 3 * size), 1):
         if models is not judge.models:
             models, pages = judge.models, len(judge.fitted_keys)
             importance = np.full(pages, 1 / np.sqrt(pages + 10), np.float32)
             yield Example(STEERING, judge.fitted_evidence[0], of_keys(task.on_topic, judge.fitted_keys), importance)
-        if crawl.waiting and (fetched in (3, 6) or fetched % max(size // 8, 4) == 0):
+        if crawl.waiting and (fetched in (3, 6) or fetched % max(size // 6, 5) == 0):
             keys = np.fromiter(crawl.waiting, np.int64)
             keys = keys[np.argsort(-focus.priorities(keys))]
             keys = np.concatenate([keys[:BEST], random.permutation(keys[BEST:])[:OTHERS]])
