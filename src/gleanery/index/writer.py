@@ -6,7 +6,8 @@ middle one is nearly all of the work, and can be cut into batches that run anywh
 
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -37,6 +38,7 @@ from gleanery.index.table import Table, digest, packed, unpacked
 from gleanery.index.texts import Texts
 from gleanery.index.vectors import SegmentVectors, unit_vectors
 from gleanery.records import Entry
+from gleanery.serialization import zstd
 
 _LEAST_LIVE_SHARE = 0.7
 _SMALL_BYTES = 1_000_000
@@ -45,6 +47,8 @@ _MOST_SMALL = 3
 _GROWTH = 2
 
 Link = Callable[[Path, Path], object]
+_Changes = dict[int, bytes]
+"""The rows that have a new entry, packed. It is empty if the row has died."""
 
 
 def index_config(options: IndexOptions, model: str | None, lexicon: Lexicon) -> IndexConfig:
@@ -61,8 +65,8 @@ class IndexPlan:
         self._earlier = IndexMetadata(previous) if previous and Header.read(previous).config == self.config else None
         self._named: list[Integers] = [NOTHING]
         """The URL keys of all the entries so far."""
-        self._changes: dict[int, dict[int, bytes]] = {}
-        """For each earlier segment, the rows that have a new entry, packed. It is empty if the row has died."""
+        self._changes: dict[int, list[bytes]] = {}
+        """The `_Changes` to each earlier segment, compressed, as link rank changes every entry in a full build."""
         self._doomed: set[int] = set()
 
     def expect(self, keys: Integers) -> None:
@@ -81,7 +85,7 @@ class IndexPlan:
         if (earlier := self._earlier) is None:
             return list(range(len(entries)))
         self._named.append(keys := np.array([urls.key(entry.url) for entry in entries], np.int64))
-        pending, digests = [], earlier.columns["digest"]
+        pending, digests, changes = [], earlier.columns["digest"], defaultdict[int, _Changes](dict)
         for place, (entry, page) in enumerate(zip(entries, earlier.pages_of(keys).tolist(), strict=True)):
             if page < 0:
                 pending.append(place)
@@ -89,8 +93,9 @@ class IndexPlan:
             segment, row = earlier.locate(page)
             if earlier.packed_entry(segment, row) != (new := packed(entry)) or segment in self._doomed:
                 is_same_text = segment not in self._doomed and digests.item(page) == digest(entry)
-                self._changes.setdefault(segment, {})[row] = new if is_same_text else b""
+                changes[segment][row] = new if is_same_text else b""
                 pending += [] if is_same_text else [place]
+        self._note(changes)
         return pending
 
     def finish(
@@ -122,15 +127,20 @@ class IndexPlan:
 
     def _kill(self, removed: Collection[int] | None) -> dict[Path, list[int]]:
         """Kill the rows of the pages that have gone, and give their URL keys by segment."""
-        gone: dict[Path, list[int]] = {}
+        gone, changes = defaultdict[Path, list[int]](list), defaultdict[int, _Changes](dict)
         if (earlier := self._earlier) is not None:
             held = earlier.columns["key"]
             suspects = np.arange(len(held)) if removed is None else np.isin(held, list(removed)).nonzero()[0]
             for page in suspects[~np.isin(held[suspects], np.concatenate(self._named))].tolist():
                 segment, row = earlier.locate(page)
-                self._changes.setdefault(segment, {})[row] = b""
-                gone.setdefault(earlier.folders[segment], []).append(held.item(page))
+                changes[segment][row] = b""
+                gone[earlier.folders[segment]].append(held.item(page))
+        self._note(changes)
         return gone
+
+    def _note(self, changes: Mapping[int, _Changes]) -> None:
+        for segment, rows in changes.items():
+            self._changes.setdefault(segment, []).append(zstd.compress(msgspec.msgpack.encode(rows)))
 
     def _link_earlier(self, parent: Path, link: Link, purged: set[Path]) -> tuple[list[Path], list[Path]]:
         """Link the earlier segments that have live rows. Gives those that can stay, and those to write again."""
@@ -152,8 +162,10 @@ class IndexPlan:
         return kept, worn
 
 
-def _changed(table: Table, changes: dict[int, bytes]) -> Table:
-    old = Blocks(table.entries)
+def _changed(table: Table, compressed: list[bytes]) -> Table:
+    old, changes = Blocks(table.entries), _Changes()
+    for each in compressed:
+        changes |= msgspec.msgpack.decode(zstd.decompress(each), type=_Changes)
     entries = (changes.get(row, old[row]) for row in range(len(table)))
     return Table.of(table.columns["key"].tolist(), [unpacked(entry) if entry else None for entry in entries])
 
