@@ -21,6 +21,9 @@ MIN_PAGES = 15
 _LEAST_LIKENESS = 0.3
 _ENOUGH_WORDS = 30
 _LEAST_EVIDENCE = 0.25
+_CLOSE = 0.45
+_SOME, _HARDLY_ANY = 0.02, 0.04
+"""These are shares of a site's pages."""
 _FRONT_PAGE = re.compile(r"/((index|default)\.\w+)?$")
 
 
@@ -31,7 +34,20 @@ def is_devoted(profile: Profile, site_urls: Sequence[str], pages: FeatureMatrix,
     inputs = site_inputs(profile, pages, clues, beliefs, home_page(site_urls))
     # A home page may promise anything, so the other pages must bear it out.
     borne_out = max(inputs["closeness of site"], inputs["share that mention it"]) >= _LEAST_EVIDENCE
-    return borne_out and bool(network(NETWORK).log_odds(inputs)[0] > 0)
+    return borne_out and (_is_met_only_as_a_whole(inputs) or bool(network(NETWORK).log_odds(inputs)[0] > 0))
+
+
+def _is_met_only_as_a_whole(inputs: dict[str, float]) -> bool:
+    """A topic may sum a site up in words that hardly any one page has together. No belief in pages can show that.
+
+    The site then uses all those words, is close to them in meaning, and is closer than nearly any of its pages.
+    """
+    return (
+        inputs["share that mention it"] < _HARDLY_ANY
+        and inputs["mentions of main part"] ** 2 >= _SOME
+        and inputs["closeness of site"] >= _CLOSE
+        and inputs["share that are closer"] ** 2 < _HARDLY_ANY
+    )
 
 
 def site_centre(vectors: Vectors) -> Vectors:
