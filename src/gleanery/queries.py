@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Struct, UnsetType, field
 
 from gleanery.records import Facets
 
@@ -70,7 +70,7 @@ class Hit(Struct, frozen=True, omit_defaults=True):
     explain: dict[str, float] | None = None
     link: str = ""
     """Where a click goes: `url`, with a fragment that leads to the passage shown."""
-    section: tuple[str, ...] = ()
+    section: tuple[str, ...] = field(default_factory=lambda: ())  # made so, it is sent even when empty
     """The headings above the passage shown, outermost first."""
 
 

@@ -31,6 +31,7 @@ def test_a_search_gives_hits_snippets_and_facet_counts(client):
     assert reply["total"] == 5
     assert len(reply["hits"]) == 3
     assert "<mark>irregular</mark>" in reply["hits"][0]["snippet"]
+    assert reply["hits"][0]["section"] == []
     assert {"value": "Beginner", "count": 5} in reply["facets"]["level"]
     assert (reply["intent"], reply["sponsored"]) == ("informational", [])
     assert reply["snapshot"] == client.get("/healthz").json()["snapshot"]
