@@ -79,7 +79,8 @@ TRICKS = {
 
 def false_alarms(pages: list[Page]) -> None:
     start = time.process_time()
-    findings = [inspect(page) for page in pages]
+    # A finding with no score is only a clue, which a build weighs against the rest of its site.
+    findings = [[found for found in inspect(page) if found.score] for page in pages]
     rejections = [soft_404(page) or block_page(page) for page in pages]
     cost = 1000 * (time.process_time() - start) / len(pages)
     flagged, removed = sum(map(bool, findings)), sum(spam_score(found) >= REMOVAL_SCORE for found in findings)
