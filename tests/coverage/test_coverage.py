@@ -77,6 +77,14 @@ def test_pages_past_the_window_are_drawn_as_often_as_the_rest(theirs, monkeypatc
     assert 140 < min(drawn.values()) <= max(drawn.values()) < 260
 
 
+def test_a_page_with_only_another_form_of_the_dividing_word_is_drawn_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(matches, "MAX_WINDOW", 20)
+    texts = ["walking", "walking", "walked", "resting"] * 9
+    pages = [{"url": f"https://a.example/{n}", "title": str(n), "text": text} for n, text in enumerate(texts)]
+    everything, dice = matches.MatchSampler(local_index(engine(tmp_path, pages).searcher)), Random(0)
+    assert len({url for _ in range(1000) for url in everything.draw(dice)}) == 36
+
+
 def test_the_page_budget_widens_the_interval(ours, theirs):
     estimate = ours.coverage(theirs.folder.root, max_pages=25)
     assert estimate.ours.examined == estimate.theirs.examined == 25

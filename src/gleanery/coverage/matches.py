@@ -57,7 +57,7 @@ class MatchSampler:
         holding = {word: self._narrowed(f'"{word}"') for word in tried if len(self._text) < MAX_TEXT / 2}
         if useful := [word for word, part in holding.items() if 0 < part.total < self.total]:
             word = min(useful, key=lambda word: abs(holding[word].total - self.total / 2))
-            return [holding[word], self._narrowed(f"-{word}")]
+            return [holding[word], self._narrowed(f'-"{word}"')]  # unquoted, it would exclude inflections too
         log.warning("No word divides %d pages of %s, so some cannot be drawn.", self.total, self._index.name)
         return []
 
