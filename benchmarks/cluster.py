@@ -1,4 +1,4 @@
-"""How a build scales on Dask: python -m benchmarks.cluster [--pages N]
+"""How a build scales on Dask: python -m benchmarks.cluster SAVED_SITE [--pages N]
 
 Each Dask worker is held to one core. Linux only, with at least two cores.
 """
@@ -8,11 +8,10 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from benchmarks.scale import write_pages
+from benchmarks.mixed_web import MixedWeb, real_pages
 from gleanery import Project
 from gleanery.runners import cluster
 from gleanery.settings.file import edit
@@ -25,10 +24,10 @@ def build(project: Project, address: str | None) -> tuple[float, float]:
         shutil.rmtree(folder, ignore_errors=True)
     waited, plain_map = 0.0, cluster.Cluster.map
 
-    def timed_map(self: cluster.Cluster, function: Callable[[Any], Any], tasks: Sequence[Any]) -> list[Any]:
+    def timed_map(self: cluster.Cluster, *arguments: Any) -> list[Any]:
         nonlocal waited
         waited -= time.perf_counter()
-        results = plain_map(self, function, tasks)
+        results = plain_map(self, *arguments)
         waited += time.perf_counter()
         return results
 
@@ -41,6 +40,7 @@ def build(project: Project, address: str | None) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("site", type=Path)
     parser.add_argument("--pages", type=int, default=24_000)
     options = parser.parse_args()
     cores = sorted(os.sched_getaffinity(0))[:2]
@@ -50,7 +50,8 @@ def main() -> None:
         project = Project.init(Path(scratch, "project"))
         with edit(project.folder.settings) as settings:
             settings["archive"] = {"file_mib": 8}
-        project.add([write_pages(Path(scratch, "pages.warc.gz"), range(options.pages), options.pages, 600)])
+        web = MixedWeb(real_pages([options.site]), options.pages, 600)
+        project.add([web.write(Path(scratch, "pages.warc.gz"), range(options.pages))])
         local, _ = build(project, None)
         print(f"local pool   {local:5.1f} s", flush=True)
 

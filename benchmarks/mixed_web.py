@@ -3,13 +3,17 @@
 import html
 import random
 import re
+import time
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.saved_pages import saved_captures
 from benchmarks.search_data import Document
+from gleanery.records import Capture
+from gleanery.store import warc
 
 GIANT_SHARE = 0.3
 PAGES_PER_HOST = 1000
@@ -79,6 +83,14 @@ class MixedWeb:
         title, menu = html.escape(self._title(number)), " ".join(map(link, slots[:LINKS_IN_MENU]))
         body = f"<nav>{menu}</nav><main><h1>{title}</h1><p>{'<p>'.join(paragraphs)}</main>"
         return f"<!doctype html><html lang=en><meta charset=utf-8><title>{title}</title>{body}"
+
+    def write(self, path: Path, numbers: Iterable[int], edition: int = 0) -> Path:
+        """Write some pages as a WARC file."""
+        with path.open("wb") as file:
+            for number in numbers:
+                markup = self.markup(number, edition).encode()
+                file.write(warc.encode(Capture(self.url(number), time.time(), 200, (), markup)))
+        return path
 
     def _title(self, number: int) -> str:
         return self._real[number % len(self._real)].title

@@ -27,9 +27,7 @@ from benchmarks import search_speed
 from benchmarks.harness import COMMAND, Client, free_port, server
 from benchmarks.mixed_web import MixedWeb, real_pages
 from benchmarks.search_data import latency, short_queries
-from gleanery.records import Capture
 from gleanery.runners.workers import cores
-from gleanery.store import warc
 from gleanery.store.folder import size
 from gleanery.store.snapshots import Snapshots, read_manifest
 
@@ -65,10 +63,7 @@ class Trial:
         return show(name, self._figures[name])
 
     def add(self, numbers: Iterable[int], edition: int = 0) -> Figures:
-        with (path := self._folder / "pages.warc.gz").open("wb") as file:
-            for number in numbers:
-                markup = self._web.markup(number, edition).encode()
-                file.write(warc.encode(Capture(self._web.url(number), time.time(), 200, (), markup)))
+        path = self._web.write(self._folder / "pages.warc.gz", numbers, edition)
         figures = self._cost("import", path)
         path.unlink()
         return figures

@@ -40,8 +40,11 @@ def main() -> None:
         with edit(project.folder / "gleanery.toml") as settings:
             settings["serve"] = {"shards": replicas}
         sharded = replies(f"{options.shards} shards", stack.enter_context(project.serve()), texts)
-    for part in ("total", "facets", "hits"):
-        print(f"same {part:7}{fmean(one[part] == other[part] for one, other in zip(whole, sharded, strict=True)):.1%}")
+    pairs = list(zip(whole, sharded, strict=True))
+    for part in ("total", "facets"):
+        print(f"same {part:7}{fmean(one[part] == other[part] for one, other in pairs):.1%}")
+    tops = ([{hit["url"] for hit in reply["hits"]} for reply in pair] for pair in pairs)
+    print(f"same hits   {fmean(len(one & other) / len(one) for one, other in tops if one):.1%}")
 
 
 if __name__ == "__main__":
