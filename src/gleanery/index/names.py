@@ -112,17 +112,16 @@ def _forms(title: str) -> set[str]:
 
 
 def _names(text: str, naming: Naming) -> tuple[str, ...]:
-    spoken = _spoken(text)
+    if not (spoken := _spoken(text)):
+        return ()
     name = _name(spoken, naming)
-    return (_printed(name, text), name) if spoken else ()
+    return _printed(name, text), name
 
 
 def _spoken(text: str) -> str:
-    return (
-        plain.lower()
-        if text.isascii() and (plain := text.replace(" ", "")).isalnum()
-        else _NOT_SPOKEN.sub("", fold(text))
-    )
+    if text.isascii() and (plain := text.replace(" ", "")).isalnum():
+        return plain.lower()
+    return _NOT_SPOKEN.sub("", fold(text))
 
 
 def _printed(name: str, text: str) -> str:

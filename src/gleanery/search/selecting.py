@@ -115,7 +115,7 @@ class Selector:
         return Query.boolean_query([(Occur.Must, required), *parts]) if parts else required
 
     def _any(self, tests: Sequence[_Test]) -> Bitmap:
-        pages = np.zeros(len(self._own), np.uint64)
+        pages = bitmaps.empty(len(self._reader.own))
         for places, words in map(self._passing, tests):
             if places is None:
                 pages |= words

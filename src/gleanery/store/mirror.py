@@ -19,9 +19,9 @@ def mirror(snapshots: Snapshots, store: "SharedStore") -> None:
     """The manifest goes last, and is the one commit point. The files of the snapshots that we keep stay too."""
     current = snapshots.current()
     assert current
-    manifest, present = read_manifest(current), store.sizes(FILES)
-    if manifest.is_interim:
+    if (manifest := read_manifest(current)).is_interim:
         return
+    present = store.sizes(FILES)
     for name, file in manifest.files.items():
         if present.get(f"{FILES}/{file.sha256}") != file.size:
             store.upload(current / name, f"{FILES}/{file.sha256}")
