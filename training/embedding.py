@@ -9,7 +9,8 @@ word of each language, and a word is then spelt as a blend of the English words 
 import argparse
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -50,8 +51,23 @@ def write_token_tables(wordllama: Path) -> Vectors:
     np.save(TABLES / "token-vectors.npy", np.rint(vectors / scales[:, None]).astype(np.int8))
     np.save(TABLES / "token-scales.npy", scales)
     tokenizer = json.loads((wordllama / "tokenizers/l2_supercat_tokenizer_config.json").read_bytes())
+    tokenizer["model"]["merges"] = used_merges(tokenizer["model"]["vocab"], tokenizer["model"]["merges"])
     (TABLES / "tokenizer.json").write_text(json.dumps(tokenizer, ensure_ascii=False, separators=(",", ":")), "utf-8")
     return np.linalg.norm(vectors.astype(np.float32), axis=1)
+
+
+def used_merges(vocabulary: Iterable[str], merges: list[str]) -> list[str]:
+    """The list has every way to split each token, and takes twice as long to load as it need.
+
+    A token is built in the same steps wherever it stands, so a merge that builds no token alone is never used.
+    """
+    ranks, used = {merge: rank for rank, merge in enumerate(merges)}, set()
+    for parts in map(list, vocabulary):
+        while ready := [(ranks[pair], at) for at, pair in enumerate(map(" ".join, pairwise(parts))) if pair in ranks]:
+            rank, at = min(ready)
+            used.add(rank)
+            parts[at : at + 2] = [parts[at] + parts[at + 1]]
+    return [merges[rank] for rank in sorted(used)]
 
 
 def common_words() -> list[str]:
