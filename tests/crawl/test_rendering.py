@@ -32,6 +32,16 @@ def test_scripts_run_only_where_needed_and_behind_the_guard(site, new_site, new_
     assert not {"/unneeded.js", "/forbidden"} & set(site.asked)
 
 
+def test_a_site_is_asked_once_for_a_script_and_each_time_for_data(site, new_project):
+    script = "fetch('/data').then(r => r.text()).then(text => { document.body.innerText = location.pathname + text })"
+    apps = {f"/app{number}": '<div></div><script src="/app.js"></script>' for number in range(6)}
+    site.pages = apps | {"/": html("Home", *apps), "/app.js": Reply(script, type="text/javascript")}
+    site.pages["/data"] = lambda _: Reply(prose(len(site.asked)), type="text/plain")
+    project = new_project(site.url)
+    project.crawl()
+    assert (site.asked.count("/app.js"), site.asked.count("/data")) == (1, 6)
+
+
 def test_cloaking_is_found_only_when_asked_for_and_can_be_overruled(site, new_project):
     def two_faced(request):
         return html("Offer", text=prose("gleanery" in request.headers["User-Agent"]))

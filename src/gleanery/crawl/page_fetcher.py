@@ -3,11 +3,12 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from msgspec import msgpack
 from xxhash import xxh3_64
@@ -75,6 +76,7 @@ class PageFetcher:
         self.hosts = hosts
         self._parsers = parsers
         self._renderer: Renderer | None = None
+        self._rendering = WeakValueDictionary[str, asyncio.Lock]()
         self._gathering = asyncio.Event()
         self._gathering.set()
 
@@ -164,7 +166,10 @@ class PageFetcher:
                 url = redirect_target(reply)
             return None
 
-        return await self._renderer.render(capture, load)
+        # Pages that share a slow host's turns would all run out of time.
+        host = self.hosts[urls.host(capture.url)]
+        async with self._rendering.setdefault(host.name, asyncio.Lock()) if host.politeness.delay else nullcontext():
+            return await self._renderer.render(capture, load)
 
     async def _check_cloaking(self, request: Request, page: Page) -> Note | None:
         shown = await self._text(replace(request, headers={"User-Agent": BROWSER_NAME}))

@@ -7,10 +7,12 @@ import shutil
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
+from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 from playwright.async_api import Browser, Error, Route, async_playwright
 
+from gleanery import urls
 from gleanery.records import Capture
 
 log = logging.getLogger(__name__)
@@ -19,6 +21,10 @@ Load = Callable[[str], Awaitable[Capture | None]]
 """Fetches a script or its data under the crawl's rules; None refuses it."""
 
 MAX_REQUESTS = 50
+_PAGES_AT_ONCE = 4
+"""A page mostly waits, for its hosts' turns and then for half a second of quiet."""
+_SCRIPT_BYTES = 64 << 20
+_SCRIPT_SECONDS = 600
 _NEEDED = frozenset({"script", "xhr", "fetch"})
 _NO_NETWORK = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -30,6 +36,31 @@ _NO_NETWORK = [
 ]
 
 
+class _Scripts:
+    """A site's pages share their scripts, and each request costs the site a turn. So scripts are kept for a while."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[str, str], Capture] = {}
+        self._fetching = WeakValueDictionary[tuple[str, str], asyncio.Lock]()
+        self._size = 0
+
+    async def get(self, page_url: str, url: str, load: Load) -> Capture | None:
+        """Each origin has its own copies, as it may be allowed what another is not."""
+        key = urls.origin(page_url), url
+        async with self._fetching.setdefault(key, asyncio.Lock()):
+            self._drop_oldest()
+            if (script := self._kept.get(key)) is None and (script := await load(url)) and script.status == 200:
+                self._kept[key] = script
+                self._size += len(script.body)
+            return script
+
+    def _drop_oldest(self) -> None:
+        while key := next(iter(self._kept), None):
+            if self._size <= _SCRIPT_BYTES and time.time() - self._kept[key].fetched_at < _SCRIPT_SECONDS:
+                return
+            self._size -= len(self._kept.pop(key).body)
+
+
 class Renderer:
     """Starts the browser at the first page that needs it."""
 
@@ -39,13 +70,15 @@ class Renderer:
         self._browser: Browser | None = None
         self._cannot_start = False
         self._cleanup = AsyncExitStack()
-        self._one_page = asyncio.Lock()
+        self._launching, self._tabs = asyncio.Lock(), asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._scripts = _Scripts()
 
     async def render(self, capture: Capture, load: Load) -> Capture | None:
         """The page once its scripts have settled, or None if they never do."""
-        async with self._one_page:
-            if not (self._cannot_start or (self._browser and self._browser.is_connected())):
-                self._browser = await self._launch()
+        async with self._tabs:
+            async with self._launching:
+                if not (self._cannot_start or (self._browser and self._browser.is_connected())):
+                    self._browser = await self._launch()
             if self._browser is None:
                 return None
             with suppress(Error, TimeoutError):
@@ -69,7 +102,8 @@ class Renderer:
             if requests == 1:
                 reply = capture
             elif requests <= MAX_REQUESTS and request.method == "GET" and request.resource_type in _NEEDED:
-                reply = await load(request.url)
+                is_script = request.resource_type == "script"
+                reply = await (self._scripts.get(capture.url, request.url, load) if is_script else load(request.url))
             with suppress(Error):  # the page may have closed meanwhile
                 if reply is None:
                     await route.abort()
