@@ -67,6 +67,36 @@ def test_a_rollback_brings_back_no_removed_page(new_project):
         project.erase(f"{SITE}/typo")
 
 
+def test_a_rollback_undoes_earlier_deletions_and_obeys_later_ones(new_project):
+    project = new_project()
+    project.add([{"url": f"{SITE}/{name}", "title": name} for name in "abc"])
+    project.build()
+    project.add({"url": f"{SITE}/a", "deleted": True})
+    project.build()
+    project.roll_back()
+    for name, left in (("b", {"/a", "/c"}), ("a", {"/c"}), ("c", set())):
+        project.add([{"url": f"{SITE}/{name}", "deleted": True}, {"url": f"{SITE}/new-{name}", "title": "New"}])
+        indexer = Indexer(project.folder, project.settings)
+        with indexer.locked() as cache, pytest.raises(HeldError):
+            indexer.publish(cache)
+        assert paths(project) == left
+    assert project.build().pages == 3
+
+
+def test_deletions_get_past_the_loss_guard(new_project):
+    project = new_project(SITE)
+    crawled(project, pages(30))
+    project.add([{"url": f"{SITE}/{name}", "title": name} for name in "ab"])
+    project.build()
+    crawled(project, {f"/p{number}": Reply(status=410) for number in range(20)})
+    for name in "ab":
+        project.add({"url": f"{SITE}/{name}", "deleted": True})
+        with pytest.raises(LossError):
+            project.build()
+        assert f"/{name}" not in paths(project)
+    assert paths(project) == pages(30).keys()
+
+
 def test_a_site_that_turns_over_and_chosen_deletions_are_no_loss(new_project):
     project = new_project(SITE)
     crawled(project, pages(40))

@@ -138,7 +138,7 @@ def _check_emptiness(
 ) -> None:
     """Refuse to publish a snapshot with no pages, unless that is the operator's wish."""
     others_stay = previous and previous.pages != sum(1 for _ in work.served())
-    if others_stay or (work.replaces and config.options.remove):
+    if others_stay or (work.replaces and (config.options.remove or work.corpus.stubs["is_deleted"].any())):
         return
     if not (previous and (force or are_withdrawn(work, selection, config))):
         raise NothingToIndexError(_why_empty(work.corpus, selection))

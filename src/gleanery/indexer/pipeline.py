@@ -3,6 +3,7 @@
 import logging
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 import msgspec
@@ -18,7 +19,7 @@ from gleanery.indexer.parsing import with_parsed_archive
 from gleanery.indexer.removals import keys_of
 from gleanery.indexer.report import Learnt, Report, update_report, write_report
 from gleanery.indexer.repository import write_repository
-from gleanery.indexer.restoration import holds_withdrawn_pages, restoring_workload
+from gleanery.indexer.restoration import deleted_keys, holds_withdrawn_pages, restoring_workload
 from gleanery.indexer.segments import write_index, write_purged
 from gleanery.indexer.tasks import Tasks
 from gleanery.indexer.verdicts import lessons, sample, verdicts
@@ -26,7 +27,7 @@ from gleanery.indexer.workload import Workload, full_workload, update_workload
 from gleanery.parse.cache import DamagedCacheError, ParseCache
 from gleanery.parse.compaction import drop_superseded, erase, join_small_files
 from gleanery.store.changes import ChangeLog
-from gleanery.store.folder import Folder, name_beside
+from gleanery.store.folder import Folder, name_beside, timestamp_of
 from gleanery.store.snapshots import (
     CATALOG,
     REPOSITORY,
@@ -67,19 +68,24 @@ class Pipeline:
             manifest = with_parsed_archive(self.cache, self.tasks, attempt)
         except (HeldError, LossError):
             # Whatever else is held back, a page that the operator takes down comes down.
-            if (current := self._snapshots.current()) and holds_withdrawn_pages(current, self.config):
-                self.restore(current, exactly=True)
+            if current := self._snapshots.current():
+                # A rollback may be meant to undo the deletions that came before it.
+                since = self._snapshots.held_since() or timestamp_of(current.name)
+                if holds_withdrawn_pages(current, self.config, deleted_keys(self.cache, since)):
+                    self.restore(current, exactly=True, deleted_since=since)
             raise
         if ends_rollback:
             self._snapshots.release()
         return manifest
 
-    def restore(self, original: Path, *, exactly: bool = False) -> Manifest:
+    def restore(self, original: Path, *, exactly: bool = False, deleted_since: float = inf) -> Manifest:
         """Make a snapshot again in its own place among the others, and serve it."""
 
         def attempt() -> Manifest:
             erase(self.cache, keys_of(self.config.options.erase))
-            work = restoring_workload(self.cache, original, self.config, self.tasks, exactly=exactly)
+            work = restoring_workload(
+                self.cache, original, self.config, self.tasks, exactly=exactly, deleted_since=deleted_since
+            )
             return self._publish(work, None, despite_hold=True)
 
         before = self._snapshots.manifests().get(original)

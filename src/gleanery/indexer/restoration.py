@@ -1,7 +1,9 @@
 """Work out how to make a snapshot again with the same pages, less any that have been removed since."""
 
 import sqlite3
+from collections.abc import Set
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -24,16 +26,18 @@ from gleanery.store.snapshots import read_manifest
 
 
 def restoring_workload(
-    cache: ParseCache, original: Path, config: BuildConfig, tasks: Tasks, *, exactly: bool
+    cache: ParseCache, original: Path, config: BuildConfig, tasks: Tasks, *, exactly: bool, deleted_since: float = inf
 ) -> Workload:
-    """The archive as a snapshot saw it, and the verdicts that stand.
+    """The archive as a snapshot saw it, but for the pages `deleted_since` some time, and the verdicts that stand.
 
     What came in later may be what the loss guard or a rollback is holding back, so it waits for the next build. If
     the snapshot's captures have been dropped, the latest take their place, unless it is wanted `exactly`.
     """
     records, judged = RecordTable.of(cache), _judged_keys(original, config)
-    corpus = fold(records[_were_seen(records, original, judged)], tasks)
-    if set(np.setdiff1d(judged, corpus.keys).tolist()) - keys_of(config.options.erase) or not (len(judged) or corpus):
+    deletions = _deletions(records, deleted_since)
+    corpus = fold(records[_were_seen(records, original, judged) | deletions], tasks)
+    missing = np.setdiff1d(judged, np.append(corpus.keys, records.rows["key"][deletions]))
+    if set(missing.tolist()) - keys_of(config.options.erase) or not (len(judged) or corpus):
         if exactly:
             raise GleaneryError(f"The archive no longer has all the pages of snapshot {original.name}.")
         corpus = fold(records, tasks)
@@ -44,12 +48,18 @@ def restoring_workload(
     return Workload(corpus, report, is_settled, replaces=original)
 
 
-def holds_withdrawn_pages(snapshot: Path, config: BuildConfig) -> bool:
-    """Whether pages have been removed or erased since it was built."""
+def deleted_keys(cache: ParseCache, since: float) -> set[int]:
+    """The keys of the URLs that an import or a program has deleted since some time."""
+    records = RecordTable.of(cache)
+    return set(records.rows["key"][_deletions(records, since)].tolist())
+
+
+def holds_withdrawn_pages(snapshot: Path, config: BuildConfig, deleted: Set[int] = frozenset()) -> bool:
+    """Whether any of its pages have been removed or erased since it was built, or are among the `deleted`."""
     if config.erasures not in ("", read_manifest(snapshot).erasures):
         return True
     with Report(snapshot) as report:
-        verdicts = filter(None, map(report.verdict_by_key, keys_of(config.options.remove)))
+        verdicts = filter(None, map(report.verdict_by_key, keys_of(config.options.remove).union(deleted)))
         return any(verdict.rejection is None or verdict.rejection.reason == COPY for verdict in verdicts)
 
 
@@ -60,6 +70,15 @@ def _judged_keys(snapshot: Path, config: BuildConfig) -> Keys:
             with Report(snapshot, thorough=True) as report:
                 return np.fromiter((urls.key(verdict.url) for verdict in report.pages()), np.int64)
     return np.zeros(0, np.int64)
+
+
+def _deletions(records: RecordTable, since: float) -> Mask:
+    found = np.zeros(len(records), bool)
+    for number, rows in places_by_group(records.rows["source"]).items():
+        if (source := records.sources[number]).is_imported and timestamp_of(Path(source.name).name) > since:
+            summaries = (item.summary for item in records[rows].read())
+            found[rows] = [each.outcome == "deleted" and each.fetched_at > since for each in summaries]
+    return found
 
 
 def _were_seen(records: RecordTable, snapshot: Path, judged: Keys) -> Mask:

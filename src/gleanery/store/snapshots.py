@@ -231,6 +231,12 @@ class Snapshots:
     def is_held(self) -> bool:
         return self._hold.exists()
 
+    def held_since(self) -> float | None:
+        try:
+            return self._hold.stat().st_mtime
+        except FileNotFoundError:
+            return None
+
     def refuse_if_held(self) -> None:
         if self.is_held:
             raise HeldError("A rollback holds, so nothing new is published. `gleanery build` ends it.")

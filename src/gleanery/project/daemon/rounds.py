@@ -116,7 +116,7 @@ class Rounds:
         self._control.progress = crawler.progress
 
     async def _publish(self, command: Command, cache: ParseCache) -> None:
-        """While a rollback holds, only removals are published. Ending it asks for a build."""
+        """While a rollback holds, only removals and deletions are published. Ending it asks for a build."""
         imported_at = self._control.imported_at()
         inputs = command.settings, command.request, archive.sources(cache.store)
         try:
