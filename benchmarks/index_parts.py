@@ -66,7 +66,7 @@ def faceted_index(reader: IndexReader, terms: dict[Pattern, str], fields: dict[s
     index, names = tantivy.Index(builder.build()), np.array([*terms.values()], object)
     held = np.zeros((len(terms), len(reader.live)), np.bool_)
     for row, pattern in zip(held, terms, strict=True):
-        row[reader.pages_holding(pattern)] = True
+        row[reader.rows_holding(pattern)] = True
     writer = index.writer(HEAP_BYTES, num_threads=1)
     for page in reader.live.nonzero()[0].tolist():
         document = tantivy.Document(words=" ".join(names[held[:, page]]))

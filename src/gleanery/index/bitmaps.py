@@ -14,26 +14,28 @@ def empty(rows: int) -> Bitmap:
     return np.zeros(rows // _WORD + 1, np.uint64)
 
 
-def of(mask: Mask) -> Bitmap:
-    bitmap, packed = empty(len(mask)), np.packbits(mask, bitorder="little")
-    bitmap.view(np.uint8)[: len(packed)] = packed
-    return bitmap
+def of(places: Integers, rows: int) -> Bitmap:
+    mask = np.zeros((rows // _WORD + 1) * _WORD, np.bool_)
+    mask[places] = True
+    return np.packbits(mask, bitorder="little").view(np.uint64)
 
 
-def sparse(pages: Integers) -> tuple[Integers, Bitmap]:
-    """The words of some pages' bitmap that are not zero, after their places."""
-    words: dict[int, int] = {}
-    for page in pages.tolist():
-        words[page // _WORD] = words.get(page // _WORD, 0) | 1 << page % _WORD
-    return np.array([*words], np.intp), np.array([*words.values()], np.uint64)
+def sparse(bitmap: Bitmap) -> tuple[Integers, Bitmap]:
+    """The words of a bitmap that are not zero, after their numbers."""
+    numbers = (bitmap != 0).nonzero()[0]
+    return numbers, bitmap.take(numbers)
 
 
-def has(bitmap: Bitmap, page: int) -> bool:
-    return bool(bitmap.item(page // _WORD) >> page % _WORD & 1)
+def has(bitmap: Bitmap, place: int) -> bool:
+    return bool(bitmap.item(place // _WORD) >> place % _WORD & 1)
+
+
+def unpacked(bitmap: Bitmap) -> Mask:
+    return np.unpackbits(bitmap.view(np.uint8), bitorder="little").view(np.bool_)
 
 
 def members(bitmap: Bitmap) -> Integers:
-    return np.unpackbits(bitmap.view(np.uint8), bitorder="little").view(np.bool_).nonzero()[0]
+    return unpacked(bitmap).nonzero()[0]
 
 
 class Runs:

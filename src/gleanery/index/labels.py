@@ -17,7 +17,7 @@ from gleanery.index.table import NUMBER, Label, Table
 
 _MEMBER_BYTES = 4
 _LONG_RUN = 8
-_FEW_MEMBERS = 20_000
+_FEW_MEMBERS = 100_000
 """Up to here it is quicker to go through every set than to pick out those that are used."""
 
 
@@ -43,23 +43,28 @@ class LabelColumns:
         sizes_of_sets = np.concatenate([NOTHING, *(table.set_sizes for table in tables)])
         shared, self._members, self._set_bounds = _distinct(np.concatenate([NOTHING, *members]), bounds(sizes_of_sets))
         self._set_count = len(self._set_bounds) - 1
-        self._sets = shared[np.concatenate([NOTHING, *sets])]
-        starts = np.diff(self._sets, prepend=-1).nonzero()[0]
-        self._runs = Runs(np.append(starts, len(self._sets))) if _LONG_RUN * len(starts) < len(self._sets) else None
-        self._run_sets = self._sets.take(starts)
-        is_small = len(self._members) <= _FEW_MEMBERS
-        self._owners = spread(self._set_bounds[:-1], self._set_bounds[1:])[0] if is_small else None
+
+        set_of_page = shared[np.concatenate([NOTHING, *sets])]
+        order = set_of_page.astype(np.min_scalar_type(self._set_count)).argsort(kind="stable")
+        self.places: Integers = np.empty_like(order)
+        """Each page's place in a bitmap. The pages of one set are neighbours there, and so are counted at once."""
+        self.places[order] = np.arange(len(order))
+        self._sets = set_of_page.take(order)
+        has_runs = _LONG_RUN * self._set_count < len(order)
+        self._runs = Runs(bounds(np.bincount(self._sets))) if has_runs else None
+        self._holders = self._sets_by_label() if len(self._members) <= _FEW_MEMBERS else None
 
     def count_by_set(self, pages: Bitmap) -> Integers:
-        """A site's pages are neighbours, so as a rule a long run of rows has the same set, and is counted at once."""
+        """How many of the pages at some `places` have each set."""
         if self._runs:
-            return np.bincount(self._run_sets, self._runs.count(pages), self._set_count).astype(np.intp)
+            return self._runs.count(pages)
         return np.bincount(self._sets.take(bitmaps.members(pages)), minlength=self._set_count)
 
     def count(self, uses: Integers) -> Integers:
         """How many pages have each label, given how many have each set."""
-        if self._owners is not None:
-            return np.bincount(self._members, uses.take(self._owners), len(self.values)).astype(np.int64)
+        if self._holders:
+            sets, starts = self._holders
+            return np.add.reduceat(uses.take(sets), starts)
         present = uses.nonzero()[0]
         which, places = spread(self._set_bounds[present], self._set_bounds[present + 1])
         return np.bincount(self._members[places], uses[present][which], len(self.values)).astype(np.int64)
@@ -78,6 +83,11 @@ class LabelColumns:
         numbers = self.numbers[own.start : own.stop]
         found: list[int] = (own.start + ((low <= numbers) & (numbers <= high)).nonzero()[0]).tolist()
         return found
+
+    def _sets_by_label(self) -> tuple[Integers, Integers]:
+        """The sets that have each label in turn, and where those of each start."""
+        owners, _ = spread(self._set_bounds[:-1], self._set_bounds[1:])
+        return owners[self._members.argsort(kind="stable")], bounds(np.bincount(self._members))[:-1]
 
 
 def _distinct(members: Integers, edges: Integers) -> tuple[Integers, Integers, Integers]:

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from gleanery.errors import UsageError
 
-FORMAT = 10
+FORMAT = 11
 HEADER_FILE, THESAURUS_FILE, SEGMENTS_FOLDER = "catalog.json", "thesaurus", "segments"
-TABLE_FILE, TEXTS_FILE, VECTORS_FILE = "table", "texts", "vectors"
+TABLE_FILE, TEXTS_FILE, VECTORS_FILE, COMMON_FILE = "table", "texts", "vectors", "common"
 TANTIVY_FILES = ("fast", "fieldnorm", "idx", "pos", "store", "term")
 """The rest of a segment's folder. Each file is named by the suffix that Tantivy gives it."""
 _MAX_SHARES = 10_000

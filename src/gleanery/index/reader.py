@@ -7,16 +7,15 @@ from pathlib import Path
 import numpy as np
 from tantivy import Query
 
-from gleanery.index.arrays import Integers, Mask
-from gleanery.index.layout import TEXTS_FILE, WHOLE, Share
+from gleanery.index.arrays import NOTHING, Integers, Mask
+from gleanery.index.common import COMMON_ROWS, CommonWords
+from gleanery.index.layout import COMMON_FILE, TEXTS_FILE, WHOLE, Share
 from gleanery.index.metadata import IndexMetadata
 from gleanery.index.schema import Field, Pattern
 from gleanery.index.slices import Slice, holding
 from gleanery.index.texts import Texts
 
 _FEW = 64
-_LONG_LIST = 5000
-_MANY_ROWS = 100_000
 _SLICE_ROWS = 400_000
 _MOST_SLICES = 8
 _SEARCHING = ThreadPoolExecutor(thread_name_prefix="slice")
@@ -40,8 +39,8 @@ class IndexReader(IndexMetadata):
         # Their number does not depend on the machine, as each takes a page's mean length from its own segments.
         count = min(whole.rows // _SLICE_ROWS, len(self.segments), _MOST_SLICES)
         self._slices = [sliced(self.segments[first::count]) for first in range(count)] if count > 1 else [whole]
-        # Tantivy gives each match as three objects. Listing a segment at a time uses the same memory for them again.
-        self._listers = [sliced([each]) for each in self.segments] if whole.rows > _MANY_ROWS else [whole]
+        self._alone = {each: sliced([each]) if self.segments[1:] else whole for each in self.segments}
+        self._common = {each: CommonWords(self.folders[each] / COMMON_FILE) for each in self.segments}
         self.has_dead_rows = whole.searcher.num_docs < whole.rows
         """Rows that are no longer pages, or are another share's, still count in Tantivy's frequencies."""
 
@@ -59,16 +58,24 @@ class IndexReader(IndexMetadata):
         return dict(sorted(merged, key=lambda hit: (-hit[1], hit[0]))[:limit])
 
     def pages_matching(self, query: Query) -> Integers:
-        return np.concatenate([each.pages(query, each.count(query)) for each in self._listers])
+        # Tantivy gives each match as three objects. Listing a segment at a time uses the same memory for them again.
+        return np.concatenate([NOTHING, *(each.pages(query, each.count(query)) for each in self._alone.values())])
 
-    def pages_holding(self, pattern: Pattern) -> Integers:
+    def rows_holding(self, pattern: Pattern) -> Integers:
+        """The pages that hold a pattern, and perhaps some such rows that are not our `own`."""
         query, field, (term, *others) = holding(pattern), pattern.field, pattern.terms
         if others:
             return self.pages_matching(query)
         # No more pages hold a term than rows do, so they need not be counted.
-        if (rows := self.whole.rows_with(field, term)) <= _LONG_LIST:
-            return self.whole.pages(query, rows)
-        return np.concatenate([each.pages(query, each.searcher.doc_freq(field, term)) for each in self._listers])
+        if (count := self.whole.rows_with(field, term)) < COMMON_ROWS:
+            return self.whole.pages(query, count)
+        found = []
+        for segment, alone in self._alone.items():
+            if (rows := self._common[segment].rows(pattern)) is not None:
+                found.append(rows + self.starts[segment])
+            elif count := alone.searcher.doc_freq(field, term):
+                found.append(alone.pages(query, count))
+        return np.concatenate(found)
 
     def frequency(self, pattern: Pattern) -> float:
         """How many pages hold a pattern. Tantivy's own figure counts dead rows, so for a common word we estimate."""

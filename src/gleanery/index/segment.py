@@ -16,7 +16,8 @@ from gleanery.embedding import load_embedding
 from gleanery.index import arrays
 from gleanery.index.analysis import Analyser, stemming_language
 from gleanery.index.arrays import Floats
-from gleanery.index.layout import TABLE_FILE, TANTIVY_FILES, TEXTS_FILE, VECTORS_FILE, IndexConfig
+from gleanery.index.common import save_common
+from gleanery.index.layout import COMMON_FILE, TABLE_FILE, TANTIVY_FILES, TEXTS_FILE, VECTORS_FILE, IndexConfig
 from gleanery.index.schema import SCHEMA, analyse
 from gleanery.index.table import Table
 from gleanery.index.texts import TextsWriter
@@ -90,6 +91,7 @@ def _write_segment(parent: Path, drafts: Iterator[Draft], config: IndexConfig) -
         file.rename(segment / suffix)
     shutil.rmtree(folder)
     texts.save(segment / TEXTS_FILE)
+    save_common(segment / COMMON_FILE, len(table))
     arrays.save(segment / TABLE_FILE, table)
     arrays.save(segment / VECTORS_FILE, SegmentVectors.of(vectors, keywords))
     return segment

@@ -6,7 +6,6 @@ import numpy as np
 from msgspec import Struct
 from tantivy import Occur, Query
 
-from gleanery.index import bitmaps
 from gleanery.index.arrays import Floats, Integers
 from gleanery.index.slices import Slice
 from gleanery.search.plan import MatchSet, QueryPlan
@@ -29,7 +28,7 @@ def match(shard: Shard, plan: QueryPlan, selection: MatchSet, depth: int, wanted
     """The candidates are the best `depth` matches, and then those of some `wanted` URL keys that match too."""
     reader, selector = shard.reader, shard.selector
     if selection.condition.any_of is None:
-        every = bitmaps.members(selector.pages(selection))
+        every = selector.pages(selection)
         return _sorted(shard, plan, every, np.ones(len(every)), depth)
     total, query_for = int(selector.count_by_set(selection).sum()), partial(selector.query, selection, plan)
     if plan.sort:

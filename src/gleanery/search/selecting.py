@@ -3,11 +3,10 @@
 Tantivy's parser is never used, as it refuses ordinary text.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-import numpy as np
 from msgspec import Struct
 from tantivy import FieldType, Occur, Query
 
@@ -64,7 +63,7 @@ class Selector:
         tests = min(_REMEMBERED_TESTS, _MOST_REMEMBERED_BITS // max(len(reader.own), 1))
         self._passing = lru_cache(tests)(partial(_passing, reader))
         self._scoring = lru_cache(_REMEMBERED_CLAUSES)(_scoring)
-        self._own = bitmaps.of(reader.own)
+        self._own = bitmaps.of(reader.labels.places[reader.own], len(reader.own))
         self._last: tuple[MatchSet | None, Integers] = None, NOTHING
 
     def query(self, selection: MatchSet, plan: QueryPlan, on: Slice) -> Query:
@@ -83,19 +82,25 @@ class Selector:
         """How many matches have each set of labels. One search asks twice, for its total and for its facets."""
         last, uses = self._last
         if selection is not last:
-            uses = self._reader.labels.count_by_set(self.pages(selection))
+            uses = self._reader.labels.count_by_set(self._bitmap(selection))
             self._last = selection, uses
         return uses
 
-    def pages(self, selection: MatchSet) -> Bitmap:
-        words = selection.condition.any_of
-        pages = self._own if words is None else self._any([clause.pattern for clause in words] + selection.also)
+    def pages(self, selection: MatchSet) -> Integers:
+        return bitmaps.unpacked(self._bitmap(selection)).take(self._reader.labels.places).nonzero()[0]
+
+    def holds(self, pattern: Pattern) -> Callable[[int], bool]:
+        """A test of whether one of our pages holds a pattern."""
+        bitmap, places = self._any([pattern]), self._reader.labels.places
+        return lambda page: bitmaps.has(bitmap, places.item(page))
+
+    def _bitmap(self, selection: MatchSet) -> Bitmap:
+        pages = self._own
+        if (words := selection.condition.any_of) is not None:
+            pages = pages & self._any([clause.pattern for clause in words] + selection.also)
         for wanted, tests in _demands(selection):
             pages = pages & (self._any(tests) if wanted else ~self._any(tests))
         return pages
-
-    def holding(self, pattern: Pattern) -> Bitmap:
-        return self._any([pattern])
 
     def _scored(self, clauses: Iterable[Clause], on: Slice) -> list[_Part]:
         return [self._scoring(clause, on) for clause in clauses]
@@ -116,11 +121,11 @@ class Selector:
 
     def _any(self, tests: Sequence[_Test]) -> Bitmap:
         pages = bitmaps.empty(len(self._reader.own))
-        for places, words in map(self._passing, tests):
-            if places is None:
+        for numbers, words in map(self._passing, tests):
+            if numbers is None:
                 pages |= words
             else:
-                pages[places] |= words
+                pages[numbers] |= words
         return pages
 
 
@@ -181,12 +186,9 @@ def _scoring(clause: Clause, on: Slice) -> _Part:
 
 def _passing(reader: IndexReader, test: _Test) -> tuple[Integers | None, Bitmap]:
     """The bitmap of the pages that pass a test, which is `sparse` if they are few."""
-    pages = reader.pages_holding(test) if isinstance(test, Pattern) else reader.pages_matching(_query(reader, test))
-    if len(pages) <= _FEW_PAGES * len(reader.own):
-        return bitmaps.sparse(pages)
-    mask = np.zeros(len(reader.own), np.bool_)
-    mask[pages] = True
-    return None, bitmaps.of(mask)
+    rows = reader.rows_holding(test) if isinstance(test, Pattern) else reader.pages_matching(_query(reader, test))
+    bitmap = bitmaps.of(reader.labels.places.take(rows), len(reader.own))
+    return bitmaps.sparse(bitmap) if len(rows) <= _FEW_PAGES * len(reader.own) else (None, bitmap)
 
 
 def _on_site(site: str) -> Query:

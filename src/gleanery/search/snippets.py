@@ -1,6 +1,5 @@
 """Each hit shows the passage that best answers the query, says which section that is in, and links to it."""
 
-from gleanery.index import bitmaps
 from gleanery.index.analysis import stemming_language
 from gleanery.index.names import Naming
 from gleanery.index.schema import Pattern
@@ -25,7 +24,7 @@ def make_hits(shard: Shard, ranked: list[Ranked], marks: Marks) -> dict[int, Hit
     """The hits for those of the pages that this shard holds, by number."""
     reader, own, hits = shard.reader, shard.reader.own.data, {}
     finders: dict[str, PassageFinder] = {}
-    holders = {naming: shard.selector.holding(Pattern("names", (name,))) for naming, name in marks.names.items()}
+    holders = {naming: shard.selector.holds(Pattern("names", (name,))) for naming, name in marks.names.items()}
     for rank, each in enumerate(ranked):
         if not own[each.page]:
             continue
@@ -36,8 +35,8 @@ def make_hits(shard: Shard, ranked: list[Ranked], marks: Marks) -> dict[int, Hit
             finder = finders[entry.lang] = PassageFinder(marks, stemming_language(entry.lang))
         link, section, passage = entry.url, _NO_SECTION, None
         is_title = False
-        for naming, pages in holders.items():
-            if bitmaps.has(pages, each.page):
+        for naming, is_named in holders.items():
+            if is_named(each.page):
                 is_title = naming == Naming.TITLE
                 passage = finder.opening(page) if is_title else finder.named(page, marks.names[naming])
                 if passage or is_title:
