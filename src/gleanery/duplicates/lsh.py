@@ -14,6 +14,7 @@ from gleanery.duplicates.sketches import BAND_WIDTH, BANDS, SIGNATURE_SIZE, Sket
 _BUCKET_SIZE = 4
 # More than three standard deviations below what a similarity of 0.8 gives.
 _MIN_AGREEMENT = int(0.68 * SIGNATURE_SIZE)
+_BAND_MASK = np.uint64(256**BAND_WIDTH - 1)
 _NONE = -1
 
 
@@ -32,8 +33,9 @@ class SketchTable(NamedTuple):
     def bucket_keys(self) -> Iterator[NDArray[np.uint64]]:
         """Each page's fingerprint, and then each of its bands, as a number that is 0 where the page has none."""
         yield self.fingerprints
-        for band in np.hsplit(self.signatures, BANDS):
-            yield np.pad(band, ((0, 0), (0, 8 - BAND_WIDTH))).view(np.uint64).ravel()
+        padded = np.pad(self.signatures, ((0, 0), (0, 8 - BAND_WIDTH)))
+        for start in range(0, SIGNATURE_SIZE, BAND_WIDTH):
+            yield padded[:, start : start + 8].view("<u8")[:, 0] & _BAND_MASK
 
     def resembling(self, others: "SketchTable") -> NDArray[np.intp]:
         """The rows that might be copies of any of a few other pages."""
