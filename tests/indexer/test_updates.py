@@ -265,3 +265,15 @@ def test_a_daemon_takes_over_the_build_that_was_owed_before_it_started(project, 
     with daemon.in_background():
         wait_for(lambda: daemon.published)
     assert project.snapshot().manifest.updated_since is None
+
+
+def test_a_pin_or_a_weight_decides_about_no_page(project, workloads):
+    before, url = segments(project), f"{SITE}/p7"
+    project.corrections.pin("anything", url)
+    assert project.build().pages == 120
+    assert [hit.url for hit in project.search("anything").hits] == [url]
+    project.corrections.pin("anything", url, pinned=False)
+    project.build()
+    assert (project.search("anything").total, segments(project), workloads) == (0, before, [None, 0, 0])
+    project.build()
+    assert workloads[-1] is None

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from msgspec import json
 
 from gleanery import urls
 from gleanery.duplicates.lsh import SketchTable
@@ -24,7 +25,7 @@ from gleanery.indexer.tasks import Tasks
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.record_table import RecordTable
 from gleanery.parse.summary import host_key
-from gleanery.store.snapshots import read_manifest
+from gleanery.store.snapshots import SEARCH_OPTIONS, read_manifest
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +86,8 @@ def update_workload(
     """The work of an update, or None if a full build is due, as it is when nothing is new."""
     records, applied, pages = RecordTable.of(cache), set(baseline.sources), baseline.pages
     is_new = np.array([source not in applied for source in records.sources], bool)
-    if not is_new.any() or read_manifest(previous).is_overdue or not applied <= set(records.sources):
+    has_news = is_new.any() or json.encode(config.search) != (previous / SEARCH_OPTIONS).read_bytes()
+    if not has_news or read_manifest(previous).is_overdue or not applied <= set(records.sources):
         return None
     touched = np.unique(records.rows["key"][is_new[records.rows["source"]]])
     # The index must then be written afresh, as a segment may hold a page's earlier, private edition.
