@@ -71,14 +71,15 @@ def test_lists_of_common_words_change_no_reply_as_rows_die(tmp_path, with_lists)
     assert worn(tmp_path / "listed") == plain
 
 
-def test_a_list_of_common_words_spans_long_gaps(tmp_path, with_lists):
+def test_a_list_of_common_words_gives_rows_that_are_far_apart_or_many(tmp_path, with_lists):
     with_lists()
     rows = [0, 1, 256, 510, 1020, 1021]
     write(tmp_path, [page(f"{row:04}", "the walrus" if row in rows else "moss") for row in range(1030)])
     [segment] = (tmp_path / "segments").iterdir()
-    lists = common.CommonWords(segment / "common")
+    lists = common.CommonWords(segment / "common", 1030)
     assert lists.rows(Pattern("stems", ("walrus",))).tolist() == rows
     assert lists.rows(Pattern("words", ("the",))).tolist() == rows
+    assert lists.rows(Pattern("stems", ("moss",))).tolist() == [row for row in range(1030) if row not in rows]
     assert lists.rows(Pattern("words", ("walrus",))) is None
 
 

@@ -5,6 +5,7 @@ Tantivy has the same lists, but gives each row as three objects, which takes fif
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ _ONWARD = 255
 class _File(Struct, frozen=True):
     keys: Integers
     """Of the words, in rising order."""
-    steps: Integers
+    lists: Integers
     bounds: Integers
 
 
@@ -41,18 +42,21 @@ def save_common(path: Path, rows: int) -> None:
 class CommonWords:
     """These are the lists of one segment. They include the rows that have died since."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, rows: int) -> None:
         file = arrays.load(path, _File)
-        self._keys, self._steps, self._bounds = file.keys.data, file.steps, file.bounds.data
+        self._keys, self._lists, self._bounds = file.keys.data, file.lists, file.bounds.data
+        self._bitmap_bytes = ceil(rows / 8)
 
     def rows(self, pattern: Pattern) -> Integers | None:
         """The rows that hold a word, if it has a list."""
         number = bisect_left(self._keys, key := _key(pattern))
         if number == len(self._keys) or self._keys[number] != key:
             return None
-        steps = self._steps[self._bounds[number] : self._bounds[number + 1]]
-        reached: Integers = np.add.accumulate(steps, dtype=np.intp)
-        return reached[steps != _ONWARD]
+        packed = self._lists[self._bounds[number] : self._bounds[number + 1]]
+        if len(packed) == self._bitmap_bytes:
+            return np.unpackbits(packed.view(np.uint8)).view(np.bool_).nonzero()[0]
+        reached: Integers = np.add.accumulate(packed, dtype=np.intp).compress(packed != _ONWARD)
+        return reached
 
 
 def _lists(folder: Path, rows: int) -> Iterator[tuple[int, bytes]]:
@@ -63,16 +67,19 @@ def _lists(folder: Path, rows: int) -> Iterator[tuple[int, bytes]]:
     counts |= {Pattern("words", (word,)): segment.rows_with("words", word) for word in STOP_WORDS}
     for pattern, count in counts.items():
         if count >= COMMON_ROWS:
-            yield _key(pattern), _steps(np.sort(segment.pages(holding(pattern), count)))
+            yield _key(pattern), _packed(np.sort(segment.pages(holding(pattern), count)), rows)
 
 
 def _key(pattern: Pattern) -> int:
     return xxh3_64_intdigest(" ".join((pattern.field, *pattern.terms)).encode())
 
 
-def _steps(rows: Integers) -> bytes:
-    onward, last = np.divmod(np.diff(rows, prepend=0), _ONWARD)
+def _packed(holders: Integers, rows: int) -> bytes:
+    """The steps from row to row or, unless that is shorter, a bit for every row."""
+    onward, last = np.divmod(np.diff(holders, prepend=0), _ONWARD)
     ends = (onward + 1).cumsum()
+    if ends[-1] >= ceil(rows / 8):
+        return np.packbits(np.bincount(holders, minlength=rows) > 0).tobytes()
     steps = np.full(ends[-1], _ONWARD, np.uint8)
     steps[ends - 1] = last
     return steps.tobytes()

@@ -23,7 +23,7 @@ from gleanery.records import Entry
 
 _FEW_ROWS = 100_000
 """The vectors of so many are copied into one array, which is quicker to pick from than the segments' files."""
-_ENTRY_BLOCKS = 8192
+_ENTRY_BLOCKS = 16_384
 """So many are kept decompressed, which is about 100 MB."""
 
 

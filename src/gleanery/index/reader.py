@@ -40,7 +40,7 @@ class IndexReader(IndexMetadata):
         count = min(whole.rows // _SLICE_ROWS, len(self.segments), _MOST_SLICES)
         self._slices = [sliced(self.segments[first::count]) for first in range(count)] if count > 1 else [whole]
         self._alone = {each: sliced([each]) if self.segments[1:] else whole for each in self.segments}
-        self._common = {each: CommonWords(self.folders[each] / COMMON_FILE) for each in self.segments}
+        self._common = {each: CommonWords(self.folders[each] / COMMON_FILE, len(masks[each])) for each in self.segments}
         self.has_dead_rows = whole.searcher.num_docs < whole.rows
         """Rows that are no longer pages, or are another share's, still count in Tantivy's frequencies."""
 

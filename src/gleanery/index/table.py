@@ -39,7 +39,7 @@ Label = tuple[str, str]
 NUMBER = re.compile(r"-?[0-9]{1,300}(?:\.[0-9]+)?")
 
 _LONGEST_FACET_VALUE = 300
-_ENTRY_BLOCK = 12_000
+_ENTRY_BLOCK = 5000
 _MANY_USES = 30
 _NEARLY_ALL = 0.95
 _FOLDER = re.compile(r"/(?:(?:index|default)\.\w+)?$")

@@ -20,11 +20,11 @@ from gleanery.index.signatures import Probe
 from gleanery.records import Content
 from gleanery.structure import BlockKind, InlineLink, Structure
 
-_CHUNK_BLOCK = 5000
+_CHUNK_BLOCK = 2000
 _REST_BLOCK = 400_000
-_QUICK_LEVEL, _THOROUGH_LEVEL = 3, 6
+_QUICK_LEVEL, _THOROUGH_LEVEL = 3, 9
 _LARGE_SEGMENT = 24_000_000
-"""Large segments are most of a large index and are seldom written, so 8% less room is worth twice the time."""
+"""Large segments are most of a large index and are seldom written, so a tenth less room is worth the time."""
 
 
 class _Rest(Struct, frozen=True, array_like=True):
