@@ -29,7 +29,7 @@ def test_a_bitmap_agrees_with_its_mask(rows):
     dice = np.random.default_rng(rows)
     mask, edges = dice.random(rows) < 0.4, np.unique([0, rows, *dice.integers(0, rows, 9)])
     bitmap, rebuilt = bitmaps.of(mask.nonzero()[0], rows), bitmaps.empty(rows)
-    rebuilt.put(*bitmaps.sparse(bitmap))
+    bitmaps.add(rebuilt, mask.nonzero()[0].tolist())
     assert (rebuilt == bitmap).all()
     assert [bitmaps.has(bitmap, row) for row in range(rows)] == mask.tolist()
     assert bitmaps.members(bitmap).tolist() == mask.nonzero()[0].tolist()

@@ -23,7 +23,7 @@ def replies(engine):
     [
         (labels, "_FEW_MEMBERS", 0),
         (metadata, "_FEW_ROWS", 0),
-        (selecting, "_FEW_PAGES", 1),
+        (selecting, "_FEW_PAGES", 0),
         (labels, "_LONG_RUN", 0),
         (metadata, "_ENTRY_BLOCKS", 0),
         (excerpts, "_EXCERPTS", 1),

@@ -20,10 +20,11 @@ def of(places: Integers, rows: int) -> Bitmap:
     return np.packbits(mask, bitorder="little").view(np.uint64)
 
 
-def sparse(bitmap: Bitmap) -> tuple[Integers, Bitmap]:
-    """The words of a bitmap that are not zero, after their numbers."""
-    numbers = (bitmap != 0).nonzero()[0]
-    return numbers, bitmap.take(numbers)
+def add(bitmap: Bitmap, places: list[int]) -> None:
+    """Set a few bits."""
+    words = bitmap.data
+    for place in places:
+        words[place // _WORD] |= 1 << place % _WORD
 
 
 def has(bitmap: Bitmap, place: int) -> bool:

@@ -1,11 +1,10 @@
 """Blocks hold a list of records, compressed a few at a time, so that one can be read without the rest."""
 
 from array import array
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate
 
 import msgspec
 import numpy as np
@@ -21,31 +20,32 @@ _BYTES_PER_SAMPLE = 200
 """Of the dictionary."""
 _LEAST_SAMPLES = 400
 _SAMPLE_BYTES = 3000
+_FRAME_OPTIONS: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1, zstd.CompressionParameter.dict_id_flag: 0}
 _WRONG_CHECKSUM = bytes(4)
 
-_Parameter = zstd.CompressionParameter
 _decode_block = msgspec.msgpack.Decoder(list[bytes]).decode
 
 
 class _Packed(Struct, frozen=True, array_like=True):
+    records_per_block: int
     dictionary: memoryview
-    firsts: memoryview
-    """The number of each block's first record."""
     bounds: memoryview
     frames: memoryview
     """Each lacks the checksum that would end it."""
 
 
-def pack_blocks(records: Iterable[bytes], block_bytes: int, level: int = 3, *, train: bool = False) -> Integers:
-    """Each block but the last has at least `block_bytes`. Small blocks compress better if we `train` a dictionary."""
-    groups = list(_grouped(records, block_bytes))
-    dictionary = _trained([*chain.from_iterable(groups)]) if train else None
-    options: dict[int, int] = {_Parameter.compression_level: level, _Parameter.checksum_flag: True}
+def pack_blocks(records: Sequence[bytes], block_bytes: int, level: int = 3, *, train: bool = False) -> Integers:
+    """A block has as many average records as fit `block_bytes`. Small ones shrink more if we `train` a dictionary."""
+    size = sum(map(len, records))
+    count = max(block_bytes * len(records) // (size + len(records) + 1), 1)
+    groups = (records[first : first + count] for first in range(0, len(records), count))
+    dictionary = _trained(records, min(size // _DICTIONARY_SHARE, _MAX_DICTIONARY)) if train else None
+    options = _FRAME_OPTIONS | {zstd.CompressionParameter.compression_level: level}
     compressor = zstd.ZstdCompressor(options=options, zstd_dict=dictionary and dictionary.as_digested_dict)
     whole = (compressor.compress(msgspec.msgpack.encode(group), compressor.FLUSH_FRAME) for group in groups)
     frames = [frame[: -len(_WRONG_CHECKSUM)] for frame in whole]
-    firsts, bounds = (array("I", accumulate(map(len, each), initial=0)) for each in (groups, frames))
-    parts = dictionary.dict_content if dictionary else b"", firsts.tobytes(), bounds.tobytes(), b"".join(frames)
+    bounds = array("I", accumulate(map(len, frames), initial=0))
+    parts = count, dictionary.dict_content if dictionary else b"", bounds.tobytes(), b"".join(frames)
     return np.frombuffer(msgspec.msgpack.encode(parts), np.uint8)
 
 
@@ -54,20 +54,15 @@ class Blocks:
 
     def __init__(self, packed: Integers) -> None:
         self._packed = parts = msgspec.msgpack.decode(packed.data, type=_Packed)
-        self._firsts, self._bounds = parts.firsts.cast("I"), parts.bounds.cast("I")
+        self.records_per_block, self._bounds = parts.records_per_block, parts.bounds.cast("I")
         self._last: tuple[int, list[bytes]] = -1, []
         self._idle: list[zstd.ZstdDecompressor] = []
 
     def __getitem__(self, record: int) -> bytes:
-        (number, place), last = self.locate(record), self._last
+        (number, place), last = divmod(record, self.records_per_block), self._last
         if last[0] != number:
             self._last = last = number, self.block(number)
         return last[1][place]
-
-    def locate(self, record: int) -> tuple[int, int]:
-        """A record's block, and its place there."""
-        number = bisect_right(self._firsts, record) - 1
-        return number, record - self._firsts[number]
 
     def block(self, number: int) -> list[bytes]:
         """Making a decompressor takes longer than reading a block, so each is used again.
@@ -90,19 +85,8 @@ class Blocks:
         return zstd.ZstdDict(bytes(self._packed.dictionary)) if self._packed.dictionary else None
 
 
-def _grouped(records: Iterable[bytes], block_bytes: int) -> Iterator[list[bytes]]:
-    group, size = [], 0
-    for record in records:
-        group.append(record)
-        if (size := size + len(record)) >= block_bytes:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
-
-
-def _trained(records: Sequence[bytes]) -> zstd.ZstdDict | None:
-    if (size := min(sum(map(len, records)) // _DICTIONARY_SHARE, _MAX_DICTIONARY)) >= _LEAST_DICTIONARY:
+def _trained(records: Sequence[bytes], size: int) -> zstd.ZstdDict | None:
+    if size >= _LEAST_DICTIONARY:
         samples = records[:: len(records) // max(size // _BYTES_PER_SAMPLE, _LEAST_SAMPLES) + 1]
         with suppress(zstd.ZstdError):  # as when there are too few records
             return zstd.train_dict([each[:_SAMPLE_BYTES] for each in samples], size)

@@ -49,8 +49,9 @@ class Chunk(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
         return text
 
     def title(self, section: Section) -> str:
-        start = section.start
-        return self.text[start : min(section.end, start + _LONGEST_TITLE)].partition("\n")[0] if section.kind else ""
+        start, end = section.start, section.end if section.kind else section.start
+        line_end = self.text.find("\n", start, end)
+        return self.text[start : end if line_end < 0 else line_end][:_LONGEST_TITLE]
 
     def around(self, offset: int) -> list[Heading]:
         """The sections that hold a place, outermost first."""

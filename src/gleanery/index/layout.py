@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from gleanery.errors import UsageError
 
-FORMAT = 12
+FORMAT = 13
 HEADER_FILE, THESAURUS_FILE, SEGMENTS_FOLDER = "catalog.json", "thesaurus", "segments"
 TABLE_FILE, TEXTS_FILE, VECTORS_FILE, COMMON_FILE = "table", "texts", "vectors", "common"
 TANTIVY_FILES = ("fast", "fieldnorm", "idx", "pos", "store", "term")

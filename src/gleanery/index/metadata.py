@@ -72,7 +72,7 @@ class IndexMetadata:
 
     def packed_entry(self, segment: int, row: int) -> bytes:
         entries = self._entries[segment]
-        number, place = entries.locate(row)
+        number, place = divmod(row, entries.records_per_block)
         return self._entry_block(entries, number)[place]
 
     def find(self, url: str) -> int | None:

@@ -20,7 +20,7 @@ from gleanery.index.signatures import Probe
 from gleanery.records import Content
 from gleanery.structure import BlockKind, InlineLink, Structure
 
-_CHUNK_BLOCK = 2000
+_CHUNK_BLOCK = 3500
 _REST_BLOCK = 400_000
 _QUICK_LEVEL, _THOROUGH_LEVEL = 3, 9
 _LARGE_SEGMENT = 24_000_000

@@ -1,5 +1,6 @@
 """A blank text is folded and has spaces for its punctuation, so that `str.find` can look for words in it."""
 
+from codecs import utf_32_le_decode, utf_32_le_encode
 from functools import cache
 from itertools import chain
 from unicodedata import category
@@ -17,8 +18,8 @@ def blank(text: str) -> str:
     """Every character keeps its place."""
     if text.isascii():
         return text.encode().translate(_BLANKED_ASCII).decode()
-    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
-    return str(_blanked_codes().take(codes, mode="clip").data, "utf-32-le", "replace")
+    codes = np.frombuffer(utf_32_le_encode(text, "replace")[0], np.uint32)
+    return utf_32_le_decode(_blanked_codes().take(codes, mode="clip").data, "replace")[0]
 
 
 @cache

@@ -16,6 +16,7 @@ _SHORTEST, _NEAR_START = LENGTH * 3 // 4, LENGTH // 3
 _OPEN, _CLOSE = "\ud800", "\ud801"
 _LONGEST_PIECE = 300
 _THROUGH_LAST_SENTENCE = re.compile(r".*(?:[.?!] |[\n。])", re.DOTALL)
+_BREAK_AFTER_PUNCTUATION = re.compile(r"\n(?<=[.?!:;,。]\n)")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _SHORTEST_CLUE = 3
 _JOINING = ("", ".", "_", "-", "::")
@@ -177,8 +178,8 @@ def _merged(text: str, spans: list[Span]) -> list[Span]:
 
 
 def _as_one_line(text: str) -> str:
-    lines = filter(None, map(str.strip, text.replace("\t", " ").split("\n")))
-    return "".join([each + (" " if each[-1] in ".?!:;,。" else " · ") for each in lines]).rstrip(" ·")
+    text = "\n".join(filter(None, map(str.strip, text.replace("\t", " ").split("\n"))))
+    return _BREAK_AFTER_PUNCTUATION.sub(" ", text).replace("\n", " · ").rstrip(" ·")
 
 
 def _opening(text: str, start: int, at: int) -> tuple[int, bool]:

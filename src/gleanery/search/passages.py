@@ -66,7 +66,7 @@ class PassageFinder:
 
         Words in a row are sought in up to `most_tried` chunks.
         """
-        weights, typed, several = page.texts.weights(page.row, self._probes), self._typed, len(self._row) > 1
+        weights, several = page.texts.weights(page.row, self._probes), len(self._row) > 1
         most_tried = min(most_tried, self._most_tried)
         heaviest, best, best_weight = max(weights), None, 0.0
         numbers = [weights.index(heaviest)] if heaviest or self._is_unsigned else []
@@ -74,12 +74,9 @@ class PassageFinder:
             if weights[number] < heaviest if best else tried >= _MOST_CHUNKS:
                 break
             excerpt, body = page.excerpt(number)
-            has_all = weights[number] >= self._all_typed
-            if has_all and typed and (at := _find_whole(excerpt.searched, typed, body)) >= 0:
+            if weights[number] >= self._all_typed and (at := self._as_typed(excerpt, body)) >= 0:
                 return Passage(excerpt, at, body)
             weight, at = _densest(excerpt, self.highlighter.leads, body)
-            if has_all and weight and several and (row := self._find_row(excerpt.blanked, body + 1)) >= 0:
-                return Passage(excerpt, row - 1, body)
             if several and most_tried > 1:
                 weight, at = max((weight, at), _best_heading(excerpt, self.highlighter.leads, body))
             if weight > best_weight:
@@ -115,20 +112,25 @@ class PassageFinder:
         numbers = range(len(weights)) if self._is_unsigned else compress(count(), weights)
         return sorted(numbers, key=weights.__getitem__, reverse=True)
 
+    def _as_typed(self, excerpt: Excerpt, body: int) -> int:
+        """Where a chunk has the query letter for letter, or else its words in a row, or -1."""
+        at = _find_whole(excerpt.searched, self._typed, body) if self._typed else -1
+        return self._find_row(excerpt.blanked, body) if at < 0 and len(self._row) > 1 else at
+
     def _find_row(self, blanked: str, start: int) -> int:
         """The words in a row, in any case and with any punctuation, or -1."""
         first, *others = self._row
-        lead, reach = f"{first} " if is_unspaced(first) else f" {first} ", 2 * len(self._typed)
-        start -= lead[0] == " "
-        for _ in range(_MOST_TRIED if others[-1] in blanked else 0):
-            if (found := blanked.find(lead, start)) < 0:
+        # A search for what ends in a space stops at every space.
+        lead, reach = first if is_unspaced(first) else " " + first, 2 * len(self._typed)
+        start += lead[0] != " "
+        for _ in range(_MOST_TRIED):
+            last = blanked.find(others[-1], start)
+            if last < 0 or (found := blanked.find(lead, max(start, last - reach - len(lead)))) < 0:
                 break
-            start = found + len(lead) - 1
-            if (
-                others[0] in (following := blanked[start : start + reach])
-                and following.split()[: len(others)] == others
-            ):
-                return start - len(first)
+            start = found + len(lead)
+            following = blanked[start : start + reach]
+            if others[0] in following and following[0] == " " and following.split()[: len(others)] == others:
+                return start - len(first) - 1
         return -1
 
     def _hidden(self, page: ShownPage, numbers: list[int]) -> Passage | None:
@@ -168,24 +170,24 @@ def _best_heading(excerpt: Excerpt, leads: list[tuple[str, float]], start: int) 
 
 def _densest(excerpt: Excerpt, leads: list[tuple[str, float]], start: int) -> tuple[float, int]:
     """The weight of the heaviest group of some words in a chunk, and where it starts in its rarest word's section."""
-    padded, held, everything = excerpt.blanked, [], 0.0
-    for lead, weight in leads:
-        if (found := padded.find(lead, start)) >= 0:
-            held.append((found, lead, weight))
-            everything += weight
-    if not held:
-        return 0, 0
-    found, rarest, rarest_weight = held.pop(0)
+    padded, held, found = excerpt.blanked, [*leads], -1
+    while found < 0:
+        if not held:
+            return 0, 0
+        rarest, rarest_weight = held.pop(0)
+        found = padded.find(rarest, start)
     best, centre, best_weight = found, found, rarest_weight
     for _ in range(_MOST_TRIED if held else 0):
-        low, weight, first = max(start, found - _REACH), rarest_weight, found
-        for _, lead, own in held:
-            if (place := padded.find(lead, low, found + _REACH)) >= 0:
+        low, weight, first, has_all = max(start, found - _REACH), rarest_weight, found, True
+        for lead, own in held:
+            if (place := padded.find(lead, low, found + _REACH)) < 0:
+                has_all = False
+            else:
                 weight += own
                 first = min(first, place)
         if weight > best_weight:
             best, centre, best_weight = first, found, weight
-        if weight == everything or (found := padded.find(rarest, found + _REACH // 2)) < 0:
+        if has_all or (found := padded.find(rarest, found + _REACH // 2)) < 0:
             break
     for section in reversed(excerpt.chunk.sections) if best < centre else ():
         if best < section.start <= centre:

@@ -23,7 +23,7 @@ _LONGEST_SITE = 300
 _REMEMBERED_TESTS = 20_000
 _MOST_REMEMBERED_BITS = 4_000_000_000
 _REMEMBERED_CLAUSES = 20_000
-_FEW_PAGES = 1 / 1024
+_FEW_PAGES = 24
 
 
 class _OnSite(Struct, frozen=True):
@@ -69,7 +69,8 @@ class Selector:
     def query(self, selection: MatchSet, plan: QueryPlan, on: Slice) -> Query:
         """The query that scores all the pages of a selection that names some words."""
         also = [(Occur.Should, among(selection.also))] if selection.also else []
-        words = self._scored(selection.condition.any_of or (), on)
+        # A name has no weight as a word, and is matched by its bonus.
+        words = self._scored([clause for clause in selection.condition.any_of or () if clause.weight], on)
         scoring = Query.boolean_query([*words, *self._ranking(plan, on), *also])
         return self._narrowed(scoring, selection, self._scored(plan.hints, on))
 
@@ -91,8 +92,10 @@ class Selector:
 
     def holds(self, pattern: Pattern) -> Callable[[int], bool]:
         """A test of whether one of our pages holds a pattern."""
-        bitmap, places = self._any([pattern]), self._reader.labels.places
-        return lambda page: bitmaps.has(bitmap, places.item(page))
+        passing, place_of = self._passing(pattern), self._reader.labels.places.item
+        if isinstance(passing, list):
+            return lambda page: place_of(page) in passing
+        return lambda page: bitmaps.has(passing, place_of(page))
 
     def _bitmap(self, selection: MatchSet) -> Bitmap:
         pages = self._own
@@ -121,11 +124,11 @@ class Selector:
 
     def _any(self, tests: Sequence[_Test]) -> Bitmap:
         pages = bitmaps.empty(len(self._reader.own))
-        for numbers, words in map(self._passing, tests):
-            if numbers is None:
-                pages |= words
+        for passing in map(self._passing, tests):
+            if isinstance(passing, list):
+                bitmaps.add(pages, passing)
             else:
-                pages[numbers] |= words
+                pages |= passing
         return pages
 
 
@@ -184,11 +187,11 @@ def _scoring(clause: Clause, on: Slice) -> _Part:
     return Occur.Should, on.scoring(clause.pattern, clause.weight)
 
 
-def _passing(reader: IndexReader, test: _Test) -> tuple[Integers | None, Bitmap]:
-    """The bitmap of the pages that pass a test, which is `sparse` if they are few."""
+def _passing(reader: IndexReader, test: _Test) -> Bitmap | list[int]:
+    """The bitmap of the pages that pass a test or, if they are few, their places in one."""
     rows = reader.rows_holding(test) if isinstance(test, Pattern) else reader.pages_matching(_query(reader, test))
-    bitmap = bitmaps.of(reader.labels.places.take(rows), len(reader.own))
-    return bitmaps.sparse(bitmap) if len(rows) <= _FEW_PAGES * len(reader.own) else (None, bitmap)
+    places = reader.labels.places.take(rows)
+    return places.tolist() if len(places) <= _FEW_PAGES else bitmaps.of(places, len(reader.own))
 
 
 def _on_site(site: str) -> Query:
