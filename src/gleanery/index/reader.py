@@ -67,7 +67,7 @@ class IndexReader(IndexMetadata):
         if others:
             return self.pages_matching(query)
         # No more pages hold a term than rows do, so they need not be counted.
-        if (count := self.whole.rows_with(field, term)) < COMMON_ROWS:
+        if (count := self._rows_with(field, term)) < COMMON_ROWS:
             return self.whole.pages(query, count)
         found = []
         for segment, alone in self._alone.items():
@@ -81,7 +81,7 @@ class IndexReader(IndexMetadata):
         """How many pages hold a pattern. Tantivy's own figure counts dead rows, so for a common word we estimate."""
         whole = self.whole
         if len(pattern.terms) == 1:
-            rows = whole.rows_with(pattern.field, pattern.terms[0])
+            rows = self._rows_with(pattern.field, pattern.terms[0])
             if not (rows and self.has_dead_rows):
                 return rows
             if rows > _FEW:
@@ -91,3 +91,7 @@ class IndexReader(IndexMetadata):
     def terms(self, field: Field, prefix: str, limit: int | None = None, among: Query | None = None) -> dict[str, int]:
         """The commonest terms that start so, and on how many rows each is. Dead ones count unless `among` is given."""
         return dict(self.whole.searcher.terms_with_prefix(field, prefix, among, limit))
+
+    def _rows_with(self, field: Field, term: str) -> int:
+        """The slices remember their answers, which they need again for scoring."""
+        return sum([each.rows_with(field, term) for each in self._slices])
