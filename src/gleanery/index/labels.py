@@ -69,6 +69,12 @@ class LabelColumns:
         which, places = spread(self._set_bounds[present], self._set_bounds[present + 1])
         return np.bincount(self._members[places], uses[present][which], len(self.values)).astype(np.int64)
 
+    def places_with(self, labels: list[int]) -> Integers:
+        """The `places` of the pages that have any of some labels."""
+        is_chosen = np.zeros(self._set_count, np.bool_)
+        is_chosen[self._set_bounds.searchsorted(np.isin(self._members, labels).nonzero()[0], "right") - 1] = True
+        return np.flatnonzero(is_chosen.take(self._sets))
+
     def meant(self, name: str, typed: str) -> list[int]:
         """The labels that a person means: that very one, or else any in another case, or the same number."""
         own = self.facets[name]

@@ -15,7 +15,7 @@ _SHORTEST, _NEAR_START = LENGTH * 3 // 4, LENGTH // 3
 # Lone surrogates, which no decoded text can hold.
 _OPEN, _CLOSE = "\ud800", "\ud801"
 _LONGEST_PIECE = 300
-_THROUGH_LAST_SENTENCE = re.compile(r".*(?:[.?!] |[\n。])", re.DOTALL)
+_SENTENCE_END_BACKWARDS = re.compile(r" [.?!]|\n|。")
 _BREAK_AFTER_PUNCTUATION = re.compile(r"\n(?<=[.?!:;,。]\n)")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _SHORTEST_CLUE = 3
@@ -184,7 +184,8 @@ def _as_one_line(text: str) -> str:
 
 def _opening(text: str, start: int, at: int) -> tuple[int, bool]:
     """Where to start, and whether a sentence does there."""
-    if earlier := _THROUGH_LAST_SENTENCE.match(text, max(at - LENGTH // 2, start), at):
-        return earlier.end(), True
+    before = text[(low := max(at - LENGTH // 2, start)) : at]
+    if earlier := _SENTENCE_END_BACKWARDS.search(before[::-1]):
+        return low + len(before) - earlier.start(), True
     start = at - _NEAR_START
     return text.find(" ", start, at) + 1 or start, False

@@ -12,8 +12,8 @@ _IN_VIEW = 700
 _QUOTED = 60
 _WORDS = re.compile(rf"\S[^\n\t]{{0,{_QUOTED}}}(?<=\S)(?!\S)|\S{{1,{_QUOTED}}}")
 _PLAIN = re.compile(r"[\w.-]*", re.ASCII)
-_TO_ESCAPE = re.compile(r"[^\w.~ ]+", re.ASCII)
-"""In a text fragment, a dash too has a meaning."""
+_TO_ESCAPE = re.compile(r"[^\w.~ ,]+", re.ASCII)
+"""In a text fragment, a dash too has a meaning. Spaces and commas are so common that `replace` is quicker."""
 
 
 def link_to(entry: Entry, text: str, at: int, around: list[Heading]) -> str:
@@ -27,7 +27,7 @@ def link_to(entry: Entry, text: str, at: int, around: list[Heading]) -> str:
     fragment = anchor if not anchor or _PLAIN.fullmatch(anchor) else quote(anchor, safe="!$&'()*+,/:;=?@")
     if entry.filetype != "pdf" and not is_in_view and (words := _words_at(text, at)):
         # A browser that does not find the words, or does not know text fragments, goes to the anchor.
-        fragment += ":~:text=" + _TO_ESCAPE.sub(_escaped, words).replace(" ", "%20")
+        fragment += ":~:text=" + _TO_ESCAPE.sub(_escaped, words).replace(" ", "%20").replace(",", "%2C")
     return f"{entry.url}#{fragment}" if fragment else entry.url
 
 

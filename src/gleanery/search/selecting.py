@@ -14,6 +14,7 @@ from gleanery import urls
 from gleanery.index import bitmaps
 from gleanery.index.arrays import NOTHING, Integers
 from gleanery.index.bitmaps import Bitmap
+from gleanery.index.labels import LabelColumns
 from gleanery.index.reader import IndexReader
 from gleanery.index.schema import SCHEMA, SEPARATOR, Pattern
 from gleanery.index.slices import Slice, holding
@@ -41,6 +42,10 @@ class _Values(Struct, frozen=True):
     name: str
     values: tuple[str, ...]
     ranges: tuple[tuple[float, float], ...]
+
+    def among(self, labels: LabelColumns) -> list[int]:
+        chosen = [label for typed in self.values for label in labels.meant(self.name, typed)]
+        return chosen + [label for low, high in self.ranges for label in labels.between(self.name, low, high)]
 
 
 _Test = Pattern | _OnSite | _Days | _Values | int
@@ -174,10 +179,8 @@ def _query(reader: IndexReader, test: _Test) -> Query:
             return _on_site(typed)
         case _Days(first, last):
             return Query.range_query(SCHEMA, "day", FieldType.Integer, first, last)
-        case _Values(name, values, ranges):
-            chosen = [label for typed in values for label in reader.labels.meant(name, typed)]
-            chosen += [label for low, high in ranges for label in reader.labels.between(name, low, high)]
-            terms = [name + SEPARATOR + reader.labels.values[label] for label in chosen]
+        case _Values(name):
+            terms = [name + SEPARATOR + reader.labels.values[label] for label in test.among(reader.labels)]
             return Query.term_set_query(SCHEMA, "facets", terms)
         case key:
             return among([key])
@@ -189,8 +192,14 @@ def _scoring(clause: Clause, on: Slice) -> _Part:
 
 def _passing(reader: IndexReader, test: _Test) -> Bitmap | list[int]:
     """The bitmap of the pages that pass a test or, if they are few, their places in one."""
-    rows = reader.rows_holding(test) if isinstance(test, Pattern) else reader.pages_matching(_query(reader, test))
-    places = reader.labels.places.take(rows)
+    labels = reader.labels
+    match test:
+        case Pattern():
+            places = labels.places.take(reader.rows_holding(test))
+        case _Values():
+            places = labels.places_with(test.among(labels))
+        case _:
+            places = labels.places.take(reader.pages_matching(_query(reader, test)))
     return places.tolist() if len(places) <= _FEW_PAGES else bitmaps.of(places, len(reader.own))
 
 

@@ -1,6 +1,9 @@
 """Each hit shows the passage that best answers the query, says which section that is in, and links to it."""
 
+from msgspec import Struct
+
 from gleanery.index.analysis import stemming_language
+from gleanery.index.chunks import Heading
 from gleanery.index.names import Naming
 from gleanery.index.schema import Pattern
 from gleanery.index.table import bare_entry
@@ -17,63 +20,86 @@ from gleanery.urls import host
 
 _CHUNKS_TRIED = {0: 300, 1: 60}
 """For the words in a row, by rank. For later hits, the likeliest chunk will do."""
-_NO_SECTION: tuple[str, ...] = ()
+
+
+class _Draft(Struct, gc=False):
+    """A draft is a hit in the making."""
+
+    ranked: Ranked
+    rank: int
+    page: ShownPage
+    finder: PassageFinder
+    passage: Passage | None = None
+    is_title: bool = False
+    """The query is the page's title, so its link opens it at the top."""
 
 
 def make_hits(shard: Shard, ranked: list[Ranked], marks: Marks) -> dict[int, Hit]:
-    """The hits for those of the pages that this shard holds, by number."""
-    reader, own, hits = shard.reader, shard.reader.own.data, {}
-    finders: dict[str, PassageFinder] = {}
-    holders = {naming: shard.selector.holds(Pattern("names", (name,))) for naming, name in marks.names.items()}
+    """The hits for those of the pages that this shard holds, by number.
+
+    Each step runs over all the pages. Page by page, the steps push one another out of the processor's caches.
+    """
+    drafts = _drafts(shard, ranked, marks)
+    if marks.words:
+        _find_passages(shard, drafts, marks)
+    sections = [passage.excerpt.chunk.around(passage.at) if (passage := each.passage) else [] for each in drafts]
+    snippets = list(map(_snippet, drafts, sections))
+    return {hit[0].ranked.page: _hit(*hit) for hit in zip(drafts, sections, snippets, strict=True)}
+
+
+def _drafts(shard: Shard, ranked: list[Ranked], marks: Marks) -> list[_Draft]:
+    reader, finders, drafts = shard.reader, dict[str, PassageFinder](), []
     for rank, each in enumerate(ranked):
-        if not own[each.page]:
-            continue
-        segment, row = reader.locate(each.page)
-        entry = bare_entry(reader.packed_entry(segment, row))
-        page = ShownPage(entry, reader.texts[segment], row, shard.excerpts)
-        if (finder := finders.get(entry.lang)) is None:
-            finder = finders[entry.lang] = PassageFinder(marks, stemming_language(entry.lang))
-        link, section, passage = entry.url, _NO_SECTION, None
-        is_title = False
-        for naming, is_named in holders.items():
-            if is_named(each.page):
-                is_title = naming == Naming.TITLE
-                passage = finder.opening(page) if is_title else finder.named(page, marks.names[naming])
-                if passage or is_title:
-                    break
-        if marks.words and (passage := passage or finder.find(page, _CHUNKS_TRIED.get(rank, 1))):
-            chunk, at, start = passage.excerpt.chunk, passage.at, passage.body
-            if around := chunk.around(at):
-                section = tuple([heading.title for heading in around if heading.title])
-                start = max(start, around[-1].start)
-            snippet = _snippet(page, passage, start, finder.highlighter)
-            link, section = (link, _NO_SECTION) if is_title else (link_to(entry, chunk.text, at, around), section)
-        else:
-            snippet = _summary(page, finder.highlighter)
-        hits[each.page] = Hit(
-            entry.url,
-            entry.title,
-            each.score,
-            snippet,
-            host(entry.url),
-            entry.lang,
-            entry.date or None,
-            entry.filetype,
-            entry.relevance,
-            entry.facets,
-            entry.changed_at,
-            entry.stale,
-            entry.copies,
-            each.parts,
-            link,
-            section,
-        )
-    return hits
+        if reader.own.item(each.page):
+            segment, row = reader.locate(each.page)
+            entry = bare_entry(reader.packed_entry(segment, row))
+            if (finder := finders.get(entry.lang)) is None:
+                finder = finders[entry.lang] = PassageFinder(marks, stemming_language(entry.lang))
+            drafts.append(_Draft(each, rank, ShownPage(entry, reader.texts[segment], row, shard.excerpts), finder))
+    return drafts
 
 
-def _snippet(page: ShownPage, passage: Passage, start: int, highlighter: Highlighter) -> str:
-    """It shows nothing before `start`, such as the title that stands just above it, or another section."""
+def _find_passages(shard: Shard, drafts: list[_Draft], marks: Marks) -> None:
+    """A place that the query names comes before one that only holds its words."""
+    for naming, name in marks.names.items():
+        is_named = shard.selector.holds(Pattern("names", (name,)))
+        for each in drafts:
+            if not (each.passage or each.is_title) and is_named(each.ranked.page):
+                each.is_title = naming == Naming.TITLE
+                each.passage = each.finder.opening(each.page) if each.is_title else each.finder.named(each.page, name)
+    for each in drafts:
+        each.passage = each.passage or each.finder.find(each.page, _CHUNKS_TRIED.get(each.rank, 1))
+
+
+def _hit(draft: _Draft, around: list[Heading], snippet: str) -> Hit:
+    entry, place = draft.page.entry, None if draft.is_title else draft.passage
+    return Hit(
+        entry.url,
+        entry.title,
+        draft.ranked.score,
+        snippet,
+        host(entry.url),
+        entry.lang,
+        entry.date or None,
+        entry.filetype,
+        entry.relevance,
+        entry.facets,
+        entry.changed_at,
+        entry.stale,
+        entry.copies,
+        draft.ranked.parts,
+        link_to(entry, place.excerpt.chunk.text, place.at, around) if place else entry.url,
+        tuple([heading.title for heading in around if heading.title]) if place else (),
+    )
+
+
+def _snippet(draft: _Draft, around: list[Heading]) -> str:
+    """It shows nothing before the passage's own section, or of a title that stands just above it."""
+    page, passage, highlighter = draft.page, draft.passage, draft.finder.highlighter
+    if not passage:
+        return _summary(page, highlighter)
     excerpt, at = passage.excerpt, passage.at
+    start = max(passage.body, around[-1].start) if around else passage.body
     text, blanked = excerpt.chunk.text, excerpt.blanked
     is_last = len(text) - at < LENGTH and excerpt.number + 1 == page.texts.chunk_count(page.row)
     if not is_last and len(text) - at < LENGTH // 2:
