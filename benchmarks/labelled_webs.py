@@ -2,13 +2,15 @@
 
 A site is a folder of HTML files, or of `html.tar.xz`. Its `labels.tsv`, if any, has a path and a category on each line.
 A folder with no HTML holds news or Usenet articles as text files, in a folder for each category.
+One with `pages.jsonl.xz` holds the texts of pages from many sites, which topics name by their lines, counted from 0.
 A file of topics has a JSON object on each line:
 
     web         the site's folder
     topic       the description
     categories  those that count; or
-    pages       a pattern that is found in "PATH TITLE" of the pages that count. With neither, the topic is absent
-    unsure      a pattern for pages that count neither way
+    pages       a pattern that is found in "PATH TITLE" of the pages that count, or their numbers.
+                With neither, the topic is absent
+    unsure      the same, for pages that count neither way
     among       other sites, of a like kind, that have nothing on the topic
     seeds       the paths to start from
 """
@@ -26,9 +28,11 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from benchmarks.harness import read_jsonl
 from benchmarks.saved_pages import saved_pages
 from gleanery import urls
 from gleanery.embedding import default_embedding
+from gleanery.extract.language import detect
 from gleanery.records import Page, Trait
 from gleanery.topic.corpus import TopicCorpus
 from gleanery.topic.features import topic_features
@@ -73,7 +77,9 @@ class Web:
         chosen[[number for category in categories for number in self.categories.get(category, ())]] = True
         return chosen
 
-    def matching(self, pattern: str | None) -> NDArray[np.bool_]:
+    def matching(self, pattern: str | list[int] | None) -> NDArray[np.bool_]:
+        if isinstance(pattern, list):
+            return np.isin(np.arange(len(self.pages)), pattern)
         names = (" ".join([_path(page.url), *page.title.split()]) for page in self.pages)
         return np.array([bool(pattern and re.search(pattern, name)) for name in names])
 
@@ -111,6 +117,9 @@ class Task:
 
 @cache
 def read_web(folder: Path) -> Web:
+    if (texts := folder / "pages.jsonl.xz").exists():
+        records = (Page(row["url"], row["title"], row["text"], lang=detect(row["text"])) for row in read_jsonl(texts))
+        return Web(list(records), name=folder.name)
     archive, labels = folder / "html.tar.xz", folder / "labels.tsv"
     pages = [page for page in saved_pages(archive if archive.exists() else folder) if not page.refresh]
     if not pages:

@@ -1,9 +1,9 @@
 """Draw small collections from labelled sites, of the kinds that a build or a crawl meets."""
 
+import dataclasses
 import re
 import string
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -20,6 +20,8 @@ from gleanery.topic.model import MIN_SITE_PAGES
 from gleanery.topic.network import Measures
 from gleanery.topic.profile import Matches, Profile
 
+OPEN_WEB = "open-web"
+_FRAMES = "a guide to {}", "information about {}", "articles on {}", "learning about {}", "resources for {}"
 _LONG_ARTICLE = 6000
 _NONE = np.zeros(0, np.intp)
 _LETTERS = string.ascii_lowercase, "ukzwohvmapgfjteblxndiqcsyr"
@@ -50,10 +52,10 @@ def untitled(page: Page) -> Page:
 def enciphered(page: Page) -> Page:
     """This stands in for a language that the embedding does not know."""
     page = passage(page) if len(page.text) % 2 and len(page.text) > _LONG_ARTICLE else page
-    return replace(page, title=page.title.translate(_CIPHER), text=page.text[:4000].translate(_CIPHER))
+    return replace(page, title=page.title.translate(_CIPHER), text=page.text[:4000].translate(_CIPHER), lang="")
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Lesson:
     kind: str
     task: Task
@@ -70,9 +72,15 @@ class Lesson:
 
 
 class Teacher:
-    """Draws the lessons of one task. `strangers` are pages of other sites that have nothing to do with it."""
+    """Draws the lessons of one task. `strangers` are pages of other sites that have nothing to do with it.
 
-    def __init__(self, task: Task, strangers: list[tuple[Web, int]], random: np.random.Generator) -> None:
+    `subject` is a name for all that the site is about, if it has one.
+    """
+
+    def __init__(
+        self, task: Task, strangers: list[tuple[Web, int]], random: np.random.Generator, subject: str = ""
+    ) -> None:
+        self._subject = subject
         neighbours = [(web, page) for web in task.among for page in random.permutation(len(web.pages))[:400]]
         self._task, self._strangers, self._random = (
             task,
@@ -85,6 +93,9 @@ class Teacher:
 
     def lessons(self) -> Iterator[Lesson]:
         on, off, some, lesson = self._on, self._off, self._some, self._lesson
+        if self._task.web.name == OPEN_WEB:
+            yield from self._of_the_open_web()
+            return
         # A crawl's first pages, or one page on trial.
         if self._strangers:
             yield lesson("absent", _NONE, _NONE, strangers=(1, 6))
@@ -103,10 +114,21 @@ class Teacher:
             for least in (8, 8, 100):
                 yield lesson("whole site", some(on, least, 300), _NONE)
             yield lesson("small", some(on, 1, 8), _NONE, strangers=(1, 20))
-            for _ in range(4 if self._task.among else 0):
+            for _ in range(2 if self._task.among else 0):
                 yield lesson("many sites", some(on, 4, 30), _NONE, strangers=(300, 1000))
+            for other in self._task.among[:2]:
+                nothing = np.zeros(len(other.pages), bool)
+                absent = Teacher(Task(other, self._task.description, nothing, nothing), [], self._random)
+                yield absent._lesson("absent", _NONE, some(absent._off, 30, 500))
         else:
             yield from self._of_a_part()
+
+    def _of_the_open_web(self) -> Iterator[Lesson]:
+        on, off, some, lesson = self._on, self._off, self._some, self._lesson
+        for least in (100, 600):
+            yield lesson(OPEN_WEB if least > 100 else "absent", _NONE, some(off, least, len(off)))
+        for least in (60, 300, 600, 1000, 1000) if len(on) else ():
+            yield lesson(OPEN_WEB, some(on, (len(on) + 1) // 2, 2 * len(on)), some(off, least, len(off)))
 
     def _of_a_part(self) -> Iterator[Lesson]:
         on, off, some, lesson, random = self._on, self._off, self._some, self._lesson, self._random
@@ -122,6 +144,11 @@ class Teacher:
             # Pages that are filed together are linked together, so a run of them is like a smaller site.
             for size in (1000, self._spread(60, 400)):
                 yield lesson("chapter", some(on, 200, 200), np.roll(off, random.integers(len(off)))[:size])
+        main = re.split("[:,]| and ", self._task.description)[0]
+        if self._subject and self._subject not in main and main.isascii():
+            named = Teacher(dataclasses.replace(self._task, description=f"{main} in {self._subject}"), [], random)
+            for size in (1000, self._spread(60, 400)):
+                yield named._lesson("chapter", some(on, 200, 200), np.roll(off, random.integers(len(off)))[:size])
         rest = np.union1d(near(random.integers(3, 30)), some(off, 30, 400))
         yield lesson("many sites", some(on, 3, 40), rest, strangers=(100, 600))
         # The pages nearest to a category are often about its subject too.
@@ -134,6 +161,8 @@ class Teacher:
             yield lesson("crawl", some(on, 20, 200), near(self._spread(2, 10) * min(len(on), 100)))
             young = some(on, 4, 150)
             yield lesson("young crawl", young, near(len(young) * random.uniform(0.4, 2)), form)
+        if len(on) >= MIN_SITE_PAGES and self._task.web.categories:
+            yield lesson("whole site", some(on, 20, 300), _NONE)
         if len(on) >= 12:
             strangers = (1, 600) if random.random() < 0.4 else None
             yield lesson("examples", some(on, 12, 150), some(off, 200, 2500), strangers=strangers, examples=True)
@@ -141,7 +170,8 @@ class Teacher:
             forms: list[Form] = [passage if self._task.web.usual_length > _LONG_ARTICLE else whole]
             for form in forms + [enciphered] * self._task.description.isascii():
                 section = some(on, 40, 200)
-                yield lesson("section", section, some(off, 2 * len(section), 10 * len(section)), form)
+                kind = "unknown language" if form is enciphered else "section"
+                yield lesson(kind, section, some(off, 2 * len(section), 10 * len(section)), form)
         if not len(self._task.web.sources):
             # Unlike a wiki's categories, the sections of a newspaper hold all that it has on their subjects.
             for _ in range(2):
@@ -165,9 +195,15 @@ class Teacher:
     ) -> Lesson:
         random, web, description = self._random, self._task.web, self._task.description
         numbers, home = np.concatenate([on, off]), None
-        if form is whole and not len(web.sources) and random.random() < 0.25:
+        is_open = web.name == OPEN_WEB
+        if form is whole and not (len(web.sources) or is_open) and random.random() < 0.25:
             form = untitled
-        if self._home is not None and not strangers and kind != "small" and len(on) and random.random() < 0.7:
+        has_home = self._home is not None and not (strangers or is_open) and kind != "small"
+        if (
+            has_home
+            and (self._task.on_topic[self._home] if kind == "whole site" else len(on))
+            and random.random() < 0.7
+        ):
             numbers = np.append(numbers[numbers != self._home], self._home)
             home = len(numbers) - 1
         pages = [features(web, form)[number] for number in numbers]
@@ -182,6 +218,8 @@ class Teacher:
         if not chosen.any() and random.random() < 0.3:
             chosen[-1] = True
         is_example = examples or (truth[chosen].all() and random.random() < 0.15)
+        if form is not enciphered and description.isascii() and random.random() < 0.08:
+            description = random.choice(_FRAMES).format(description)
         if form is enciphered:
             description = re.sub(r"\w+", lambda word: _enciphered_word(word[0]), description)
         profile, matrix = self._profile("" if examples else description), FeatureMatrix.stack(pages)
@@ -191,7 +229,9 @@ class Teacher:
         links = web.corpus.links_among(numbers if has_links else _NONE)
         if strangers and len(pages) < MIN_SITE_PAGES and random.random() < 0.6:
             links = random.integers(len(pages), size=len(pages)), random.integers(len(pages), size=len(pages))
-        one_site = (not strangers or kind == "strays on a site") and len(pages) >= MIN_SITE_PAGES
+        one_site = (not strangers or kind == "strays on a site") and len(pages) >= MIN_SITE_PAGES and not is_open
+        # A crawl of many small sites can gather as many pages on a subject as one site has.
+        one_site &= not (kind in ("section", "crawl") and random.random() < 0.3)
         return Lesson(
             kind,
             self._task,

@@ -28,6 +28,8 @@ BEST, OTHERS = 80, 60
 """How many waiting URLs are taken at each look: the best by priority, and a sample of the rest."""
 FITTING = {STEERING: (12, 4e-3, 3000), NETWORK: (24, 1e-3, 6000)}
 """The width, weight decay and steps of each network."""
+RISING = (": likeness", ": contrast", ": topic", ": closeness", ": nearest part", ": seeds", "topic's words")
+"""A text that is nearer to the topic never speaks against its URL, even where the crawls give no example."""
 LEADS = 0.15
 """A URL counts this much for leading to pages on topic, and the rest for being one."""
 
@@ -106,7 +108,9 @@ def fit(name: str, gathered: list[Example]) -> Weights:
     rows = [(as_matrix(example.inputs), example.truth, example.importance) for example in own]
     columns = (np.concatenate(column).astype(np.float32) for column in zip(*rows, strict=True))
     width, decay, steps = FITTING[name]
-    return fitting.fit(list(own[0].inputs), *columns, width=width, members=3, decay=decay, steps=steps)
+    names = list(own[0].inputs)
+    rising = [each for each in names if each.endswith(RISING)]
+    return fitting.fit(names, *columns, width=width, members=3, decay=decay, steps=steps, rising=rising)
 
 
 def train(tasks: list[Task]) -> dict[str, Weights]:

@@ -1,6 +1,6 @@
 """Fit the topic model's networks: python -m training.topic_model FOLDER...
 
-The folders hold the sites that `topics/wikis.jsonl` and `topics/sites.jsonl` name.
+The folders hold the sites that the files in `topics/` name.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from gleanery.topic.model import ROUNDS, WORDING, Clues, anchored, first_beliefs
 from gleanery.topic.network import Inputs, Network, Weights, as_matrix
 from gleanery.topic.profile import SAME_WORD
 from training import fitting
-from training.lessons import Lesson, Teacher
+from training.lessons import OPEN_WEB, Lesson, Teacher
 
 TOPICS = Path(__file__).with_name("topics")
 ROWS_PER_LESSON = 150
@@ -30,10 +30,12 @@ WEIGHTS = {
     "chapter": (2, 1.1),
     "crawl": (3, 2.5),
     "part of a site": (1.2, 1.5),
-    "section": (1.6, 1.4),
+    "section": (3, 1.8),
+    "unknown language": (1.6, 1.8),
     "many sites": (0.6, 1.3),
-    "scattered news": (1.5, 1),
+    "scattered news": (1.5, 1.5),
     "absent": (1, 0.7),
+    OPEN_WEB: (3, 12),
 }
 """How much more than usual the pages on topic, and the others, count in some kinds of lesson."""
 NO_EVIDENCE = {
@@ -44,12 +46,15 @@ NO_EVIDENCE = {
         "half met",
         "worded",
         "parts",
+        "breadth",
+        "framed",
         "first part is a phrase",
         "seed",
         "has a home page",
     ),
     *(name for name in NO_VOTES if name.startswith("weight")),
     *("spread of closeness", "share that are closer", "likeness of the believed", "likeness of the titled"),
+    *("share that are titled", "likeness of the dwellers", "words in core"),
 }
 """These inputs say how to read the others. Each of the others that is about a page or a site can only speak for it."""
 EVERYDAY_SITES = (
@@ -81,7 +86,7 @@ COMPUTING = (
 def draw_lessons(tasks: Sequence[Task]) -> Iterator[Lesson]:
     """Pages about computing are strangers to an everyday topic, and the other way round."""
     random = np.random.default_rng(0)
-    webs = dict.fromkeys(task.web for task in tasks)
+    webs = dict.fromkeys(task.web for task in tasks if task.web.name != OPEN_WEB)
     computing, everyday = (
         [
             (web, page)
@@ -93,10 +98,11 @@ def draw_lessons(tasks: Sequence[Task]) -> Iterator[Lesson]:
         ]
         for is_everyday in (False, True)
     )
+    subjects = {task.web: task.description for task in tasks if task.on_topic.all() and " " not in task.description}
     for task in tasks:
         touches_computing = (task.on_topic & task.web.members(COMPUTING)).any()
         strangers = everyday if task.web.name not in EVERYDAY_SITES else [] if touches_computing else computing
-        yield from Teacher(task, strangers, random).lessons()
+        yield from Teacher(task, strangers, random, subjects.get(task.web, "")).lessons()
 
 
 def fit_pages(
@@ -126,18 +132,26 @@ def fit_pages(
 
 def fit_sites(lessons: Sequence[Lesson], clues: Sequence[Clues], beliefs: Sequence[Floats]) -> Weights:
     sites = [
-        (site_inputs(lesson, known, own), lesson.truth.mean())
+        (site_inputs(lesson, known, own), lesson.truth.all(), at_stake(lesson, own))
         for lesson, known, own in zip(lessons, clues, beliefs, strict=True)
         if lesson.profile.parts
-        and lesson.kind not in ("many sites", "scattered news", "a few strays", "strays on a site")
+        and lesson.kind not in ("many sites", "scattered news", "a few strays", "strays on a site", OPEN_WEB)
         and len(own) >= devoted_sites.MIN_PAGES
     ]
-    inputs, share = np.vstack([as_matrix(site) for site, _ in sites]), np.array([share for _, share in sites], "f4")
-    # Keeping a site whole by mistake costs its pages that are off topic.
-    names, truth, importance = list(sites[0][0]), np.floor(share), np.where(share == 1, 2, 1 - share)
-    return fitting.fit(
-        names, inputs, truth, importance, width=6, members=3, decay=1e-3, steps=3000, rising=set(names) - NO_EVIDENCE
+    inputs, truth, importance = zip(*sites, strict=True)
+    names, columns = list(inputs[0]), (np.vstack([*map(as_matrix, inputs)]), np.float32(truth), np.float32(importance))
+    return fitting.fit(names, *columns, width=6, members=6, decay=1e-3, steps=3000, rising=set(names) - NO_EVIDENCE)
+
+
+def at_stake(lesson: Lesson, beliefs: Floats) -> float:
+    """The F1 that a wrong verdict on the whole site would lose. Real sites count for more than parts of them."""
+    truth = lesson.truth
+    whole, by_page = (
+        (2 * np.sum(kept & truth) + 1) / (np.sum(kept) + truth.sum() + 1) for kept in (beliefs >= 0, beliefs >= 0.5)
     )
+    if truth.all():
+        return float(whole - by_page + 0.1) * (2 if lesson.task.on_topic.all() else 0.7)
+    return float(max(by_page - whole, 0) + 0.02) * (0.5 if lesson.kind.endswith("crawl") else 1)
 
 
 def site_inputs(lesson: Lesson, clues: Clues, beliefs: Floats) -> Inputs:
@@ -164,7 +178,7 @@ def train(lessons: list[Lesson]) -> dict[str, Weights]:
     beliefs = list(map(first_beliefs, clues))
     for name in ROUNDS:
         inputs, anchors = zip(*map(round_inputs, lessons, clues, beliefs), strict=True)
-        weights[name] = fit_pages(lessons, inputs, width=16, members=6, miss_cost=MISS_COST)
+        weights[name] = fit_pages(lessons, inputs, width=20, members=6, miss_cost=MISS_COST)
         guesses = map(Network(weights[name]).probability, inputs)
         beliefs = [np.maximum(guess, lesson.example) for guess, lesson in zip(guesses, lessons, strict=True)]
     beliefs = list(map(anchored, beliefs, inputs, clues, anchors))
@@ -175,9 +189,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
     folders = parser.parse_args().folders
-    tasks = [
-        task
-        for name in ("wikis.jsonl", "sites.jsonl", "articles.jsonl")
-        for task in read_tasks(TOPICS / name, *folders)
-    ]
+    tasks = [task for topics in sorted(TOPICS.glob("*.jsonl"), reverse=True) for task in read_tasks(topics, *folders)]
     fitting.save(train(list(draw_lessons(tasks))), gleanery.topic.__file__)

@@ -28,4 +28,15 @@ def test_a_compound_that_the_glossary_lacks_is_read_by_its_parts():
 
 
 def test_a_text_with_no_known_word_has_no_direction():
-    assert not default_embedding().embed(["", "?!", "ሰላም ለዓለም", "\ud800"]).any()
+    assert not default_embedding().embed(["", "?!", "2024", "\ud800"]).any()
+
+
+def test_texts_in_an_unknown_script_are_alike_if_they_share_words_but_a_query_in_it_means_nothing():
+    first, second, other = default_embedding().embed(["እግር ኳስ ውድድር ቡድን", "የዓለም እግር ኳስ ቡድን", "ጤና በሽታ ሕክምና ሆስፒታል"])
+    assert first @ second > 0.5 > 0.2 > first @ other
+    assert not default_embedding().embed_query("እግር ኳስ").any()
+
+
+def test_a_rare_english_word_is_read_by_its_meaning_and_not_by_its_tokens():
+    okapi, giraffe, interface = map(default_embedding().embed_query, ["okapi", "giraffe", "api"])
+    assert okapi @ giraffe > okapi @ interface

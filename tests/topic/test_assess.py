@@ -202,3 +202,25 @@ def test_a_phrase_counts_for_more_when_its_words_stand_together():
     together, apart = Profile(Topic("", "travel insurance")).match(matrix).phrase.min(axis=0)
     assert together == 1
     assert apart < 0.3
+
+
+@pytest.mark.parametrize(
+    ("description", "core"),
+    [
+        ("the Erlang programming language", ["erlang"]),
+        ("tips on pruning roses", ["pruning", "roses"]),
+        ("программирование на Python", ["python"]),
+        ("marine insurance", ["marine", "insurance"]),
+        ("software development", ["software", "development"]),
+    ],
+)
+def test_the_core_of_a_part_is_what_names_its_subject(description, core):
+    profile = Profile(Topic("", description))
+    assert [word for word, is_core in zip(profile.words, profile.cores[0], strict=True) if is_core] == core
+
+
+def test_a_long_page_is_met_by_a_heading_far_below_its_opening():
+    filler = " ".join(page("linux", number).text for number in range(60))
+    long = Page("https://a.example/notes", "Notes", f"{filler}\nBeekeeping\n{filler}", headings="Notes\nBeekeeping")
+    [(reason,)] = assessed([Topic("", "beekeeping")], [long]).reasons
+    assert reason.startswith("its headings match “beekeeping”")

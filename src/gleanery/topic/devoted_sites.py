@@ -4,6 +4,7 @@ The pages of a database's manual seldom name the database, and a recipe need not
 one, many would be lost, so the site is judged too.
 """
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -21,8 +22,9 @@ MIN_PAGES = 15
 _LEAST_LIKENESS = 0.3
 _ENOUGH_WORDS = 30
 _LEAST_EVIDENCE = 0.25
-_CLOSE = 0.45
-_SOME, _HARDLY_ANY = 0.02, 0.04
+_LEAST_ODDS = 0.5
+"""A focused crawl makes any site look more devoted than it is, so even odds are not enough."""
+_SOME_PAGES, _NEXT_TO_NONE = 0.04, 0.005
 """These are shares of a site's pages."""
 _FRONT_PAGE = re.compile(r"/((index|default)\.\w+)?$")
 
@@ -34,20 +36,13 @@ def is_devoted(profile: Profile, site_urls: Sequence[str], pages: FeatureMatrix,
     inputs = site_inputs(profile, pages, clues, beliefs, home_page(site_urls))
     # A home page may promise anything, so the other pages must bear it out.
     borne_out = max(inputs["closeness of site"], inputs["share that mention it"]) >= _LEAST_EVIDENCE
-    return borne_out and (_is_met_only_as_a_whole(inputs) or bool(network(NETWORK).log_odds(inputs)[0] > 0))
-
-
-def _is_met_only_as_a_whole(inputs: dict[str, float]) -> bool:
-    """A topic may sum a site up in words that hardly any one page has together. No belief in pages can show that.
-
-    The site then uses all those words, is close to them in meaning, and is closer than nearly any of its pages.
-    """
-    return (
-        inputs["share that mention it"] < _HARDLY_ANY
-        and inputs["mentions of main part"] ** 2 >= _SOME
-        and inputs["closeness of site"] >= _CLOSE
-        and inputs["share that are closer"] ** 2 < _HARDLY_ANY
+    # Closeness alone would give a mail server's manual to "post offices".
+    is_named = (
+        max(inputs["mentions of core"] ** 2, inputs["share that mention it"]) >= _SOME_PAGES
+        or inputs["title of home page"] >= SAME_WORD
+        or np.median(beliefs) >= 0.5
     )
+    return bool(borne_out and is_named and network(NETWORK).log_odds(inputs)[0] > _LEAST_ODDS)
 
 
 def site_centre(vectors: Vectors) -> Vectors:
@@ -66,26 +61,41 @@ def site_inputs(
     by_word = np.array(
         [(matches.mentions > 0).mean(axis=1), matches.kindred.mean(axis=1), matches.meaning.mean(axis=1)]
     )
-    mentions, kindred, meaning = np.sqrt(profile.by_part(by_word.T)[0]).tolist()
+    mentions, kindred, meaning = np.sqrt(profile.by_core(by_word.T)[0]).tolist()
+    with_framing = np.sqrt(profile.by_part(by_word.T)[0]).tolist()
     closeness = float(unit(pages.vectors.sum(axis=0)) @ profile.vector * pages.readable.mean())
-    centred, titled = unit(pages.vectors - pages.vectors.mean(axis=0)), measures["title of main part"] >= SAME_WORD
+    # In "error handling in Rust", it is the word that the site uses least that could name a section.
+    core = np.flatnonzero(profile.cores[0])
+    least_used = core[by_word[0, core].argmin()]
+    centred, titled = unit(pages.vectors - pages.vectors.mean(axis=0)), matches.title[least_used] >= SAME_WORD
+    dwelling = matches.kindred[least_used] ** 2
+    mentioning = float(np.mean(measures["mentions of best part"] + measures["mentions of core"] > 0))
     return {
         "closeness of site": closeness,
         # A topic that names one section fits its pages better than it fits the site, and they are alike.
         "share that are closer": float(np.sqrt(np.mean(measures["closeness"] > closeness))),
         "likeness of the believed": _likeness(centred, beliefs**2),
         "likeness of the titled": _likeness(centred, titled.astype(np.float32)),
-        "mentions of main part": mentions,
-        "kindred of main part": kindred,
-        "meaning of main part": meaning,
+        "share that are titled": float(np.sqrt(titled.mean())),
+        "likeness of the dwellers": _likeness(centred, dwelling / max(dwelling.max(), 1e-6)),
+        "evenness": float(np.sqrt(dwelling).mean() / np.sqrt(dwelling.mean() + 1e-6)),
+        "words in core": math.log(len(core)),
+        "mentions of core": mentions,
+        "kindred of core": kindred,
+        "meaning of core": meaning,
+        "mentions of main part": with_framing[0],
+        "meaning of main part": with_framing[2],
         "low closeness": low,
         "spread of closeness": high - middle,
         "low belief": float(np.sqrt(np.quantile(beliefs, 0.25))),
         "middle belief": float(np.sqrt(np.median(beliefs))),
-        "share that mention it": float(np.mean(measures["mentions of best part"] > 0)),
+        "share that mention it": mentioning,
+        "log of that share": math.log(mentioning + _NEXT_TO_NONE),
+        "log of mentions of core": math.log(mentions**2 + _NEXT_TO_NONE),
         "has a home page": home is not None,
-        "title of home page": 0 if home is None else float(measures["title of all words"][home]),
-        "lead of home page": 0 if home is None else float(measures["lead of main part"][home]),
+        "title of home page": 0 if home is None else float(measures["title of core"][home]),
+        "words in title of home page": 0 if home is None else float(measures["title of all words"][home]),
+        "lead of home page": 0 if home is None else float(measures["lead of core"][home]),
     }
 
 

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -22,13 +22,19 @@ VOCABULARY = 1 << 16
 """Tables of what a collection says about words have this many slots. Slot zero is for no word."""
 UNKNOWN = 0
 """The entry of a word that the glossary lacks. That of any other is one more than its row there."""
-READ_CHARACTERS = 4000
-_EMBEDDED_CHARACTERS = 2000
+_OPENING_CHARACTERS = 2000
+_EXCERPTS, _EXCERPT_CHARACTERS = 6, 250
+_HEADING_CHARACTERS = 1200
+_EMBEDDED_CHARACTERS, _EMBEDDED_HEADINGS = 2000, 400
 _TITLE_CHARACTERS = 300
 _LEAD_WORDS = 30
 _WORDS_KEPT = 128
+_IN_HEADING = 128
+_HEADING_USES = 1.5
 STEM_LETTERS = 7
-_READABLE_SHARE = 0.6
+_LONGEST_WORD = 20
+_READABLE_SHARE, _READABLE_ENGLISH_SHARE = 0.78, 0.4
+"""Short words of any language are in the glossary by chance. What it lacks of English are names and identifiers."""
 _STRAY_GROWTH = 1.2
 """A text that grows less than this in UTF-8 has at most a tenth of its characters in Chinese."""
 _CODE, _NO_ROW = struct.Struct("<II"), [UNKNOWN - 1]
@@ -45,41 +51,76 @@ class TopicFeatures(Struct, frozen=True, array_like=True, gc=False):
     vector: bytes
     """The embedding of the title and opening text, as float16."""
     words: bytes = b""
-    """The words of the title, the first words of the text, and then the commonest others: see `word_codes`."""
+    """The words of the title, the first words of the text, and then the commonest others: see `_word_codes`."""
     counts: bytes = b""
-    """A byte for each of those words."""
+    """A byte for each of those words, whose highest bit is set if a heading has it."""
     title_words: int = 0
     lead_words: int = 0
     """So many of the words come from the title or the first lines."""
     length: int = 0
     """How many words were read."""
+    readable: bool = True
+    """Whether the embedding knows the page's language. If not, its vector shows only which words it shares."""
 
 
 def topic_features(pages: Sequence[Page], embedding: Embedding, *, with_words: bool = True) -> list[TopicFeatures]:
     """A project with no topic needs only the vectors."""
-    openings = [f"{page.title[:_TITLE_CHARACTERS]}\n{page.text[:_EMBEDDED_CHARACTERS]}" for page in pages]
-    vectors = embedding.embed(openings).astype(np.float16)
+    vectors = embedding.embed(list(map(_summary, pages))).astype(np.float16)
     return [
         _with_words(page, vector.tobytes()) if with_words else TopicFeatures(vector.tobytes())
         for page, vector in zip(pages, vectors, strict=True)
     ]
 
 
+def _summary(page: Page) -> str:
+    headings = page.headings[:_EMBEDDED_HEADINGS]
+    return (
+        f"{page.title[:_TITLE_CHARACTERS]}\n{_excerpt(page.text, 0, _EMBEDDED_CHARACTERS - len(headings))}\n{headings}"
+    )
+
+
+def digest(text: str) -> str:
+    """A text's opening, and excerpts from all over the rest."""
+    rest = len(text) - _OPENING_CHARACTERS
+    if rest <= _EXCERPTS * _EXCERPT_CHARACTERS:
+        return text
+    starts = (_OPENING_CHARACTERS + rest * number // _EXCERPTS for number in range(_EXCERPTS))
+    excerpts = (_excerpt(text, start, _EXCERPT_CHARACTERS) for start in starts)
+    return " ".join([_excerpt(text, 0, _OPENING_CHARACTERS), *excerpts])
+
+
+def _excerpt(text: str, start: int, length: int) -> str:
+    """It starts and ends at a space, if there is one near."""
+    end = start + length
+    if start:
+        start = max(start, text.find(" ", start, start + _LONGEST_WORD))
+    return text[start : max(end, text.find(" ", end, end + _LONGEST_WORD))]
+
+
 def _with_words(page: Page, vector: bytes) -> TopicFeatures:
-    text = page.text[:READ_CHARACTERS]
+    text = digest(page.text)
     has_chinese = len(text.encode(errors="replace")) > _STRAY_GROWTH * len(text)
-    title, body = word_codes(page.title[:_TITLE_CHARACTERS]), word_codes(text, with_chinese=has_chinese)
-    codes, firsts, counts = np.unique(np.concatenate((title, body)), return_index=True, return_counts=True)
-    in_lead = firsts < len(title) + _LEAD_WORDS
-    kept = np.lexsort((firsts, np.where(in_lead, -READ_CHARACTERS, -counts)))[:_WORDS_KEPT]
-    kept_counts = np.minimum(counts[kept], 255).astype(np.uint8).tobytes()
+    code = (_ENGLISH_CODES if page.lang == "en" else _CODES).__getitem__
+    title = _word_codes(code, pieces(page.title[:_TITLE_CHARACTERS]))
+    body = _word_codes(code, _pieces(text, has_chinese))
+    # The title as it is written often names the site or the section too.
+    headed = f"{page.titling[0][:_TITLE_CHARACTERS]}\n{page.headings[:_HEADING_CHARACTERS]}"
+    headings = _word_codes(code, _pieces(headed, has_chinese))
+    codes, firsts, counts = np.unique(np.concatenate((title, body, headings)), return_index=True, return_counts=True)
+    in_lead, in_heading = firsts < len(title) + min(len(body), _LEAD_WORDS), np.zeros(len(codes), np.uint8)
+    in_heading[codes.searchsorted(headings)] = _IN_HEADING
+    uses = counts + in_heading * (_HEADING_USES / _IN_HEADING)
+    kept = np.lexsort((firsts, np.where(in_lead, -np.inf, -uses)))[:_WORDS_KEPT]
+    kept_counts = (np.minimum(counts, _IN_HEADING - 1) + in_heading)[kept].astype(np.uint8).tobytes()
     sizes = int(np.count_nonzero(firsts < len(title))), int(np.count_nonzero(in_lead)), len(title) + len(body)
-    return TopicFeatures(vector, codes[kept].tobytes(), kept_counts, *sizes)
+    known = np.count_nonzero(codes >> 32)
+    readable = known >= len(codes) * (_READABLE_ENGLISH_SHARE if page.lang == "en" else _READABLE_SHARE)
+    return TopicFeatures(vector, codes[kept].tobytes(), kept_counts, *sizes, bool(readable))
 
 
-def word_codes(text: str, *, with_chinese: bool = True) -> NDArray[np.uint64]:
+def _word_codes(code: Callable[[bytes], bytes], text: list[bytes]) -> NDArray[np.uint64]:
     """A code for each word that says something: its glossary entry, above the 32 bits of its stem's hash."""
-    return np.frombuffer(b"".join(map(_CODES.__getitem__, _pieces(text, with_chinese))), "<u8")
+    return np.frombuffer(b"".join(map(code, text)), "<u8")
 
 
 def word_slots(text: str, *, with_chinese: bool = True) -> list[int]:
@@ -98,15 +139,28 @@ def _pieces(text: str, with_chinese: bool) -> list[bytes]:
 
 def _codes(piece: bytes) -> bytes:
     """A compound has a code for each of its parts."""
-    find = default_embedding().glossary.rows
-    return b"".join([_CODE.pack(hashed, row + 1) for word, hashed in _stemmed(piece) for row in find(word) or _NO_ROW])
+    codes, find = b"", default_embedding().glossary.rows
+    for word, hashed in _stemmed(piece):
+        for row in find(word) or _NO_ROW:
+            codes += _CODE.pack(hashed, row + 1)
+    return codes
+
+
+def _english_codes(piece: bytes) -> bytes:
+    """The search for a word's parts is dear, and in English it is names and identifiers that the glossary lacks."""
+    if not piece.isalnum():
+        return _codes(piece)
+    if not is_content(word := piece.decode()):
+        return b""
+    row = default_embedding().glossary.row(word)
+    return _CODE.pack(stem(word), UNKNOWN if row is None else row + 1)
 
 
 def _slots(piece: bytes) -> tuple[int, ...]:
     return tuple(hashed % VOCABULARY for _, hashed in _stemmed(piece))
 
 
-_CODES, _SLOTS = PieceCache(_codes), PieceCache(_slots)
+_CODES, _ENGLISH_CODES, _SLOTS = PieceCache(_codes), PieceCache(_english_codes), PieceCache(_slots)
 
 
 def _stemmed(piece: bytes) -> list[tuple[str, int]]:
@@ -129,7 +183,9 @@ class FeatureMatrix:
     counts: Floats
     in_title: Flags
     in_lead: Flags
+    in_heading: Flags
     lengths: Floats
+    readable: Flags
 
     @classmethod
     def stack(cls, pages: Sequence[TopicFeatures]) -> "FeatureMatrix":
@@ -141,10 +197,12 @@ class FeatureMatrix:
             vectors.reshape(-1, DIMENSIONS).astype(np.float32),
             halves[0::2].reshape(-1, _WORDS_KEPT).copy(),
             halves[1::2].reshape(-1, _WORDS_KEPT).copy(),
-            counts.reshape(-1, _WORDS_KEPT).astype(np.float32),
+            (counts % _IN_HEADING).reshape(-1, _WORDS_KEPT).astype(np.float32),
             sizes[:, :1] > _PLACES,
             sizes[:, 1:2] > _PLACES,
+            (counts >= _IN_HEADING).reshape(-1, _WORDS_KEPT),
             sizes[:, 2],
+            np.array([page.readable for page in pages], bool),
         )
 
     def __len__(self) -> int:
@@ -153,12 +211,6 @@ class FeatureMatrix:
     @cached_property
     def slots(self) -> Numbers:
         return (self.stems % VOCABULARY).astype(np.intp)
-
-    @cached_property
-    def readable(self) -> Flags:
-        """Whether the embedding knows the page's language. If not, it takes all such pages to mean much the same."""
-        known: Floats = np.vecdot(self.counts, self.entries != UNKNOWN)
-        return np.asarray(known >= _READABLE_SHARE * self.counts.sum(axis=1))
 
 
 _PLACES = np.arange(_WORDS_KEPT)

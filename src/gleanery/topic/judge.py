@@ -29,6 +29,7 @@ _GUIDING_PAGES = 500
 _GROWTH = 0.5
 """The models are fitted again when the pages seen have grown by this share."""
 _LONGEST_WAIT = 4000
+_MOST_HOPE = 1.5
 _SETTLED_PAGES = 300
 """After so many, a page of a host that is wholly on the one topic is taken for a typical one until the next fitting."""
 
@@ -159,7 +160,9 @@ class Judge:
     def _weigh(self, topic: int, seen: list[_Seen], verdicts: Verdicts) -> Floats:
         """A row of the pages' relevance and a row of their chances. The operator's word overrules both."""
         ruled = np.array([page.facts[topic].ruling for page in seen], np.float32)
-        return np.where(ruled >= 0, ruled, [verdicts.relevance, self.steering.probability(verdicts.evidence)])
+        # Steering trusts the seeds, and one topic's seed must not pass its like off as another's.
+        chances = np.minimum(self.steering.probability(verdicts.evidence), _MOST_HOPE * np.sqrt(verdicts.relevance))
+        return np.where(ruled >= 0, ruled, [verdicts.relevance, chances])
 
     def _clues(self, topic: int, seen: list[_Seen], pages: FeatureMatrix) -> Clues:
         profile = self.profiles[topic]

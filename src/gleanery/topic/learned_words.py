@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from gleanery.records import Page
-from gleanery.topic.features import READ_CHARACTERS, VOCABULARY, stem
+from gleanery.topic.features import VOCABULARY, digest, stem
 from gleanery.topic.lexicon import content_words
 from gleanery.topic.model import Model
 from gleanery.topic.profile import Profile
@@ -22,7 +22,7 @@ def learned_words(profile: Profile, model: Model, best_pages: Iterable[Page]) ->
     outside = (background.holders - believers + 1) / (background.size - believed + 2)
     favour = inside * np.log((inside + 1e-9) / outside) * (believers >= 2) * profile.learnable
     favour[profile.slot_weights > 0] = 0
-    spellings = {word for page in best_pages for word in content_words(f"{page.title} {page.text[:READ_CHARACTERS]}")}
+    spellings = {word for page in best_pages for word in content_words(f"{page.title} {digest(page.text)}")}
     longest_first = sorted(spellings, key=lambda word: (len(word), word), reverse=True)
     shortest = {stem(word) % VOCABULARY: word for word in longest_first}
     learned = sorted((slot for slot in shortest if favour[slot] > 0), key=lambda slot: (-favour[slot], slot))

@@ -17,7 +17,7 @@ from gleanery.topic.evidence import Background, Contrast, Namers, Peers, Sample
 from gleanery.topic.features import FeatureMatrix, Flags, Floats, Numbers
 from gleanery.topic.link_votes import NO_VOTES, LinkVotes
 from gleanery.topic.network import Inputs, Measures, Network, logistic, of_pages, shipped_networks
-from gleanery.topic.profile import Matches, Profile
+from gleanery.topic.profile import SAME_WORD, Matches, Profile
 
 WORDING = "wording"
 ROUNDS = ("first round", "second round")
@@ -25,12 +25,19 @@ MIN_SITE_PAGES = 30
 """A site with fewer has too little to learn from alone."""
 _LEAST_GAP = 0.03
 _LEAST_LIKENESS = 0.2
+_LEAST_DEVIATION = 0.01
 _SURE = 0.8
 _NAMED = 2
 _MOST_HALF_MET = 4
 _MOST_SEEDS = 50
 _BEST_PAGES = 3
-_ASKED_OF_PEERS = ("kindred of main part", "meaning of main part", "mentions of best part", "half met")
+_ASKED_OF_PEERS = (
+    "kindred of main part",
+    "mentions of core",
+    "meaning of main part",
+    "mentions of best part",
+    "half met",
+)
 """These show whether the pages believed so far are about the topic itself, or a vague part or a neighbour of it."""
 
 
@@ -65,6 +72,8 @@ class Model(Struct, frozen=True):
     namers: Namers
     direction: Vectors
     """The topic's vector, with the directions in which all the pages vary played down."""
+    standard_directions: Vectors
+    """Those of the topic and of each part, scaled so that the pages' products with each have a deviation of 1."""
     seeds: Vectors
     """Each is as long as it is trusted."""
     seed_direction: Vectors
@@ -97,7 +106,11 @@ class Model(Struct, frozen=True):
         }
         topic_words = profile.slot_weights.take(pages.features.slots)
         by_namers = self.namers.measure(pages, _naming(profile, clues), leverage)
+        standing = self.standard_directions @ pages.vectors.T
         others = {
+            "standing with topic": standing[0],
+            "standing with best part": standing.max(axis=0),
+            "kindred of rare words": (self.rare_words @ clues.matches.kindred).max(axis=0, initial=0),
             "like namers of best part": by_namers.max(axis=0),
             "like namers of main part": by_namers[profile.is_main].max(axis=0),
             "like namers of all parts": by_namers.mean(axis=0),
@@ -141,9 +154,11 @@ def has_anchor(clues: Clues, setting: dict[str, float]) -> bool:
 
     If no page meets those words, or nearly all meet only half of a phrase, they are about the topic's neighbour.
     """
-    if setting["half met among peers"] > _MOST_HALF_MET * setting["mentions of best part among peers"] + _LEAST_GAP:
+    met = max(setting["mentions of best part among peers"], setting["mentions of core among peers"])
+    if setting["half met among peers"] > _MOST_HALF_MET * met + _LEAST_GAP:
         return bool(clues.example.any())
-    return bool(clues.measures["mentions of best part"].any() or first_beliefs(clues).max() >= 0.5)
+    is_mentioned = clues.measures["mentions of best part"].any() or clues.measures["mentions of core"].any()
+    return bool(is_mentioned or first_beliefs(clues).max() >= 0.5)
 
 
 def anchored(beliefs: Floats, inputs: Inputs, clues: Clues, has_anchor: bool) -> Floats:
@@ -173,23 +188,26 @@ def next_round(
         "pages on topic": np.log(beliefs.sum() + 0.1),
         "share on topic": peers.share,
         "best first odds": first_odds[-_BEST_PAGES:].mean(),
+        "best closeness": np.sort(clues.measures["closeness"])[-_BEST_PAGES:].mean(),
         "low first odds": first_odds[len(first_odds) // 4],
         "share that mention it": np.mean(clues.measures["mentions of best part"] > 0),
         "pages with the main part": np.log1p(np.count_nonzero(clues.measures["mentions of main part"])),
+        "titles with the main part": np.log1p(np.count_nonzero(clues.measures["title of main part"] >= SAME_WORD)),
         "closeness of peers": unit(peers.plain_centroid) @ profile.vector * readable,
         **{f"{name} among peers": _mean(clues.measures[name], beliefs**2) for name in _ASKED_OF_PEERS},
         "gap of regression": scales["regression"][1],
-        "trust in seeds": min(trust.sum(), 2),
         "has examples": clues.example.any(),
         "one site": one_site,
     }
     setting = {name: float(value) for name, value in setting.items()}
     trusted = pages.vectors[seeds] * trust[:, None]
+    directions = unit(np.vstack([profile.vector, profile.part_vectors]) @ sample.whitening)
     model = Model(
         sample.background,
         peers,
         Namers.learn(sample, _naming(profile, clues)),
-        unit(sample.whitening @ profile.vector),
+        directions[0],
+        directions / ((pages.vectors @ directions.T).std(axis=0)[:, None] + _LEAST_DEVIATION),
         trusted,
         unit(sample.whitening @ trusted.sum(axis=0)) * np.minimum(trust.sum(), 1),
         profile.weigh_by_rarity((clues.matches.mentions > 0).mean(axis=1, dtype=np.float32)),

@@ -28,6 +28,7 @@ from gleanery.topic.features import (
     stem,
     word_slots,
 )
+from gleanery.topic.framing import is_framing
 from gleanery.topic.lexicon import TermMatcher, units
 from gleanery.topic.network import Measures
 from gleanery.topic.options import Term
@@ -55,13 +56,26 @@ class Matches(NamedTuple):
     """Words of like meaning count too, in this measure and those below."""
     title: Floats
     lead: Floats
+    heading: Floats
     phrase: Floats
     """In the title or the lead, next to another word of its part if it has any. The earlier, the stronger."""
     meaning: Floats
     """The cosine between the word and the whole page."""
 
 
-_MEASURES = [f"{kind} of {what}" for what in ("best part", "main part", "all words") for kind in Matches._fields]
+_MEASURES = [f"{kind} of {of}" for of in ("best part", "main part", "core", "all words") for kind in Matches._fields]
+
+
+class _Members(NamedTuple):
+    """Some words of each part, as `reduceat` takes them."""
+
+    words: Numbers
+    starts: Numbers
+
+    @classmethod
+    def of(cls, membership: Flags) -> "_Members":
+        owners, members = membership.nonzero()
+        return cls(members, owners.searchsorted(np.arange(len(membership))))
 
 
 class Profile:
@@ -78,8 +92,7 @@ class Profile:
         self.membership = np.zeros((len(self.parts), len(self.words)), bool)
         for row, part in zip(self.membership, self.parts, strict=True):
             row[list(map(self.words.index, part.words))] = True
-        owners, self._members = self.membership.nonzero()
-        self._first_members = owners.searchsorted(np.arange(len(self.parts)))
+        self._wholes = _Members.of(self.membership)
         self.is_main = np.array([part.is_main for part in self.parts] or [True])
         is_lone = self.membership[self.membership.sum(axis=1) == 1].any(axis=0)
         together = (self.membership.T @ self.membership) & ~np.eye(len(self.words), dtype=bool)
@@ -89,12 +102,18 @@ class Profile:
         # "Skincare" meets both words of "skin care".
         pairs = (pair for part in self.parts for pair in pairwise(part.words) if len(pair[0]) < STEM_LETTERS - 1)
         short_forms: list[tuple[Sequence[str], str]] = [(pair, "".join(pair)) for pair in pairs]
-        zipfs = np.array(list(map(embedding.glossary.zipf, self.words)), np.float32).clip(_RAREST_ZIPF, _COMMONEST_ZIPF)
-        rarity = (_COMMONEST_ZIPF + 0.5 - zipfs) ** 2
+        zipfs = np.array(list(map(embedding.glossary.zipf, self.words)), np.float32)
+        self.zipfs = zipfs.clip(_RAREST_ZIPF, _COMMONEST_ZIPF)
+        """How common each word is in its language."""
+        rarity = (_COMMONEST_ZIPF + 0.5 - self.zipfs) ** 2
         self._rarity: Floats = rarity / rarity.sum()
         vectors = np.array(list(map(embedding.sum_words, self.words)), np.float32).reshape(-1, DIMENSIONS)
-        self._word_vectors = unit(vectors)
+        self.word_vectors = unit(vectors)
         self.part_vectors = unit(self.membership @ vectors)
+        naming = self.membership & ~is_framing(self.word_vectors)
+        self.cores = np.where(naming.any(axis=1, keepdims=True), naming, self.membership)
+        """The words of each part, less those that only frame its subject."""
+        self._cores = _Members.of(self.cores)
         # "AI" meets both words of "artificial intelligence", but "WP" means something else than "wedding planning".
         for part, vector in zip(self.parts, self.part_vectors, strict=True):
             initials = "".join(word[0] for word in part.words)
@@ -104,7 +123,7 @@ class Profile:
 
         terms = topic.terms[:: 1 + len(topic.terms) // _MOST_EMBEDDED_TERMS]
         weights = np.array([term.weight for term in terms], np.float32)
-        of_terms = unit(weights @ embedding.embed([term.term for term in terms]))
+        of_terms = unit(weights @ np.reshape([embedding.embed_query(term.term) for term in terms], (-1, DIMENSIONS)))
         self.vector = unit(embedding.embed_query(topic.description) + of_terms)
         """Zero for a topic that has only examples, or is in a script that the embedding cannot read."""
 
@@ -144,16 +163,17 @@ class Profile:
         return Matches(*matches)
 
     def measure(self, pages: FeatureMatrix, matches: Matches, term_use: Floats) -> Measures:
-        """Each kind of match, for the part that is best met, for the first part, and over all the words."""
+        """Each kind of match, for the part that is best met, for the first part and its core, and over all words."""
         nothing, by_word = np.zeros(len(pages), np.float32), np.array(matches)
         by_part = self.by_part(by_word)
-        summed = by_part.max(axis=1), by_part[:, self.is_main].max(axis=1), self._rarity @ by_word
+        main, core = (each[:, self.is_main].max(axis=1) for each in (by_part, self.by_core(by_word)))
+        summed = by_part.max(axis=1), main, core, self._rarity @ by_word
         measures = dict(zip(_MEASURES, np.concatenate(summed), strict=True))
         # A long list of terms has more than can be parts, so all their uses count as mentions.
         for name in ("mentions of best part", "kindred of best part") if self.topic.terms else ():
             measures[name] = np.maximum(measures[name], _saturated(term_use))
         # A page that dwells on insurance, with nothing marine, is about the neighbour of "marine insurance".
-        first = matches.kindred[self.membership[0]] if self.parts else nothing[None]
+        first = matches.kindred[self.cores[0]] if self.parts else nothing[None]
         return measures | {
             "half met": first.max(axis=0) * np.exp(-_WELL_MET * first.min(axis=0)) * (len(first) > 1),
             "closeness": pages.vectors @ self.vector * pages.readable,
@@ -163,6 +183,8 @@ class Profile:
             "has a title": pages.in_title[:, 0],
             "worded": nothing + bool(self.parts),
             "parts": nothing + math.log(max(len(self.parts), 1)),
+            "breadth": nothing + (self.zipfs[self.cores[0]].min() if self.parts else _RAREST_ZIPF),
+            "framed": nothing + (self.cores[:1] != self.membership[:1]).any(),
             "first part is a phrase": nothing + any(len(part.words) > 1 for part in self.parts[:1]),
         }
 
@@ -177,9 +199,15 @@ class Profile:
 
     def by_part(self, by_word: Floats) -> Floats:
         """A part is met as well as the worst met of its words. A topic with no parts has one that is never met."""
+        return self._worst(by_word, self._wholes)
+
+    def by_core(self, by_word: Floats) -> Floats:
+        return self._worst(by_word, self._cores)
+
+    def _worst(self, by_word: Floats, members: _Members) -> Floats:
         if not self.parts:
             return np.zeros((*by_word.shape[:-2], 1, by_word.shape[-1]), np.float32)
-        worst: Floats = np.minimum.reduceat(by_word.take(self._members, -2), self._first_members, -2)
+        worst: Floats = np.minimum.reduceat(by_word.take(members.words, -2), members.starts, -2)
         return worst * self._part_weights
 
     def _match(self, pages: FeatureMatrix, some: slice) -> Matches:
@@ -197,8 +225,9 @@ class Profile:
             _saturated(np.vecdot(kinship * kinship, uses)),
             (kinship * pages.in_title[some]).max(axis=2),
             lead.max(axis=2),
+            (kinship * pages.in_heading[some]).max(axis=2),
             self._phrases(lead, pages.in_title[some, :_OPENING_WORDS]),
-            np.maximum(self._word_vectors @ pages.vectors[some].T, 0) * readable,
+            np.maximum(self.word_vectors @ pages.vectors[some].T, 0) * readable,
         )
 
     def _phrases(self, lead: Floats, in_title: Flags) -> Floats:
@@ -217,7 +246,7 @@ class Profile:
         """In 255ths, for each of the topic's words, each page, and each of its words."""
         new: Numbers = np.unique(entries[~self._compared.take(entries)]).astype(np.intp)
         if len(new):
-            cosines = unit(self._embedding.sum_entries(new - 1)) @ self._word_vectors.T
+            cosines = unit(self._embedding.sum_entries(new - 1)) @ self.word_vectors.T
             self._cosines[new], self._compared[new] = np.rint(255 * cosines.clip(0, 1)), True
         return np.ascontiguousarray(self._cosines.take(entries, 0).transpose(2, 0, 1))
 

@@ -16,6 +16,7 @@ MODEL_FOR = "the sentence model finds it close to the topic"
 MODEL_AGAINST = "the sentence model finds it far from the topic"
 
 _NOTHING = "no part of the topic matches it"
+_PLACES = ("title matches", "opening matches", "headings match", "text matches")
 _KINDRED = 0.2
 _PARTLY = "it mentions “{}” but not “{}”"
 
@@ -24,9 +25,9 @@ def findings(profile: Profile, matches: Matches, term_use: Floats) -> list[str]:
     """For each page, the part of the topic that it meets best, and where."""
     if not profile.parts:
         return [_NOTHING] * len(term_use)
-    mentions, kindred, title, lead, *_ = (profile.by_part(by_word) for by_word in matches)
-    places = [title >= SAME_WORD, lead >= SAME_WORD, mentions > 0, kindred >= _KINDRED]
-    wordings = ["its title matches", "its opening matches", "its text matches", "it has words that are close to"]
+    mentions, kindred, title, lead, heading, *_ = (profile.by_part(by_word) for by_word in matches)
+    places = [title >= SAME_WORD, lead >= SAME_WORD, heading >= SAME_WORD, mentions > 0, kindred >= _KINDRED]
+    wordings = [*(f"its {place}" for place in _PLACES), "it has words that are close to"]
     ranks = np.select(places, range(len(places)), len(places))
     best_parts = np.argmin(ranks - np.tanh(kindred), axis=0).tolist()
     found = []
