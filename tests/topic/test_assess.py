@@ -208,7 +208,7 @@ def test_a_phrase_counts_for_more_when_its_words_stand_together():
     ("description", "core"),
     [
         ("the Erlang programming language", ["erlang"]),
-        ("tips on pruning roses", ["pruning", "roses"]),
+        ("rose pruning tips", ["rose", "pruning"]),
         ("программирование на Python", ["python"]),
         ("marine insurance", ["marine", "insurance"]),
         ("software development", ["software", "development"]),
@@ -224,3 +224,17 @@ def test_a_long_page_is_met_by_a_heading_far_below_its_opening():
     long = Page("https://a.example/notes", "Notes", f"{filler}\nBeekeeping\n{filler}", headings="Notes\nBeekeeping")
     [(reason,)] = assessed([Topic("", "beekeeping")], [long]).reasons
     assert reason.startswith("its headings match “beekeeping”")
+
+
+def test_a_reason_asks_for_no_word_that_only_frames_the_topic():
+    titled = Page("https://a.example/bees", "Beekeeping", "A hive needs a queen, and frames for the honey.")
+    [(reason,)] = assessed([Topic("", "beekeeping tips")], [titled]).reasons
+    assert reason.startswith("its title matches “beekeeping”")
+
+
+def test_a_sites_own_name_in_the_topic_lets_in_no_more_pages():
+    site = [replace(page, titling=(f"{page.title} - Weekend", "")) for page in pages(bread=10, birds=30, football=30)]
+    topic, fit = Topic("", "Weekend baking"), assessed([Topic("", "Weekend baking")], site).fit
+    assert kept(topic, site) == kept(Topic("", "baking"), site) == site[:10]
+    later = [replace(page(subject, 90), titling=("Weekend", "")) for subject in ("bread", "birds")]
+    assert kept(topic, later, earlier_fit=fit) == later[:1]

@@ -20,3 +20,20 @@ def test_a_description_is_cut_into_its_main_parts_and_the_others(description, ma
     parts = parts_of(Topic("", description))
     assert [part.text for part in parts if part.is_main] == main
     assert [part.text for part in parts if not part.is_main] == others
+
+
+@pytest.mark.parametrize(
+    ("description", "telling"),
+    [
+        ("the C programming language", ["c", "programming", "language"]),
+        ("vitamin D", ["vitamin", "d"]),
+        ("a beginner's e-book", ["beginner", "book"]),
+        ("die Datenbanken", ["datenbanken"]),
+        ("die casting", ["die", "casting"]),
+        ("Tips on theming", ["theming"]),
+        ("a guide to bonsai", ["bonsai"]),
+        ("guide dogs", ["guide", "dogs"]),
+    ],
+)
+def test_a_part_has_just_the_words_that_say_something(description, telling):
+    assert parts_of(Topic("", description))[0].words == telling

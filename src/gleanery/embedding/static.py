@@ -60,7 +60,7 @@ class StaticEmbedding:
     def embed(self, texts: Sequence[str], known_english: Sequence[bool] = ()) -> Vectors:
         """A caller that knows which texts are English saves the cost of finding out."""
         spellings = [
-            b"".join(map(self._in_english if is_english or self._is_english(text) else self._in_a_text, pieces(text)))
+            b"".join(map(self._in_english if is_english or self.is_english(text) else self._in_a_text, pieces(text)))
             for text, is_english in zip_longest(texts, known_english)
         ]
         return unit(self._sums(spellings))
@@ -101,7 +101,7 @@ class StaticEmbedding:
         own = pieces(word)
         return self._sums([b"".join(map(self._in_english, own))])[0], sum(map(self._count_foreign, own)), len(own)
 
-    def _is_english(self, text: str) -> bool:
+    def is_english(self, text: str) -> bool:
         middle = max(len(text) // 2, _SAMPLED_CHARACTERS)
         sample = pieces(f"{text[:_SAMPLED_CHARACTERS]} {text[middle : middle + _SAMPLED_CHARACTERS]}")
         return sum(map(self._count_foreign, sample)) < _FOREIGN_SHARE * len(sample)

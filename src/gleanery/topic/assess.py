@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gleanery import serialization, urls
 from gleanery.embedding import Embedding, Vectors
@@ -25,6 +26,7 @@ from gleanery.topic.model import MIN_SITE_PAGES, Clues, Model, first_beliefs, fi
 from gleanery.topic.network import Measures, of_pages
 from gleanery.topic.profile import Matches, Profile
 from gleanery.topic.second_opinion import DOUBT, Calibration, SecondOpinion
+from gleanery.topic.site_names import without_site_name
 
 _SMALL_SITES = ""
 
@@ -52,6 +54,8 @@ class _Fit(Struct):
     """By host, packed, as their tables of words are mostly empty."""
     devoted: dict[str, Vectors] = {}
     """The centres of the sites that are wholly on topic."""
+    narrowed: dict[str, str] = {}
+    """The description by which a site is judged, if that is not the operator's."""
     calibration: Calibration | None = None
     marked: MarkedPages | None = None
 
@@ -111,7 +115,12 @@ class _Assessor:
 
     def judge(self) -> None:
         for name, hosts in self._groups.items():
-            self._judge_group(name, hosts)
+            is_new, clues = name not in self._fit.models, self._judge_group(name, hosts)
+            is_divided = is_new and name != _SMALL_SITES and name not in self._fit.devoted
+            if is_divided and (description := without_site_name(self._profile, clues.matches)):
+                self._fit.narrowed[name] = description
+                del self._fit.models[name]
+                self._judge_group(name, hosts)
 
     def hear(self, opinion: SecondOpinion) -> None:
         if self._fit.calibration is None:
@@ -170,12 +179,14 @@ class _Assessor:
         pages = np.concatenate([self._corpus.sites[host] for host in hosts])
         return pages[np.argsort(self._corpus.keys[pages])]
 
-    def _judge_group(self, name: str, hosts: list[str]) -> None:
+    def _judge_group(self, name: str, hosts: list[str]) -> Clues:
         corpus, profile, own = self._corpus, self._profile, self._pages_of(hosts)
+        if description := self._fit.narrowed.get(name):
+            profile = Profile(replace(profile.topic, description=description))
         # Examples teach every model. They and the seeds come first, and so are in the sample.
         pages = np.concatenate([np.setdiff1d(np.flatnonzero(self._example), own), own])
         pages = pages[np.argsort(~(self._example | self._seed)[pages], kind="stable")]
-        clues, findings = self._read(pages)
+        clues, findings = self._read(profile, pages)
         beliefs, places = first_beliefs(clues), np.arange(len(pages))
         links = LinkVotes(*corpus.links_among(pages), first_beliefs(clues))
         if is_new := name not in self._fit.models:
@@ -202,17 +213,18 @@ class _Assessor:
         by_number = np.argsort(pages)
         for host in hosts:
             site = corpus.sites[host]
-            if is_new and len(site) >= devoted_sites.MIN_PAGES:
+            if is_new and not description and len(site) >= devoted_sites.MIN_PAGES:
                 some = by_number[np.searchsorted(pages, site[:BATCH], sorter=by_number)]
                 self._judge_site(host, clues.of(some), site[:BATCH])
             if (centre := self._fit.devoted.get(host)) is not None:
                 for batch in batches(site):
                     belonging = batch[devoted_sites.belong(corpus.stack(batch), centre)]
                     self._revise(belonging, self._lifted(self.relevance[belonging]), reasons.DEVOTED_SITE)
+        return clues
 
-    def _read(self, pages: Numbers) -> tuple[Clues, list[str]]:
+    def _read(self, profile: Profile, pages: Numbers) -> tuple[Clues, list[str]]:
         """What the wording says of some pages, as measures and in words."""
-        corpus, profile, parts, matched, findings = self._corpus, self._profile, [], [], []
+        corpus, parts, matched, findings = self._corpus, [], [], []
         for batch in batches(pages):
             matrix = corpus.stack(batch)
             matched.append(matches := profile.match(matrix))

@@ -49,7 +49,7 @@ class TopicFeatures(Struct, frozen=True, array_like=True, gc=False):
     """Holds what is kept of one page."""
 
     vector: bytes
-    """The embedding of the title and opening text, as float16."""
+    """The embedding of the title, opening text and headings, as float16."""
     words: bytes = b""
     """The words of the title, the first words of the text, and then the commonest others: see `_word_codes`."""
     counts: bytes = b""
@@ -84,7 +84,8 @@ def digest(text: str) -> str:
     rest = len(text) - _OPENING_CHARACTERS
     if rest <= _EXCERPTS * _EXCERPT_CHARACTERS:
         return text
-    starts = (_OPENING_CHARACTERS + rest * number // _EXCERPTS for number in range(_EXCERPTS))
+    stride = (rest - _EXCERPT_CHARACTERS) // (_EXCERPTS - 1)
+    starts = range(_OPENING_CHARACTERS, len(text), stride)[:_EXCERPTS]
     excerpts = (_excerpt(text, start, _EXCERPT_CHARACTERS) for start in starts)
     return " ".join([_excerpt(text, 0, _OPENING_CHARACTERS), *excerpts])
 

@@ -1,6 +1,6 @@
 """Tell the words that frame a subject from those that name it.
 
-People write "the Erlang programming language" or "tips on pruning", and the pages that they want say only "Erlang" or
+People write "the Erlang programming language" or "pruning tips", and the pages that they want say only "Erlang" or
 "pruning". But "machine learning" is not about machines, so the networks weigh a part both with such words and without.
 """
 
@@ -12,7 +12,7 @@ from gleanery.embedding import Vectors, default_embedding
 from gleanery.embedding.static import unit
 from gleanery.topic.features import Flags
 
-_KINDS_OF_TEXT = """documentation manual guide tutorial introduction overview basics information resources articles news
+KINDS_OF_TEXT = """documentation manual guide tutorial introduction overview basics information resources articles news
     tips advice ideas examples reference materials pages topics issues research studies"""
 _KINDS_OF_THING = """software program language system technology tool framework library application platform product
     service equipment method technique theory science industry"""
@@ -28,5 +28,5 @@ def is_framing(word_vectors: Vectors) -> Flags:
 
 @cache
 def _listed() -> Vectors:
-    listed = f"{_KINDS_OF_TEXT} {_KINDS_OF_THING} {_KINDS_OF_DOING}".split()
+    listed = f"{KINDS_OF_TEXT} {_KINDS_OF_THING} {_KINDS_OF_DOING}".split()
     return unit(np.array(list(map(default_embedding().sum_words, listed))))

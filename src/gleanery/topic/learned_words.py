@@ -4,14 +4,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from gleanery import words
+from gleanery.embedding import default_embedding
 from gleanery.records import Page
-from gleanery.topic.features import VOCABULARY, digest, stem
+from gleanery.topic.features import VOCABULARY, digest, lower_words, stem
 from gleanery.topic.lexicon import content_words
 from gleanery.topic.model import Model
 from gleanery.topic.profile import Profile
 
 BEST_PAGES = 20
 _WORDS_SHOWN = 20
+_EVERYDAY_ZIPF = 5.7
 
 
 def learned_words(profile: Profile, model: Model, best_pages: Iterable[Page]) -> tuple[str, ...]:
@@ -22,8 +25,10 @@ def learned_words(profile: Profile, model: Model, best_pages: Iterable[Page]) ->
     outside = (background.holders - believers + 1) / (background.size - believed + 2)
     favour = inside * np.log((inside + 1e-9) / outside) * (believers >= 2) * profile.learnable
     favour[profile.slot_weights > 0] = 0
-    spellings = {word for page in best_pages for word in content_words(f"{page.title} {digest(page.text)}")}
+    written = {word for page in best_pages for word in lower_words(f"{page.title} {digest(page.text)}")}
+    zipf = default_embedding().glossary.zipf
+    spellings = [word for word in written if content_words(word) and zipf(word) < _EVERYDAY_ZIPF]
     longest_first = sorted(spellings, key=lambda word: (len(word), word), reverse=True)
-    shortest = {stem(word) % VOCABULARY: word for word in longest_first}
+    shortest = {stem(words.fold(word)) % VOCABULARY: word for word in longest_first}
     learned = sorted((slot for slot in shortest if favour[slot] > 0), key=lambda slot: (-favour[slot], slot))
     return tuple(shortest[slot] for slot in learned[:_WORDS_SHOWN])

@@ -27,11 +27,18 @@ def singular(word: str) -> str:
 
 
 def content_words(text: str) -> list[str]:
-    return [word for word in words.tokens(text) if is_content(word)]
+    return [word for word in words.tokens(text) if is_content(word) and not is_letter(word)]
 
 
 def is_content(word: str) -> bool:
-    return word not in words.STOP_WORDS and not word.isdigit() and (len(word) > 1 or not word.isascii())
+    """A letter may be a name, as in "vitamin D", unless it is an English word or ends one."""
+    if is_letter(word):
+        return word not in "aist" and not word.isdigit()
+    return word not in words.STOP_WORDS and not word.isdigit()
+
+
+def is_letter(word: str) -> bool:
+    return len(word) == 1 and word.isascii()
 
 
 def units(text: str) -> list[str]:

@@ -9,13 +9,17 @@ from gleanery import words
 from gleanery.embedding import default_embedding
 from gleanery.topic.definition import Topic
 from gleanery.topic.features import lower_words
-from gleanery.topic.lexicon import is_content
+from gleanery.topic.framing import KINDS_OF_TEXT
+from gleanery.topic.lexicon import content_words, is_content, is_letter
 
 _PUNCTUATION = re.compile(r"[:,;()&：，、；（）،؛]|\.\s")
 _CONJUNCTIONS = frozenset(
     """and or und oder et ou y e och eller og ve veya dan atau na ja és vagy și şi sau ir oraz lub nebo alebo và hoặc
     и или і й та або και ή و أو یا اور और या 및 또는 和 与 及 或 と や""".split()  # noqa: SIM905
 )
+_ASKED_FOR = "|".join([*KINDS_OF_TEXT.split(), "everything", "learning"])
+_PREAMBLE = re.compile(rf"^\W*(?:an? |the )?(?:{_ASKED_FOR})s? (?:on|about|to) (?=\w)", re.IGNORECASE)
+_FUNCTION_WORD_ZIPF = 6.5
 _LONGEST_CONJUNCTION = 3
 _MOST_WORDS = 48
 _TERMS_PER_STRIDE = 25
@@ -48,9 +52,14 @@ def parts_of(topic: Topic) -> list[Part]:
     return parts
 
 
+def without_preamble(description: str) -> str:
+    """Both "tips on pruning" and "a guide to pruning" ask for pruning."""
+    return _PREAMBLE.sub("", description)
+
+
 def _described(description: str) -> Iterator[Part]:
     """Both parts of "language and literature" are main, but the second of "bicycle repair and care" is not."""
-    for number, clause in enumerate(_PUNCTUATION.split(description)):
+    for number, clause in enumerate(_PUNCTUATION.split(without_preamble(description))):
         parts = [Part(text, _telling(text)) for text in _conjuncts(clause)]
         for part in parts:
             yield part._replace(is_main=number == 0 and len(part.words) >= len(parts[0].words))
@@ -71,9 +80,14 @@ def _is_unknown_pair(spans: list[tuple[int, str]]) -> bool:
     if len(spans) != 3:
         return False
     first, middle, last = (words.lower(word) for _, word in spans)
-    is_known = default_embedding().glossary.zipf
-    return len(middle) <= _LONGEST_CONJUNCTION and is_content(middle) and not (is_known(first) or is_known(last))
+    is_known, is_short = default_embedding().glossary.zipf, len(middle) <= _LONGEST_CONJUNCTION
+    return is_short and bool(content_words(middle)) and not (is_known(first) or is_known(last))
 
 
 def _telling(text: str) -> list[str]:
-    return [word for word in dict.fromkeys(lower_words(text)) if is_content(words.fold(word))]
+    """A lone letter is a name if it is a capital. "Die" is a word in English, and so is no stop word in German."""
+    embedding, written = default_embedding(), {word for _, word in words.spans(text)}
+    most_zipf = math.inf if embedding.is_english(text) else _FUNCTION_WORD_ZIPF
+    found = [word for word in dict.fromkeys(lower_words(text)) if is_content(words.fold(word))]
+    found = [word for word in found if not is_letter(word) or word.upper() in written]
+    return [word for word in found if embedding.glossary.zipf(word) < most_zipf] or found

@@ -32,7 +32,7 @@ from gleanery.topic.framing import is_framing
 from gleanery.topic.lexicon import TermMatcher, units
 from gleanery.topic.network import Measures
 from gleanery.topic.options import Term
-from gleanery.topic.parts import parts_of
+from gleanery.topic.parts import parts_of, without_preamble
 
 _MOST_EMBEDDED_TERMS = 500
 _SEARCHED_CHARACTERS = 5000
@@ -124,7 +124,7 @@ class Profile:
         terms = topic.terms[:: 1 + len(topic.terms) // _MOST_EMBEDDED_TERMS]
         weights = np.array([term.weight for term in terms], np.float32)
         of_terms = unit(weights @ np.reshape([embedding.embed_query(term.term) for term in terms], (-1, DIMENSIONS)))
-        self.vector = unit(embedding.embed_query(topic.description) + of_terms)
+        self.vector = unit(embedding.embed_query(without_preamble(topic.description)) + of_terms)
         """Zero for a topic that has only examples, or is in a script that the embedding cannot read."""
 
         self.slot_weights = np.zeros(VOCABULARY, np.float32)
@@ -163,7 +163,7 @@ class Profile:
         return Matches(*matches)
 
     def measure(self, pages: FeatureMatrix, matches: Matches, term_use: Floats) -> Measures:
-        """Each kind of match, for the part that is best met, for the first part and its core, and over all words."""
+        """Each kind of match, for the part that is best met, for the main parts and their cores, and over all words."""
         nothing, by_word = np.zeros(len(pages), np.float32), np.array(matches)
         by_part = self.by_part(by_word)
         main, core = (each[:, self.is_main].max(axis=1) for each in (by_part, self.by_core(by_word)))
@@ -203,6 +203,9 @@ class Profile:
 
     def by_core(self, by_word: Floats) -> Floats:
         return self._worst(by_word, self._cores)
+
+    def core_words(self, part: int) -> list[str]:
+        return [word for word in self.parts[part].words if self.cores[part, self.words.index(word)]]
 
     def _worst(self, by_word: Floats, members: _Members) -> Floats:
         if not self.parts:
