@@ -1,7 +1,7 @@
 """A baseline is what one build leaves for the next, so that the next need look only at what has changed."""
 
 import json
-from dataclasses import replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +22,6 @@ from gleanery.indexer.relevance import TopicFit
 from gleanery.indexer.tasks import FOLDER, Shared
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.versions import code_version
-from gleanery.search.options import SearchOptions
 from gleanery.store.archive import Source
 from gleanery.store.files import Store
 from gleanery.store.folder import replace_file
@@ -122,7 +121,8 @@ def joined_notes(notes: list[Shared], store: Store) -> list[Shared]:
 
 def build_version(cache: ParseCache, config: BuildConfig) -> str:
     """A digest of all that a build's decisions depend on, besides the archive. Search options play no part."""
-    inputs = code_version("indexer.pipeline"), cache.parse_config, replace(config, search=SearchOptions())
+    decisive = [getattr(config, field.name) for field in fields(config) if field.name != "search"]
+    inputs = code_version("indexer.pipeline"), cache.parse_config, decisive
     # A setting's default may be 24 where the same value, once validated, is 24.0.
     values = json.loads(msgspec.json.encode(inputs, order="deterministic"), parse_int=float)
     return xxh3_64_hexdigest(repr(values).encode())
