@@ -22,7 +22,7 @@ MIN_PAGES = 15
 _LEAST_LIKENESS = 0.3
 _ENOUGH_WORDS = 30
 _LEAST_EVIDENCE = 0.25
-_LEAST_ODDS = 0.5
+_LEAST_ODDS, _SURE_ODDS = 0.5, 2
 """A focused crawl makes any site look more devoted than it is, so even odds are not enough."""
 _SOME_PAGES, _NEXT_TO_NONE = 0.04, 0.005
 """These are shares of a site's pages."""
@@ -36,13 +36,13 @@ def is_devoted(profile: Profile, site_urls: Sequence[str], pages: FeatureMatrix,
     inputs = site_inputs(profile, pages, clues, beliefs, home_page(site_urls))
     # A home page may promise anything, so the other pages must bear it out.
     borne_out = max(inputs["closeness of site"], inputs["share that mention it"]) >= _LEAST_EVIDENCE
-    # Closeness alone would give a mail server's manual to "post offices".
+    # Mere closeness must be plain, or a mail server's manual would be about "post offices".
     is_named = (
         max(inputs["mentions of core"] ** 2, inputs["share that mention it"]) >= _SOME_PAGES
         or inputs["title of home page"] >= SAME_WORD
         or np.median(beliefs) >= 0.5
     )
-    return bool(borne_out and is_named and network(NETWORK).log_odds(inputs)[0] > _LEAST_ODDS)
+    return bool(borne_out and network(NETWORK).log_odds(inputs)[0] > (_LEAST_ODDS if is_named else _SURE_ODDS))
 
 
 def site_centre(vectors: Vectors) -> Vectors:
