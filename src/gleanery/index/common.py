@@ -26,7 +26,7 @@ _ONWARD = 255
 """A byte is the step to the next row. This one steps as far, but lands on none."""
 
 
-class _File(Struct, frozen=True):
+class _Lists(Struct, frozen=True):
     keys: Integers
     """Of the words, in rising order."""
     lists: Integers
@@ -36,14 +36,14 @@ class _File(Struct, frozen=True):
 def save_common(path: Path, rows: int) -> None:
     """Write the file for the segment in the same folder."""
     lists = dict(sorted(_lists(path.parent, rows))) if rows >= _LARGE_SEGMENT else {}
-    arrays.save(path, _File(np.array([*lists], np.uint64), *arrays.pack([*lists.values()])))
+    arrays.save(path, _Lists(np.array([*lists], np.uint64), *arrays.pack([*lists.values()])))
 
 
 class CommonWords:
     """These are the lists of one segment. They include the rows that have died since."""
 
     def __init__(self, path: Path, rows: int) -> None:
-        file = arrays.load(path, _File)
+        file = arrays.load(path, _Lists)
         self._keys, self._lists, self._bounds = file.keys.data, file.lists, file.bounds.data
         self._bitmap_bytes = ceil(rows / 8)
 
