@@ -20,7 +20,7 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -130,13 +130,13 @@ def read_web(folder: Path) -> Web:
     return Web(pages, [(path, category) for path, _, category in rows], folder.name)
 
 
+def find_web(name: str, folders: Iterable[Path]) -> Web:
+    return read_web(next(path for folder in folders if (path := folder / name).exists()))
+
+
 def read_tasks(topics: Path, *folders: Path, only: Container[str] | None = None) -> list[Task]:
     """Each site is looked for in each of the folders. With `only`, the other sites' topics are passed over."""
-
-    def find(name: str) -> Web:
-        return read_web(next(path for folder in folders if (path := folder / name).exists()))
-
-    tasks = []
+    tasks, find = [], partial(find_web, folders=folders)
     for row in map(json.loads, topics.read_text(encoding="utf-8").splitlines()):
         if only is not None and row["web"] not in only:
             continue

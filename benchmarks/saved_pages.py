@@ -21,7 +21,7 @@ def saved_pages(source: Path) -> list[Page]:
 
 def _files(source: Path) -> Iterator[tuple[str, bytes]]:
     if source.is_dir():
-        for path in sorted(source.rglob("*.html")):
+        for path in sorted(filter(Path.is_file, source.rglob("*.html"))):
             yield path.relative_to(source).as_posix(), path.read_bytes()
         return
     with tarfile.open(source) as archive:

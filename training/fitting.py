@@ -89,7 +89,9 @@ def _descend(
 
 
 def save(networks: dict[str, Weights], package_file: str) -> None:
-    Path(package_file).with_name("weights.json").write_bytes(json.encode(networks) + b"\n")
+    """The package's other networks stay as they are."""
+    path = Path(package_file).with_name("weights.json")
+    path.write_bytes(json.encode(json.decode(path.read_bytes()) | networks) + b"\n")
 
 
 def _rounded(values: Floats) -> Any:

@@ -123,6 +123,11 @@ class Teacher:
         else:
             yield from self._of_a_part()
 
+    def samples(self) -> Iterator[Lesson]:
+        """A site as an import finds it, and as a short crawl might."""
+        for least in (500, 60):
+            yield self._lesson("whole site", self._some(self._on, least, 500), _NONE)
+
     def _of_the_open_web(self) -> Iterator[Lesson]:
         on, off, some, lesson = self._on, self._off, self._some, self._lesson
         for least in (100, 600):

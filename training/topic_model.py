@@ -1,4 +1,4 @@
-"""Fit the topic model's networks: python -m training.topic_model FOLDER...
+"""Fit the networks that judge pages: python -m training.topic_model FOLDER...
 
 The folders hold the sites that the files in `topics/` name.
 """
@@ -10,12 +10,11 @@ from pathlib import Path
 import numpy as np
 
 import gleanery.topic
-from benchmarks.labelled_webs import Task, read_tasks
-from gleanery.topic import devoted_sites
+from benchmarks.labelled_webs import read_tasks
 from gleanery.topic.evidence import Sample
 from gleanery.topic.features import FeatureMatrix, Floats
 from gleanery.topic.link_votes import NO_VOTES, LinkVotes
-from gleanery.topic.model import ROUNDS, WORDING, Clues, anchored, first_beliefs, first_clues, next_round
+from gleanery.topic.model import ROUNDS, WORDING, Clues, first_beliefs, first_clues, next_round
 from gleanery.topic.network import Inputs, Network, Weights, as_matrix
 from gleanery.topic.profile import SAME_WORD
 from training import fitting
@@ -50,13 +49,10 @@ NO_EVIDENCE = {
         "framed",
         "first part is a phrase",
         "seed",
-        "has a home page",
     ),
     *(name for name in NO_VOTES if name.startswith("weight")),
-    *("spread of closeness", "share that are closer", "likeness of the believed", "likeness of the titled"),
-    *("share that are titled", "likeness of the dwellers", "words in core"),
 }
-"""These inputs say how to read the others. Each of the others that is about a page or a site can only speak for it."""
+"""These inputs say how to read the others. Each of the others that is about a page can only speak for it."""
 EVERYDAY_SITES = (
     "wikispeedia",
     "based-cooking",
@@ -83,8 +79,9 @@ COMPUTING = (
 )
 
 
-def draw_lessons(tasks: Sequence[Task]) -> Iterator[Lesson]:
+def draw_lessons(folders: Sequence[Path]) -> Iterator[Lesson]:
     """Pages about computing are strangers to an everyday topic, and the other way round."""
+    tasks = [task for topics in sorted(TOPICS.glob("*.jsonl"), reverse=True) for task in read_tasks(topics, *folders)]
     random = np.random.default_rng(0)
     webs = dict.fromkeys(task.web for task in tasks if task.web.name != OPEN_WEB)
     computing, everyday = (
@@ -130,44 +127,13 @@ def fit_pages(
     )
 
 
-def fit_sites(lessons: Sequence[Lesson], clues: Sequence[Clues], beliefs: Sequence[Floats]) -> Weights:
-    sites = [
-        (site_inputs(lesson, known, own), lesson.truth.all(), at_stake(lesson, own))
-        for lesson, known, own in zip(lessons, clues, beliefs, strict=True)
-        if lesson.profile.parts
-        and lesson.kind not in ("many sites", "scattered news", "a few strays", "strays on a site", OPEN_WEB)
-        and len(own) >= devoted_sites.MIN_PAGES
-    ]
-    inputs, truth, importance = zip(*sites, strict=True)
-    names, columns = list(inputs[0]), (np.vstack([*map(as_matrix, inputs)]), np.float32(truth), np.float32(importance))
-    return fitting.fit(names, *columns, width=6, members=6, decay=1e-3, steps=3000, rising=set(names) - NO_EVIDENCE)
-
-
-def at_stake(lesson: Lesson, beliefs: Floats) -> float:
-    """The F1 that a wrong verdict on the whole site would lose. Real sites count for more than parts of them."""
-    truth = lesson.truth
-    whole, by_page = (
-        (2 * np.sum(kept & truth) + 1) / (np.sum(kept) + truth.sum() + 1) for kept in (beliefs >= 0, beliefs >= 0.5)
-    )
-    if truth.all():
-        return float(whole - by_page + 0.1) * (2 if lesson.task.on_topic.all() else 0.7)
-    return float(max(by_page - whole, 0) + 0.02) * (0.5 if lesson.kind.endswith("crawl") else 1)
-
-
-def site_inputs(lesson: Lesson, clues: Clues, beliefs: Floats) -> Inputs:
-    pages = FeatureMatrix.stack(lesson.pages)
-    return devoted_sites.site_inputs(lesson.profile, pages, clues, beliefs, lesson.home)
-
-
 def clues_of(lesson: Lesson, wording: Network) -> Clues:
     return first_clues(lesson.measures, lesson.matches, lesson.seed, lesson.example, wording)
 
 
-def round_inputs(lesson: Lesson, clues: Clues, beliefs: Floats) -> tuple[Inputs, bool]:
-    """Give the inputs of the next round, and whether the topic has an anchor."""
+def round_inputs(lesson: Lesson, clues: Clues, beliefs: Floats) -> Inputs:
     sample, links = Sample(FeatureMatrix.stack(lesson.pages)), LinkVotes(*lesson.links, beliefs)
-    model, inputs = next_round(lesson.profile, sample, clues, lesson.one_site, beliefs, links)
-    return inputs, model.has_anchor
+    return next_round(lesson.profile, sample, clues, lesson.one_site, beliefs, links)[1]
 
 
 def train(lessons: list[Lesson]) -> dict[str, Weights]:
@@ -177,17 +143,15 @@ def train(lessons: list[Lesson]) -> dict[str, Weights]:
     clues = [clues_of(lesson, Network(weights[WORDING])) for lesson in lessons]
     beliefs = list(map(first_beliefs, clues))
     for name in ROUNDS:
-        inputs, anchors = zip(*map(round_inputs, lessons, clues, beliefs), strict=True)
+        inputs = list(map(round_inputs, lessons, clues, beliefs))
         weights[name] = fit_pages(lessons, inputs, width=20, members=6, miss_cost=MISS_COST)
         guesses = map(Network(weights[name]).probability, inputs)
         beliefs = [np.maximum(guess, lesson.example) for guess, lesson in zip(guesses, lessons, strict=True)]
-    beliefs = list(map(anchored, beliefs, inputs, clues, anchors))
-    return weights | {devoted_sites.NETWORK: fit_sites(lessons, clues, beliefs)}
+    return weights
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
     folders = parser.parse_args().folders
-    tasks = [task for topics in sorted(TOPICS.glob("*.jsonl"), reverse=True) for task in read_tasks(topics, *folders)]
-    fitting.save(train(list(draw_lessons(tasks))), gleanery.topic.__file__)
+    fitting.save(train(list(draw_lessons(folders))), gleanery.topic.__file__)

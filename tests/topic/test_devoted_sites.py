@@ -1,9 +1,13 @@
 import pytest
 from msgspec.structs import replace
 
+from gleanery.records import Page
 from gleanery.topic.definition import Topic
-from tests.topic.subjects import kept, pages
+from gleanery.topic.devoted_sites import folders_of
+from tests.topic.subjects import assessed, kept, pages
 
+BIRDS = Topic("", "birds")
+MIXED_SITE = pages(birds=20, linux=60, football=60)
 MANUAL = [replace(page, titling=(f"{page.title} - Linux", "")) for page in pages(linux=200)]
 
 
@@ -17,3 +21,37 @@ def test_a_site_need_not_use_the_words_that_only_frame_its_subject(description):
 @pytest.mark.parametrize("description", ["hotel administration", "learning Arabic", "a guide to using a lathe"])
 def test_framing_words_alone_keep_nothing(description):
     assert kept(Topic("", description), MANUAL) == []
+
+
+def hut(folder):
+    text = "Volunteers built a wooden hut for watchers. It is open from dawn, the path is level, and entry is free."
+    return Page(f"https://a.example/{folder}/hut", "Visiting the hut", text, lang="en")
+
+
+def test_a_folder_that_is_about_the_topic_keeps_a_page_that_takes_it_for_granted():
+    assessment = assessed([BIRDS], [hut("birds"), hut("football"), *MIXED_SITE])
+    assert assessment.supports[:, 0].tolist() == [True, False] + [True] * 20 + [False] * 120
+    assert assessment.reasons[0] == ("all of a.example/birds/ is about the topic",)
+
+
+def test_a_page_that_comes_later_is_kept_with_its_folder():
+    fit = assessed([BIRDS], [hut("birds"), hut("football"), *MIXED_SITE]).fit
+    later = [hut("birds/2031"), hut("birdsong"), hut("linux")]
+    assert kept(BIRDS, later, earlier_fit=fit) == later[:1]
+
+
+def test_a_few_pages_on_topic_do_not_bring_in_their_folder():
+    strays = [replace(page, url=page.url.replace("/birds/", "/football/x")) for page in pages(birds=3)]
+    assert kept(BIRDS, strays + pages(linux=60, football=30)) == strays
+
+
+@pytest.mark.parametrize(
+    ("url", "folders"),
+    [
+        ("https://a.example/", ["a.example"]),
+        ("https://a.example:8080/page?next=/b/c", ["a.example:8080"]),
+        ("https://a.example/b/c/", ["a.example", "a.example/b", "a.example/b/c"]),
+    ],
+)
+def test_the_folders_of_an_address(url, folders):
+    assert folders_of(url) == folders

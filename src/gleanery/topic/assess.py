@@ -5,8 +5,10 @@ else has been crawled, and its template cannot become part of the topic for anyo
 """
 
 import zlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -17,6 +19,7 @@ from gleanery.embedding import Embedding, Vectors
 from gleanery.topic import devoted_sites, reasons
 from gleanery.topic.corpus import BATCH, TopicCorpus, batches
 from gleanery.topic.definition import IMPORTS, Mark, Topic, rulings
+from gleanery.topic.devoted_sites import folders_of
 from gleanery.topic.evidence import Sample
 from gleanery.topic.features import Flags, Floats, Numbers
 from gleanery.topic.learned_words import BEST_PAGES, learned_words
@@ -53,11 +56,27 @@ class _Fit(Struct):
     models: dict[str, bytes] = {}
     """By host, packed, as their tables of words are mostly empty."""
     devoted: dict[str, Vectors] = {}
-    """The centres of the sites that are wholly on topic."""
+    """The centres of the sites and folders that are wholly on topic, by the names that `folders_of` gives."""
     narrowed: dict[str, str] = {}
     """The description by which a site is judged, if that is not the operator's."""
     calibration: Calibration | None = None
     marked: MarkedPages | None = None
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """Holds what the wording by which a group was judged says of its pages."""
+
+    profile: Profile
+    pages: Numbers
+    clues: Clues
+
+    def clues_of(self, pages: Numbers) -> Clues:
+        return self.clues.of(self._by_number[np.searchsorted(self.pages, pages, sorter=self._by_number)])
+
+    @cached_property
+    def _by_number(self) -> Numbers:
+        return np.argsort(self.pages)
 
 
 def assess(
@@ -103,7 +122,7 @@ class _Assessor:
         size = len(corpus.urls)
         self.relevance = np.zeros(size, np.float32)
         self.reasons = np.empty(size, object)
-        self.barred = np.zeros(size, bool)
+        self.barred, self._is_in_devoted = np.zeros(size, bool), np.zeros(size, bool)
         self._seed = np.isin(np.arange(size), list(corpus.seeds))
         self._example = np.isin(corpus.keys, list(rulings(profile.topic, ())))
         self._groups = self._group()
@@ -115,20 +134,23 @@ class _Assessor:
 
     def judge(self) -> None:
         for name, hosts in self._groups.items():
-            is_new, clues = name not in self._fit.models, self._judge_group(name, hosts)
-            is_divided = is_new and name != _SMALL_SITES and name not in self._fit.devoted
-            if is_divided and (description := without_site_name(self._profile, clues.matches)):
-                self._fit.narrowed[name] = description
-                del self._fit.models[name]
-                self._judge_group(name, hosts)
+            is_new, reading = name not in self._fit.models, self._judge_group(name, hosts)
+            for host in hosts if is_new else ():
+                self._judge_site(host, reading)
+            if is_new and name != _SMALL_SITES and name not in self._fit.devoted:
+                if description := without_site_name(self._profile, reading.clues.matches):
+                    self._fit.narrowed[name] = description
+                    del self._fit.models[name]
+                    reading = self._judge_group(name, hosts)
+                self._judge_folders(name, reading)
+        if self._fit.devoted:
+            self._keep_devoted()
 
     def hear(self, opinion: SecondOpinion) -> None:
         if self._fit.calibration is None:
             self._fit.calibration = opinion.calibrate(self.relevance, np.argsort(self._corpus.keys))
         in_doubt = (self.relevance > DOUBT[0]) & (self.relevance < DOUBT[1]) & (self._fit.calibration.slope > 0)
-        for host in self._fit.devoted.keys() & self._corpus.sites.keys():
-            in_doubt[self._corpus.sites[host]] = False
-        for pages in batches(np.flatnonzero(in_doubt)):
+        for pages in batches(np.flatnonzero(in_doubt & ~self._is_in_devoted)):
             revised = opinion.revise(pages, self.relevance[pages], self._fit.calibration)
             self._revise(pages, revised, reasons.MODEL_FOR, reasons.MODEL_AGAINST)
 
@@ -179,7 +201,7 @@ class _Assessor:
         pages = np.concatenate([self._corpus.sites[host] for host in hosts])
         return pages[np.argsort(self._corpus.keys[pages])]
 
-    def _judge_group(self, name: str, hosts: list[str]) -> Clues:
+    def _judge_group(self, name: str, hosts: list[str]) -> _Reading:
         corpus, profile, own = self._corpus, self._profile, self._pages_of(hosts)
         if description := self._fit.narrowed.get(name):
             profile = Profile(replace(profile.topic, description=description))
@@ -189,7 +211,7 @@ class _Assessor:
         clues, findings = self._read(profile, pages)
         beliefs, places = first_beliefs(clues), np.arange(len(pages))
         links = LinkVotes(*corpus.links_among(pages), first_beliefs(clues))
-        if is_new := name not in self._fit.models:
+        if name not in self._fit.models:
             sample, places = places[:BATCH], places[BATCH:]
             one_site = name != _SMALL_SITES
             model, (beliefs[sample], _) = fit(
@@ -210,17 +232,7 @@ class _Assessor:
         self.reasons[pages] = [
             reasons.weighed(found, by_wording=first, on_topic=last) for found, first, last in verdicts
         ]
-        by_number = np.argsort(pages)
-        for host in hosts:
-            site = corpus.sites[host]
-            if is_new and not description and len(site) >= devoted_sites.MIN_PAGES:
-                some = by_number[np.searchsorted(pages, site[:BATCH], sorter=by_number)]
-                self._judge_site(host, clues.of(some), site[:BATCH])
-            if (centre := self._fit.devoted.get(host)) is not None:
-                for batch in batches(site):
-                    belonging = batch[devoted_sites.belong(corpus.stack(batch), centre)]
-                    self._revise(belonging, self._lifted(self.relevance[belonging]), reasons.DEVOTED_SITE)
-        return clues
+        return _Reading(profile, pages, clues)
 
     def _read(self, profile: Profile, pages: Numbers) -> tuple[Clues, list[str]]:
         """What the wording says of some pages, as measures and in words."""
@@ -234,11 +246,33 @@ class _Assessor:
         matches = Matches(*np.concatenate(matched, axis=2))
         return first_clues(measures, matches, self._seed[pages], self._example[pages]), findings
 
-    def _judge_site(self, host: str, clues: Clues, pages: Numbers) -> None:
-        site_urls = [self._corpus.urls[page] for page in pages.tolist()]
-        matrix = self._corpus.stack(pages)
-        if devoted_sites.is_devoted(self._profile, site_urls, matrix, clues, self.relevance[pages]):
-            self._fit.devoted[host] = devoted_sites.site_centre(matrix.vectors)
+    def _judge_site(self, host: str, reading: _Reading) -> None:
+        if len(pages := self._corpus.sites[host][:BATCH]) >= devoted_sites.MIN_PAGES:
+            self._judge_as_one(host, pages, reading, devoted_sites.is_devoted)
+
+    def _judge_folders(self, host: str, reading: _Reading) -> None:
+        site = self._corpus.sites[host][:BATCH]
+        addresses = [self._corpus.urls[page] for page in site.tolist()]
+        for folder, some in devoted_sites.doubtful_folders(addresses, self.relevance[site] >= 0.5):
+            if reading.profile.parts and self._fit.devoted.keys().isdisjoint(folders_of(addresses[some[0]])):
+                self._judge_as_one(folder, site[some], reading, devoted_sites.is_devoted_folder)
+
+    def _judge_as_one(self, name: str, pages: Numbers, reading: _Reading, is_devoted: Callable[..., bool]) -> None:
+        addresses, matrix = [self._corpus.urls[page] for page in pages.tolist()], self._corpus.stack(pages)
+        if is_devoted(reading.profile, addresses, matrix, reading.clues_of(pages), self.relevance[pages]):
+            self._fit.devoted[name] = devoted_sites.site_centre(matrix.vectors)
+
+    def _keep_devoted(self) -> None:
+        members = defaultdict(list)
+        for page, url in enumerate(self._corpus.urls):
+            if name := next(filter(self._fit.devoted.__contains__, folders_of(url)), None):
+                members[name].append(page)
+        for name, pages in members.items():
+            reason = reasons.DEVOTED_FOLDER.format(name) if "/" in name else reasons.DEVOTED_SITE
+            self._is_in_devoted[pages] = True
+            for batch in batches(np.array(pages)):
+                belonging = batch[devoted_sites.belong(self._corpus.stack(batch), self._fit.devoted[name])]
+                self._revise(belonging, self._lifted(self.relevance[belonging]), reason)
 
     def _lifted(self, relevance: Floats) -> Floats:
         """At least the limit, and in the order that they had."""

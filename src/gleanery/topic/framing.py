@@ -17,13 +17,18 @@ KINDS_OF_TEXT = """documentation manual guide tutorial introduction overview bas
 _KINDS_OF_THING = """software program language system technology tool framework library application platform product
     service equipment method technique theory science industry"""
 _KINDS_OF_DOING = """learning using working making programming computing management managing processing handling
-    development administration"""
+    development administration analysis"""
 _SAME = 0.72
 """The cosine from which a word is another form of a listed one, or its translation."""
 
 
 def is_framing(word_vectors: Vectors) -> Flags:
     return np.asarray((word_vectors @ _listed().T).max(axis=1) >= _SAME)
+
+
+def vagueness(vector: Vectors) -> float:
+    """How near a meaning is to that of all such words together."""
+    return float(unit(_listed().sum(axis=0)) @ vector)
 
 
 @cache

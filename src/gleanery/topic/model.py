@@ -210,7 +210,7 @@ def next_round(
         directions / ((pages.vectors @ directions.T).std(axis=0)[:, None] + _LEAST_DEVIATION),
         trusted,
         unit(sample.whitening @ trusted.sum(axis=0)) * np.minimum(trust.sum(), 1),
-        profile.weigh_by_rarity((clues.matches.mentions > 0).mean(axis=1, dtype=np.float32)),
+        profile.weigh_by_rarity(clues.matches.shares),
         scales,
         setting,
         has_anchor(clues, setting),

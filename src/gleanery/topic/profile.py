@@ -62,6 +62,11 @@ class Matches(NamedTuple):
     meaning: Floats
     """The cosine between the word and the whole page."""
 
+    @property
+    def shares(self) -> Floats:
+        """The share of the pages that mention each word."""
+        return np.asarray((self.mentions > 0).mean(axis=1, dtype=np.float32))
+
 
 _MEASURES = [f"{kind} of {of}" for of in ("best part", "main part", "core", "all words") for kind in Matches._fields]
 

@@ -3,16 +3,22 @@
 On Flask's manual, "testing Flask applications" is about testing, and no page is half way there for naming Flask.
 """
 
+from itertools import compress
+
 from gleanery import words
+from gleanery.topic.features import Flags
 from gleanery.topic.profile import Matches, Profile
 
 _NEARLY_ALL = 0.8
 
 
+def is_granted(matches: Matches) -> Flags:
+    return matches.shares >= _NEARLY_ALL
+
+
 def without_site_name(profile: Profile, matches: Matches) -> str | None:
     """The description without the words that a site takes for granted, if there are any and a subject is left."""
-    shares = (matches.mentions > 0).mean(axis=1).tolist()
-    granted = {word for word, share in zip(profile.words, shares, strict=True) if share >= _NEARLY_ALL}
+    granted = set(compress(profile.words, is_granted(matches)))
     description, core = profile.topic.description, profile.core_words(0) if profile.parts else []
     if granted.isdisjoint(core) or granted.issuperset(core):
         return None
