@@ -11,6 +11,9 @@ from xxhash import xxh3_64_intdigest
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
+LOCAL = "http://localhost/"
+"""Imported files that are published nowhere have their URLs here, under their folder's name."""
+
 _CAMPAIGN = r"utm_\w+|[fg]b?clid|gbraid|wbraid|dclid|msclkid|yclid|igshid|mc_[ce]id|_ga|_gl|_hsenc|_hsmi"
 _VISITOR = r"(?:php|asp|j)sess(?:ion)?id\w*|cfid|cftoken|oscsid|zenid"
 # A conference has session ids too, so under an ordinary name only a long token counts as a visitor's.
@@ -69,6 +72,12 @@ def key(url: str) -> int:
 def host(url: str) -> str:
     """The host name of a resolved URL, with its port unless that is the default."""
     return url.split("/", 3)[2]
+
+
+def site(url: str) -> str:
+    """A URL's host. Imported folders share one and have nothing else in common, so each is a site, as `host/folder`."""
+    _, _, name, *steps = url.split("/", 4)
+    return f"{name}/{steps[0]}" if steps[1:] and url.startswith(LOCAL) else name
 
 
 def origin(url: str) -> str:

@@ -7,7 +7,8 @@ from gleanery.project.indexer import Indexer
 from gleanery.store.snapshots import HeldError
 from tests.indexer.archives import SITE, crawled, flip, pages
 from tests.loopback import Reply, html
-from tests.projects import configure, paths
+from tests.projects import add_documents, configure, gleanery, paths
+from tests.topic import subjects
 
 NOINDEX = '<meta name="robots" content="noindex">'
 
@@ -108,6 +109,15 @@ def test_a_site_that_turns_over_and_chosen_deletions_are_no_loss(new_project):
     assert project.build().pages == 16
 
 
+def test_unchanged_pages_that_go_off_topic_are_reported(new_project, caplog):
+    project, collection = new_project(), subjects.pages(bread=30, football=30)
+    add_documents(project, [{"url": page.url, "title": page.title, "text": page.text} for page in collection])
+    before = project.build().pages
+    configure(project, topics=[{"description": "baking bread"}])
+    lost = before - project.build().pages
+    assert f"{lost} of the {before} pages that were served are now judged off topic" in caplog.text
+
+
 def test_a_rollback_names_its_target_and_holds_until_it_is_ended(new_project):
     project = new_project(SITE)
     ids = []
@@ -121,7 +131,8 @@ def test_a_rollback_names_its_target_and_holds_until_it_is_ended(new_project):
     with indexer.locked() as cache, pytest.raises(HeldError):
         indexer.publish(cache)
     assert Project(project.folder.root).snapshot().id == ids[1]
+    assert "Rolled back" in gleanery("status", project.folder.root).stdout
     indexer.end_rollback()
-    assert project.snapshot().id == ids[2]
+    assert (project.snapshot().id, project.status().is_rolled_back) == (ids[2], False)
     project.roll_back()
     assert (project.build().id, False) == (project.snapshot().id, project.searcher.snapshots.is_held)

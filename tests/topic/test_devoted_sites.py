@@ -31,13 +31,25 @@ def hut(folder):
 def test_a_folder_that_is_about_the_topic_keeps_a_page_that_takes_it_for_granted():
     assessment = assessed([BIRDS], [hut("birds"), hut("football"), *MIXED_SITE])
     assert assessment.supports[:, 0].tolist() == [True, False] + [True] * 20 + [False] * 120
-    assert assessment.reasons[0] == ("all of a.example/birds/ is about the topic",)
+    assert assessment.reasons[0] == ("its folder, a.example/birds/, is about the topic",)
 
 
 def test_a_page_that_comes_later_is_kept_with_its_folder():
     fit = assessed([BIRDS], [hut("birds"), hut("football"), *MIXED_SITE]).fit
     later = [hut("birds/2031"), hut("birdsong"), hut("linux")]
     assert kept(BIRDS, later, earlier_fit=fit) == later[:1]
+
+
+def test_a_higher_limit_thins_a_folder():
+    collection = [hut("birds"), hut("football"), *MIXED_SITE]
+    assert kept(replace(BIRDS, relevance_limit=0.8), collection) == pages(birds=20)
+
+
+def test_each_imported_folder_is_a_site_of_its_own():
+    manual = [replace(page, url=f"http://localhost/manual/{number}") for number, page in enumerate(MANUAL)]
+    notes = pages("localhost", football=20)
+    notes = [replace(page, url=page.url.replace("https", "http"), text=f"{page.text}. Install it.") for page in notes]
+    assert kept(Topic("", "learning Linux"), manual + notes) == manual
 
 
 def test_a_few_pages_on_topic_do_not_bring_in_their_folder():
@@ -50,6 +62,8 @@ def test_a_few_pages_on_topic_do_not_bring_in_their_folder():
     [
         ("https://a.example/", ["a.example"]),
         ("https://a.example:8080/page?next=/b/c", ["a.example:8080"]),
+        ("http://localhost/notes/b/c.pdf", ["localhost/notes", "localhost/notes/b"]),
+        ("http://localhost/c.pdf", ["localhost"]),
         ("https://a.example/b/c/", ["a.example", "a.example/b", "a.example/b/c"]),
     ],
 )

@@ -49,6 +49,7 @@ def test_pushes_and_deletions_are_published_and_exported_as_changes(project, cli
     assert [reply[count] for count in ("added", "changed", "unchanged")] == [1, 1, 1]
     assert client.delete(API, params={"url": BASE + "deleted"}).status_code == 200
     wait_for(lambda: found(client, "pushed") == {"kept"} and found(client, "later") == {"edited", "new"})
+    assert client.delete(API, params={"url": BASE + "deleted"}).status_code == 404
 
     changes = [*map(json.loads, gleanery("export", project.folder.root, "--since", snapshot).stdout.splitlines())]
     assert changes[0] == {"url": BASE + "deleted", "deleted": True}

@@ -78,6 +78,8 @@ def status(project: "Project", as_json: bool) -> None:
     if has_share and state.judged:
         show(f"On topic    {state.on_topic:,} of {state.judged:,}, {state.harvest_rate:.0%}")
     show(f"Searchable  {state.searchable:,}, {built}\nArchive     {state.archive_bytes / 1e6:,.1f} MB")
+    if state.is_rolled_back:
+        show(f"Rolled back Nothing new is published until `gleanery build {project.folder.root}`.")
     if state.checked_at:
         show(f"Copy of     {project.settings.edge.origin}, checked {datetime.fromtimestamp(state.checked_at):%F %H:%M}")
     if state.ending in _ENDINGS:

@@ -56,7 +56,8 @@ def demo(port: int) -> None:
             settings["crawl"] = {"delay": 0.01}
             settings["network"] = {"allow_private": list(web.hosts)}
         tell(f"The demo lives in {folder} until you stop it. Try searching for: past simple")
-        _keep_and_serve(project, project.keeper(), "127.0.0.1", port)
+        with suppress(KeyboardInterrupt):  # unlike other commands, it cannot carry on later
+            _keep_and_serve(project, project.keeper(), "127.0.0.1", port)
 
 
 @click.command()

@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from gleanery import urls
 from gleanery.errors import UsageError
+from gleanery.urls import LOCAL
 
-LOCAL = "http://localhost/"
 SERVED_AT = "/files/"
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 from gleanery.extract.formats import MEDIA_TYPES, sniff
-from gleanery.imports.addresses import LOCAL
 from gleanery.imports.batch import Batch
 from gleanery.imports.inventory import Imported
 from gleanery.records import Capture, Rejection
 from gleanery.store.folder import Folder
+from gleanery.urls import LOCAL
 
 TOO_LARGE = "larger than network.max_page_mib"
 NO_PAGE = "robots.txt is no page"

@@ -61,4 +61,4 @@ class ImportReport(Struct):
             more = f" and {skipped.count - names:,} more" if skipped.count > names else ""
             yield f"Skipped {skipped.count:,}, {reason}: {', '.join(skipped.names[:names])}{more}."
         for remark, noted in self.noted.items():
-            yield f"{noted.names[0]} {remark}." + f" So it is with {noted.count - 1:,} more." * (noted.count > 1)
+            yield f"{noted.names[0]} {remark}." + f" The same goes for {noted.count - 1:,} more." * (noted.count > 1)

@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 from gleanery.errors import UsageError
 from gleanery.extract.formats import MEDIA_TYPES
 from gleanery.imports import folders
-from gleanery.imports.addresses import LOCAL, base_address, file_url
+from gleanery.imports.addresses import base_address, file_url
 from gleanery.imports.batch import Batch
 from gleanery.imports.columns import Spelling
 from gleanery.imports.documents import DocumentReader, Records
@@ -16,6 +16,7 @@ from gleanery.imports.warcs import WARC_ENDINGS, WarcImporter
 from gleanery.records import Note
 from gleanery.store.folder import Folder
 from gleanery.typed_files.tables import TypedTable, UnreadableSpreadsheet
+from gleanery.urls import LOCAL
 
 UPLOAD_SUFFIXES = tuple(dict.fromkeys([*MEDIA_TYPES, *JSON_SUFFIXES, *TABLE_SUFFIXES]))
 """The files of documents and of records. WARC files, which keep their own dates, cannot be replaced or withdrawn."""

@@ -156,5 +156,5 @@ def _why_empty(corpus: Corpus, selection: Selection) -> str:
     closest = int(selection.relevance.max(axis=1).argmax())
     return (
         f"Nothing is on topic among the {len(corpus)} pages ({counts}). The closest is "
-        f"{corpus.url(closest)}, at {selection.relevance.max():.2f}. Reword the topic, or start from closer seeds."
+        f"{corpus.url(closest)}, at {selection.relevance.max():.2f}. Reword the topic, or add closer pages."
     )

@@ -1,5 +1,6 @@
 """Refuse to let a bad crawl replace a good index, whether it does so at once or a little with each build."""
 
+import logging
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -12,15 +13,17 @@ from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import NOWHERE, Corpus, Mask
 from gleanery.indexer.removals import REMOVED, keys_of
 from gleanery.indexer.report import Verdict
-from gleanery.indexer.selection import Selection
+from gleanery.indexer.selection import OFF_TOPIC, Selection
 from gleanery.indexer.workload import Workload, is_as_judged
 from gleanery.store.snapshots import Manifest
+
+log = logging.getLogger(__name__)
 
 MIN_PAGES = 10
 REMEMBERED_SECONDS = 30 * 86400
 """As long as the longest wait between visits, over which one bad deploy can show itself."""
 _SHORTEST_TEXT, _EMPTY_SHARE = 200, 0.1
-_ENDED, _MERGED = "no longer there", "now one and the same page"
+_ENDED, _MERGED, _REJUDGED = "no longer there", "now one and the same page", "unchanged, and judged anew"
 
 Shortfall = tuple[tuple[float, int], ...]
 
@@ -35,6 +38,8 @@ def check_loss(previous: Manifest, work: Workload, selection: Selection, config:
     The pages served plus the shortfall are the recent high mark. New pages make up for the oldest losses first.
     """
     lost, is_home = _losses(work, selection, config)
+    # A topic's model learns as a crawl grows, so a change of its mind must not stop publishing.
+    rejudged = lost.pop(_REJUDGED, 0)
     gained = int((selection.is_searchable & ~is_home).sum())
     now = time.time()
     recent = [(min(when, now), count) for when, count in previous.shortfall if when > now - REMEMBERED_SECONDS]
@@ -50,6 +55,13 @@ def check_loss(previous: Manifest, work: Workload, selection: Selection, config:
     elif lost and _is_too_many(short, high_mark, config):
         problem = f"drop {lost.total()} more pages ({causes}), and be {short} short of the {high_mark} served lately"
     else:
+        if _is_too_many(rejudged, previous.pages, config):
+            log.warning(
+                "%d of the %d pages that were served are now judged off topic. `gleanery why` explains each, "
+                "and a topic's `keep` setting holds on to a site or a path.",
+                rejudged,
+                previous.pages,
+            )
         return shortfall
     raise LossError(
         f"The new snapshot would {problem}. The old one stays. If the loss is real, "
@@ -93,6 +105,8 @@ def _losses(work: Workload, selection: Selection, config: BuildConfig) -> tuple[
         rejection, has_changed = selection.rejections[home], not is_as_judged(corpus, page, verdict)
         if rejection and rejection.reason != REMOVED and (has_changed or is_noindex[page]):
             lost[rejection.reason] += 1
+        elif rejection and rejection.reason == OFF_TOPIC:
+            lost[_REJUDGED] += 1
         elif has_changed and not rejection and is_home[home]:
             lost[_MERGED] += 1
         elif not rejection and is_crawled[page] and _is_emptied(verdict.length, lengths.item(home)):

@@ -16,7 +16,6 @@ from typing import BinaryIO
 from gleanery.errors import GleaneryError, UsageError
 from gleanery.fetch.options import MIB
 from gleanery.imports import claims, folders
-from gleanery.imports.addresses import LOCAL
 from gleanery.imports.batch import Batch, Watch, open_batch
 from gleanery.imports.columns import UNSTATED, Spelling
 from gleanery.imports.inventory import open_inventory, saved_reports
@@ -27,6 +26,7 @@ from gleanery.project.addresses import address
 from gleanery.settings.schema import Settings
 from gleanery.store.files import open_store
 from gleanery.store.folder import Folder
+from gleanery.urls import LOCAL
 
 log = logging.getLogger(__name__)
 
@@ -108,11 +108,11 @@ class Importer:
         return report
 
     def delete(self, url: str, is_searchable: Callable[[str], bool] = lambda _: True) -> ImportReport:
-        """Take a page away. A URL that no import has named is left alone, unless it `is_searchable`."""
+        """Take a page away. A URL at which no import has put one is left alone, unless it `is_searchable`."""
         url = address(url)
         with self._batch() as batch:
             report, held = batch.begin(url), batch.inventory.get(url)
-            if held or is_searchable(url):
+            if (held and held.digest is not None) or is_searchable(url):
                 batch.delete(url)
         return report
 

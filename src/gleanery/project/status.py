@@ -44,12 +44,13 @@ class Status(Struct, frozen=True):
     """The last report on each source, newest first."""
     judged: int = 0
     """The pages that the last build weighed against the topics."""
+    is_rolled_back: bool = False
 
 
 def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
     crawl = crawl_status(folder.state)
     hosts = crawl.hosts
-    snapshot = Snapshots(folder.snapshots).current()
+    snapshot = (snapshots := Snapshots(folder.snapshots)).current()
     manifest = read_manifest(snapshot) if snapshot else None
     if snapshot and Report.exists(snapshot):
         with Report(snapshot) as report:
@@ -80,6 +81,7 @@ def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
         tuple(sorted(seed_fates(folder.state, seeds), key=lambda fate: not fate.is_in_trouble)),
         tuple(imports),
         judged,
+        snapshots.is_held,
     )
 
 

@@ -12,11 +12,12 @@ from gleanery.crawl.status import fate
 from gleanery.facets.findings import Label
 from gleanery.frontier.scope import OTHER_HOST
 from gleanery.frontier.url_record import State, UrlRecord
-from gleanery.imports.addresses import LOCAL, file_url
+from gleanery.imports.addresses import file_url
 from gleanery.indexer.report import Report
 from gleanery.project.addresses import page_key
 from gleanery.project.searcher import Searcher
 from gleanery.records import Rejection
+from gleanery.urls import LOCAL
 
 _NEVER_SEEN = Rejection("never seen", "no seed, fetched page or sitemap names it")
 _UNKNOWN = (_NEVER_SEEN.reason, OTHER_HOST.reason)

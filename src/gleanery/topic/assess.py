@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import unquote
 
 import numpy as np
 from msgspec import Struct
@@ -32,6 +33,7 @@ from gleanery.topic.second_opinion import DOUBT, Calibration, SecondOpinion
 from gleanery.topic.site_names import without_site_name
 
 _SMALL_SITES = ""
+_LIKELY = 0.5
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class _Fit(Struct):
     """What was learned of one topic."""
 
     models: dict[str, bytes] = {}
-    """By host, packed, as their tables of words are mostly empty."""
+    """By site, packed, as their tables of words are mostly empty."""
     devoted: dict[str, Vectors] = {}
     """The centres of the sites and folders that are wholly on topic, by the names that `folders_of` gives."""
     narrowed: dict[str, str] = {}
@@ -133,15 +135,15 @@ class _Assessor:
         return self.relevance.round(3) >= np.float32(self._profile.topic.relevance_limit)
 
     def judge(self) -> None:
-        for name, hosts in self._groups.items():
-            is_new, reading = name not in self._fit.models, self._judge_group(name, hosts)
-            for host in hosts if is_new else ():
-                self._judge_site(host, reading)
+        for name, sites in self._groups.items():
+            is_new, reading = name not in self._fit.models, self._judge_group(name, sites)
+            for site in sites if is_new else ():
+                self._judge_site(site, reading)
             if is_new and name != _SMALL_SITES and name not in self._fit.devoted:
                 if description := without_site_name(self._profile, reading.clues.matches):
                     self._fit.narrowed[name] = description
                     del self._fit.models[name]
-                    reading = self._judge_group(name, hosts)
+                    reading = self._judge_group(name, sites)
                 self._judge_folders(name, reading)
         if self._fit.devoted:
             self._keep_devoted()
@@ -162,8 +164,8 @@ class _Assessor:
         if self._fit.marked is None and len(marked):
             self._fit.marked = MarkedPages(corpus.stack(marked).vectors, marks - self.relevance[marked])
         if self._fit.marked:
-            for name, hosts in self._groups.items():
-                for pages in batches(self._pages_of(hosts)):
+            for name, sites in self._groups.items():
+                for pages in batches(self._pages_of(sites)):
                     sway = self._fit.marked.sway(corpus.stack(pages).vectors, self._centres[name])
                     revised = (self.relevance[pages] + sway).clip(0, 1)
                     self._revise(pages, revised, reasons.LIKE_MARKED_ON, reasons.LIKE_MARKED_OFF)
@@ -176,7 +178,7 @@ class _Assessor:
                     for page, url in enumerate(corpus.urls)
                 ]
             )
-            self._revise(kept, self._lifted(self.relevance[kept]), reasons.KEPT)
+            self._revise(kept, _lifted(self.relevance[kept], topic.relevance_limit), reasons.KEPT)
         self.relevance[excluded], self.reasons[excluded], self.barred[excluded] = 0, reasons.EXCLUDED, True
         self.relevance[marked], self.barred[marked] = marks, marks == 0
         self.reasons[marked] = np.where(marks, reasons.MARKED_ON, reasons.MARKED_OFF).tolist()
@@ -184,25 +186,25 @@ class _Assessor:
     def learned_words(self) -> tuple[str, ...]:
         """Those of the model that has the most pages on topic."""
         on_topic = self.on_topic
-        kept = {name: (pages := self._pages_of(hosts))[on_topic[pages]] for name, hosts in self._groups.items()}
+        kept = {name: (pages := self._pages_of(sites))[on_topic[pages]] for name, sites in self._groups.items()}
         name = max(kept, key=lambda name: len(kept[name]))
         best = kept[name][np.argsort(-self.relevance[kept[name]], kind="stable")[:BEST_PAGES]]
         return learned_words(self._profile, _unpack(self._fit.models[name]), map(self._corpus.page, best.tolist()))
 
     def _group(self) -> dict[str, list[str]]:
-        """The hosts that each model judges."""
+        """The sites that each model judges."""
         groups: dict[str, list[str]] = {}
-        for host, pages in self._corpus.sites.items():
-            is_large = len(pages) >= MIN_SITE_PAGES or host in self._fit.models
-            groups.setdefault(host if is_large else _SMALL_SITES, []).append(host)
+        for site, pages in self._corpus.sites.items():
+            is_large = len(pages) >= MIN_SITE_PAGES or site in self._fit.models
+            groups.setdefault(site if is_large else _SMALL_SITES, []).append(site)
         return groups
 
-    def _pages_of(self, hosts: list[str]) -> Numbers:
-        pages = np.concatenate([self._corpus.sites[host] for host in hosts])
+    def _pages_of(self, sites: list[str]) -> Numbers:
+        pages = np.concatenate([self._corpus.sites[site] for site in sites])
         return pages[np.argsort(self._corpus.keys[pages])]
 
-    def _judge_group(self, name: str, hosts: list[str]) -> _Reading:
-        corpus, profile, own = self._corpus, self._profile, self._pages_of(hosts)
+    def _judge_group(self, name: str, sites: list[str]) -> _Reading:
+        corpus, profile, own = self._corpus, self._profile, self._pages_of(sites)
         if description := self._fit.narrowed.get(name):
             profile = Profile(replace(profile.topic, description=description))
         # Examples teach every model. They and the seeds come first, and so are in the sample.
@@ -246,16 +248,16 @@ class _Assessor:
         matches = Matches(*np.concatenate(matched, axis=2))
         return first_clues(measures, matches, self._seed[pages], self._example[pages]), findings
 
-    def _judge_site(self, host: str, reading: _Reading) -> None:
-        if len(pages := self._corpus.sites[host][:BATCH]) >= devoted_sites.MIN_PAGES:
-            self._judge_as_one(host, pages, reading, devoted_sites.is_devoted)
+    def _judge_site(self, site: str, reading: _Reading) -> None:
+        if len(pages := self._corpus.sites[site][:BATCH]) >= devoted_sites.MIN_PAGES:
+            self._judge_as_one(site, pages, reading, devoted_sites.is_devoted)
 
-    def _judge_folders(self, host: str, reading: _Reading) -> None:
-        site = self._corpus.sites[host][:BATCH]
-        addresses = [self._corpus.urls[page] for page in site.tolist()]
-        for folder, some in devoted_sites.doubtful_folders(addresses, self.relevance[site] >= 0.5):
+    def _judge_folders(self, site: str, reading: _Reading) -> None:
+        pages = self._corpus.sites[site][:BATCH]
+        addresses = [self._corpus.urls[page] for page in pages.tolist()]
+        for folder, some in devoted_sites.doubtful_folders(addresses, self.relevance[pages] >= _LIKELY):
             if reading.profile.parts and self._fit.devoted.keys().isdisjoint(folders_of(addresses[some[0]])):
-                self._judge_as_one(folder, site[some], reading, devoted_sites.is_devoted_folder)
+                self._judge_as_one(folder, pages[some], reading, devoted_sites.is_devoted_folder)
 
     def _judge_as_one(self, name: str, pages: Numbers, reading: _Reading, is_devoted: Callable[..., bool]) -> None:
         addresses, matrix = [self._corpus.urls[page] for page in pages.tolist()], self._corpus.stack(pages)
@@ -268,22 +270,22 @@ class _Assessor:
             if name := next(filter(self._fit.devoted.__contains__, folders_of(url)), None):
                 members[name].append(page)
         for name, pages in members.items():
-            reason = reasons.DEVOTED_FOLDER.format(name) if "/" in name else reasons.DEVOTED_SITE
+            reason = reasons.DEVOTED_FOLDER.format(unquote(name)) if "/" in name else reasons.DEVOTED_SITE
             self._is_in_devoted[pages] = True
             for batch in batches(np.array(pages)):
                 belonging = batch[devoted_sites.belong(self._corpus.stack(batch), self._fit.devoted[name])]
-                self._revise(belonging, self._lifted(self.relevance[belonging]), reason)
-
-    def _lifted(self, relevance: Floats) -> Floats:
-        """At least the limit, and in the order that they had."""
-        limit = self._profile.topic.relevance_limit
-        return limit + (1 - limit) * relevance
+                self._revise(belonging, _lifted(self.relevance[belonging], _LIKELY), reason)
 
     def _revise(self, pages: Numbers, relevance: Floats, if_gained: str, if_lost: str = "") -> None:
         limit = np.float32(self._profile.topic.relevance_limit)
         was_on, is_on = self.relevance[pages].round(3) >= limit, relevance.round(3) >= limit
         self.relevance[pages] = relevance
         self.reasons[pages[is_on & ~was_on]], self.reasons[pages[was_on & ~is_on]] = if_gained, if_lost
+
+
+def _lifted(relevance: Floats, least: float) -> Floats:
+    """They stay in the order that they had."""
+    return least + (1 - least) * relevance
 
 
 def _unpack(packed: bytes) -> Model:

@@ -37,14 +37,14 @@ class TopicCorpus:
 
     @cached_property
     def sites(self) -> dict[str, Numbers]:
-        """The pages of each host, in the order of their keys.
+        """The pages of each site, in the order of their keys.
 
         Keys are hashes, so the first pages make a random sample that changes little as the site grows.
         """
         sites = defaultdict(list)
         for number in np.argsort(self.keys).tolist():
-            sites[urls.host(self.urls[number])].append(number)
-        return {host: np.array(pages) for host, pages in sites.items()}
+            sites[urls.site(self.urls[number])].append(number)
+        return {site: np.array(pages) for site, pages in sites.items()}
 
     def links_among(self, pages: Numbers) -> tuple[Numbers, Numbers]:
         """The links between some of the pages, which are renumbered in the order given."""

@@ -21,7 +21,7 @@ from gleanery.topic.site_evidence import site_inputs
 
 NETWORK = "site"
 MIN_PAGES = 15
-_MIN_FOLDER_PAGES, _MOST_OF_SITE, _DEEPEST_FOLDER = 8, 0.8, 6
+_MIN_FOLDER_PAGES, _MOST_OF_SITE, _DEEPEST_FOLDER = 8, 0.8, 20
 _LEAST_LIKENESS = 0.3
 _ENOUGH_WORDS = 30
 _LEAST_EVIDENCE = 0.25
@@ -61,9 +61,10 @@ def doubtful_folders(site_urls: Sequence[str], on_topic: Flags) -> Iterator[tupl
 
 
 def folders_of(url: str) -> list[str]:
-    """A URL's host, and then each folder that it is in, as `host/a` and `host/a/b`."""
-    steps = url.partition("?")[0].split("/", 3 + _DEEPEST_FOLDER)[2:-1]
-    return list(accumulate(steps, "{}/{}".format))
+    """A URL's site, and then each folder that it is in, as `site/a` and `site/a/b`."""
+    site = urls.site(url)
+    steps = url.partition("?")[0].partition(f"//{site}/")[2].split("/", _DEEPEST_FOLDER)[:-1]
+    return list(accumulate(steps, "{}/{}".format, initial=site))
 
 
 def _is_likely(inputs: dict[str, float], *, is_vouched_for: bool | np.bool_) -> bool:

@@ -14,7 +14,7 @@ LIKE_MARKED_OFF = "it resembles a page that is marked as off topic"
 EXCLUDED = "it holds a term that the topic excludes"
 KEPT = "the topic's `keep` setting names it"
 DEVOTED_SITE = "its whole site is about the topic"
-DEVOTED_FOLDER = "all of {}/ is about the topic"
+DEVOTED_FOLDER = "its folder, {}/, is about the topic"
 MODEL_FOR = "the sentence model finds it close to the topic"
 MODEL_AGAINST = "the sentence model finds it far from the topic"
 

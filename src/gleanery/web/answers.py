@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 from starlette.concurrency import run_in_threadpool
 
-from gleanery.imports.addresses import LOCAL
 from gleanery.queries import Count, Query, Results
 from gleanery.records import Facets
 from gleanery.search.served import Served
+from gleanery.urls import LOCAL
 from gleanery.web.dispatch import Dispatcher
 from gleanery.web.parameters import Browse, PageAddress, Search, Values
 from gleanery.web.rendering import base_of, reachable, searcher_of

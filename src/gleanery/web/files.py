@@ -7,9 +7,10 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from gleanery import urls
-from gleanery.imports.addresses import LOCAL, SERVED_AT
+from gleanery.imports.addresses import SERVED_AT
 from gleanery.project.searcher import Searcher
 from gleanery.records import DOCUMENT_TYPE, Capture
+from gleanery.urls import LOCAL
 from gleanery.web import answers
 from gleanery.web.parameters import PageAddress
 from gleanery.web.rendering import redirect, searcher_of

@@ -14,9 +14,10 @@ from markupsafe import Markup
 from msgspec import json
 
 from gleanery import urls
-from gleanery.imports.addresses import LOCAL, served_path
+from gleanery.imports.addresses import served_path
 from gleanery.project import Project
 from gleanery.project.searcher import Searcher
+from gleanery.urls import LOCAL
 from gleanery.web import links
 from gleanery.web.labels import Labels
 

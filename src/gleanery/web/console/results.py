@@ -5,10 +5,11 @@ from pathlib import PurePosixPath
 from fastapi import APIRouter, Request, Response
 
 from gleanery.errors import UsageError
-from gleanery.imports.addresses import LOCAL, SERVED_AT, file_url
+from gleanery.imports.addresses import SERVED_AT, file_url
 from gleanery.project.addresses import address
 from gleanery.project.corrections import LOWERED, RAISED
 from gleanery.queries import Query
+from gleanery.urls import LOCAL
 from gleanery.web.console.forms import Form, Sent
 from gleanery.web.console.receipts import Receipt
 from gleanery.web.console.views import back, editing, page

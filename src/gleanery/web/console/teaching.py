@@ -5,9 +5,9 @@ from typing import cast, get_args
 from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
 
-from gleanery.imports.addresses import LOCAL
 from gleanery.project.corrections import Judgment
 from gleanery.settings.seeds import check_seeds
+from gleanery.urls import LOCAL
 from gleanery.web.console.forms import Sent
 from gleanery.web.console.receipts import Receipt, Undo
 from gleanery.web.console.views import back, editing, page
