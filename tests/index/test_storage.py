@@ -29,7 +29,8 @@ def test_a_bitmap_agrees_with_its_mask(rows):
     dice = np.random.default_rng(rows)
     mask, edges = dice.random(rows) < 0.4, np.unique([0, rows, *dice.integers(0, rows, 9)])
     bitmap, rebuilt = bitmaps.of(mask.nonzero()[0], rows), bitmaps.empty(rows)
-    bitmaps.add(rebuilt, mask.nonzero()[0].tolist())
+    for some in np.array_split(np.random.default_rng(0).permutation(mask.nonzero()[0]), rows):
+        bitmaps.add(rebuilt, bitmaps.compact(some, rows))
     assert (rebuilt == bitmap).all()
     assert [bitmaps.has(bitmap, row) for row in range(rows)] == mask.tolist()
     assert bitmaps.members(bitmap).tolist() == mask.nonzero()[0].tolist()

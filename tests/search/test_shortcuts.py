@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from gleanery.index import common, labels, metadata, reader
+from gleanery.index import bitmaps, common, labels, metadata, reader
 from gleanery.index.schema import Pattern
 from gleanery.queries import Query
-from gleanery.search import excerpts, rewriting, selecting, syntax
+from gleanery.search import excerpts, rewriting, syntax
 from tests.index.catalogs import WORDS, names, open_engine, page, random_page, write
 
 
@@ -23,7 +23,8 @@ def replies(engine):
     [
         (labels, "_FEW_MEMBERS", 0),
         (metadata, "_FEW_ROWS", 0),
-        (selecting, "_FEW_PAGES", 0),
+        (bitmaps, "_SPARSE", 0),
+        (bitmaps, "_SPARSE", 10**9),
         (labels, "_LONG_RUN", 0),
         (metadata, "_ENTRY_BLOCKS", 0),
         (excerpts, "_EXCERPTS", 1),

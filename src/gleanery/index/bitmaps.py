@@ -1,5 +1,7 @@
 """A bitmap is a set of pages, with one bit for each row of an index. A million rows take 125 kB."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,9 @@ from gleanery.index.arrays import Integers, Mask
 Bitmap = NDArray[np.uint64]
 
 _WORD = 64
+_BITS = np.uint64(1) << np.arange(_WORD, dtype=np.uint64)
+_SPARSE = 200
+"""Rows for each page that is set."""
 
 
 def empty(rows: int) -> Bitmap:
@@ -20,11 +25,29 @@ def of(places: Integers, rows: int) -> Bitmap:
     return np.packbits(mask, bitorder="little").view(np.uint64)
 
 
-def add(bitmap: Bitmap, places: list[int]) -> None:
-    """Set a few bits."""
-    words = bitmap.data
-    for place in places:
-        words[place // _WORD] |= 1 << place % _WORD
+class Sparse(NamedTuple):
+    """A sparse bitmap keeps only the words that have a bit set. Most terms are on few pages."""
+
+    words: Integers
+    bits: Bitmap
+
+
+def compact(places: Integers, rows: int) -> Bitmap | Sparse:
+    """The same pages as `of` gives, in whichever form is quicker to make and to `add`."""
+    if len(places) * _SPARSE > rows:
+        return of(places, rows)
+    words, within = np.divmod(np.sort(places), _WORD)
+    is_first = np.ones(len(words), np.bool_)
+    is_first[1:] = words[1:] != words[:-1]
+    starts = is_first.nonzero()[0]
+    return Sparse(words.take(starts), np.bitwise_or.reduceat(_BITS.take(within), starts))
+
+
+def add(bitmap: Bitmap, other: Bitmap | Sparse) -> None:
+    if isinstance(other, Sparse):
+        bitmap[other.words] |= other.bits
+    else:
+        bitmap |= other
 
 
 def has(bitmap: Bitmap, place: int) -> bool:

@@ -13,7 +13,7 @@ from tantivy import FieldType, Occur, Query
 from gleanery import urls
 from gleanery.index import bitmaps
 from gleanery.index.arrays import NOTHING, Integers
-from gleanery.index.bitmaps import Bitmap
+from gleanery.index.bitmaps import Bitmap, Sparse
 from gleanery.index.labels import LabelColumns
 from gleanery.index.reader import IndexReader
 from gleanery.index.schema import SCHEMA, SEPARATOR, Pattern
@@ -24,7 +24,6 @@ _LONGEST_SITE = 300
 _REMEMBERED_TESTS = 20_000
 _MOST_REMEMBERED_BITS = 4_000_000_000
 _REMEMBERED_CLAUSES = 20_000
-_FEW_PAGES = 24
 
 
 class _OnSite(Struct, frozen=True):
@@ -76,13 +75,20 @@ class Selector:
         also = [(Occur.Should, among(selection.also))] if selection.also else []
         # A name has no weight as a word, and is matched by its bonus.
         words = self._scored([clause for clause in selection.condition.any_of or () if clause.weight], on)
-        scoring = Query.boolean_query([*words, *self._ranking(plan, on), *also])
+        scoring = Query.boolean_query([*words, *self._scored(plan.evidence, on), *_bonuses(plan), *also])
         return self._narrowed(scoring, selection, self._scored(plan.hints, on))
 
     def complete(self, selection: MatchSet, plan: QueryPlan, on: Slice) -> Query:
         """The query that scores just those that have all that was asked for."""
         ways = [Query.boolean_query([(Occur.Must, self._either(each, on)) for each in way]) for way in plan.complete]
-        return self._narrowed(any_of(ways), selection, self._ranking(plan, on))
+        required, in_title = any_of(ways), []
+        for clause in plan.evidence:
+            if clause.pattern.field == "title":
+                in_title.append(self._scoring(clause, on))
+            else:
+                # Tantivy reads a union of optional clauses to its end, but skips through a lone one.
+                required = Query.boolean_query([(Occur.Must, required), self._scoring(clause, on)])
+        return self._narrowed(required, selection, in_title + _bonuses(plan))
 
     def count_by_set(self, selection: MatchSet) -> Integers:
         """How many matches have each set of labels. One search asks twice, for its total and for its facets."""
@@ -97,9 +103,7 @@ class Selector:
 
     def holds(self, pattern: Pattern) -> Callable[[int], bool]:
         """A test of whether one of our pages holds a pattern."""
-        passing, place_of = self._passing(pattern), self._reader.labels.places.item
-        if isinstance(passing, list):
-            return lambda page: place_of(page) in passing
+        passing, place_of = self._any([pattern]), self._reader.labels.places.item
         return lambda page: bitmaps.has(passing, place_of(page))
 
     def _bitmap(self, selection: MatchSet) -> Bitmap:
@@ -112,10 +116,6 @@ class Selector:
 
     def _scored(self, clauses: Iterable[Clause], on: Slice) -> list[_Part]:
         return [self._scoring(clause, on) for clause in clauses]
-
-    def _ranking(self, plan: QueryPlan, on: Slice) -> list[_Part]:
-        bonuses = [(Occur.Should, Query.const_score_query(holding(each.pattern), each.weight)) for each in plan.bonuses]
-        return self._scored(plan.evidence, on) + bonuses
 
     def _either(self, clauses: list[Clause], on: Slice) -> Query:
         return any_of([self._scoring(clause, on)[1] for clause in clauses])
@@ -130,10 +130,7 @@ class Selector:
     def _any(self, tests: Sequence[_Test]) -> Bitmap:
         pages = bitmaps.empty(len(self._reader.own))
         for passing in map(self._passing, tests):
-            if isinstance(passing, list):
-                bitmaps.add(pages, passing)
-            else:
-                pages |= passing
+            bitmaps.add(pages, passing)
         return pages
 
 
@@ -190,8 +187,11 @@ def _scoring(clause: Clause, on: Slice) -> _Part:
     return Occur.Should, on.scoring(clause.pattern, clause.weight)
 
 
-def _passing(reader: IndexReader, test: _Test) -> Bitmap | list[int]:
-    """The bitmap of the pages that pass a test or, if they are few, their places in one."""
+def _bonuses(plan: QueryPlan) -> list[_Part]:
+    return [(Occur.Should, Query.const_score_query(holding(each.pattern), each.weight)) for each in plan.bonuses]
+
+
+def _passing(reader: IndexReader, test: _Test) -> Bitmap | Sparse:
     labels = reader.labels
     match test:
         case Pattern():
@@ -200,7 +200,7 @@ def _passing(reader: IndexReader, test: _Test) -> Bitmap | list[int]:
             places = labels.places_with(test.among(labels))
         case _:
             places = labels.places.take(reader.pages_matching(_query(reader, test)))
-    return places.tolist() if len(places) <= _FEW_PAGES else bitmaps.of(places, len(reader.own))
+    return bitmaps.compact(places, len(reader.own))
 
 
 def _on_site(site: str) -> Query:
