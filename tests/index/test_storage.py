@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from gleanery.index import bitmaps
+from gleanery.index import arrays, bitmaps
 from gleanery.index.blocks import Blocks, pack_blocks
 from gleanery.index.chunks import chunks_of
 from gleanery.index.signatures import packed_codes, probe, signatures, weigh
@@ -63,3 +63,10 @@ def test_four_bits_a_dimension_keep_a_cosine(dimensions):
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     rows = SegmentVectors.of([*vectors, 0 * vectors[0]], [keywords_of(b"")] * 51).rows
     assert cosines(rows, vectors[0]) == pytest.approx([*vectors @ vectors[0], 0], abs=0.03)
+
+
+@pytest.mark.parametrize("count", [0, 1, 50])
+def test_isin_agrees_with_numpy(count):
+    dice = np.random.default_rng(count)
+    values, others = (2**62 + dice.integers(-40, 40, size) for size in (100, count))
+    assert arrays.isin(values, others.tolist()).tolist() == np.isin(values, others).tolist()

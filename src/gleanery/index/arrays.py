@@ -50,6 +50,12 @@ def bounds(sizes: Sequence[int] | Integers) -> Integers:
     return edges
 
 
+def isin(values: Integers, others: Integers | Sequence[int]) -> Mask:
+    """As `np.isin`, which first makes both arrays unique, and so takes 0.2 s to look for one key among a million."""
+    known = np.sort(np.asarray(others, values.dtype))
+    return known.take(known.searchsorted(values), mode="clip") == values if len(known) else np.zeros(len(values), bool)
+
+
 def pack(items: Sequence[bytes]) -> tuple[Integers, Integers]:
     """Byte strings as one array, and their `bounds` in it."""
     return np.frombuffer(b"".join(items), np.uint8), bounds(np.fromiter(map(len, items), np.int64))

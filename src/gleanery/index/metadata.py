@@ -53,7 +53,9 @@ class IndexMetadata:
         self.vectors = [arrays.load(segment / VECTORS_FILE, SegmentVectors) for segment in self.folders]
         self.starts: list[int] = arrays.bounds(list(map(len, self.tables))).tolist()
         """The number of each segment's first page, and then the number of all rows."""
-        self.columns: Records = np.concatenate([np.zeros(0, COLUMNS), *(table.columns for table in self.tables)])
+        # NumPy would join records field by field, which takes seven times as long.
+        as_bytes = [each.view(np.uint8) for each in (np.zeros(0, COLUMNS), *(table.columns for table in self.tables))]
+        self.columns: Records = np.concatenate(as_bytes).view(COLUMNS)
         self.live: Mask = self.columns["digest"] != 0
         self._entries = [Blocks(table.entries) for table in self.tables]
         self._entry_block = lru_cache(_ENTRY_BLOCKS)(Blocks.block)

@@ -77,7 +77,9 @@ class IndexPlan:
         """
         if (earlier := self._earlier) is not None and not self.config.model:
             self._doomed = {
-                number for number, table in enumerate(earlier.tables) if not np.isin(table.columns["key"], keys).all()
+                number
+                for number, table in enumerate(earlier.tables)
+                if not arrays.isin(table.columns["key"], keys).all()
             }
 
     def pending(self, entries: Sequence[Entry]) -> list[int]:
@@ -130,8 +132,8 @@ class IndexPlan:
         gone, changes = defaultdict[Path, list[int]](list), defaultdict[int, _Changes](dict)
         if (earlier := self._earlier) is not None:
             held = earlier.columns["key"]
-            suspects = np.arange(len(held)) if removed is None else np.isin(held, list(removed)).nonzero()[0]
-            for page in suspects[~np.isin(held[suspects], np.concatenate(self._named))].tolist():
+            suspects = np.arange(len(held)) if removed is None else arrays.isin(held, list(removed)).nonzero()[0]
+            for page in suspects[~arrays.isin(held[suspects], np.concatenate(self._named))].tolist():
                 segment, row = earlier.locate(page)
                 changes[segment][row] = b""
                 gone[earlier.folders[segment]].append(held.item(page))

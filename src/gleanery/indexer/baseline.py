@@ -15,6 +15,7 @@ from gleanery import serialization
 from gleanery.duplicates.lsh import SketchTable
 from gleanery.facets.schema import Tally
 from gleanery.graph.links import Numbers
+from gleanery.index.arrays import isin
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import NOWHERE, Keys, Numbering
 from gleanery.indexer.mining import MinedSite
@@ -44,7 +45,7 @@ class PageColumns(NamedTuple):
 
     def rows_of(self, keys: Keys) -> Numbers:
         """`NOWHERE` for a key that has no row."""
-        rows = np.flatnonzero(np.isin(self.keys, keys) & (self.keys != NOWHERE))
+        rows = np.flatnonzero(isin(self.keys, keys) & (self.keys != NOWHERE))
         return Numbering.made(self.keys[rows], rows).of(keys)
 
     def updated(self, covered: Keys, pages: "PageColumns") -> "PageColumns":
@@ -52,7 +53,7 @@ class PageColumns(NamedTuple):
         rows = self.rows_of(pages.keys)
         is_new = rows == NOWHERE
         rows[is_new] = len(self.keys) + np.arange(is_new.sum())
-        emptied = np.flatnonzero(np.isin(self.keys, covered))
+        emptied = np.flatnonzero(isin(self.keys, covered))
 
         def merged(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
             column = np.concatenate((old, new[is_new]))

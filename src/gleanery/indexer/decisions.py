@@ -10,6 +10,7 @@ import numpy as np
 
 from gleanery.errors import NothingToIndexError
 from gleanery.facets.schema import FacetSchema, Tally
+from gleanery.index.arrays import isin
 from gleanery.indexer.authority import LinkScores, score_links
 from gleanery.indexer.baseline import PageColumns, PageNotes
 from gleanery.indexer.config import BuildConfig
@@ -61,13 +62,13 @@ def decide(work: Workload, previous: Manifest | None, config: BuildConfig, tasks
     pages, removed, lapsed, was_served = _page_columns(corpus, selection, scores), None, set[int](), None
     if work.baseline:
         served = work.baseline.pages.keys[work.baseline.pages.is_searchable]
-        was_served = np.isin(corpus.keys, served)
+        was_served = isin(corpus.keys, served)
         pages = work.baseline.pages.updated(work.covered, pages)
         left_out = np.setdiff1d(work.covered, corpus.keys[selection.is_searchable])
         judged = corpus.keys[selection.rejected_as(SPAM, OFF_TOPIC, COPY)]
-        has_lapsed = np.isin(left_out, np.append(judged, corpus.stub_keys[~corpus.stubs["is_deleted"]]))
+        has_lapsed = isin(left_out, np.append(judged, corpus.stub_keys[~corpus.stubs["is_deleted"]]))
         # A page that is taken down after it has lapsed is no longer served, but its text may linger.
-        removed = set(left_out[np.isin(left_out, served) | ~has_lapsed].tolist())
+        removed = set(left_out[isin(left_out, served) | ~has_lapsed].tolist())
         lapsed = removed.intersection(left_out[has_lapsed].tolist())
 
     tasks.begin("Filing the pages")

@@ -15,6 +15,7 @@ from msgspec import json
 
 from gleanery import urls
 from gleanery.duplicates.lsh import SketchTable
+from gleanery.index.arrays import isin
 from gleanery.indexer.baseline import Baseline, PageNotes
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import MOST_PAGES, NOWHERE, Corpus, Keys, Mask, title_hash
@@ -56,7 +57,7 @@ class Workload:
         """The earlier verdicts on the pages being served, as far as this build decides about them."""
         if self.report and self.baseline:
             pages = self.baseline.pages
-            yield from self.report.verdicts_by_key(pages.keys[pages.is_searchable & np.isin(pages.keys, self.covered)])
+            yield from self.report.verdicts_by_key(pages.keys[pages.is_searchable & isin(pages.keys, self.covered)])
         elif self.report and not self.replaces:
             yield from self.report.searchable()
 
@@ -92,15 +93,15 @@ def update_workload(
     touched = np.unique(records.rows["key"][is_new[records.rows["source"]]])
     # The index must then be written afresh, as a segment may hold a page's earlier, private edition.
     may_turn_public = (
-        pages.is_private.any() and np.isin(pages.keys[pages.is_private], [*touched, *baseline.diverted]).all()
+        pages.is_private.any() and isin(pages.keys[pages.is_private], [*touched, *baseline.diverted]).all()
     )
     if may_turn_public or 2 * len(touched) > len(pages.keys):
         return None
 
-    chosen = np.isin(records.rows["key"], touched)
+    chosen = isin(records.rows["key"], touched)
     news = fold(records[chosen], tasks)
     is_changed = is_new[news.records.rows["source"]] | news.columns["is_cloaked"]
-    gone = news.stubs[news.stubs["has_ended"] & np.isin(news.stub_keys, pages.keys)]
+    gone = news.stubs[news.stubs["has_ended"] & isin(news.stub_keys, pages.keys)]
     drift = baseline.drift + int(is_changed.sum()) + len(gone)
     if drift > config.options.max_drift * len(pages.keys):
         return None
@@ -112,13 +113,13 @@ def update_workload(
         if host not in baseline.sites or baseline.sites[host].is_due(changes):
             whole_hosts.add(host)
 
-    corpus, wanted = news, np.isin(records.rows["host"], [host_key(host) for host in whole_hosts])
-    wanted |= np.isin(records.rows["key"], _context(news, is_changed, baseline, config))
-    while ((wanted := wanted | np.isin(records.rows["key"], _related(corpus, baseline))) & ~chosen).any():
+    corpus, wanted = news, isin(records.rows["host"], [host_key(host) for host in whole_hosts])
+    wanted |= isin(records.rows["key"], _context(news, is_changed, baseline, config))
+    while ((wanted := wanted | isin(records.rows["key"], _related(corpus, baseline))) & ~chosen).any():
         chosen |= wanted
         corpus = fold(records[chosen], tasks)
 
-    is_settled = np.isin(corpus.keys, pages.keys) & ~np.isin(corpus.keys, news.keys[is_changed])
+    is_settled = isin(corpus.keys, pages.keys) & ~isin(corpus.keys, news.keys[is_changed])
     return Workload(corpus, Report(previous, thorough=True), is_settled, baseline, drift, site_changes, whole_hosts)
 
 
@@ -133,14 +134,14 @@ def _context(news: Corpus, is_changed: Mask, baseline: Baseline, config: BuildCo
     options = config.options
     typed = (*config.scope.seeds, *options.remove, *options.spam, *options.not_spam, *(m.url for m in config.marks))
     named = np.fromiter(keys_of(typed), np.int64)
-    redirects = np.append(named[~np.isin(named, baseline.pages.keys)], np.array(baseline.diverted, np.int64))
+    redirects = np.append(named[~isin(named, baseline.pages.keys)], np.array(baseline.diverted, np.int64))
     return np.concatenate([*alike, news.columns["parent"][is_changed], redirects])
 
 
 def _related(corpus: Corpus, baseline: Baseline) -> Keys:
     """With a URL come the target of its redirect, its whole group of copies, and its host's outages."""
     pages = baseline.pages
-    groups = pages.originals[np.isin(pages.keys, np.append(corpus.keys, corpus.stub_keys))]
+    groups = pages.originals[isin(pages.keys, np.append(corpus.keys, corpus.stub_keys))]
     homes = [urls.key(f"{scheme}://{host}/") for host in corpus.hosts for scheme in ("http", "https")]
     targets = [*corpus.stubs["target"][corpus.stubs["target"] != NOWHERE].tolist(), *corpus.diverted.values()]
-    return np.append(pages.keys[np.isin(pages.originals, groups)], np.array([*homes, *targets], np.int64))
+    return np.append(pages.keys[isin(pages.originals, groups)], np.array([*homes, *targets], np.int64))
