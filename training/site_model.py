@@ -30,6 +30,8 @@ OF_MANY_SITES = ("many sites", "scattered news", "a few strays", "strays on a si
 IN_EVERY_MANUAL = ("Bash", "C++", "Debian", "GNU", "Linux")
 LABELLED_WEIGHT = 2
 """The sites of `topics/` are fewer than the manuals, but of more kinds."""
+CRAWL_WEIGHT = 3
+"""A focused crawl makes any site look devoted, and is how most pages come."""
 USUAL_F1 = 0.7
 ABSENT_COST = 1.5
 RISING = (
@@ -82,7 +84,7 @@ def labelled_cases(lessons: Iterable[Lesson]) -> Iterator[Case]:
         if truth.all():
             at_stake = (whole - by_page + 0.1) * (2 if lesson.task.on_topic.all() else 0.7)
         else:
-            at_stake = max(by_page - whole, 0) + 0.02
+            at_stake = (max(by_page - whole, 0) + 0.02) * (CRAWL_WEIGHT if lesson.kind == "crawl" else 1)
         yield Case(inputs, bool(truth.all()), LABELLED_WEIGHT * at_stake)
 
 

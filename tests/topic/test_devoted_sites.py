@@ -1,9 +1,10 @@
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from gleanery.records import Page
 from gleanery.topic.definition import Topic
-from gleanery.topic.devoted_sites import folders_of
+from gleanery.topic.devoted_sites import doubtful_folders, folders_of
 from tests.topic.subjects import assessed, kept, pages
 
 BIRDS = Topic("", "birds")
@@ -50,6 +51,12 @@ def test_each_imported_folder_is_a_site_of_its_own():
     notes = pages("localhost", football=20)
     notes = [replace(page, url=page.url.replace("https", "http"), text=f"{page.text}. Install it.") for page in notes]
     assert kept(Topic("", "learning Linux"), manual + notes) == manual
+
+
+def test_folders_that_are_only_samples_of_their_site_are_not_judged():
+    addresses = [f"https://a.example/{folder}/{number}" for folder in "abcd" for number in range(10)]
+    on_topic = np.array([number < count for count in (5, 3, 3, 9) for number in range(10)])
+    assert [folder for folder, _ in doubtful_folders(addresses, on_topic)] == ["a.example/d"]
 
 
 def test_a_few_pages_on_topic_do_not_bring_in_their_folder():

@@ -22,6 +22,8 @@ from gleanery.topic.site_evidence import site_inputs
 NETWORK = "site"
 MIN_PAGES = 15
 _MIN_FOLDER_PAGES, _MOST_OF_SITE, _DEEPEST_FOLDER = 8, 0.8, 20
+_STANDS_OUT = 2
+"""Folders by letter or by year are only samples of their site, and one of them would pass by chance."""
 _LEAST_LIKENESS = 0.3
 _ENOUGH_WORDS = 30
 _LEAST_EVIDENCE = 0.25
@@ -50,14 +52,16 @@ def is_devoted_folder(
 
 
 def doubtful_folders(site_urls: Sequence[str], on_topic: Flags) -> Iterator[tuple[str, Numbers]]:
-    """The folders that have pages both on and off topic, each before those inside it, and their pages."""
-    members = defaultdict(list)
+    """The folders that stand out from their site yet have pages off topic, outer before inner, and their pages."""
+    members, total = defaultdict(list), on_topic.sum()
     for page, url in enumerate(site_urls):
         for folder in folders_of(url)[1:]:
             members[folder].append(page)
     for folder, pages in sorted(members.items()):
-        if _MIN_FOLDER_PAGES <= len(pages) <= _MOST_OF_SITE * len(site_urls) and 0 < on_topic[pages].mean() < 1:
-            yield folder, np.array(pages)
+        if _MIN_FOLDER_PAGES <= len(pages) <= _MOST_OF_SITE * len(site_urls):
+            inside = on_topic[pages].sum()
+            if _STANDS_OUT * (total - inside) / (len(site_urls) - len(pages)) < inside / len(pages) < 1:
+                yield folder, np.array(pages)
 
 
 def folders_of(url: str) -> list[str]:
