@@ -25,11 +25,12 @@ def test_blocks_give_each_record_in_any_order(train):
 
 
 @pytest.mark.parametrize("rows", [1, 63, 64, 65, 1000])
-def test_a_bitmap_agrees_with_its_mask(rows):
+def test_a_bitmap_agrees_with_its_mask(rows, monkeypatch):
+    monkeypatch.setattr(bitmaps, "_FEW_ROWS", -600)
     dice = np.random.default_rng(rows)
     mask, edges = dice.random(rows) < 0.4, np.unique([0, rows, *dice.integers(0, rows, 9)])
     bitmap, rebuilt = bitmaps.of(mask.nonzero()[0], rows), bitmaps.empty(rows)
-    for some in np.array_split(np.random.default_rng(0).permutation(mask.nonzero()[0]), rows):
+    for some in np.array_split(np.random.default_rng(0).permutation(mask.nonzero()[0]), 50):
         bitmaps.add(rebuilt, bitmaps.compact(some, rows))
     assert (rebuilt == bitmap).all()
     assert [bitmaps.has(bitmap, row) for row in range(rows)] == mask.tolist()

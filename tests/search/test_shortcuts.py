@@ -23,8 +23,7 @@ def replies(engine):
     [
         (labels, "_FEW_MEMBERS", 0),
         (metadata, "_FEW_ROWS", 0),
-        (bitmaps, "_SPARSE", 0),
-        (bitmaps, "_SPARSE", 10**9),
+        (bitmaps, "_FEW_ROWS", -(10**9)),
         (labels, "_LONG_RUN", 0),
         (metadata, "_ENTRY_BLOCKS", 0),
         (excerpts, "_EXCERPTS", 1),

@@ -13,6 +13,7 @@ _WORD = 64
 _BITS = np.uint64(1) << np.arange(_WORD, dtype=np.uint64)
 _SPARSE = 200
 """Rows for each page that is set."""
+_FEW_ROWS = 100_000
 
 
 def empty(rows: int) -> Bitmap:
@@ -34,7 +35,7 @@ class Sparse(NamedTuple):
 
 def compact(places: Integers, rows: int) -> Bitmap | Sparse:
     """The same pages as `of` gives, in whichever form is quicker to make and to `add`."""
-    if len(places) * _SPARSE > rows:
+    if len(places) * _SPARSE > rows - _FEW_ROWS:
         return of(places, rows)
     words, within = np.divmod(np.sort(places), _WORD)
     is_first = np.ones(len(words), np.bool_)
