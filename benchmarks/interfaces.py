@@ -34,7 +34,7 @@ from gleanery.queries import MAX_WINDOW
 
 COMMANDS, CALLS, CONSOLE_VIEWS = 3, 40, 3
 """How often each is repeated."""
-TOPICS = ("dates, times and time zones", "network connections, HTTP requests and security")
+TOPICS = ("tables and columns", "events and signals")
 FILTER = "lang:en"
 CONSOLE_PAGES = "setup topic spam filters results sites links searches documents appearance data"
 
