@@ -9,7 +9,7 @@ from gleanery.records import Page
 from gleanery.topic import assess, corpus, reasons
 from gleanery.topic.definition import Mark, Topic
 from gleanery.topic.features import FeatureMatrix, topic_features
-from gleanery.topic.model import WORDING, network
+from gleanery.topic.model import WORDING, Clues, has_anchor, network
 from gleanery.topic.options import Term
 from gleanery.topic.profile import Profile
 from tests.topic.subjects import assessed, kept, page, pages
@@ -31,6 +31,22 @@ def test_a_site_wholly_on_topic_is_kept_whole(size):
 @pytest.mark.parametrize("size", [1, 5, 200])
 def test_a_site_about_something_else_gives_nothing(size):
     assert kept(Topic("birds", "birds"), pages(linux=size), seeds=[0]) == []
+
+
+@pytest.mark.parametrize(
+    ("odds", "mentions", "is_anchored"),
+    [
+        ([1, -3, -3, -3], [0, 0, 0, 0], False),
+        ([1, -3, -3, -3], [0, 0.2, 0, 0], False),
+        ([-0.5, -3, -3, -3], [0.2, 0, 0, 0], True),
+        ([1, 1, 1, -3], [0, 0, 0, 0], True),
+    ],
+)
+def test_one_near_page_or_a_passing_mention_is_nothing_to_learn_from(odds, mentions, is_anchored):
+    mentions, no_page = np.float32(mentions), np.zeros(len(odds), bool)
+    measures = {"first odds": odds, "worded": 1, "mentions of best part": mentions, "mentions of core": mentions}
+    setting = {f"{name} among peers": 0 for name in ("mentions of best part", "mentions of core", "half met")}
+    assert has_anchor(Clues(measures, None, no_page, no_page), setting) == is_anchored
 
 
 def test_a_seed_that_is_a_bare_list_is_not_kept_and_misleads_nobody():

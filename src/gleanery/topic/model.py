@@ -26,7 +26,7 @@ MIN_SITE_PAGES = 30
 _LEAST_GAP = 0.03
 _LEAST_LIKENESS = 0.2
 _LEAST_DEVIATION = 0.01
-_SURE = 0.8
+_SURE, _NOT_IN_PASSING = 0.8, 0.25
 _NAMED = 2
 _MOST_HALF_MET = 4
 _MOST_SEEDS = 50
@@ -152,13 +152,15 @@ def first_beliefs(clues: Clues) -> Floats:
 def has_anchor(clues: Clues, setting: dict[str, float]) -> bool:
     """Whether the pages believed so far are tied to the topic's own words, and so may be learned from.
 
-    If no page meets those words, or nearly all meet only half of a phrase, they are about the topic's neighbour.
+    If no likely page meets those words, or nearly all meet only half of a phrase, they are about the topic's neighbour:
+    one page of desserts must not lead from "chocolate" to every recipe.
     """
     met = max(setting["mentions of best part among peers"], setting["mentions of core among peers"])
     if setting["half met among peers"] > _MOST_HALF_MET * met + _LEAST_GAP:
         return bool(clues.example.any())
-    is_mentioned = clues.measures["mentions of best part"].any() or clues.measures["mentions of core"].any()
-    return bool(is_mentioned or first_beliefs(clues).max() >= 0.5)
+    first, mentions = first_beliefs(clues), clues.measures["mentions of best part"] + clues.measures["mentions of core"]
+    is_mentioned = (first[mentions > 0] >= _NOT_IN_PASSING).any()
+    return bool(is_mentioned or clues.example.any() or np.count_nonzero(first >= 0.5) >= _BEST_PAGES)
 
 
 def anchored(beliefs: Floats, inputs: Inputs, clues: Clues, has_anchor: bool) -> Floats:
