@@ -253,10 +253,12 @@ class _Assessor:
             self._judge_as_one(site, pages, reading, devoted_sites.is_devoted)
 
     def _judge_folders(self, site: str, reading: _Reading) -> None:
+        if not reading.profile.parts:
+            return
         pages = self._corpus.sites[site][:BATCH]
         addresses = [self._corpus.urls[page] for page in pages.tolist()]
         for folder, some in devoted_sites.doubtful_folders(addresses, self.relevance[pages] >= _LIKELY):
-            if reading.profile.parts and self._fit.devoted.keys().isdisjoint(folders_of(addresses[some[0]])):
+            if self._fit.devoted.keys().isdisjoint(folders_of(addresses[some[0]])):
                 self._judge_as_one(folder, pages[some], reading, devoted_sites.is_devoted_folder)
 
     def _judge_as_one(self, name: str, pages: Numbers, reading: _Reading, is_devoted: Callable[..., bool]) -> None:
