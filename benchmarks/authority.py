@@ -26,12 +26,10 @@ from benchmarks.harness import Project
 from benchmarks.link_rank import page_rank
 from benchmarks.saved_pages import saved_pages
 from gleanery.graph.rank import authority
-from gleanery.index.lexicon import Lexicon
-from gleanery.index.options import IndexOptions
-from gleanery.index.writer import IndexPlan
 from gleanery.queries import Query
 from gleanery.search.engine import Engine
 from gleanery.store.snapshots import CATALOG, Snapshots
+from tests.index.catalogs import write_entries
 
 SEARCHES = 2000
 NAMES: dict[str, Callable[[str], str]] = {
@@ -58,9 +56,7 @@ def measure(site: Path) -> None:
 
     def with_authority(name: str, scores: Iterable[float]) -> Engine:
         rescored = [replace(entry, authority=score) for entry, score in zip(entries, scores, strict=True)]
-        plan = IndexPlan(IndexOptions(), None, Lexicon(), previous=built)
-        plan.pending(rescored)
-        plan.finish(project.scratch / name)
+        write_entries(project.scratch / name, rescored, None, previous=built)
         return search_data.engine(project.scratch / name)
 
     numbers = {unquote(entry.url): number for number, entry in enumerate(entries)}

@@ -40,13 +40,13 @@ def report(name: str, work: Callable[[str], object], texts: list[str]) -> None:
 
 
 def compare_counts(reader: IndexReader, engine: Engine, texts: list[str]) -> None:
-    selector, labels = Selector(reader), reader.labels
+    selector, labels = Selector(reader), reader.label_sets
     selections = {text: engine.stages().plan(Query(text)).selection for text in texts}
     report("counts, by ours", lambda text: labels.count(selector.count_by_set(selections[text])), texts)
 
     timed = {text: [each.pattern for each in selections[text].condition.any_of or ()] for text in texts[WARM_UP:]}
     terms = {pattern: str(number) for number, pattern in enumerate({each for own in timed.values() for each in own})}
-    fields = {name: f"facet{number}" for number, name in enumerate(labels.facets)}
+    fields = {name: f"facet{number}" for number, name in enumerate(reader.overview.facets)}
     index = faceted_index(reader, terms, fields)
     searcher, request = index.searcher(), {name: {"terms": {"field": name, "size": 20}} for name in fields.values()}
 

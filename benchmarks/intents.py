@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import get_args
 
 from gleanery import urls
-from gleanery.index.metadata import site_names
+from gleanery.index.overview import site_names
 from gleanery.queries import Intent
 from gleanery.search.intent import intent_of
 

@@ -28,9 +28,8 @@ def simulate(pages: int, links: int, random: np.random.Generator) -> tuple[Numbe
 
 def page_rank(count: int, sources: Numbers, targets: Numbers) -> Scores:
     """Plain PageRank, in one process."""
-    tails, heads = sources.astype(np.intp), targets.astype(np.intp)
     shares = shares_by_weight(count, sources, None, None)
-    return settle(count, lambda rank: inflow(rank, tails, heads, shares, count))
+    return settle(count, lambda rank: inflow(rank, sources, targets, shares, count))
 
 
 @contextmanager
@@ -56,8 +55,7 @@ def main() -> None:
         shares = link_rank_shares(
             sources, host_of[sources] == host_of[targets], 365 * random.random(pages), np.zeros(pages)
         )
-        tails, heads = sources.astype(np.intp), targets.astype(np.intp)
-        authority(settle(pages, lambda rank: inflow(rank, tails, heads, shares, pages)))
+        authority(settle(pages, lambda rank: inflow(rank, sources, targets, shares, pages)))
     with timed("link farms"):
         link_farms(hosts, host_of, lambda: [(sources, targets)])
     with timed("degrees and components"):

@@ -12,15 +12,12 @@ from xxhash import xxh3_64_intdigest
 
 from benchmarks.saved_pages import saved_captures
 from gleanery.embedding import Vectors, default_embedding
-from gleanery.index.layout import SEGMENTS_FOLDER
-from gleanery.index.lexicon import Lexicon
-from gleanery.index.options import IndexOptions
-from gleanery.index.segment import Draft, write_segments
-from gleanery.index.writer import IndexPlan
+from gleanery.index.segment import Draft
 from gleanery.records import Content, Entry, Facets
 from gleanery.search.engine import Engine
 from gleanery.search.options import SearchOptions
 from gleanery.words import STOP_WORDS, tokens
+from tests.index.catalogs import write_entries
 
 WARM_UP, TIMED = 2000, 500
 
@@ -97,10 +94,11 @@ def write(folder: Path, pages: list[Document], vectors: Vectors, previous: Path 
         for url, title, text, facets in pages
     ]
     start = time.process_time()
-    plan = IndexPlan(IndexOptions(), None, Lexicon(), previous)
-    drafts = (Draft(entries[page], Content(pages[page].text), vectors[page]) for page in plan.pending(entries))
-    write_segments(folder / SEGMENTS_FOLDER, drafts, plan.config)
-    plan.finish(folder)
+
+    def draft(page: int, _: object) -> Draft:
+        return Draft(entries[page], Content(pages[page].text), vectors[page])
+
+    write_entries(folder, entries, draft, previous=previous)
     return time.process_time() - start
 
 

@@ -34,10 +34,10 @@ def without_checksum(stored: bytes) -> bytes | None:
     return content if xxh32_digest(content) == stored[-CHECKSUM_BYTES:] else None
 
 
-def _encode_array(array: np.ndarray) -> tuple[str, tuple[int, ...], bytes]:
-    return array.dtype.str, array.shape, array.tobytes()
+def _encode_array(array: np.ndarray) -> tuple[object, tuple[int, ...], bytes]:
+    return np.lib.format.dtype_to_descr(array.dtype), array.shape, array.tobytes()
 
 
 def _decode_array(_: Any, parts: Any) -> np.ndarray:
     dtype, shape, data = parts
-    return np.frombuffer(data, dtype).reshape(shape)
+    return np.frombuffer(data, np.lib.format.descr_to_dtype(dtype)).reshape(shape)

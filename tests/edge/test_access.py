@@ -10,7 +10,7 @@ def statuses(origin, token=""):
     snapshot, headers = origin.project.snapshot(), {"Authorization": f"Bearer {token}"} if token else {}
     replies = [
         origin.get("/snapshots/manifest.json", headers=headers),
-        origin.get(f"/snapshots/files/{snapshot.manifest.files['catalog/thesaurus'].sha256}", headers=headers),
+        origin.get(f"/snapshots/files/{snapshot.manifest.files['catalog/overview'].sha256}", headers=headers),
         origin.client.post(f"/snapshots/calls/{snapshot.id}/suggest", content=b"\x91\xa1g", headers=headers),
         origin.client.post("/snapshots/echo/1", headers=headers),
     ]

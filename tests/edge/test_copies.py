@@ -193,7 +193,7 @@ def test_it_restarts_and_shows_its_age_with_the_origin_gone(origin, new_edge):
 def test_a_damaged_copy_is_mended_at_the_next_start(origin, new_edge):
     edge = new_edge(origin.url)
     edge.update()
-    labels = edge.project.searcher.snapshot().folder / "catalog/thesaurus"
+    labels = edge.project.searcher.snapshot().folder / "catalog/overview"
     edge.close()
     labels.write_bytes(b"\xc1" * labels.stat().st_size)
     edge = new_edge(None)
@@ -261,7 +261,7 @@ def test_an_index_from_another_release_is_not_switched_to(behind, tmp_path):
     later = shutil.copytree(behind.new, tmp_path / "later")
     (later / "catalog/catalog.json").write_text('{"recipe": {"format": 99}}')
     (later / "manifest.json").unlink()
-    manifest = Snapshots(tmp_path).describe(later, None, 180, (), private=False)
+    manifest = Snapshots(tmp_path).describe(later, {}, 180, (), private=False)
     (later / "manifest.json").write_bytes(msgspec.json.encode(manifest))
     behind.mirror.show(later)
     fails_and_keeps_serving(behind, FormatError, "Run one release on both")

@@ -1,5 +1,4 @@
 import json
-import pickle
 import random
 import shutil
 import subprocess
@@ -9,13 +8,11 @@ import pytest
 from msgspec.structs import replace
 
 from gleanery import urls
-from gleanery.embedding import default_embedding
 from gleanery.errors import FormatError
 from gleanery.index import segment
 from gleanery.index.layout import SEGMENTS_FOLDER
 from gleanery.index.lexicon import Lexicon
 from gleanery.index.options import IndexOptions
-from gleanery.index.writer import IndexPlan
 from gleanery.queries import Query
 from tests.index.catalogs import SITE, WORDS, names, open_engine, page, random_page, write
 
@@ -121,22 +118,11 @@ def test_only_words_that_bear_on_segmentation_cause_a_full_rewrite(tmp_path, cha
     assert bool(write(tmp_path / "new", [page("a", "研究生命起源")], previous=tmp_path / "old", **change)) == rewritten
 
 
-def test_a_plan_takes_its_entries_a_part_at_a_time(tmp_path):
-    pages = [page(name, "walrus") for name in "abcd"]
-    write(tmp_path / "old", pages)
-    plan = IndexPlan(IndexOptions(), None, Lexicon(), tmp_path / "old")
-    assert plan.pending([pages[0][0]]) == plan.pending([pages[1][0], replace(pages[3][0], authority=1)]) == []
-    plan.finish(tmp_path / "new")
-    assert names(open_engine(tmp_path / "new").search(Query("walrus"))) == list("dab")
-
-
-def test_the_neighbours_of_a_page_that_is_expected_to_go_are_pending(tmp_path):
+def test_in_a_full_build_the_neighbours_of_a_page_that_has_gone_are_written_again(tmp_path):
     pages = [page(name, "walrus") for name in "abc"]
     write(tmp_path / "first", pages[:1])
     write(tmp_path / "old", pages, previous=tmp_path / "first")
-    plan = IndexPlan(IndexOptions(), None, Lexicon(), tmp_path / "old")
-    plan.expect([urls.key(entry.url) for entry, _ in pages[:2]])
-    assert plan.pending([entry for entry, _ in pages[:2]]) == [1]
+    assert write(tmp_path / "new", pages[:2], previous=tmp_path / "old") == [1]
 
 
 def test_small_segments_answer_as_one_does(tmp_path, monkeypatch):
@@ -147,16 +133,10 @@ def test_small_segments_answer_as_one_does(tmp_path, monkeypatch):
     assert answers(tmp_path / "many") == answers(tmp_path / "one")
 
 
-def test_a_batch_depends_only_on_its_input(tmp_path):
-    pages = sorted(random_pages(10), key=lambda page: page[0].url)
-    plan = IndexPlan(IndexOptions(), None, Lexicon(), None)
-    drafts = [segment.Draft(entry, content, default_embedding().embed(["a"])[0]) for entry, content in pages]
+def test_the_same_pages_give_the_same_files(tmp_path):
     for name in ("here", "there"):
-        for batch in (drafts[:4], drafts[4:]):
-            segment.write_segments(tmp_path / name / SEGMENTS_FOLDER, *pickle.loads(pickle.dumps((batch, plan.config))))
-        plan.finish(tmp_path / name)
-    assert answers(tmp_path / "here") == answers(tmp_path / "there")
-    assert [text for _, text in open_engine(tmp_path / "here").pages()] == [content.text for _, content in pages]
+        write(tmp_path / name, random_pages(10))
+    assert files(tmp_path / "here") == files(tmp_path / "there")
 
 
 def test_another_process_gives_the_same_results_and_reading_writes_nothing(tmp_path):

@@ -25,6 +25,15 @@ def crawled(project, replies, *, site=SITE, at=None, **fields):
     recorder.seal()
 
 
+def as_if_large(monkeypatch):
+    """Take the ways of a large build: columns in files, a report in parts, and more partitions than receivers."""
+    monkeypatch.setattr("gleanery.store.spill._LARGE_BYTES", 50)
+    monkeypatch.setattr("gleanery.indexer.shared._WORTH_A_FILE", 50)
+    monkeypatch.setattr("gleanery.indexer.report_files.PART_VERDICTS", 20)
+    monkeypatch.setattr("gleanery.indexer.authority.MOST_SHARES", 3)
+    monkeypatch.setattr("gleanery.index.arrays._KEYS_AT_ONCE", 7)
+
+
 def flip(path, share=0.5):
     data = bytearray(path.read_bytes())
     data[int(len(data) * share)] ^= 4

@@ -10,7 +10,7 @@ from gleanery.indexer import corpus
 from gleanery.runners import runner
 from tests.facets.crawling import ORIGIN, crawl
 from tests.facets.shops import Shop
-from tests.indexer.archives import crawled
+from tests.indexer.archives import as_if_large, crawled
 from tests.loopback import html, prose, redirect
 from tests.projects import configure
 
@@ -22,6 +22,7 @@ def cut_up(monkeypatch):
     def build_again(project, most_pages):
         monkeypatch.setattr(runner, "cores", lambda: 1)
         monkeypatch.setattr(corpus, "MOST_PAGES", most_pages)
+        as_if_large(monkeypatch)
         configure(project, build={"task_mib": 0.01})
         shutil.rmtree(project.folder.snapshots)
         project.build()
@@ -46,7 +47,8 @@ def test_links_anchors_copies_and_redirects_cross_partitions(new_project, cut_up
 
     def outcome():
         entries = {entry.url: entry for entry, _ in project.snapshot().engine.pages()}
-        return entries, [project.why(url) for url in addresses], project.structure(), project.browse(limit=60).hits
+        told = [project.why(url) for url in addresses], project.structure(), project.status().skipped
+        return entries, told, project.browse(limit=60).hits
 
     project.build()
     whole = outcome()

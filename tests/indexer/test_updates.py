@@ -1,5 +1,6 @@
 """An update must decide about pages as a full build would, but for what only a full build weighs."""
 
+import os
 import random
 import shutil
 import time
@@ -16,7 +17,7 @@ from gleanery.project.daemon.daemon import Daemon
 from gleanery.project.edge import open_edge
 from gleanery.runners import runner
 from tests.edge.conftest import Node, create_origin_app
-from tests.indexer.archives import SITE, crawled, flip, pages
+from tests.indexer.archives import SITE, as_if_large, crawled, flip, pages
 from tests.loopback import Reply, html, prose, redirect
 from tests.projects import add_documents, configure, paths
 from tests.services import wait_for
@@ -61,6 +62,8 @@ def outcome(project, targets):
 def test_updates_leave_what_a_full_build_gives(project, workloads, monkeypatch, seed, most_pages):
     monkeypatch.setattr(corpus, "MOST_PAGES", most_pages)
     monkeypatch.setattr(runner, "cores", lambda: 1)
+    if not seed:
+        as_if_large(monkeypatch)
     dice, targets = random.Random(seed), [*pages(6), "/new", "/new?print=1", "/"]
     configure(project, build={"remove": [f"{SITE}/p5"], "max_loss": 1})
     project.build()
@@ -73,7 +76,9 @@ def test_updates_leave_what_a_full_build_gives(project, workloads, monkeypatch, 
         fresh = html("Fresh", text=prose(dice.random()))
         return dice.choice([page, page, page, fresh, hidden, Reply(status=404), Reply(status=410), *moves, *notes])
 
-    for _ in range(8):
+    for step in range(8):
+        if step % 3 == 2:
+            configure(project, build={"remove": [*project.settings.build.remove, SITE + dice.choice(targets)]})
         crawled(project, {target: reply() for target in dice.sample(targets, 3)}, site=dice.choice([SITE, SITE, OTHER]))
         project.build()
     updated = outcome(project, targets)
@@ -94,6 +99,41 @@ def test_one_new_page_costs_a_few_and_is_found_by_its_anchor(project, workloads)
     crawled(project, {"/p1": Reply(status=410)})
     project.build()
     assert (project.structure().shape.links, project.browse(limit=200).total) == (0, 120)
+
+
+def test_a_removal_is_an_update_that_takes_the_copies_of_every_edition(project, workloads, monkeypatch):
+    monkeypatch.setattr("gleanery.index.plan._SMALL_BYTES", 0)
+    crawled(project, {"/copy": html("Page 1"), "/p1": html("Rewritten"), "/twin": html("Rewritten")})
+    crawled(project, {"/alias": redirect("/alias/"), "/alias/": html("Moved")})
+    project.build()
+    before, earlier = paths(project), segments(project)
+    assert {"/copy", "/p1", "/alias/"} <= before
+    configure(project, build={"remove": [f"{SITE}/p1", f"{SITE}/alias"]})
+    assert not project.build().is_interim
+    assert (workloads[-1], before ^ paths(project)) == (4, {"/copy", "/p1", "/alias/"})
+    assert segments(project).isdisjoint(earlier)
+    assert project.why(f"{SITE}/twin").reason == "removed"
+    configure(project, build={"remove": []})
+    project.build()
+    assert (workloads[-1], paths(project)) == (None, before)
+
+
+def test_an_update_copies_few_parts_of_the_report_and_never_a_damaged_one(project, workloads, monkeypatch):
+    monkeypatch.setattr("gleanery.indexer.report_files.PART_VERDICTS", 10)
+    project.build()
+    crawled(project, {"/new": html("New")})
+    project.build()
+    parts = sorted((project.snapshot().folder / "report").glob("verdicts*"))
+    copied = [part for part in parts if part.stat().st_nlink == 1]
+    assert (len(parts), 0 < len(copied) <= 2) == (12, True)
+
+    monkeypatch.setattr("gleanery.store.snapshots._QUICK_BYTES", 0)
+    for part in copied:
+        flip(part)
+        os.utime(part, (0, 0))  # so that only a thorough check sees it
+    crawled(project, {"/new": html("Newer")})
+    project.build()
+    assert (workloads[-1], project.why(f"{SITE}/new").searchable) == (None, True)
 
 
 def test_small_files_are_joined_without_a_full_build(project, workloads, monkeypatch):
@@ -186,7 +226,7 @@ def test_a_daemon_makes_the_overdue_full_build_by_itself(new_project, monkeypatc
 def test_an_update_writes_a_large_segment_again_only_for_a_page_that_was_taken_down(
     project, monkeypatch, fate, lingers
 ):
-    monkeypatch.setattr("gleanery.index.writer._SMALL_BYTES", 0)
+    monkeypatch.setattr("gleanery.index.plan._SMALL_BYTES", 0)
     before, path = segments(project), sorted(paths(project))[7]
     if fate == "deleted":
         project.imports.delete(SITE + path)
@@ -202,7 +242,7 @@ def test_an_update_writes_a_large_segment_again_only_for_a_page_that_was_taken_d
 
 
 def test_a_page_that_lingers_is_purged_when_it_is_deleted_later(project, monkeypatch):
-    monkeypatch.setattr("gleanery.index.writer._SMALL_BYTES", 0)
+    monkeypatch.setattr("gleanery.index.plan._SMALL_BYTES", 0)
     before, path = segments(project), sorted(paths(project))[7]
     project.add([{"url": SITE + path, "title": "Mine", "text": prose("mine")}])
     project.build()
@@ -218,7 +258,7 @@ def delete_but_die_before_the_purge(project, monkeypatch, path):
     def killed(*_):
         raise RuntimeError
 
-    monkeypatch.setattr("gleanery.index.writer._SMALL_BYTES", 0)
+    monkeypatch.setattr("gleanery.index.plan._SMALL_BYTES", 0)
     project.imports.delete(SITE + path)
     with monkeypatch.context() as patch:
         patch.setattr(pipeline, "write_purged", killed)

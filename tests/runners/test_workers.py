@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from gleanery.runners.batches import Lazy
+from gleanery.runners.runner import open_runner
 from gleanery.runners.workers import WorkerLost, Workers
 
 
@@ -38,3 +40,11 @@ def test_a_bad_task_costs_only_itself(order, error):
     for process in (first, second):
         with pytest.raises(ProcessLookupError):
             os.kill(process, 0)
+
+
+def test_a_pool_takes_each_task_only_when_a_process_is_free():
+    made, ahead = [], []
+    jobs = Lazy(lambda number: made.append(number) or -number, range(20))
+    with open_runner(processes=2) as runner:
+        assert runner.map(abs, jobs, tick=lambda: ahead.append(len(made) - len(ahead))) == list(range(20))
+    assert max(ahead) == 2

@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from gleanery import urls
-from gleanery.index.layout import TANTIVY_FILES, Share
+from gleanery.index.layout import Header, Share
 from gleanery.index.reader import IndexReader
 from gleanery.queries import Query
 from gleanery.search import remote, wire
@@ -18,7 +18,7 @@ from gleanery.search.shard import Shard, ShardError
 from gleanery.search.stages import Stages
 from gleanery.web.server import in_background, running
 from gleanery.web.shards import create_shard_app
-from tests.index.catalogs import WORDS, names, open_engine, page, random_page, write
+from tests.index.catalogs import SITE, WORDS, names, open_engine, page, random_page, write
 from tests.projects import add_documents, configure, gleanery, make_project
 
 QUERIES = [
@@ -88,13 +88,44 @@ def test_there_can_be_more_shards_than_pages(tmp_path):
 
 
 def test_a_shard_reads_only_its_own_segments_and_the_front_none(worn_catalog, tmp_path):
-    folder = shutil.copytree(worn_catalog, tmp_path / "copy")
-    three = shards(folder, 3)
-    assert len(three[0].shard.reader.segments) == 1
-    for name in TANTIVY_FILES:
-        for file in folder.glob(f"segments/*/{name}"):
-            file.unlink()
-    assert open_engine(folder, three).search(Query("bramp")).hits
+    def copy(name, segments):
+        folder = shutil.copytree(worn_catalog, tmp_path / name, ignore=shutil.ignore_patterns("segments"))
+        for segment in segments:
+            shutil.copytree(worn_catalog / segment.path(), folder / segment.path())
+        return folder
+
+    header, shares = Header.read(worn_catalog), [Share(number, 3) for number in (1, 2, 3)]
+    assert len(header.span(shares[0]).segments) == 1
+    apart = [OverTheWire(copy(str(share.number), header.span(share).segments), share) for share in shares]
+    front, expected = open_engine(copy("front", []), apart), open_engine(worn_catalog, shards(worn_catalog, 3))
+    assert [*map(front.search, QUERIES)] == [*map(expected.search, QUERIES)]
+    assert sorted(front.pages(), key=lambda page: page[0].url) == [*open_engine(worn_catalog).pages()]
+
+
+def test_what_spans_the_shards_is_ranked_as_on_one_machine(tmp_path):
+    """Editions, translations, pins, weights and sorts by text all compare pages that different shards hold."""
+    pages = [
+        *(page(f"docs/{version}/tusks", "walrus tusks", "Tusks") for version in ("1.0", "2.0", "stable")),
+        *(page(f"{lang}/ice", "walrus", "Ice", lang=lang, translation_of=SITE + "ice") for lang in ("de", "fr")),
+        *(page(f"part/{n}", "walrus", f"Part {n}", facets={"size": (str(n), str(30 - n))}) for n in (2, 9, 10, 11)),
+    ]
+    write(folder := tmp_path / "catalog", pages)
+    options = {"pinned": {"tusks": (SITE + "part/9", SITE + "gone")}, "weights": {SITE + "part/1": 3}}
+    whole, sharded = open_engine(folder, **options), open_engine(folder, shards(folder, len(pages)), **options)
+    sorts = [Query("walrus", sort=sort) for sort in ("title", "-title", "size", "-size")]
+    for query in (Query("tusks", explain=True), *(Query("walrus", languages=(each,)) for each in ("de", "fr")), *sorts):
+        assert sharded.search(query) == whole.search(query), query
+    assert names(sharded.search(Query("tusks"))) == ["part/9", "docs/stable/tusks", "docs/2.0/tusks", "docs/1.0/tusks"]
+
+
+def test_a_page_is_not_said_to_be_missing_while_its_shard_is_down(worn_catalog):
+    alive, dead = shards(worn_catalog, 2)
+    dead.steps = 0
+    engine = open_engine(worn_catalog, [alive, dead])
+    with pytest.raises(ShardError):
+        engine.page(dead.shard.reader.entry(dead.shard.reader.own.nonzero()[0].item(0)).url)
+    with pytest.raises(ShardError):
+        list(engine.pages())
 
 
 @pytest.mark.parametrize("steps", range(5))
@@ -190,10 +221,10 @@ def test_a_replica_that_hangs_is_given_up_and_rested(project, start, monkeypatch
 def test_a_shard_wants_the_snapshot_token_when_replicas_do(project, start):
     configure(project, serve={"replica_token": True})
     url = f"{start(project.folder.root, '1/1')[0]}api/shard/{project.snapshot().id}/1/1/"
-    post = partial(httpx2.post, content=wire.encode((0,)), trust_env=False)
+    post = partial(httpx2.post, content=wire.encode(([0],)), trust_env=False)
     token = {"Authorization": f"Bearer {project.token('snapshots')}"}
-    assert post(url + "content_of").status_code == 401
-    assert b"Grammar" in post(url + "content_of", headers=token).content
+    assert post(url + "stored_pages").status_code == 401
+    assert b"Grammar" in post(url + "stored_pages", headers=token).content
     assert post(url + "match", headers=token).status_code == 400
     assert post(url + "unknown", headers=token).status_code == 404
 

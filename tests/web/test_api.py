@@ -198,7 +198,7 @@ def test_twenty_swaps_under_load_give_whole_replies_from_one_snapshot(new_projec
             for size in (1, 2) * 10:
                 with snapshots.draft() as draft:
                     shutil.copytree(generations[size - 1], draft, dirs_exist_ok=True)
-                    snapshots.publish(draft, snapshots.describe(draft, None, size, topics=(), private=False))
+                    snapshots.publish(draft, snapshots.describe(draft, {}, size, topics=(), private=False))
                 assert search(client, "owl")["total"] == size
         finally:
             done.set()

@@ -30,7 +30,7 @@ class LocalIndex:
     @cached_property
     def _links(self) -> Callable[[str], list[str]]:
         from gleanery.graph.links import NO_CREDIT
-        from gleanery.indexer.corpus import NOWHERE
+        from gleanery.index.arrays import NOWHERE
         from gleanery.indexer.folding import whole_corpus
         from gleanery.parse.summary import link_table
 

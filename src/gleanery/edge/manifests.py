@@ -17,7 +17,7 @@ def vetted(content: bytes, source: str) -> Manifest:
     """Every name stays inside the snapshot's folder, on any system. A manifest has no way to describe a link."""
     if len(content) > MAX_MANIFEST_BYTES:
         raise FormatError(f"{source} is too long to be a snapshot's manifest. Check --origin.")
-    manifest = decode_manifest(content, source)
+    manifest = decode_manifest(content, source).whole()
     if problem := _problem(manifest):
         raise FormatError(f"The manifest at {source} is refused: {problem}. Check --origin.")
     return manifest

@@ -1,4 +1,4 @@
-"""Read an edge's snapshots from a server or from shared storage. Both have the layout of `store.mirror`."""
+"""Read an edge's snapshots from a server or from shared storage. Both have the layout of `store.depot`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from gleanery.edge.options import EdgeOptions
 from gleanery.edge.routes import CALL, ECHO, FILE, MANIFEST, OtherSnapshotError
 from gleanery.errors import OriginError, QueryError
 from gleanery.search import wire
-from gleanery.store import mirror
+from gleanery.store import depot
 from gleanery.store.options import StorageOptions
 from gleanery.store.snapshots import File, Manifest
 
@@ -45,16 +45,16 @@ class Storage:
 
         self._store, self._url = SharedStore(options), options.url
 
-    def manifest(self) -> Manifest:
+    def manifest(self, snapshot: str | None = None) -> Manifest:
         content = bytearray()
-        for chunk in self._read(mirror.CURRENT, 0):
+        for chunk in self._read(f"{depot.MANIFESTS}/{snapshot}" if snapshot else depot.CURRENT, 0):
             content += chunk
             if len(content) > MAX_MANIFEST_BYTES:
                 break
         return vetted(bytes(content), self._url)
 
     def chunks(self, file: File, start: int) -> Iterator[bytes]:
-        return self._read(f"{mirror.FILES}/{file.sha256}", start)
+        return self._read(f"{depot.FILES}/{file.sha256}", start)
 
     def _read(self, name: str, start: int) -> Iterator[bytes]:
         try:

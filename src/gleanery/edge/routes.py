@@ -1,9 +1,9 @@
 """Name the routes that an edge and its origin agree on."""
 
-from gleanery.store import mirror
+from gleanery.store import depot
 
-MANIFEST = f"/{mirror.CURRENT}"
-FILE = f"/{mirror.FILES}/{{sha256}}"
+MANIFEST = f"/{depot.CURRENT}"
+FILE = f"/{depot.FILES}/{{sha256}}"
 CALL = "/snapshots/calls/{snapshot}/{name}"
 """Each call names the snapshot that it is for, so a reply is never from another. Its form is `search.wire`."""
 ECHO = "/snapshots/echo/{size}"

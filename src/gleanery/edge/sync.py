@@ -19,9 +19,14 @@ _SPARE_BYTES = 1 << 23
 class Replica:
     """Whatever fails, and wherever the process dies, the snapshot being served stays as it was."""
 
-    def __init__(self, snapshots: Snapshots, origin: Origin, try_out: Callable[[Path], object]) -> None:
-        """`try_out` is given each whole snapshot before the switch, and raises if it cannot be served."""
-        self._snapshots, self._origin, self._try_out = snapshots, origin, try_out
+    def __init__(
+        self, snapshots: Snapshots, origin: Origin, try_out: Callable[[Path], object], *, rereads: bool = True
+    ) -> None:
+        """`try_out` is given each whole snapshot before the switch, and raises if it cannot be served.
+
+        Unless it `rereads` them, the files that it has are used again if they are of the right size.
+        """
+        self._snapshots, self._origin, self._try_out, self._rereads = snapshots, origin, try_out, rereads
         self._incoming = snapshots.folder / ".incoming"
         self._verified: Manifest | None = None
 
@@ -34,7 +39,7 @@ class Replica:
             return self._verified
         if manifest != self._verified or self._snapshots.current() is None:
             if not self._is_served(manifest):
-                self._install(manifest)
+                self.install(manifest)
             shutil.rmtree(self._incoming, ignore_errors=True)
             self._verified = manifest
         return manifest
@@ -43,13 +48,14 @@ class Replica:
         current = self._snapshots.current()
         if current is None or _manifest_of(current) != manifest:
             return False
-        return all(_holds(current / name, file) for name, file in manifest.files.items())
+        return all(self._holds(current / name, file) for name, file in manifest.files.items())
 
-    def _install(self, manifest: Manifest) -> None:
+    def install(self, manifest: Manifest) -> None:
+        """Fetch the files that a manifest lists, and serve them."""
         self._make_room(manifest)
         held = self._held()
         sources = {
-            file: held[file] if file in held and _holds(held[file], file) else self._download(file)
+            file: held[file] if file in held and self._holds(held[file], file) else self._download(file)
             for file in dict.fromkeys(manifest.files.values())
         }
         with self._snapshots.draft() as draft:
@@ -61,6 +67,9 @@ class Replica:
             if (namesake := self._snapshots.folder / manifest.id).exists():  # gone back to, or damaged
                 self._snapshots.discard(namesake)
             self._snapshots.publish(draft, manifest)
+
+    def _holds(self, path: Path, file: File) -> bool:
+        return path.is_file() and (checksum(path) == file if self._rereads else path.stat().st_size == file.size)
 
     def _held(self) -> dict[File, Path]:
         """The files of the snapshots that we keep. Where several have one, the latest is named."""
@@ -103,10 +112,6 @@ class Replica:
                 f"File {file.sha256[:12]} from the origin fails its checksum. If this goes on, build again there."
             )
         return path
-
-
-def _holds(path: Path, file: File) -> bool:
-    return path.is_file() and checksum(path) == file
 
 
 def _manifest_of(snapshot: Path) -> Manifest | None:

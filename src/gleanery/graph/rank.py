@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from gleanery.graph.links import Numbers
 
 Scores = NDArray[np.float64]
-Indexes = NDArray[np.intp]
 
 DAMPING = 0.85
 SAME_HOST_WEIGHT = 0.2
@@ -28,7 +27,7 @@ def link_rank_shares(sources: Numbers, is_local: NDArray[np.bool_], ages: Scores
     return shares_by_weight(len(ages), sources, locality, time_weight(ages) * (1 - spam))
 
 
-def inflow(rank: Scores, sources: Indexes, targets: Indexes, shares: Scores, count: int) -> Scores:
+def inflow(rank: Scores, sources: Numbers, targets: Numbers, shares: Scores, count: int) -> Scores:
     """What some links bring to each of `count` targets in one round."""
     flow = rank.take(sources, mode="clip")
     flow *= shares
@@ -42,16 +41,17 @@ def settle(count: int, received_from: Callable[[Scores], Scores]) -> Scores:
     # Each round shrinks the change by the damping factor at least, so there are no more than about 130.
     while change > _TOLERANCE:
         received = received_from(rank)
-        previous, rank = rank, received + (1 - received.sum()) / count
-        change = np.abs(rank - previous).sum()
+        received += (1 - received.sum()) / count
+        rank -= received
+        change, rank = np.abs(rank, out=rank).sum(), received
     return rank
 
 
 def authority(rank: Scores) -> Scores:
     """The share of the other pages that rank lower than each page. Without links, that is 0 for all."""
     # Equal ranks can differ in their last bits, by the order in which they were summed.
-    _, places, ties = np.unique(rank.astype(np.float32), return_inverse=True, return_counts=True)
-    return (np.cumsum(ties) - ties)[places] / max(1, len(rank) - 1)
+    rounded = rank.astype(np.float32)
+    return np.sort(rounded).searchsorted(rounded) / max(1, len(rank) - 1)
 
 
 def shares_by_weight(count: int, sources: Numbers, weights: Scores | None, passed: Scores | None) -> Scores:

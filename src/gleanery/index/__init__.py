@@ -4,5 +4,5 @@ An index is a few segments. Each has Tantivy's postings, and its pages' texts an
 change, so later snapshots link to them. Beside them is a table of what the build decided about each row, such as its
 authority, or that it is dead. Tantivy cannot change a value without the text; a table is simply written again.
 
-Start with `writer.IndexPlan` and `reader.IndexReader`. `schema` lists the fields. Nothing here ranks.
+Start with `plan.IndexPlan` and `reader.IndexReader`. `schema` lists the fields. Nothing here ranks.
 """

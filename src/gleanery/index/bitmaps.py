@@ -51,8 +51,12 @@ def add(bitmap: Bitmap, other: Bitmap | Sparse) -> None:
         bitmap |= other
 
 
-def has(bitmap: Bitmap, place: int) -> bool:
-    return bool(bitmap.item(place // _WORD) >> place % _WORD & 1)
+def has(bitmap: Bitmap | Sparse, place: int) -> bool:
+    word, within = divmod(place, _WORD)
+    if isinstance(bitmap, Sparse):
+        at = int(bitmap.words.searchsorted(word))
+        return at < len(bitmap.words) and bitmap.words.item(at) == word and has(bitmap.bits, at * _WORD + within)
+    return bool(bitmap.item(word) >> within & 1)
 
 
 def unpacked(bitmap: Bitmap) -> Mask:

@@ -4,16 +4,15 @@ Tantivy's own aggregation must find the matches again in every search. `benchmar
 """
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from itertools import groupby, pairwise
+from collections.abc import Mapping, Sequence
+from itertools import pairwise, starmap
 
-import msgspec
 import numpy as np
 
 from gleanery.index import bitmaps
 from gleanery.index.arrays import NOTHING, Floats, Integers, bounds, spread
 from gleanery.index.bitmaps import Bitmap, Runs
-from gleanery.index.table import NUMBER, Label, Table
+from gleanery.index.table import NUMBER, Table
 
 _MEMBER_BYTES = 4
 _LONG_RUN = 8
@@ -21,24 +20,46 @@ _FEW_MEMBERS = 100_000
 """Up to here it is quicker to go through every set than to pick out those that are used."""
 
 
-class LabelColumns:
-    """These are the labels of all an index's tables. Each has a number, in order of facet and value."""
+class LabelList:
+    """These are the labels of a whole index. Each has a number, in order of facet and value."""
 
-    def __init__(self, tables: Sequence[Table]) -> None:
-        own = [msgspec.msgpack.decode(table.packed_labels.data, type=list[Label]) for table in tables]
-        ordered = sorted(set().union(*own))
-        numbers = {label: number for number, label in enumerate(ordered)}
-        sizes = {name: len(list(group)) for name, group in groupby(name for name, _ in ordered)}
-        self.values = [value for _, value in ordered]
+    def __init__(self, by_facet: Mapping[str, list[str]]) -> None:
+        self.values = [value for values in by_facet.values() for value in values]
         self.value_array = np.array(self.values, object)
         self.numbers: Floats = np.array([float(each) if NUMBER.fullmatch(each) else np.nan for each in self.values])
         """What each value is worth, if it is a number."""
-        self.bounds = bounds(list(sizes.values()))
-        self.facets = dict(zip(sizes, map(range, self.bounds.tolist(), self.bounds.tolist()[1:]), strict=False))
+        self.bounds = bounds(list(map(len, by_facet.values())))
+        self.facets = dict(zip(by_facet, starmap(range, pairwise(self.bounds.tolist())), strict=True))
 
+    def number(self, name: str, value: str) -> int:
+        """That of a label, or else of the one that would follow it."""
+        own = self.facets[name]
+        return bisect_left(self.values, value, own.start, own.stop)
+
+    def meant(self, name: str, typed: str) -> list[int]:
+        """The labels that a person means: that very one, or else any in another case, or the same number."""
+        own = self.facets[name]
+        if (number := self.number(name, typed)) in own and self.values[number] == typed:
+            return [number]
+        if NUMBER.fullmatch(sought := typed.strip().casefold()):
+            return self.between(name, float(sought), float(sought))
+        return [number for number in own if self.values[number].casefold() == sought]
+
+    def between(self, name: str, low: float, high: float) -> list[int]:
+        own = self.facets[name]
+        numbers = self.numbers[own.start : own.stop]
+        found: list[int] = (own.start + ((low <= numbers) & (numbers <= high)).nonzero()[0]).tolist()
+        return found
+
+
+class LabelSets:
+    """These say which labels each row of some tables has."""
+
+    def __init__(self, tables: Sequence[Table], labels: LabelList) -> None:
+        self._label_count = len(labels.values)
         firsts = bounds([len(table.set_sizes) for table in tables])
         sets = [table.columns["label_set"] + first for table, first in zip(tables, firsts, strict=False)]
-        renumbered = (np.array([numbers[label] for label in labels], np.intp) for labels in own)
+        renumbered = (np.fromiter(starmap(labels.number, table.labels()), np.intp) for table in tables)
         members = [new[table.set_members] for table, new in zip(tables, renumbered, strict=True)]
         sizes_of_sets = np.concatenate([NOTHING, *(table.set_sizes for table in tables)])
         shared, self._members, self._set_bounds = _distinct(np.concatenate([NOTHING, *members]), bounds(sizes_of_sets))
@@ -67,7 +88,7 @@ class LabelColumns:
             return np.add.reduceat(uses.take(sets), starts)
         present = uses.nonzero()[0]
         which, places = spread(self._set_bounds[present], self._set_bounds[present + 1])
-        return np.bincount(self._members[places], uses[present][which], len(self.values)).astype(np.int64)
+        return np.bincount(self._members[places], uses[present][which], self._label_count).astype(np.int64)
 
     def places_with(self, labels: list[int]) -> Integers:
         """The `places` of the pages that have any of some labels."""
@@ -75,25 +96,11 @@ class LabelColumns:
         is_chosen[self._set_bounds.searchsorted(np.isin(self._members, labels).nonzero()[0], "right") - 1] = True
         return np.flatnonzero(is_chosen.take(self._sets))
 
-    def meant(self, name: str, typed: str) -> list[int]:
-        """The labels that a person means: that very one, or else any in another case, or the same number."""
-        own = self.facets[name]
-        if (number := bisect_left(self.values, typed, own.start, own.stop)) in own and self.values[number] == typed:
-            return [number]
-        if NUMBER.fullmatch(sought := typed.strip().casefold()):
-            return self.between(name, float(sought), float(sought))
-        return [number for number in own if self.values[number].casefold() == sought]
-
-    def between(self, name: str, low: float, high: float) -> list[int]:
-        own = self.facets[name]
-        numbers = self.numbers[own.start : own.stop]
-        found: list[int] = (own.start + ((low <= numbers) & (numbers <= high)).nonzero()[0]).tolist()
-        return found
-
-    def _sets_by_label(self) -> tuple[Integers, Integers]:
-        """The sets that have each label in turn, and where those of each start."""
+    def _sets_by_label(self) -> tuple[Integers, Integers] | None:
+        """The sets that have each label in turn, and where those of each start. A shard's may lack some labels."""
         owners, _ = spread(self._set_bounds[:-1], self._set_bounds[1:])
-        return owners[self._members.argsort(kind="stable")], bounds(np.bincount(self._members))[:-1]
+        uses = np.bincount(self._members, minlength=self._label_count)
+        return (owners[self._members.argsort(kind="stable")], bounds(uses)[:-1]) if uses.all() else None
 
 
 def _distinct(members: Integers, edges: Integers) -> tuple[Integers, Integers, Integers]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,10 @@ from tantivy import Query
 
 from gleanery.index.arrays import NOTHING, Integers, Mask
 from gleanery.index.common import COMMON_ROWS, CommonWords
+from gleanery.index.labels import LabelSets
 from gleanery.index.layout import COMMON_FILE, TEXTS_FILE, WHOLE, Share
 from gleanery.index.metadata import IndexMetadata
+from gleanery.index.overview import Overview
 from gleanery.index.schema import Field, Pattern
 from gleanery.index.slices import Slice, holding
 from gleanery.index.texts import Texts
@@ -22,27 +25,39 @@ _SEARCHING = ThreadPoolExecutor(thread_name_prefix="slice")
 
 
 class IndexReader(IndexMetadata):
-    """A reader of a share knows the tables of all pages, and opens only the segments that its own are in."""
+    """A reader opens only the segments that its share is in."""
 
     def __init__(self, folder: Path, share: Share = WHOLE) -> None:
-        super().__init__(folder)
+        self.overview = Overview(folder)
+        span = self.overview.header.span(share)
+        super().__init__([folder / segment.path() for segment in span.segments])
+        self.first = span.first
+        """What turns the number of a page here into its number in the whole index."""
         self.own: Mask = np.zeros_like(self.live)
-        self.own[np.array_split(self.live.nonzero()[0], share.of)[share.number - 1]] = True
-        masks = np.split(self.own, self.starts[1:-1])
-        self.segments = [segment for segment, mask in enumerate(masks) if mask.any()]
-        self.texts = {segment: Texts(self.folders[segment] / TEXTS_FILE) for segment in self.segments}
+        self.own[self.live.nonzero()[0][span.pages]] = True
+        masks, segments = np.split(self.own, self.starts[1:-1]), range(len(self.folders))
+        self.texts = [Texts(segment / TEXTS_FILE) for segment in self.folders]
 
-        def sliced(some: list[int]) -> Slice:
+        def sliced(some: range) -> Slice:
             return Slice([(self.folders[each], masks[each]) for each in some], [self.starts[each] for each in some])
 
-        self.whole = whole = sliced(self.segments)
+        self.whole = whole = sliced(segments)
         # Their number does not depend on the machine, as each takes a page's mean length from its own segments.
-        count = min(whole.rows // _SLICE_ROWS, len(self.segments), _MOST_SLICES)
-        self._slices = [sliced(self.segments[first::count]) for first in range(count)] if count > 1 else [whole]
-        self._alone = {each: sliced([each]) if self.segments[1:] else whole for each in self.segments}
-        self._common = {each: CommonWords(self.folders[each] / COMMON_FILE, len(masks[each])) for each in self.segments}
+        count = min(whole.rows // _SLICE_ROWS, len(segments), _MOST_SLICES)
+        self._slices = [sliced(segments[first::count]) for first in range(count)] if count > 1 else [whole]
+        self._alone = [sliced(segments[each : each + 1]) if segments[1:] else whole for each in segments]
+        self._common = [CommonWords(self.folders[each] / COMMON_FILE, len(masks[each])) for each in segments]
         self.has_dead_rows = whole.searcher.num_docs < whole.rows
         """Rows that are no longer pages, or are another share's, still count in Tantivy's frequencies."""
+
+    @cached_property
+    def label_sets(self) -> LabelSets:
+        return LabelSets(self.tables, self.overview.labels)
+
+    def own_page(self, number: int) -> int | None:
+        """What a page of the whole index is called here, if it is our own."""
+        page = number - self.first
+        return page if 0 <= page < len(self.own) and self.own.item(page) else None
 
     def best(self, query_for: Callable[[Slice], Query], limit: int) -> dict[int, float]:
         """The scores of the best matches, best first. Ties go to the lower number."""
@@ -59,7 +74,7 @@ class IndexReader(IndexMetadata):
 
     def pages_matching(self, query: Query) -> Integers:
         # Tantivy gives each match as three objects. Listing a segment at a time uses the same memory for them again.
-        return np.concatenate([NOTHING, *(each.pages(query, each.count(query)) for each in self._alone.values())])
+        return np.concatenate([NOTHING, *(each.pages(query, each.count(query)) for each in self._alone)])
 
     def rows_holding(self, pattern: Pattern) -> Integers:
         """The pages that hold a pattern, and perhaps some such rows that are not our `own`."""
@@ -70,7 +85,7 @@ class IndexReader(IndexMetadata):
         if (count := self._rows_with(field, term)) < COMMON_ROWS:
             return self.whole.pages(query, count)
         found = []
-        for segment, alone in self._alone.items():
+        for segment, alone in enumerate(self._alone):
             if (rows := self._common[segment].rows(pattern)) is not None:
                 found.append(rows + self.starts[segment])
             elif count := alone.searcher.doc_freq(field, term):

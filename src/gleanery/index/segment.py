@@ -16,12 +16,13 @@ from gleanery.embedding import load_embedding
 from gleanery.index import arrays
 from gleanery.index.analysis import Analyser, stemming_language
 from gleanery.index.arrays import Floats
+from gleanery.index.blocks import Blocks
 from gleanery.index.common import save_common
 from gleanery.index.layout import COMMON_FILE, TABLE_FILE, TANTIVY_FILES, TEXTS_FILE, VECTORS_FILE, IndexConfig
 from gleanery.index.schema import SCHEMA, analyse
-from gleanery.index.table import Table
-from gleanery.index.texts import TextsWriter
-from gleanery.index.vectors import SegmentVectors, keywords_of
+from gleanery.index.table import Table, unpacked
+from gleanery.index.texts import Texts, TextsWriter
+from gleanery.index.vectors import SegmentVectors, keywords_of, unit_vectors
 from gleanery.records import Content, Entry
 
 MAX_CHARACTERS = 160_000_000
@@ -51,6 +52,15 @@ def write_segments(parent: Path, drafts: Iterable[Draft], config: IndexConfig) -
     """Write as many segments as the pages need. The same input gives the same names."""
     rest = iter(drafts)
     return [_write_segment(parent, _until_full(chain([first], rest)), config) for first in rest]
+
+
+def live_drafts(folder: Path) -> Iterator[Draft]:
+    """A segment stores all that it was made from, so it can be written again without the archive."""
+    table = arrays.load(folder / TABLE_FILE, Table)
+    vectors = unit_vectors(arrays.load(folder / VECTORS_FILE, SegmentVectors).rows)
+    entries, texts = Blocks(table.entries), Texts(folder / TEXTS_FILE)
+    for row in table.columns["digest"].nonzero()[0].tolist():
+        yield Draft(unpacked(entries[row]), texts.content(row), vectors[row])
 
 
 def _until_full(drafts: Iterable[Draft]) -> Iterator[Draft]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import inf
 
 import msgspec
@@ -14,13 +14,14 @@ from gleanery import urls
 from gleanery.editions import edition
 from gleanery.index.analysis import stemming_language
 from gleanery.index.arrays import Integers, Records
-from gleanery.index.blocks import pack_blocks
+from gleanery.index.blocks import Blocks, pack_blocks
 from gleanery.records import Entry
 
 COLUMNS = np.dtype(
     [
         ("key", "<i8"),  # the URL's, which a dead row keeps so that its text can still be purged
         ("digest", "<i8"),  # of all that Tantivy holds of the page, and zero if the row is dead
+        ("stamp", "<i8"),  # of its whole entry
         ("translation", "<i8"),
         ("edition", "<i8"),
         ("changed_at", "<f8"),
@@ -97,9 +98,9 @@ class Table(Struct, frozen=True):
     @classmethod
     def of(cls, keys: Sequence[int], entries: Sequence[Entry | None]) -> "Table":
         columns = np.zeros(len(keys), COLUMNS)
-        live = [entry for entry in entries if entry]
+        live, stored = [entry for entry in entries if entry], [packed(entry) if entry else b"" for entry in entries]
         columns[[entry is not None for entry in entries]] = np.array(list(map(_record, live)), COLUMNS)
-        columns["key"] = keys
+        columns["key"], columns["stamp"] = keys, list(map(stamp, stored))
         own = [tuple(facet_values(entry)) if entry else () for entry in entries]
         sets = {labels: number for number, labels in enumerate(dict.fromkeys(own))}
         columns["label_set"] = [sets[labels] for labels in own]
@@ -107,7 +108,7 @@ class Table(Struct, frozen=True):
         places = {label: place for place, label in enumerate(uses)}
         return cls(
             columns,
-            entries=pack_blocks([packed(entry) if entry else b"" for entry in entries], _ENTRY_BLOCK),
+            entries=pack_blocks(stored, _ENTRY_BLOCK),
             packed_summary=np.frombuffer(msgspec.msgpack.encode(_summary(live, uses)), np.uint8),
             packed_labels=np.frombuffer(msgspec.msgpack.encode(list(uses)), np.uint8),
             set_sizes=np.array(list(map(len, sets)), np.int32),
@@ -119,6 +120,18 @@ class Table(Struct, frozen=True):
 
     def summary(self) -> TableSummary:
         return msgspec.msgpack.decode(self.packed_summary.data, type=TableSummary)
+
+    def labels(self) -> list[Label]:
+        return msgspec.msgpack.decode(self.packed_labels.data, type=list[Label])
+
+    def revised(self, changes: Mapping[int, Entry | None]) -> "Table":
+        """The same, but for new entries in some rows. A row whose entry is None has died."""
+        old = Blocks(self.entries)
+        entries = [
+            changes[row] if row in changes else unpacked(old[row]) if is_live else None
+            for row, is_live in enumerate(self.columns["digest"].tolist())
+        ]
+        return Table.of(self.columns["key"].tolist(), entries)
 
 
 def packed(entry: Entry) -> bytes:
@@ -133,6 +146,11 @@ def digest(entry: Entry) -> int:
     """A number that changes when the page must be indexed again. It is never zero."""
     indexed = entry.url, entry.title, entry.lang, entry.date, entry.filetype, entry.digest
     return xxh3_64_intdigest(msgspec.msgpack.encode((indexed, entry.facets, entry.derived, entry.topics))) >> 1 | 1
+
+
+def stamp(packed_entry: bytes) -> int:
+    """A number that changes when the page's row must be written again."""
+    return xxh3_64_intdigest(packed_entry) >> 1
 
 
 def day_number(date: str) -> int:
@@ -164,6 +182,7 @@ def _record(entry: Entry) -> tuple[object, ...]:
     return (
         0,
         digest(entry),
+        0,
         translation,
         edition(entry.url, entry.title),
         entry.changed_at,

@@ -26,7 +26,6 @@ class SegmentVectors(Struct, frozen=True):
     """`vector` has four bits a dimension, and `scale` brings it to unit length. `weights` are a unit vector too."""
     signs: Integers
     """The vectors at one bit a dimension, a column for each row."""
-    mean: Floats
 
     @classmethod
     def of(cls, vectors: Sequence[Floats], keywords: Sequence[tuple[Integers, Integers]]) -> "SegmentVectors":
@@ -44,7 +43,7 @@ class SegmentVectors(Struct, frozen=True):
             ids[row, : len(own)], counts[row, : len(own)] = own, uses
         weights = np.where(counts > 0, 1 + np.log(np.maximum(counts, 1)), 0)
         rows["weights"] = np.rint(FULL_WEIGHT * weights / np.maximum(np.linalg.norm(weights, axis=1, keepdims=True), 1))
-        return cls(rows, signs(exact).T, unit_vectors(rows).mean(axis=0))
+        return cls(rows, signs(exact).T)
 
 
 def keywords_of(codes: bytes) -> tuple[Integers, Integers]:

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.graph.links import Numbers
-from gleanery.indexer.corpus import Partition
+from gleanery.indexer.corpus import Partition, places_by_range
 from gleanery.indexer.links import LinkGraph
-from gleanery.parse.record_table import places_by_group
+from gleanery.indexer.shared import Shared
+from gleanery.store.files import Store
 
 ANCHORS_PER_PAGE = 16
 
@@ -24,20 +25,19 @@ class AnchorUses(NamedTuple):
 
 
 def anchor_uses(part: Partition, links: LinkGraph, firsts: Numbers) -> dict[int, AnchorUses]:
-    """Group a partition's anchors by the partition of their targets. `firsts` holds each partition's first page."""
+    """Group a partition's anchors by the range that their targets are in. `firsts` holds each range's first page."""
     links = links.where(links.anchors != 0)
     pairs, counts = np.unique(links.targets.astype(np.int64) << 32 | links.anchors, return_counts=True)
     texts = _texts(part, links)
     return {
         number: AnchorUses(pairs[own], counts[own], [texts[anchor] for anchor in (pairs[own] & 0xFFFFFFFF).tolist()])
-        for number, own in places_by_group(firsts.searchsorted(pairs >> 32, "right") - 1).items()
+        for number, own in places_by_range(firsts, pairs >> 32).items()
     }
 
 
-def commonest_anchors(uses: list[AnchorUses]) -> dict[int, str]:
-    """For each page, its commonest anchors, one a line."""
-    if not uses:
-        return {}
+def commonest_anchors(store: Store, pieces: list[Shared], firsts: Numbers) -> dict[int, dict[int, str]]:
+    """By partition and page, the commonest anchors in some `AnchorUses`, one a line."""
+    uses = [piece.load(store, AnchorUses) for piece in pieces]
     pairs, first, places = np.unique(np.concatenate([each.pairs for each in uses]), True, True)
     counts, targets = np.bincount(places, np.concatenate([each.counts for each in uses])), pairs >> 32
     place_by_use = np.empty(len(pairs), np.intp)
@@ -47,7 +47,9 @@ def commonest_anchors(uses: list[AnchorUses]) -> dict[int, str]:
     texts, lines = [text for each in uses for text in each.texts], defaultdict(list)
     for target, place in zip(targets[chosen].tolist(), first[chosen].tolist(), strict=True):
         lines[target].append(texts[place])
-    return {target: "\n".join(own) for target, own in lines.items()}
+    named = np.fromiter(lines, np.int32)
+    by_partition = places_by_range(firsts, named).items()
+    return {number: {page: "\n".join(lines[page]) for page in named[own].tolist()} for number, own in by_partition}
 
 
 def _texts(part: Partition, links: LinkGraph) -> dict[int, str]:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
+from numpy.lib.npyio import NpzFile
 from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
@@ -15,17 +17,18 @@ from gleanery import serialization
 from gleanery.duplicates.lsh import SketchTable
 from gleanery.facets.schema import Tally
 from gleanery.graph.links import Numbers
-from gleanery.index.arrays import isin
+from gleanery.index.arrays import NOWHERE, Numbering, isin
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import NOWHERE, Keys, Numbering
+from gleanery.indexer.corpus import Keys
 from gleanery.indexer.mining import MinedSite
 from gleanery.indexer.relevance import TopicFit
-from gleanery.indexer.tasks import FOLDER, Shared
+from gleanery.indexer.shared import Shared
+from gleanery.indexer.tasks import Tasks
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.versions import code_version
 from gleanery.store.archive import Source
-from gleanery.store.files import Store
-from gleanery.store.folder import replace_file
+from gleanery.store.files import TASKS, Store
+from gleanery.store.spill import spilled
 
 
 class PageColumns(NamedTuple):
@@ -48,7 +51,7 @@ class PageColumns(NamedTuple):
         rows = np.flatnonzero(isin(self.keys, keys) & (self.keys != NOWHERE))
         return Numbering.made(self.keys[rows], rows).of(keys)
 
-    def updated(self, covered: Keys, pages: "PageColumns") -> "PageColumns":
+    def updated(self, covered: Keys, pages: "PageColumns", spill_folder: Path | None) -> "PageColumns":
         """Put these pages in the place of all that had the `covered` keys."""
         rows = self.rows_of(pages.keys)
         is_new = rows == NOWHERE
@@ -59,7 +62,7 @@ class PageColumns(NamedTuple):
             column = np.concatenate((old, new[is_new]))
             column[emptied] = NOWHERE if old.dtype == np.int64 else 0
             column[rows] = new
-            return column
+            return spilled(column, spill_folder)
 
         return PageColumns(*(merged(self[column], pages[column]) for column in range(len(self))))
 
@@ -89,16 +92,20 @@ class Baseline(Struct, frozen=True):
     topic_fit: TopicFit
     diverted: list[int]
     """The pages behind a temporary redirect, whose fate depends on one another."""
+    removed: tuple[str, ...]
+    """As the settings listed them. An update can add to them."""
 
     @classmethod
-    def load(cls, path: Path, snapshot: str, version: str, store: Store) -> "Baseline | None":
+    def load(cls, path: Path, snapshot: str, version: str, tasks: Tasks) -> "Baseline | None":
         try:
-            packed = serialization.without_checksum(path.read_bytes())
-            baseline: Baseline = serialization.decoder(cls).decode(packed or b"")
-        except (FileNotFoundError, msgspec.DecodeError):
+            with path.open("rb") as file, NpzFile(file) as arrays:
+                baseline: Baseline = serialization.decoder(cls).decode(arrays["rest"].data)
+                if (baseline.snapshot, baseline.version) != (snapshot, version):
+                    return None
+                pages = PageColumns._make(spilled(arrays[name], tasks.spill_folder) for name in PageColumns._fields)
+        except Exception:  # it is missing, another release's, or damaged, for which zip and NumPy have many errors
             return None
-        is_current = (baseline.snapshot, baseline.version) == (snapshot, version)
-        return baseline if is_current and baseline.files() <= store.sizes(FOLDER).keys() else None
+        return replace(baseline, pages=pages) if baseline.files() <= tasks.store.sizes(TASKS).keys() else None
 
     def files(self) -> set[str]:
         """The results of tasks that are part of it."""
@@ -106,8 +113,11 @@ class Baseline(Struct, frozen=True):
         return {shared.name for shared in (*self.notes, *self.topic_fit.assessments, *mined) if shared.name}
 
     def save(self, path: Path) -> None:
+        """The columns go apart from the rest, so that no copy is made of them. The zip format has checksums."""
+        rest = replace(self, pages=PageColumns._make(column[:0] for column in self.pages))
         path.parent.mkdir(exist_ok=True)
-        replace_file(path, serialization.with_checksum(serialization.encode(self)))
+        with path.open("wb") as file:
+            np.savez(file, rest=np.frombuffer(serialization.encode(rest), np.uint8), **self.pages._asdict())
 
 
 def joined_notes(notes: list[Shared], store: Store) -> list[Shared]:
@@ -121,8 +131,9 @@ def joined_notes(notes: list[Shared], store: Store) -> list[Shared]:
 
 
 def build_version(cache: ParseCache, config: BuildConfig) -> str:
-    """A digest of all that a build's decisions depend on, besides the archive. Search options play no part."""
-    decisive = [getattr(config, field.name) for field in fields(config) if field.name != "search"]
+    """A digest of all that a build's decisions depend on, besides the archive and the list of removed pages."""
+    decisive = [getattr(config, field.name) for field in fields(config) if field.name not in ("search", "options")]
+    decisive.append(replace(config.options, remove=()))
     inputs = code_version("indexer.pipeline"), cache.parse_config, decisive
     # A setting's default may be 24 where the same value, once validated, is 24.0.
     values = json.loads(msgspec.json.encode(inputs, order="deterministic"), parse_int=float)

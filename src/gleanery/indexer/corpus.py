@@ -1,13 +1,14 @@
 """A corpus is all or some of the pages that the archive holds now, as columns of numbers.
 
-The process that leads a build holds only such columns. It cuts them into `Pages`, and the task that is given those
-reads their URLs, facts and text from the parse cache.
+The process that leads a build has only such columns, and maps them from its disk. It cuts them into `Pages`, and the
+task that is given those reads their URLs, facts and text from the parse cache.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,18 +19,19 @@ from xxhash import xxh32_intdigest
 from gleanery import urls
 from gleanery.duplicates.addresses import place_on_site
 from gleanery.graph.links import Numbers
+from gleanery.index.arrays import NOWHERE, Integers, Numbering
 from gleanery.parse.cache import RECORD, CachedParse, CacheLocation, ParseCache, Rows
 from gleanery.parse.facts import Facts
-from gleanery.parse.record_table import Choice, RecordTable
+from gleanery.parse.record_table import Choice, RecordTable, places_by_group
 from gleanery.runners.batches import even_runs
 from gleanery.spam.findings import Finding
 from gleanery.store.files import Store
+from gleanery.store.spill import spilled
 from gleanery.structure import Structure
 
 Keys = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
-NOWHERE = -1
 MOST_PAGES = 20_000
 """About the most that one task looks at together. It is no setting, as it decides how a giant site is cut up."""
 
@@ -73,31 +75,6 @@ class IndexedText(Struct, frozen=True):
     headings: str = ""
     description: str = ""
     structure: Structure = Structure()
-
-
-class Numbering(NamedTuple):
-    """A numbering gives a number to each of some URL keys."""
-
-    keys: Keys
-    """In order."""
-    numbers: Numbers
-
-    @classmethod
-    def made(cls, keys: Keys, numbers: NDArray[np.integer[Any]] | None = None) -> "Numbering":
-        """Each key gets its own place, unless `numbers` are given."""
-        order = keys.argsort()
-        return cls(keys[order], (order if numbers is None else numbers[order]).astype(np.int32))
-
-    def of(self, keys: Keys) -> Numbers:
-        """`NOWHERE` for a key that has none."""
-        if not len(self.keys):
-            return np.full(len(keys), NOWHERE, np.int32)
-        places = self.keys.searchsorted(keys).clip(max=len(self.keys) - 1)
-        return np.where(self.keys[places] == keys, self.numbers[places], NOWHERE)
-
-    def of_url(self, url: str) -> int:
-        place = int(self.keys.searchsorted(key := urls.key(url)))
-        return int(self.numbers[place]) if place < len(self.keys) and self.keys.item(place) == key else NOWHERE
 
 
 @dataclass(frozen=True)
@@ -185,6 +162,7 @@ class Corpus:
     outages: dict[str, int]
     """For each host that has been found to be down, the number of the archive file that last says so."""
     task_bytes: float
+    spill_folder: Path | None
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -211,14 +189,15 @@ class Corpus:
                 break
             ends = np.where(goes_on, redirects["target"][hop], ends)
         arrives = (pages := own.of(ends)) != NOWHERE
-        keys = np.append(own.keys, redirects["record"]["key"][arrives])
-        return Numbering.made(keys, np.append(own.numbers, pages[arrives])) if arrives.any() else own
+        more = Numbering.made(redirects["record"]["key"][arrives], pages[arrives])
+        places = own.keys.searchsorted(more.keys)
+        keys = spilled(np.insert(own.keys, places, more.keys), self.spill_folder)
+        return Numbering(keys, spilled(np.insert(own.numbers, places, more.numbers), self.spill_folder))
 
     @cached_property
     def slices(self) -> list[SiteSlice]:
         found = []
-        bounds = self.columns["host"].searchsorted(np.arange(len(self.hosts) + 1)).tolist()
-        for host, (first, end) in zip(self.hosts, pairwise(bounds), strict=True):
+        for host, (first, end) in zip(self.hosts, host_spans(self.columns, len(self.hosts)), strict=True):
             count = -((first - end) // MOST_PAGES)
             cuts = [first + (end - first) * number // count for number in range(count)]
             found += [SiteSlice(host, slice(*run), slice(first, end)) for run in pairwise([*cuts, end])]
@@ -229,15 +208,25 @@ class Corpus:
         def partition(slices: slice) -> Partition:
             own = dict(enumerate(self.slices[slices], slices.start))
             run = slice(own[slices.start].pages.start, own[slices.stop - 1].pages.stop)
-            return Partition(np.arange(run.start, run.stop, dtype=np.int32), self.records[run], self.columns[run], own)
+            return Partition(numbers[run], self.records[run], self.columns[run], own)
 
-        weights = self.weights()
-        runs = even_runs([weights[site.pages].sum() for site in self.slices], _PARTITION_SHARE * self.task_bytes)
+        numbers = spilled(np.arange(len(self), dtype=np.int32), self.spill_folder)
+        runs = even_runs([self.weights(site.pages).sum() for site in self.slices], _PARTITION_SHARE * self.task_bytes)
         return list(map(partition, runs))
 
-    def weights(self) -> NDArray[np.int64]:
-        """About how many bytes there are to read of each page."""
-        return self.columns["size"].astype(np.int64) + _SUMMARY_BYTES
+    @cached_property
+    def firsts(self) -> Numbers:
+        """The first page of each partition."""
+        return np.array([part.first for part in self.partitions], np.int32)
+
+    def weights(self, pages: Choice) -> NDArray[np.int64]:
+        """About how many bytes there are to read of each of some pages."""
+        return self.columns["size"][pages].astype(np.int64) + _SUMMARY_BYTES
+
+    def find(self, keys: Integers) -> Numbers:
+        """The pages that have these URL keys themselves."""
+        pages = self.numbering.of(keys)
+        return np.where(self.keys[pages] == keys, pages, NOWHERE) if len(self) else pages
 
     def take(self, pages: Choice) -> Pages:
         """The pages with these numbers."""
@@ -273,6 +262,16 @@ class Corpus:
     @cached_property
     def _stub_rows(self) -> Numbering:
         return Numbering.made(self.stub_keys)
+
+
+def host_spans(pages: Rows, hosts: int) -> Iterator[tuple[int, int]]:
+    """Where the pages of each host start and end."""
+    return pairwise(pages["host"].searchsorted(np.arange(hosts + 1, dtype=np.int32)).tolist())
+
+
+def places_by_range(firsts: Numbers, pages: Integers) -> dict[int, NDArray[np.intp]]:
+    """Group some pages by the range that each is in, given the first page of every range."""
+    return places_by_group(firsts.searchsorted(pages, "right") - 1)
 
 
 def title_hash(title: str) -> int:

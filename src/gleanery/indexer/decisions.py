@@ -1,8 +1,8 @@
 """A build decides about its pages by these steps, which are the same for a full build and for an update."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -10,20 +10,24 @@ import numpy as np
 
 from gleanery.errors import NothingToIndexError
 from gleanery.facets.schema import FacetSchema, Tally
-from gleanery.index.arrays import isin
+from gleanery.index.arrays import NOWHERE, isin
 from gleanery.indexer.authority import LinkScores, score_links
 from gleanery.indexer.baseline import PageColumns, PageNotes
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import NOWHERE, Corpus, Numbering
+from gleanery.indexer.corpus import Corpus, places_by_range
 from gleanery.indexer.entries import DecidedPartition, Filed
 from gleanery.indexer.facets import Filters, find_filters, site_tallies
 from gleanery.indexer.links import PartitionedLinks, find_links
 from gleanery.indexer.loss_guard import Shortfall, are_withdrawn, check_loss
 from gleanery.indexer.relevance import Relevance
+from gleanery.indexer.report_files import part_count
 from gleanery.indexer.selection import COPY, OFF_TOPIC, SPAM, Selection, select
-from gleanery.indexer.tasks import Shared, Tasks
+from gleanery.indexer.shared import Shared, SharedNumbering
+from gleanery.indexer.tasks import Tasks
 from gleanery.indexer.workload import Workload
+from gleanery.runners.batches import Lazy
 from gleanery.store.snapshots import Manifest
+from gleanery.store.spill import spilled
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +43,7 @@ class Decisions:
     schema: FacetSchema
     filed: list[Filed]
     """For each partition."""
+    report_parts: int
     removed: set[int] | None
     """The URL keys of the pages that an update takes out of the index. None means that everything is `filed`."""
     lapsed: set[int]
@@ -49,7 +54,7 @@ class Decisions:
 
 
 def decide(work: Workload, previous: Manifest | None, config: BuildConfig, tasks: Tasks, *, force: bool) -> Decisions:
-    corpus, numbering = work.corpus, Shared.of(work.corpus.numbering, tasks.store)
+    corpus, numbering = work.corpus, SharedNumbering.of(work.corpus.numbering, tasks.store)
     links = find_links(corpus, numbering, tasks)
     selection, topics = select(work, links, numbering, config, tasks)
     shortfall = check_loss(previous, work, selection, config) if previous and not force else ()
@@ -58,12 +63,12 @@ def decide(work: Workload, previous: Manifest | None, config: BuildConfig, tasks
 
     scores = score_links(work, links, selection, tasks)
     filters = find_filters(work, selection.kept, numbering, tasks)
-    partitions = list(_decided_partitions(work, selection, scores, filters, config, tasks))
+    partitions = _decided_partitions(work, selection, topics, scores, filters, config)
     pages, removed, lapsed, was_served = _page_columns(corpus, selection, scores), None, set[int](), None
     if work.baseline:
         served = work.baseline.pages.keys[work.baseline.pages.is_searchable]
         was_served = isin(corpus.keys, served)
-        pages = work.baseline.pages.updated(work.covered, pages)
+        pages = work.baseline.pages.updated(work.covered, pages, tasks.spill_folder)
         left_out = np.setdiff1d(work.covered, corpus.keys[selection.is_searchable])
         judged = corpus.keys[selection.rejected_as(SPAM, OFF_TOPIC, COPY)]
         has_lapsed = isin(left_out, np.append(judged, corpus.stub_keys[~corpus.stubs["is_deleted"]]))
@@ -72,60 +77,67 @@ def decide(work: Workload, previous: Manifest | None, config: BuildConfig, tasks
         lapsed = removed.intersection(left_out[has_lapsed].tolist())
 
     tasks.begin("Filing the pages")
-    jobs = [(each, None if was_served is None else was_served[each.part.run]) for each in partitions]
+    jobs = Lazy(lambda each: (each, None if was_served is None else was_served[each.part.run]), partitions)
     tallies = site_tallies(work, chain.from_iterable(tasks.map(DecidedPartition.tallies, jobs)))
     schema = FacetSchema(tallies, config.facets)
-    numbers = pages.rows_of(corpus.keys)
-    filings = [(each, schema, numbers[each.part.run], work.is_settled[each.part.run]) for each in partitions]
+    numbers = pages.rows_of(corpus.keys) if work.baseline else np.arange(len(corpus), dtype=np.int32)
+    parts = work.report.part_count if work.baseline and work.report else part_count(len(corpus) + len(corpus.stubs))
+    filings = Lazy(lambda own: (own, schema, numbers[own.part.run], work.is_settled[own.part.run], parts), partitions)
     filed = list(tasks.map(DecidedPartition.filed, filings))
-    return Decisions(links, topics, filters, tallies, schema, filed, removed, lapsed, pages, shortfall)
+    return Decisions(links, topics, filters, tallies, schema, filed, parts, removed, lapsed, pages, shortfall)
 
 
 def _decided_partitions(
-    work: Workload, selection: Selection, scores: LinkScores, filters: Filters, config: BuildConfig, tasks: Tasks
-) -> Iterator[DecidedPartition]:
+    work: Workload, selection: Selection, topics: Relevance, scores: LinkScores, filters: Filters, config: BuildConfig
+) -> Sequence[DecidedPartition]:
     corpus, kept = work.corpus, selection.kept
-    copies = np.flatnonzero(kept != np.arange(len(corpus)))
+    copies = np.flatnonzero(kept != np.arange(len(corpus), dtype=np.int32))
     by_original = copies[kept[copies].argsort(kind="stable")]
     originals, earlier_anchors = kept[by_original], _earlier_anchors(work)
-    for number, part in enumerate(corpus.partitions):
-        bounds = part.run.start, part.run.stop
+
+    def decided(number: int) -> DecidedPartition:
+        part = corpus.partitions[number]
+        bounds = np.array((part.run.start, part.run.stop), np.int32)
         own_copies = by_original[slice(*originals.searchsorted(bounds))]
-        anchors = {page: earlier_anchors[page] for page in range(*bounds) if page in earlier_anchors}
-        yield DecidedPartition(
+        return DecidedPartition(
             part,
             selection.of(part.run),
             scores.authority[part.run],
             config.topic_names,
+            topics.reasons.take(part.run),
             corpus.take(own_copies),
             kept[own_copies],
             corpus.take(kept[copies[slice(*copies.searchsorted(bounds))]]),
-            scores.anchors.get(number, []),
-            Shared.of(anchors, tasks.store),
+            [*scores.anchors.get(number, []), *earlier_anchors.get(number, [])],
             {own: filters.by_slice[own] for own in part.slices},
         )
 
+    return Lazy(decided, range(len(corpus.partitions)))
 
-def _earlier_anchors(work: Workload) -> dict[int, str]:
-    if not work.baseline:
-        return {}
-    anchors: dict[int, str] = {}
-    own = Numbering.made(work.corpus.keys)
-    for shared in work.baseline.notes:
-        notes = shared.load(work.corpus.cache.store, PageNotes)
-        pages = own.of(notes.keys)
-        found = ((pages.item(row), notes.anchors[row]) for row in np.flatnonzero(pages != NOWHERE).tolist())
-        anchors |= {page: text for page, text in found if text}
-    return anchors
+
+def _earlier_anchors(work: Workload) -> dict[int, list[Shared]]:
+    """By partition. An update leaves a page's anchors as they were."""
+    corpus, found = work.corpus, defaultdict[int, list[Shared]](list)
+    for shared in work.baseline.notes if work.baseline else ():
+        notes = shared.load(corpus.cache.store, PageNotes)
+        pages = corpus.find(notes.keys)
+        rows = np.array([row for row in np.flatnonzero(pages != NOWHERE).tolist() if notes.anchors[row]], np.intp)
+        anchors = {
+            number: {pages.item(row): notes.anchors[row] for row in rows[own].tolist()}
+            for number, own in places_by_range(corpus.firsts, pages[rows]).items()
+        }
+        for number, piece in Shared.several(anchors, corpus.cache.store).items():
+            found[number].append(piece)
+    return found
 
 
 def _page_columns(corpus: Corpus, selection: Selection, scores: LinkScores) -> PageColumns:
-    keys, parents = corpus.keys.copy(), corpus.columns["parent"]
+    keys, parents = spilled(corpus.keys.copy(), corpus.spill_folder), corpus.columns["parent"]
     moved_to = corpus.numbering.of(parents)
     return PageColumns(
         keys,
-        keys[selection.kept],
-        np.where(moved_to == NOWHERE, parents, keys[moved_to]),
+        spilled(keys[selection.kept], corpus.spill_folder),
+        spilled(np.where(moved_to == NOWHERE, parents, keys[moved_to]), corpus.spill_folder),
         selection.relevance,
         selection.supports,
         scores.authority,
@@ -138,7 +150,7 @@ def _check_emptiness(
     work: Workload, previous: Manifest | None, selection: Selection, config: BuildConfig, force: bool
 ) -> None:
     """Refuse to publish a snapshot with no pages, unless that is the operator's wish."""
-    others_stay = previous and previous.pages != sum(1 for _ in work.served())
+    others_stay = previous and previous.pages != sum(len(keys) for keys, _ in work.served())
     if others_stay or (work.replaces and (config.options.remove or work.corpus.stubs["is_deleted"].any())):
         return
     if not (previous and (force or are_withdrawn(work, selection, config))):

@@ -11,11 +11,14 @@ from gleanery.duplicates.lsh import SketchTable
 from gleanery.duplicates.sketches import BAND_WIDTH
 from gleanery.graph.links import Numbers
 from gleanery.graph.rank import Scores
-from gleanery.indexer.corpus import NOWHERE, Corpus, IndexedText, Mask, Numbering, Pages
-from gleanery.indexer.tasks import Shared, Tasks
+from gleanery.index.arrays import NOWHERE
+from gleanery.indexer.corpus import Corpus, IndexedText, Mask, Pages
+from gleanery.indexer.shared import Shared, SharedNumbering
+from gleanery.indexer.tasks import MOST_SHARES, Tasks
 from gleanery.parse.record_table import places_by_group
-from gleanery.runners.batches import even_runs
+from gleanery.runners.batches import Lazy, even_runs
 from gleanery.store.files import Store
+from gleanery.store.spill import spilled
 
 _BAND_BYTES = 150
 """What a page's bands weigh."""
@@ -35,23 +38,23 @@ class _Pairs(NamedTuple):
     others: Numbers
 
 
-def find_copies(corpus: Corpus, can_be_shown: Mask, spam: Scores, numbering: Shared, tasks: Tasks) -> Groups:
+def find_copies(corpus: Corpus, can_be_shown: Mask, spam: Scores, numbering: SharedNumbering, tasks: Tasks) -> Groups:
     """A page that cannot be shown must not stand for one that can, so it is left out."""
     tasks.begin("Finding copies")
-    shares = ceil(len(corpus) * _BAND_BYTES / tasks.task_bytes)
+    shares = min(ceil(len(corpus) * _BAND_BYTES / tasks.task_bytes), MOST_SHARES)
     bands = tasks.shuffle(_bands, [(part, can_be_shown[part.run], shares) for part in corpus.partitions])
     leaders = np.arange(len(corpus), dtype=np.int32)
     for pairs in tasks.map(_pairs, [(tasks.store, pieces) for pieces in bands.values()]):
         leaders = _join(leaders, *pairs)
 
-    contested = np.flatnonzero(np.bincount(leaders)[leaders] > 1)
+    contested = np.flatnonzero((np.bincount(leaders) > 1)[leaders])
     contested = contested[leaders[contested].argsort(kind="stable")]
     bounds = np.flatnonzero(np.diff(leaders[contested], prepend=NOWHERE, append=NOWHERE))
-    weights = np.diff(np.append(0, corpus.weights()[contested].cumsum())[bounds])
+    weights = np.diff(np.append(0, corpus.weights(contested).cumsum())[bounds])
     families = [contested[bounds[run.start] : bounds[run.stop]] for run in even_runs(weights, tasks.task_bytes)]
 
-    copies = Groups(np.arange(len(corpus), dtype=np.int32), np.ones(len(corpus)))
-    verified = tasks.map(_verify, [(corpus.take(pages), spam[pages], numbering) for pages in families])
+    copies = Groups(np.arange(len(corpus), dtype=np.int32), spilled(np.ones(len(corpus)), tasks.spill_folder))
+    verified = tasks.map(_verify, Lazy(lambda pages: (corpus.take(pages), spam[pages], numbering), families))
     for pages, (kept, similarity) in zip(families, verified, strict=True):
         copies.kept[pages], copies.similarity[pages] = pages[kept], similarity
     return copies
@@ -82,11 +85,11 @@ def _join(leaders: Numbers, ones: Numbers, others: Numbers) -> Numbers:
     return leaders
 
 
-def _verify(pages: Pages, spam: Scores, numbering: Shared) -> Groups:
+def _verify(pages: Pages, spam: Scores, numbering: SharedNumbering) -> Groups:
     def text(row: int) -> str:
         return pages.cache.fields(pages.places[row], IndexedText).text
 
-    number = numbering.load(pages.store, Numbering).of_url
+    number = numbering.load(pages.store).of_url
     rows = {page: row for row, page in enumerate(pages.numbers.tolist())}
     canonicals = [rows.get(number(facts.canonical), NOWHERE) if facts.canonical else NOWHERE for facts in pages.facts]
     return group(pages.urls, [facts.sketch for facts in pages.facts], canonicals, text, spam.tolist())

@@ -17,15 +17,17 @@ from gleanery.facets.schema import FacetSchema, Tally, tally
 from gleanery.facets.slices import merged
 from gleanery.graph.links import Numbers
 from gleanery.graph.rank import Scores
-from gleanery.indexer.anchors import AnchorUses, commonest_anchors
+from gleanery.index.plan import FINGERPRINT, fingerprints
 from gleanery.indexer.baseline import PageNotes
 from gleanery.indexer.corpus import Mask, Pages, Partition
 from gleanery.indexer.mining import Mined
 from gleanery.indexer.report import Verdict
-from gleanery.indexer.selection import COPY, Selection
-from gleanery.indexer.tasks import Shared
+from gleanery.indexer.selection import COPY, OFF_TOPIC, Selection, off_topic
+from gleanery.indexer.shared import Shared
 from gleanery.parse.facts import Facts
+from gleanery.parse.record_table import places_by_group
 from gleanery.records import Entry, Facets, Rejection
+from gleanery.store.changes import state_of
 
 
 class Entries(NamedTuple):
@@ -41,10 +43,14 @@ class Filed(NamedTuple):
 
     entries: Shared
     """Its `Entries`."""
-    verdicts: Shared
-    """A list with a `Verdict` for each page."""
+    fingerprints: Shared
+    """A `FINGERPRINT` for each page."""
+    states: Shared
+    """A list with the `PageState` of each entry."""
+    verdicts: dict[int, Shared]
+    """For each part of the report, a list of them."""
     notes: Shared
-    """`PageNotes` on the pages that were not settled."""
+    """`PageNotes` on the pages that were not settled. They outlast the rest."""
 
 
 class SliceTally(NamedTuple):
@@ -71,15 +77,16 @@ class DecidedPartition:
     selection: Selection
     authority: Scores
     topics: tuple[str, ...]
+    reasons: list[tuple[str, ...]]
+    """Why each page is on each topic or not."""
     copies: Pages
     """Of these pages, wherever they lie."""
     copied: Numbers
     """The page that stands for each of the `copies`."""
     originals: Pages
     """For each of these pages that is a copy, in turn."""
-    anchor_uses: list[Shared]
-    earlier_anchors: Shared
-    """By page. An update leaves them as they were."""
+    anchors: list[Shared]
+    """Each gives some by page, and a later one prevails."""
     mined: dict[int, list[Shared]]
     """For each slice, what mining has found."""
 
@@ -95,10 +102,15 @@ class DecidedPartition:
             if is_searchable[site.rows.start : site.rows.stop].any()
         ]
 
-    def filed(self, schema: FacetSchema, numbers: Numbers, is_settled: Mask) -> Filed:
+    def filed(self, schema: FacetSchema, numbers: Numbers, is_settled: Mask, report_parts: int) -> Filed:
         """`numbers` are the pages' in the snapshot."""
-        kept = self._entries(schema), self._verdicts(schema, numbers), self._notes(~is_settled)
-        return Filed(*(Shared.of(each, self.part.store) for each in kept))
+        store, entries, verdicts = self.part.store, self._entries(schema), self._verdicts(schema, numbers)
+        prints = np.zeros(len(self.part), FINGERPRINT)
+        prints[self.selection.is_searchable] = fingerprints(entries.entries)
+        own = Shared.several(dict(enumerate((entries, prints, [*map(state_of, entries.entries)]))), store)
+        dealt = places_by_group(self.part.keys % report_parts).items()
+        by_part = Shared.several({part: [verdicts[row] for row in rows.tolist()] for part, rows in dealt}, store)
+        return Filed(own[0], own[1], own[2], by_part, Shared.of(self._notes(~is_settled), store))
 
     def _entries(self, schema: FacetSchema) -> Entries:
         filed = Entries([], [], [])
@@ -123,6 +135,8 @@ class DecidedPartition:
             facts, rejection = part.facts[row], selection.rejections[row]
             if rejection and rejection.reason == COPY:
                 rejection = Rejection(COPY, f"of {next(originals)} ({selection.similarity[row]:.0%} alike)")
+            elif rejection and rejection.reason == OFF_TOPIC:
+                rejection = off_topic(relevance[row], self.reasons[row])
             return Verdict(
                 part.urls[row],
                 rejection,
@@ -136,7 +150,7 @@ class DecidedPartition:
                 part.columns["is_crawled"].item(row),
                 facts.digest,
                 part.items[row].summary.fetched_at,
-                selection.reasons[row],
+                self.reasons[row],
                 facts.length,
             )
 
@@ -160,8 +174,9 @@ class DecidedPartition:
 
     @cached_property
     def _anchors(self) -> dict[int, str]:
-        anchors = commonest_anchors([uses.load(self.part.store, AnchorUses) for uses in self.anchor_uses])
-        return anchors | self.earlier_anchors.load(self.part.store, dict[int, str])
+        return {
+            page: text for each in self.anchors for page, text in each.load(self.part.store, dict[int, str]).items()
+        }
 
     @cached_property
     def _unfiled(self) -> dict[int, Entry]:

@@ -12,7 +12,8 @@ from gleanery.facets.slices import added
 from gleanery.graph.links import Numbers
 from gleanery.indexer.entries import SliceTally
 from gleanery.indexer.mining import Mined, MinedSite, mine_sites
-from gleanery.indexer.tasks import Shared, Tasks
+from gleanery.indexer.shared import Shared, SharedNumbering
+from gleanery.indexer.tasks import Tasks
 from gleanery.indexer.workload import Workload
 
 T = TypeVar("T")
@@ -29,7 +30,7 @@ class Filters(NamedTuple):
     """For the hosts that have just been mined."""
 
 
-def find_filters(work: Workload, kept: Numbers, numbering: Shared, tasks: Tasks) -> Filters:
+def find_filters(work: Workload, kept: Numbers, numbering: SharedNumbering, tasks: Tasks) -> Filters:
     tasks.begin("Mining filters")
     corpus, sites = work.corpus, _of_other_hosts(work, work.baseline.sites if work.baseline else {})
     for host in work.site_changes.keys() & sites.keys():

@@ -5,6 +5,7 @@ distributed sort, and a task folds each piece's records into columns.
 """
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from math import inf
 from typing import Any, NamedTuple
 
@@ -13,13 +14,16 @@ from numpy.typing import NDArray
 
 from gleanery import urls
 from gleanery.graph.links import Numbers
+from gleanery.index.arrays import NOWHERE, isin
 from gleanery.indexer import corpus
-from gleanery.indexer.corpus import NOWHERE, PAGE, STUB, Corpus, title_hash
+from gleanery.indexer.corpus import PAGE, STUB, Corpus, Mask, host_spans, title_hash
 from gleanery.indexer.tasks import Tasks
 from gleanery.parse.cache import RECORD, CachedParse, ParseCache, Rows
 from gleanery.parse.history import UrlHistories, UrlHistory, order
-from gleanery.parse.record_table import RecordTable
+from gleanery.parse.record_table import RecordTable, places_by_group
+from gleanery.runners.batches import Lazy
 from gleanery.spam.findings import BLATANT, Finding
+from gleanery.store.spill import Spill
 
 _SAMPLES_PER_PIECE = 20
 
@@ -27,12 +31,12 @@ _SortKey = tuple[str, str]
 
 
 class _Folded(NamedTuple):
-    """This is what some records say of their URLs. Rows are given as their bytes."""
+    """This is what some records say of their URLs."""
 
     hosts: list[str]
-    records: NDArray[np.uint8]
-    pages: NDArray[np.uint8]
-    stubs: NDArray[np.uint8]
+    records: Rows
+    pages: Rows
+    stubs: Rows
     """A page that is behind a temporary redirect has a stub too. One or the other is dropped later."""
     findings: dict[int, tuple[Finding, ...]]
     outages: dict[str, tuple[int, float, int]]
@@ -44,40 +48,45 @@ class _Folded(NamedTuple):
 def fold(records: RecordTable, tasks: Tasks) -> Corpus:
     """The records must be in the order of the archive, and be all that there are for their URLs."""
     tasks.begin("Listing the pages")
-    pieces = list(tasks.map(_fold, [(piece,) for piece in _by_url(records, tasks)]))
-    hosts = sorted({host for piece in pieces for host in piece.hosts})
-    numbers = {host: number for number, host in enumerate(hosts)}
+    spills = [Spill(shape, tasks.spill_folder) for shape in (RECORD, PAGE, STUB)]
+    numbers, findings = dict[str, int](), dict[int, tuple[Finding, ...]]()
+    downs, unsure = list[tuple[str, tuple[int, float, int]]](), []
+    for piece in tasks.map(_fold, _by_url(records, tasks)):
+        for host in sorted(piece.hosts):
+            numbers.setdefault(host, len(numbers))
+        own = np.array([numbers[host] for host in piece.hosts], np.int32)
+        tables = piece.records, _rehosted(piece.pages, own), _rehosted(piece.stubs, own)
+        for spill, table in zip(spills, tables, strict=True):
+            spill.add(table)
+        findings |= piece.findings
+        downs += piece.outages.items()
+        unsure += piece.of_no_origin
+    rows, pages, stubs = (spill.array() for spill in spills)
 
-    def joined(field: str, shape: np.dtype[np.void]) -> Rows:
-        return np.concatenate([getattr(piece, field) for piece in pieces]).view(shape)
-
-    rows, pages, stubs = joined("records", RECORD), joined("pages", PAGE), joined("stubs", STUB)
-    for table, field in ((pages, "pages"), (stubs, "stubs")):
-        own_hosts = (np.array([numbers[host] for host in piece.hosts], np.int32) for piece in pieces)
-        places = (getattr(piece, field).view(table.dtype)["host"] for piece in pieces)
-        table["host"] = np.concatenate([*map(np.take, own_hosts, places)])
-
-    outages = dict(sorted((item for piece in pieces for item in piece.outages.items()), key=lambda item: item[1]))
-    _mark_stale(pages, [outages.get(host, (0, -inf, 0))[:2] for host in hosts])
+    outages = dict(sorted(downs, key=lambda item: item[1]))
+    for host, span in zip(numbers, host_spans(pages, len(numbers)), strict=True):
+        if host in outages:
+            _mark_stale(pages[slice(*span)], *outages[host][:2])
     # The files of release 0.1.0 do not say whether they were crawled, but only a crawl notes how it found a page.
-    if unsure := [key for piece in pieces for key in piece.of_no_origin]:
-        pages["is_crawled"] |= np.isin(rows["key"], np.intersect1d(unsure, pages["parent"]))
+    if unsure:
+        pages["is_crawled"] |= isin(rows["key"], np.intersect1d(unsure, pages["parent"]))
 
     diverted = stubs[stubs["is_diverted"]]
-    moved = _moved(diverted, rows["key"])
     if len(diverted):
-        stays = ~np.isin(rows["key"], moved)
-        rows, pages = rows[stays], pages[stays]
-        stubs = stubs[~stubs["is_diverted"] | np.isin(stubs["record"]["key"], moved)]
+        moved = _moved(diverted, rows["key"])
+        stays = ~isin(rows["key"], moved)
+        rows, pages = _those(rows, stays, tasks), _those(pages, stays, tasks)
+        stubs = _those(stubs, ~stubs["is_diverted"] | isin(stubs["record"]["key"], moved), tasks)
     return Corpus(
         RecordTable(records.cache, records.sources, rows),
         pages,
         stubs,
-        hosts,
-        {key: found for piece in pieces for key, found in piece.findings.items()},
+        list(numbers),
+        findings,
         dict(zip(diverted["record"]["key"].tolist(), diverted["target"].tolist(), strict=True)),
         {host: source for host, (_, _, source) in outages.items()},
         tasks.task_bytes,
+        tasks.spill_folder,
     )
 
 
@@ -86,15 +95,16 @@ def whole_corpus(cache: ParseCache) -> Corpus:
     return fold(RecordTable.of(cache), Tasks(None, cache.store, inf))
 
 
-def _by_url(records: RecordTable, tasks: Tasks) -> list[RecordTable]:
+def _by_url(records: RecordTable, tasks: Tasks) -> Sequence[tuple[RecordTable]]:
     if len(records) <= (size := corpus.MOST_PAGES):
-        return [records]
+        return [(records,)]
     step = max(1, size // _SAMPLES_PER_PIECE)
     sample = records[::step]
     some = (sample[start : start + size].read() for start in range(0, len(sample), size))
     bounds = sorted(_sort_key(item) for items in some for item in items)[size // step :: size // step]
     jobs = [(records[start : start + size], bounds) for start in range(0, len(records), size)]
-    return list(records.grouped(np.concatenate([*tasks.map(_pieces_of, jobs)])))
+    pieces = places_by_group(np.concatenate([*tasks.map(_pieces_of, jobs)]))
+    return Lazy(lambda rows: (records[rows],), [*pieces.values()])
 
 
 def _pieces_of(records: RecordTable, bounds: list[_SortKey]) -> Numbers:
@@ -121,9 +131,9 @@ def _fold(records: RecordTable) -> _Folded:
         if (last := history.doubt or history.ended) and (not history.page or last.summary.outcome == "diverted")
     ]
     return _Folded(
-        records=records.rows[[row_of[id(page)] for page, _, _ in held]].view(np.uint8),
-        pages=np.array([(host(page), *_page(page, history)) for page, _, history in held], PAGE).view(np.uint8),
-        stubs=np.array(stubs, STUB).view(np.uint8),
+        records=records.rows[[row_of[id(page)] for page, _, _ in held]],
+        pages=np.array([(host(page), *_page(page, history)) for page, _, history in held], PAGE),
+        stubs=np.array(stubs, STUB),
         hosts=list(hosts),
         findings={key: found for page, key, history in held if (found := _findings(page, history))},
         outages={
@@ -165,14 +175,26 @@ def _is_of_no_origin(page: CachedParse) -> bool:
     return page.summary.kind == "reply" and not (page.source.is_crawled or page.source.is_imported)
 
 
-def _mark_stale(pages: Rows, outages: list[tuple[int, float]]) -> None:
+def _rehosted(rows: Rows, hosts: Numbers) -> Rows:
+    rows = rows.copy()
+    rows["host"] = hosts[rows["host"]]
+    return rows
+
+
+def _mark_stale(pages: Rows, era: int, time: float) -> None:
     """A page is stale too if its host has been found to be down since it was last checked."""
-    eras, times = np.array(outages).reshape(-1, 2)[pages["host"]].T
-    pages["is_stale"] |= (eras > pages["checked_in"]) | ((eras == pages["checked_in"]) & (times > pages["checked_at"]))
+    pages["is_stale"] |= (era > pages["checked_in"]) | ((era == pages["checked_in"]) & (time > pages["checked_at"]))
+
+
+def _those(rows: Rows, which: Mask, tasks: Tasks) -> Rows:
+    spill = Spill(rows.dtype, tasks.spill_folder)
+    for start in range(0, len(rows), size := corpus.MOST_PAGES):
+        spill.add(rows[start : start + size][which[start : start + size]])
+    return spill.array()
 
 
 def _moved(diverted: Rows, held: NDArray[Any]) -> NDArray[Any]:
     """A temporary redirect is a move if the page has a new home of its own, and an outage if many share one."""
     keys, targets = diverted["record"]["key"], diverted["target"]
     homes, arrivals = np.unique(targets, return_counts=True)
-    return keys[np.isin(targets, np.setdiff1d(homes[arrivals == 1], keys)) & np.isin(targets, held)]
+    return keys[np.isin(targets, np.setdiff1d(homes[arrivals == 1], keys)) & isin(targets, held)]

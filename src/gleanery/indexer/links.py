@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gleanery.graph.links import NO_CREDIT, Numbers
-from gleanery.indexer.corpus import NOWHERE, Corpus, Mask, Numbering, Pages
-from gleanery.indexer.tasks import Shared, Tasks
+from gleanery.index.arrays import NOWHERE, Numbering
+from gleanery.indexer.corpus import Corpus, Mask, Pages
+from gleanery.indexer.shared import Shared, SharedNumbering
+from gleanery.indexer.tasks import Tasks
 from gleanery.parse.summary import link_table
 from gleanery.records import Trait
 from gleanery.store.files import Store
@@ -41,7 +43,7 @@ class PartitionedLinks(NamedTuple):
         return (graph.load(self.store, LinkGraph)[:2] for graph in self.graphs)
 
 
-def find_links(corpus: Corpus, numbering: Shared, tasks: Tasks) -> PartitionedLinks:
+def find_links(corpus: Corpus, numbering: SharedNumbering, tasks: Tasks) -> PartitionedLinks:
     tasks.begin("Following links")
     return PartitionedLinks(tasks.store, tasks.map_shared(_links_of, [(part, numbering) for part in corpus.partitions]))
 
@@ -61,5 +63,5 @@ def links_of(pages: Pages, numbering: Numbering) -> LinkGraph:
     return LinkGraph(*map(np.concatenate, zip(*graphs, strict=True)))
 
 
-def _links_of(pages: Pages, numbering: Shared) -> LinkGraph:
-    return links_of(pages, numbering.load(pages.store, Numbering))
+def _links_of(pages: Pages, numbering: SharedNumbering) -> LinkGraph:
+    return links_of(pages, numbering.load(pages.store))

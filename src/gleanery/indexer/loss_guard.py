@@ -9,8 +9,9 @@ import numpy as np
 
 from gleanery import urls
 from gleanery.errors import GleaneryError
+from gleanery.index.arrays import NOWHERE
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import NOWHERE, Corpus, Mask
+from gleanery.indexer.corpus import Corpus, Keys, Mask
 from gleanery.indexer.removals import REMOVED, keys_of
 from gleanery.indexer.report import Verdict
 from gleanery.indexer.selection import OFF_TOPIC, Selection
@@ -71,7 +72,8 @@ def check_loss(previous: Manifest, work: Workload, selection: Selection, config:
 
 def are_withdrawn(work: Workload, selection: Selection, config: BuildConfig) -> bool:
     """Whether the operator took away all the pages being served. They must not stay for want of others."""
-    return set(map(_withdrawals(work.corpus, selection, config), work.served())) == {True}
+    served = (verdict for keys, _ in work.served() for verdict in work.verdicts(keys))
+    return set(map(_withdrawals(work.corpus, selection, config), served)) == {True}
 
 
 def _withdrawals(corpus: Corpus, selection: Selection, config: BuildConfig) -> Callable[[Verdict], bool]:
@@ -95,8 +97,8 @@ def _losses(work: Workload, selection: Selection, config: BuildConfig) -> tuple[
     corpus, is_withdrawn = work.corpus, _withdrawals(work.corpus, selection, config)
     lengths, is_crawled, is_noindex = (corpus.columns[name] for name in ("length", "is_crawled", "is_noindex"))
     lost: Counter[str] = Counter()
-    is_home = np.zeros(len(corpus), bool)
-    for verdict in work.served():
+    is_home, others = _unchanged(work, selection)
+    for verdict in work.verdicts(others):
         if (page := corpus.number(verdict.url)) == NOWHERE:
             if not is_withdrawn(verdict):
                 lost[_ENDED] += 1
@@ -114,6 +116,19 @@ def _losses(work: Workload, selection: Selection, config: BuildConfig) -> tuple[
         if not _is_emptied(lengths.item(home), verdict.length):  # one that has its text back is a gain
             is_home[home] = True
     return lost, is_home
+
+
+def _unchanged(work: Workload, selection: Selection) -> tuple[Mask, Keys]:
+    """The served pages that are still searchable with the same text, as most are, and the URL keys of the others."""
+    corpus, others = work.corpus, [np.zeros(0, np.int64)]
+    is_unchanged = np.zeros(len(corpus), bool)
+    for keys, digests in work.served():
+        held = np.flatnonzero((pages := corpus.find(keys)) != NOWHERE)
+        is_same = (corpus.columns["digest"][pages[held]] >> 1).astype(np.int64) == digests[held]
+        same = held[is_same & selection.is_searchable[pages[held]]]
+        is_unchanged[pages[same]] = True
+        others.append(np.delete(keys, same))
+    return is_unchanged, np.concatenate(others)
 
 
 def _is_emptied(length: int, later_length: int) -> bool:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from math import ceil
 from typing import TypeVar
@@ -14,6 +13,7 @@ from gleanery.runners.runner import run
 from gleanery.runners.workers import cores
 from gleanery.store import archive
 from gleanery.store.archive import Source
+from gleanery.store.depot import LostFileError
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,12 @@ def with_parsed_archive(cache: ParseCache, tasks: Tasks, work: Callable[[], T]) 
     """Parse, and do the work. If that meets damage in the cache, parse the file again and repeat it."""
     for _ in range(len(archive.sources(cache.store)) + 1):
         _parse(cache, tasks)
-        with suppress(DamagedCacheError):
+        try:
             return work()
+        except LostFileError:
+            tasks.forget()  # their results may name it
+        except DamagedCacheError:
+            continue
     return work()
 
 

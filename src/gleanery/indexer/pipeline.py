@@ -1,6 +1,7 @@
 """The pipeline leads from the archive to a published snapshot."""
 
 import logging
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from math import inf
@@ -10,28 +11,33 @@ import msgspec
 from msgspec.structs import replace
 
 from gleanery.errors import FormatError, NothingToIndexError
+from gleanery.index.layout import Header, files_of
 from gleanery.indexer.baseline import Baseline, build_version, joined_notes
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.decisions import Decisions, decide
-from gleanery.indexer.entries import Entries
+from gleanery.indexer.indexing import index_writer, write_index, write_purged
 from gleanery.indexer.loss_guard import LossError
 from gleanery.indexer.parsing import with_parsed_archive
 from gleanery.indexer.removals import keys_of
-from gleanery.indexer.report import Learnt, Report, update_report, write_report
+from gleanery.indexer.report import Learnt, Report
+from gleanery.indexer.report_files import update_report, write_report
 from gleanery.indexer.repository import write_repository
 from gleanery.indexer.restoration import deleted_keys, holds_withdrawn_pages, restoring_workload
-from gleanery.indexer.segments import write_index, write_purged
+from gleanery.indexer.segments import IndexWriter
 from gleanery.indexer.tasks import Tasks
-from gleanery.indexer.verdicts import lessons, sample, verdicts
+from gleanery.indexer.verdicts import lessons, verdicts
 from gleanery.indexer.workload import Workload, full_workload, update_workload
 from gleanery.parse.cache import DamagedCacheError, ParseCache
 from gleanery.parse.compaction import drop_superseded, erase, join_small_files
-from gleanery.store.changes import ChangeLog
+from gleanery.progress import silent
+from gleanery.store.changes import ChangeLog, PageState
+from gleanery.store.depot import Depot
 from gleanery.store.folder import Folder, name_beside, timestamp_of
 from gleanery.store.snapshots import (
     CATALOG,
     REPOSITORY,
     SEARCH_OPTIONS,
+    File,
     HeldError,
     Manifest,
     Snapshots,
@@ -54,6 +60,9 @@ class Pipeline:
     cache: ParseCache
     config: BuildConfig
     tasks: Tasks
+    has_local_index: bool = True
+    hand_over: Callable[[Manifest], object] = silent
+    """Hears of each snapshot once it can be fetched from shared storage, and before it is served."""
 
     def build(self, *, force: bool = False, ends_rollback: bool = False) -> Manifest:
         """Publish what the archive holds. `force` publishes whatever is lost."""
@@ -100,6 +109,14 @@ class Pipeline:
         return Snapshots(self.folder.snapshots)
 
     @property
+    def _depot(self) -> Depot:
+        return Depot(self.cache.store)
+
+    @property
+    def _writer(self) -> IndexWriter:
+        return index_writer(self.config, self.tasks, is_whole=self.has_local_index)
+
+    @property
     def _baseline_file(self) -> Path:
         return self.folder.derived / "baseline"
 
@@ -112,7 +129,7 @@ class Pipeline:
             if previous and (update := self._update_of(previous)):
                 return update, previous
             if previous:
-                verify(previous, thorough=True)
+                self._depot.verify(verify(previous, thorough=True))
         except FormatError as error:
             unusable, previous = previous, None
             # The loss guard needs something to compare with.
@@ -124,10 +141,10 @@ class Pipeline:
 
     def _update_of(self, current: Path) -> Workload | None:
         version = build_version(self.cache, self.config)
-        baseline = Baseline.load(self._baseline_file, current.name, version, self.cache.store)
+        baseline = Baseline.load(self._baseline_file, current.name, version, self.tasks)
         if baseline is None or not ChangeLog(self.folder.state).ends_with(current.name):
             return None
-        verify(current)
+        self._depot.verify(verify(current))
         return update_workload(self.cache, current, baseline, self.config, self.tasks)
 
     def _publish(
@@ -148,7 +165,7 @@ class Pipeline:
         with snapshots.draft() as draft:
             taken_down = self._write(draft, previous, work, decided, learnt) - decided.lapsed
             count = int(decided.pages.is_searchable.sum())
-            manifest = snapshots.describe(draft, previous, count, config.topic_names, private)
+            manifest = snapshots.describe(draft, _segment_files(draft), count, config.topic_names, private)
             manifest = replace(manifest, shortfall=decided.shortfall, erasures=config.erasures)
             if work.baseline and before:
                 since = before.updated_since or manifest.built_at
@@ -156,25 +173,32 @@ class Pipeline:
             if work.replaces:
                 original = snapshots.manifests().get(work.replaces, manifest)
                 manifest = replace(manifest, id=name_beside(work.replaces.name), shortfall=original.shortfall)
-            entries = (entry for filed in decided.filed for entry in filed.entries.load(tasks.store, Entries).entries)
-            ChangeLog(self.folder.state).record(manifest.id, entries, decided.removed)
-            snapshots.publish(draft, manifest, despite_hold=despite_hold)
+            states = (each for filed in decided.filed for each in filed.states.load(tasks.store, list[PageState]))
+            ChangeLog(self.folder.state).record(manifest.id, states, decided.removed)
+            self._serve(draft, manifest, despite_hold)
         if taken_down:
-            manifest = self._purge(manifest, taken_down, despite_hold)
+            manifest = self._purge(manifest, taken_down, work, despite_hold)
         tasks.forget(but=self._leave_baseline(manifest, work, decided))
+        self._depot.sweep(snapshots)
         return manifest
 
-    def _purge(self, interim: Manifest, keys: set[int], despite_hold: bool) -> Manifest:
+    def _serve(self, draft: Path, manifest: Manifest, despite_hold: bool) -> None:
+        self._depot.offer(draft, manifest)
+        self.hand_over(manifest)
+        self._snapshots.publish(draft, manifest, despite_hold=despite_hold)
+        self._depot.announce(manifest)
+
+    def _purge(self, interim: Manifest, keys: set[int], work: Workload, despite_hold: bool) -> Manifest:
         """Replace an interim snapshot with one that replicas may have, as nothing is left in it of these pages."""
         snapshots, source = self._snapshots, self.folder.snapshots / interim.id
         self.tasks.begin("Purging deleted pages")
         with snapshots.draft() as draft:
             snapshots.carry_over(source, draft, but=CATALOG)
-            write_purged(draft / CATALOG, source / CATALOG, keys, self.config)
-            own = snapshots.describe(draft, source, interim.pages, interim.topics, interim.private)
-            manifest = replace(interim, id=own.id, files=own.files, is_interim=False)
+            write_purged(self._writer, draft / CATALOG, source / CATALOG, keys, work.corpus)
+            own = snapshots.describe(draft, _segment_files(draft), interim.pages, interim.topics, interim.private)
+            manifest = replace(interim, id=own.id, files=own.files, elsewhere=own.elsewhere, is_interim=False)
             ChangeLog(self.folder.state).record(manifest.id, (), ())
-            snapshots.publish(draft, manifest, despite_hold=despite_hold)
+            self._serve(draft, manifest, despite_hold)
         return manifest
 
     def _write(
@@ -182,14 +206,15 @@ class Pipeline:
     ) -> set[int]:
         """Give the URL keys of the pages that have gone, but whose text lingers in the index."""
         corpus, tasks = work.corpus, self.tasks
-        lingering = write_index(draft / CATALOG, previous and previous / CATALOG, corpus, decided, self.config, tasks)
+        tasks.begin("Writing the index")
+        lingering = write_index(self._writer, draft / CATALOG, previous and previous / CATALOG, corpus, decided)
         tasks.begin("Publishing")
         write_repository(draft / REPOSITORY, decided.pages)
         (draft / SEARCH_OPTIONS).write_bytes(msgspec.json.encode(self.config.search))
         if work.baseline and previous:
-            update_report(draft, previous, work.covered.tolist(), verdicts(corpus, decided), learnt)
+            update_report(draft, previous, work.covered, verdicts(corpus, decided), learnt, tasks.store)
         else:
-            write_report(draft, verdicts(corpus, decided), learnt, decided.links.pairs(), sample(corpus))
+            write_report(draft, decided.report_parts, verdicts(corpus, decided), learnt, decided.links.pairs(), tasks)
         for sentence in learnt.facets.ignored:
             log.warning("%s", sentence)
         return lingering
@@ -213,7 +238,12 @@ class Pipeline:
                     decided.tallies,
                     earlier.topic_fit if earlier else decided.topics.fit,
                     list(work.corpus.diverted),
+                    self.config.options.remove,
                 )
                 baseline.save(self._baseline_file)
                 return baseline.files()
         return set()
+
+
+def _segment_files(snapshot: Path) -> dict[str, File]:
+    return {f"{CATALOG}/{name}": file for name, file in files_of(Header.read(snapshot / CATALOG).segments).items()}

@@ -14,13 +14,16 @@ from numpy.typing import NDArray
 
 from gleanery.embedding import load_embedding
 from gleanery.graph.links import Numbers
+from gleanery.index.arrays import NOWHERE
 from gleanery.indexer import corpus as corpora
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import NOWHERE, Corpus, Mask, Numbering, Pages
+from gleanery.indexer.corpus import Corpus, Mask, Pages
 from gleanery.indexer.links import links_of
-from gleanery.indexer.tasks import Shared, Tasks
+from gleanery.indexer.shared import Shared, SharedNumbering
+from gleanery.indexer.tasks import Tasks
 from gleanery.parse.record_table import places_by_group
-from gleanery.runners.batches import even_runs
+from gleanery.runners.batches import Lazy, even_runs
+from gleanery.store.spill import SpilledValues
 from gleanery.topic.assess import Assessment, assess
 from gleanery.topic.corpus import TopicCorpus
 from gleanery.topic.definition import Mark, Topic
@@ -42,8 +45,8 @@ class Relevance(NamedTuple):
     scores: NDArray[np.float32]
     supports: Mask
     """Whether each page is on each topic."""
-    reasons: NDArray[np.object_]
-    """For each page, a tuple with a clause for each topic. Equal ones are the same object."""
+    reasons: SpilledValues[tuple[str, ...]]
+    """For each page, a clause for each topic."""
     expanded: tuple[tuple[str, ...], ...] = ()
     """For each topic, the words that it learnt from its pages."""
     fit: TopicFit = TopicFit()
@@ -59,11 +62,16 @@ class _Teaching(NamedTuple):
 
 
 def assess_topics(
-    corpus: Corpus, is_settled: Mask, numbering: Shared, config: BuildConfig, fit: TopicFit | None, tasks: Tasks
+    corpus: Corpus,
+    is_settled: Mask,
+    numbering: SharedNumbering,
+    config: BuildConfig,
+    fit: TopicFit | None,
+    tasks: Tasks,
 ) -> Relevance:
     """Given the `fit` of an earlier build, the pages are judged by it."""
-    shape, reasons = (len(corpus), max(1, len(config.topics))), np.empty(len(corpus), object)
-    reasons.fill(())
+    shape = len(corpus), max(1, len(config.topics))
+    reasons = SpilledValues[tuple[str, ...]](len(corpus), (), tuple[str, ...], tasks.spill_folder)
     found = Relevance(np.ones(shape, np.float32), np.ones(shape, bool), reasons, ((),) * len(config.topics))
     if not (config.topics and len(corpus)):
         return found
@@ -71,18 +79,16 @@ def assess_topics(
     tasks.begin("Judging topics")
     teaching, teachers = _teaching(corpus, config)
     groups = _groups_of_fit(corpus, is_settled, fit) if fit and fit.assessments else _new_groups(corpus)
-    members = [np.union1d(pages, teachers).astype(np.int32) for pages, _ in groups]
-    jobs = [(corpus.take(all_), numbering, teaching, own) for all_, (_, own) in zip(members, groups, strict=True)]
+    members = Lazy(lambda group: np.union1d(group[0], teachers).astype(np.int32), groups)
+    jobs = Lazy(lambda n: (corpus.take(members[n]), numbering, teaching, groups[n][1]), range(len(groups)))
     results = tasks.map_shared(_assess, jobs)
 
-    distinct: dict[tuple[str, ...], tuple[str, ...]] = {}
     group_of: dict[str, int] = {}
     most_on_topic = -1
     for number, ((pages, _), result) in enumerate(zip(groups, results, strict=True)):
         assessment, rows = result.load(tasks.store, Assessment), members[number].searchsorted(pages)
         found.scores[pages], found.supports[pages] = assessment.relevance[rows], assessment.supports[rows]
-        for page, row in zip(pages.tolist(), rows.tolist(), strict=True):
-            reasons[page] = distinct.setdefault(assessment.reasons[row], assessment.reasons[row])
+        reasons.put(pages, [assessment.reasons[row] for row in rows.tolist()])
         if (on_topic := int(assessment.supports.sum())) > most_on_topic:
             most_on_topic, found = on_topic, found._replace(expanded=assessment.expanded)
         if number:
@@ -135,11 +141,11 @@ def _groups_of_fit(corpus: Corpus, is_settled: Mask, fit: TopicFit) -> list[_Gro
     ]
 
 
-def _assess(pages: Pages, numbering: Shared, teaching: _Teaching, earlier: Shared | None) -> Assessment:
+def _assess(pages: Pages, numbering: SharedNumbering, teaching: _Teaching, earlier: Shared | None) -> Assessment:
     def rows(numbers: Numbers) -> Numbers:
         return pages.numbers.searchsorted(numbers).astype(np.int32)
 
-    links = links_of(pages, numbering.load(pages.store, Numbering))
+    links = links_of(pages, numbering.load(pages.store))
     links = links.where(np.isin(links.targets, pages.numbers))
     corpus = TopicCorpus(
         pages.urls,

@@ -9,8 +9,9 @@ from gleanery.duplicates.groups import is_copy
 from gleanery.duplicates.lsh import SketchTable
 from gleanery.duplicates.sketches import Sketch
 from gleanery.frontier.scope import Scope
+from gleanery.index.arrays import NOWHERE
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import MOST_PAGES, NOWHERE, Corpus, IndexedText, Mask, Partition
+from gleanery.indexer.corpus import MOST_PAGES, Corpus, IndexedText, Mask, Partition
 from gleanery.indexer.folding import whole_corpus
 from gleanery.indexer.tasks import Tasks
 from gleanery.parse.backlog import healing
@@ -32,7 +33,7 @@ def find_removals(
 ) -> Iterator[tuple[int, Rejection]]:
     """A page's last rejection counts. Settled pages are not held to the scope, so a snapshot made again loses none."""
     options, named = config.options, sorted(corpus.numbers(config.options.remove))
-    removed = _editions(corpus.cache, keys_of(options.remove) | set(corpus.keys[named].tolist()))
+    removed = _editions_named(corpus, options.remove)
     erased = {text: url for text, url in options.erased_texts.items() if url in options.erase}
     is_bound, seeds = corpus.columns["is_crawled"] & ~is_settled, sorted(map(corpus.number, config.scope.seeds))
     jobs = [(part, config.scope, is_bound[part.run], seeds, removed, erased) for part in corpus.partitions]
@@ -89,6 +90,15 @@ def with_copies(cache: ParseCache, url: str) -> tuple[list[str], list[str]]:
 
 def keys_of(typed_urls: tuple[str, ...]) -> set[int]:
     return {urls.key(url) for url in map(urls.typed, typed_urls) if url}
+
+
+def sketches_named(corpus: Corpus, typed_urls: tuple[str, ...]) -> SketchTable:
+    """Whatever resembles one of these may have to be removed with the pages at some URLs."""
+    return _sketches(item for _, item in _editions_named(corpus, typed_urls))
+
+
+def _editions_named(corpus: Corpus, typed_urls: tuple[str, ...]) -> _Editions:
+    return _editions(corpus.cache, keys_of(typed_urls) | set(corpus.keys[[*corpus.numbers(typed_urls)]].tolist()))
 
 
 def _editions(cache: ParseCache, removed: set[int]) -> _Editions:

@@ -11,8 +11,9 @@ from msgspec import DecodeError
 
 from gleanery import urls
 from gleanery.errors import GleaneryError
+from gleanery.index.arrays import NOWHERE, isin
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import NOWHERE, Keys, Mask
+from gleanery.indexer.corpus import Keys, Mask
 from gleanery.indexer.folding import fold
 from gleanery.indexer.removals import keys_of
 from gleanery.indexer.report import Report
@@ -33,7 +34,7 @@ def restoring_workload(
     What came in later may be what the loss guard or a rollback is holding back, so it waits for the next build. If
     the snapshot's captures have been dropped, the latest take their place, unless it is wanted `exactly`.
     """
-    records, judged = RecordTable.of(cache), _judged_keys(original, config)
+    records, judged = RecordTable.of(cache, tasks.spill_folder), _judged_keys(original, config)
     deletions = _deletions(records, deleted_since)
     corpus = fold(records[_were_seen(records, original, judged) | deletions], tasks)
     missing = np.setdiff1d(judged, np.append(corpus.keys, records.rows["key"][deletions]))
@@ -84,7 +85,7 @@ def _deletions(records: RecordTable, since: float) -> Mask:
 def _were_seen(records: RecordTable, snapshot: Path, judged: Keys) -> Mask:
     """Files that were begun later count too, as compaction moves earlier records into them."""
     made, made_at = time_of(snapshot.name), timestamp_of(snapshot.name)
-    seen, is_judged = np.ones(len(records), bool), np.isin(records.rows["key"], judged) | (not len(judged))
+    seen, is_judged = np.ones(len(records), bool), isin(records.rows["key"], judged) | (not len(judged))
     for source, rows in places_by_group(records.rows["source"]).items():
         if time_of(Path(records.sources[source].name).name) > made:
             seen[rows] = is_judged[rows] & [item.summary.fetched_at <= made_at for item in records[rows].read()]

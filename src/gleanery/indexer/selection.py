@@ -11,17 +11,20 @@ from numpy.typing import NDArray
 from gleanery.graph.links import Numbers
 from gleanery.graph.rank import Scores
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import Mask
+from gleanery.indexer.corpus import MOST_PAGES, Mask
 from gleanery.indexer.dedup import find_copies
 from gleanery.indexer.links import PartitionedLinks
 from gleanery.indexer.relevance import Relevance, assess_topics
 from gleanery.indexer.removals import find_removals
 from gleanery.indexer.report import Verdict
+from gleanery.indexer.shared import SharedNumbering
 from gleanery.indexer.spam import find_spam
-from gleanery.indexer.tasks import Shared, Tasks
+from gleanery.indexer.tasks import Tasks
 from gleanery.indexer.workload import Workload
 from gleanery.records import Rejection
+from gleanery.runners.batches import batches
 from gleanery.spam.findings import REMOVAL_SCORE, Finding, spam_score
+from gleanery.store.spill import spilled
 
 SPAM = "spam"
 OFF_TOPIC = "off topic"
@@ -32,10 +35,10 @@ Objects = NDArray[np.object_]
 
 
 class Selection(NamedTuple):
-    """A selection says which pages are searchable, and why. Each column has a row for each page."""
+    """A selection says which pages are searchable. Each column has a row for each page."""
 
     rejections: Objects
-    """None for a searchable page. That of a copy has no detail yet."""
+    """None for a searchable page. That of a copy, or of a page that is off topic, has no detail yet."""
     is_searchable: Mask
     suspicions: Objects
     """The spam rules that each page breaks."""
@@ -44,8 +47,6 @@ class Selection(NamedTuple):
     """For each topic, rounded as it is exported and browsed."""
     supports: Mask
     """Whether each page is on each topic."""
-    reasons: Objects
-    """Why, with a clause for each topic."""
     kept: Numbers
     """The page that stands for each: itself, unless it is a copy."""
     similarity: Scores
@@ -59,7 +60,7 @@ class Selection(NamedTuple):
 
 
 def select(
-    work: Workload, links: PartitionedLinks, numbering: Shared, config: BuildConfig, tasks: Tasks
+    work: Workload, links: PartitionedLinks, numbering: SharedNumbering, config: BuildConfig, tasks: Tasks
 ) -> tuple[Selection, Relevance]:
     """A page is left out for the first reason that applies. Settled pages keep their verdicts, but for copies."""
     corpus, one = work.corpus, cache(lambda value: value)
@@ -67,34 +68,31 @@ def select(
     for page, rejection in find_removals(corpus, work.is_settled, config, tasks):
         rejections[page] = one(rejection)
 
-    spam = np.zeros(len(corpus))
+    spam = spilled(np.zeros(len(corpus)), tasks.spill_folder)
     for page, findings in find_spam(corpus, links, config).items():
         suspicions[page], spam[page] = describe(findings), spam_score(findings)
     fit = work.baseline.topic_fit if work.baseline else None
     topics = assess_topics(corpus, work.is_settled, numbering, config, fit, tasks)
     scores, supports, reasons = topics[:3]
 
-    for page, verdict in work.settled():
-        suspicions[page], spam[page] = verdict.suspicion, verdict.spam
-        scores[page], supports[page], reasons[page] = (
-            verdict.relevance,
-            _supports(verdict, config),
-            one(verdict.reasons),
-        )
-        if verdict.rejection and verdict.rejection.reason != COPY:
-            rejections[page] = rejections[page] or one(verdict.rejection)
+    for settled in batches(work.settled(), lambda _: 1, MOST_PAGES):
+        reasons.put([page for page, _ in settled], [verdict.reasons for _, verdict in settled])
+        for page, verdict in settled:
+            suspicions[page], spam[page] = verdict.suspicion, verdict.spam
+            scores[page], supports[page] = verdict.relevance, _supports(verdict, config)
+            if verdict.rejection and verdict.rejection.reason not in (COPY, OFF_TOPIC):
+                rejections[page] = rejections[page] or one(verdict.rejection)
 
     for page in np.flatnonzero(spam >= REMOVAL_SCORE).tolist():
         rejections[page] = rejections[page] or Rejection(SPAM, suspicions[page])
-    for page in np.flatnonzero(~supports.any(axis=1)).tolist():
-        rejections[page] = rejections[page] or one(_off_topic(scores[page].tolist(), reasons[page]))
+    rejections[~(supports.any(axis=1) | rejections.astype(bool))] = Rejection(OFF_TOPIC)
 
     can_be_shown = ~rejections.astype(bool)
     kept, similarity = find_copies(corpus, can_be_shown, spam, numbering, tasks)
-    is_copy = kept != np.arange(len(corpus))
+    is_copy = kept != np.arange(len(corpus), dtype=np.int32)
     rejections[is_copy] = Rejection(COPY)
-    relevance = scores.astype(np.float64).round(4)
-    columns = rejections, can_be_shown & ~is_copy, suspicions, spam, relevance, supports, reasons, kept, similarity
+    relevance = spilled(scores.astype(np.float64).round(4), tasks.spill_folder)
+    columns = rejections, can_be_shown & ~is_copy, suspicions, spam, relevance, supports, kept, similarity
     return Selection(*columns), topics
 
 
@@ -102,7 +100,7 @@ def describe(findings: tuple[Finding, ...]) -> str:
     return "; ".join(f"{finding.rule} ({finding.evidence})" for finding in findings)
 
 
-def _off_topic(scores: list[float], reasons: tuple[str, ...]) -> Rejection:
+def off_topic(scores: list[float], reasons: tuple[str, ...]) -> Rejection:
     best = scores.index(max(scores))
     return Rejection(OFF_TOPIC, "; ".join([*reasons[best : best + 1], f"its relevance is {scores[best]:.2f}"]))
 

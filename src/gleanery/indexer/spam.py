@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gleanery.index.arrays import isin
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import Corpus
 from gleanery.indexer.links import PartitionedLinks
@@ -14,7 +15,7 @@ def find_spam(corpus: Corpus, links: PartitionedLinks, config: BuildConfig) -> d
     """Most pages have no findings, and are left out."""
     if not len(corpus):
         return {}
-    suspects, host_of = np.flatnonzero(np.isin(corpus.keys, list(corpus.findings))), corpus.columns["host"]
+    suspects, host_of = np.flatnonzero(isin(corpus.keys, list(corpus.findings))), corpus.columns["host"]
     sites = [f"https://{corpus.hosts[host]}/" for host in host_of[suspects].tolist()]
     noted = [corpus.findings[key] for key in corpus.keys[suspects].tolist()]
     findings = dict(zip(suspects.tolist(), settle_planted_posts(sites, noted, _subjects(config)), strict=True))

@@ -3,49 +3,29 @@
 import pickle
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
+from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple, get_type_hints
 
-from msgspec import Struct
 from xxhash import xxh3_128_hexdigest
 
 from gleanery import serialization
-from gleanery.parse.cache import DamagedCacheError
+from gleanery.indexer.shared import Shared, read_checked
 from gleanery.parse.versions import code_version
 from gleanery.progress import Tick, Watch, bar, silent
+from gleanery.runners.batches import Lazy
 from gleanery.runners.runner import Inline, Runner
-from gleanery.serialization import CHECKSUM_BYTES, with_checksum, without_checksum
-from gleanery.store.files import Store
+from gleanery.serialization import CHECKSUM_BYTES, with_checksum
+from gleanery.store.files import TASKS, Store
 
 Arguments = TypeVarTuple("Arguments")
 T = TypeVar("T")
 
-FOLDER = "derived/tasks"
+MOST_SHARES = 256
+"""A shuffle has a piece for each pair of sender and receiver, so there are no more receivers than this."""
 
 _SIZE_BYTES = 8
-_WORTH_A_FILE = 1 << 18
-
-
-class Shared(Struct, frozen=True, array_like=True, gc=False):
-    """A shared value is one that any task can load. It lies in part of a file, unless it is `packed` right here."""
-
-    name: str = ""
-    start: int = 0
-    end: int = 0
-    packed: bytes = b""
-
-    @classmethod
-    def of(cls, value: object, store: Store) -> "Shared":
-        if len(packed := serialization.encode(value)) < _WORTH_A_FILE:
-            return cls(packed=packed)
-        store.write(name := f"{FOLDER}/{xxh3_128_hexdigest(packed)}", with_checksum(packed))
-        return cls(name, 0, len(packed) + CHECKSUM_BYTES)
-
-    def load(self, store: Store, shape: type[T]) -> T:
-        packed = _read(store, self.name, self.start, self.end) if self.name else self.packed
-        value: T = serialization.decoder(shape).decode(packed)
-        return value
 
 
 class Tasks:
@@ -60,6 +40,11 @@ class Tasks:
         self.task_bytes = task_bytes
         """About how much data one task takes on."""
         self._watch, self._doing = watch, ""
+
+    @cached_property
+    def spill_folder(self) -> Path | None:
+        """Where this process keeps its large columns."""
+        return None if self._is_alone else self.store.draft().parent
 
     def begin(self, doing: str) -> None:
         """Name the steps that follow."""
@@ -88,7 +73,7 @@ class Tasks:
         return self._run(function, jobs)
 
     def forget(self, but: Iterable[str] = ()) -> None:
-        self.store.delete(list(self.store.sizes(FOLDER).keys() - set(but)))
+        self.store.delete(list(self.store.sizes(TASKS).keys() - set(but)))
 
     def _run(
         self, function: Callable[..., Mapping[int, object]], jobs: Sequence[Any]
@@ -99,9 +84,10 @@ class Tasks:
                 pieces[number].append(Shared(packed=serialization.encode(piece)))
             return pieces
         # A result is named after its task, so running a task twice is harmless.
-        version, finished = code_version("indexer.pipeline"), self.store.sizes(FOLDER)
-        names = [f"{FOLDER}/{xxh3_128_hexdigest(pickle.dumps((version, function, job)))}" for job in jobs]
-        unfinished = [(job, name) for job, name in zip(jobs, names, strict=True) if name not in finished]
+        version, finished = code_version("indexer.pipeline"), self.store.sizes(TASKS)
+        names = [f"{TASKS}/{xxh3_128_hexdigest(pickle.dumps((version, function, job)))}" for job in jobs]
+        missing = [number for number, name in enumerate(names) if name not in finished]
+        unfinished = Lazy(lambda number: (jobs[number], names[number]), missing)
         self.runner.map(partial(_run_into_file, function, self.store), unfinished, self.ticker(len(unfinished)))
         for name in names:
             for number, piece in _pieces_of(self.store, name):
@@ -124,18 +110,7 @@ def _run_into_file(function: Callable[..., Mapping[int, object]], store: Store, 
 
 def _pieces_of(store: Store, name: str) -> Iterator[tuple[int, Shared]]:
     start = _SIZE_BYTES + CHECKSUM_BYTES
-    end = start + int.from_bytes(_read(store, name, 0, start))
+    end = start + int.from_bytes(read_checked(store, name, 0, start))
     for number, size in Shared(name, start, end).load(store, dict[int, int]).items():
         start, end = end, end + size
         yield number, Shared(name, start, end)
-
-
-def _read(store: Store, name: str, start: int, end: int) -> bytes:
-    try:
-        content = without_checksum(store.read_range(name, start, end))
-    except FileNotFoundError:  # another task has just found it damaged
-        content = None
-    if content is None:
-        store.delete(list(store.sizes(FOLDER)))  # other results may refer to it
-        raise DamagedCacheError(f"{name} was damaged. It is only a cache: run the same command again.")
-    return content

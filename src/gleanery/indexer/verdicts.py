@@ -1,39 +1,36 @@
 """Gather a build's decisions for its report."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
-import numpy as np
-
-from gleanery.indexer.corpus import MOST_PAGES, NOWHERE, Corpus
+from gleanery import urls
+from gleanery.index.arrays import NOWHERE
+from gleanery.indexer.corpus import MOST_PAGES, Corpus
 from gleanery.indexer.decisions import Decisions
 from gleanery.indexer.report import DAMAGE_URL, NO_PAGE, UNREAD, Learnt, SiteFilters, Verdict
+from gleanery.indexer.report_files import Dealt
 from gleanery.indexer.selection import SPAM, describe
+from gleanery.indexer.shared import Shared
 from gleanery.parse.cache import CachedParse
-from gleanery.parse.record_table import RecordTable
+from gleanery.parse.record_table import RecordTable, places_by_group
 from gleanery.records import Rejection
 from gleanery.spam.doorways import doorway
 
-_PAGES_PER_SAMPLE, _LARGEST_SAMPLE = 20, 400
 
-
-def verdicts(corpus: Corpus, decided: Decisions) -> Iterator[Verdict]:
+def verdicts(corpus: Corpus, decided: Decisions) -> Dealt:
+    dealt, parts, store = defaultdict(list), decided.report_parts, corpus.cache.store
     for filed in decided.filed:
-        yield from filed.verdicts.load(corpus.cache.store, list[Verdict])
+        for part, piece in filed.verdicts.items():
+            dealt[part].append(piece)
     stubs = RecordTable(corpus.cache, corpus.records.sources, corpus.stubs["record"])
-    for last in (item for some in stubs.by_key(MOST_PAGES) for item in some.read()):
-        number = UNREAD if last.summary.kind == "file" else NO_PAGE
-        yield Verdict(last.summary.url, _doorway(corpus, last) or last.summary.rejection, number)
+    for part, rows in places_by_group(corpus.stub_keys % parts).items():
+        for start in range(0, len(rows), MOST_PAGES):
+            lasts = stubs[rows[start : start + MOST_PAGES]].read()
+            dealt[part].append(Shared.of([_on_stub(corpus, last) for last in lasts], store))
     for source, places in corpus.cache.damaged().items():
-        yield from [Verdict(DAMAGE_URL, Rejection("damaged in the archive", source.name), UNREAD)] * places
-
-
-def sample(corpus: Corpus) -> list[Verdict]:
-    """Stand-ins that show what this corpus's verdicts look like."""
-    pages = corpus.take(np.arange(0, len(corpus), max(_PAGES_PER_SAMPLE, len(corpus) // _LARGEST_SAMPLE)))
-    return [
-        Verdict(url, None, number, facts.title, (1.0,), supports=(True,))
-        for number, url, facts in zip(pages.numbers.tolist(), pages.urls, pages.facts, strict=True)
-    ]
+        damage = [Verdict(DAMAGE_URL, Rejection("damaged in the archive", source.name), UNREAD)] * places
+        dealt[urls.key(DAMAGE_URL) % parts].append(Shared.of(damage, store))
+    return dealt
 
 
 def lessons(topics: Sequence[str], decided: Decisions, earlier: Learnt | None) -> Learnt:
@@ -43,6 +40,11 @@ def lessons(topics: Sequence[str], decided: Decisions, earlier: Learnt | None) -
     facets = decided.schema.report()
     sites = {host: SiteFilters(values, graphs.get(host, ())) for host, values in facets.sites.items()}
     return Learnt(expanded, sites, facets)
+
+
+def _on_stub(corpus: Corpus, last: CachedParse) -> Verdict:
+    number = UNREAD if last.summary.kind == "file" else NO_PAGE
+    return Verdict(last.summary.url, _doorway(corpus, last) or last.summary.rejection, number)
 
 
 def _doorway(corpus: Corpus, stub: CachedParse) -> Rejection | None:

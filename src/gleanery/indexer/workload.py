@@ -15,17 +15,19 @@ from msgspec import json
 
 from gleanery import urls
 from gleanery.duplicates.lsh import SketchTable
-from gleanery.index.arrays import isin
+from gleanery.index.arrays import NOWHERE, isin
 from gleanery.indexer.baseline import Baseline, PageNotes
 from gleanery.indexer.config import BuildConfig
-from gleanery.indexer.corpus import MOST_PAGES, NOWHERE, Corpus, Keys, Mask, title_hash
+from gleanery.indexer.corpus import MOST_PAGES, Corpus, Keys, Mask, title_hash
 from gleanery.indexer.folding import fold
-from gleanery.indexer.removals import keys_of
+from gleanery.indexer.removals import keys_of, sketches_named
 from gleanery.indexer.report import Report, Verdict
+from gleanery.indexer.report_files import verify_parts
 from gleanery.indexer.tasks import Tasks
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.record_table import RecordTable
 from gleanery.parse.summary import host_key
+from gleanery.store.files import Store
 from gleanery.store.snapshots import SEARCH_OPTIONS, read_manifest
 
 
@@ -53,18 +55,16 @@ class Workload:
         """The URLs that are decided about, whether or not they hold a page."""
         return np.append(self.corpus.keys, self.corpus.stub_keys)
 
-    def served(self) -> Iterator[Verdict]:
-        """The earlier verdicts on the pages being served, as far as this build decides about them."""
-        if self.report and self.baseline:
-            pages = self.baseline.pages
-            yield from self.report.verdicts_by_key(pages.keys[pages.is_searchable & isin(pages.keys, self.covered)])
-        elif self.report and not self.replaces:
-            yield from self.report.searchable()
+    def served(self) -> Iterator[tuple[Keys, Keys]]:
+        """The `Report.digests` of the pages being served, as far as this build decides about them."""
+        if self.report and not self.replaces:
+            yield from self.report.digests(self.covered if self.baseline else None)
+
+    def verdicts(self, keys: Keys) -> Iterator[Verdict]:
+        return self.report.verdicts_by_key(keys) if self.report else iter(())
 
     def settled(self) -> Iterator[tuple[int, Verdict]]:
-        if self.report:
-            verdicts = self.report.verdicts_by_key(self.corpus.keys[self.is_settled])
-            yield from ((self.corpus.number(verdict.url), verdict) for verdict in verdicts)
+        return ((self.corpus.number(each.url), each) for each in self.verdicts(self.corpus.keys[self.is_settled]))
 
 
 def is_as_judged(corpus: Corpus, page: int, verdict: Verdict) -> bool:
@@ -77,7 +77,7 @@ def is_as_judged(corpus: Corpus, page: int, verdict: Verdict) -> bool:
 
 
 def full_workload(cache: ParseCache, previous: Path | None, tasks: Tasks) -> Workload:
-    corpus = fold(RecordTable.of(cache), tasks)
+    corpus = fold(RecordTable.of(cache, tasks.spill_folder), tasks)
     return Workload(corpus, Report(previous) if previous else None, np.zeros(len(corpus), bool))
 
 
@@ -85,9 +85,12 @@ def update_workload(
     cache: ParseCache, previous: Path, baseline: Baseline, config: BuildConfig, tasks: Tasks
 ) -> Workload | None:
     """The work of an update, or None if a full build is due, as it is when nothing is new."""
-    records, applied, pages = RecordTable.of(cache), set(baseline.sources), baseline.pages
+    records, applied, pages = RecordTable.of(cache, tasks.spill_folder), set(baseline.sources), baseline.pages
     is_new = np.array([source not in applied for source in records.sources], bool)
-    has_news = is_new.any() or json.encode(config.search) != (previous / SEARCH_OPTIONS).read_bytes()
+    if not set(baseline.removed) <= set(config.options.remove):
+        return None
+    removed = tuple(sorted(set(config.options.remove).difference(baseline.removed)))
+    has_news = is_new.any() or removed or json.encode(config.search) != (previous / SEARCH_OPTIONS).read_bytes()
     if not has_news or read_manifest(previous).is_overdue or not applied <= set(records.sources):
         return None
     touched = np.unique(records.rows["key"][is_new[records.rows["source"]]])
@@ -113,29 +116,40 @@ def update_workload(
         if host not in baseline.sites or baseline.sites[host].is_due(changes):
             whole_hosts.add(host)
 
-    corpus, wanted = news, isin(records.rows["host"], [host_key(host) for host in whole_hosts])
-    wanted |= isin(records.rows["key"], _context(news, is_changed, baseline, config))
-    while ((wanted := wanted | isin(records.rows["key"], _related(corpus, baseline))) & ~chosen).any():
-        chosen |= wanted
-        corpus = fold(records[chosen], tasks)
+    def widened(corpus: Corpus, wanted: Mask) -> Corpus:
+        while ((wanted := wanted | isin(records.rows["key"], _related(corpus, baseline))) & ~chosen).any():
+            chosen[wanted] = True
+            corpus = fold(records[chosen], tasks)
+        return corpus
+
+    of_whole_hosts = isin(records.rows["host"], [host_key(host) for host in whole_hosts])
+    context = np.append(_context(news, is_changed, baseline, config), np.fromiter(keys_of(removed), np.int64))
+    corpus = widened(news, of_whole_hosts | isin(records.rows["key"], context))
+    if removed:
+        alike = _resembling(sketches_named(corpus, removed), baseline, tasks.store)
+        corpus = widened(corpus, isin(records.rows["key"], alike))
 
     is_settled = isin(corpus.keys, pages.keys) & ~isin(corpus.keys, news.keys[is_changed])
-    return Workload(corpus, Report(previous, thorough=True), is_settled, baseline, drift, site_changes, whole_hosts)
+    verify_parts(previous, np.append(corpus.keys, corpus.stub_keys))
+    return Workload(corpus, Report(previous), is_settled, baseline, drift, site_changes, whole_hosts)
 
 
 def _context(news: Corpus, is_changed: Mask, baseline: Baseline, config: BuildConfig) -> Keys:
     """The pages that link to or resemble changed ones, and the redirects that the settings may name them by."""
     changed = news.records[is_changed].by_key(MOST_PAGES)
     facts = (item.summary.facts for some in changed for item in some.read())
-    sketches = SketchTable.of([each.sketch for each in facts if each])
-    noted = (notes.load(news.cache.store, PageNotes) for notes in baseline.notes)
-    alike = [notes.keys[notes.sketches.resembling(sketches)] for notes in noted]
+    alike = _resembling(SketchTable.of([each.sketch for each in facts if each]), baseline, news.cache.store)
 
     options = config.options
     typed = (*config.scope.seeds, *options.remove, *options.spam, *options.not_spam, *(m.url for m in config.marks))
     named = np.fromiter(keys_of(typed), np.int64)
     redirects = np.append(named[~isin(named, baseline.pages.keys)], np.array(baseline.diverted, np.int64))
-    return np.concatenate([*alike, news.columns["parent"][is_changed], redirects])
+    return np.concatenate([alike, news.columns["parent"][is_changed], redirects])
+
+
+def _resembling(sketches: SketchTable, baseline: Baseline, store: Store) -> Keys:
+    noted = (notes.load(store, PageNotes) for notes in baseline.notes if len(sketches.fingerprints))
+    return np.concatenate([np.zeros(0, np.int64), *(each.keys[each.sketches.resembling(sketches)] for each in noted)])
 
 
 def _related(corpus: Corpus, baseline: Baseline) -> Keys:

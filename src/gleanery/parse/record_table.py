@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from gleanery.parse.cache import RECORD, CachedParse, ParseCache, Rows
 from gleanery.store.archive import Source
+from gleanery.store.spill import Spill
 
 Choice = NDArray[np.bool_] | NDArray[np.integer[Any]] | list[int] | slice
 """Some rows of a table."""
@@ -24,13 +26,13 @@ class RecordTable:
     rows: Rows
 
     @classmethod
-    def of(cls, cache: ParseCache) -> "RecordTable":
+    def of(cls, cache: ParseCache, spill_folder: Path | None = None) -> "RecordTable":
         """All that have been parsed, in the order of the archive."""
-        sources = cache.ready()
-        tables = [cache.table(source) for source in sources]
-        for number, table in enumerate(tables):
+        sources, rows = cache.ready(), Spill(RECORD, spill_folder)
+        for number, table in enumerate(map(cache.table, sources)):
             table["source"] = number
-        return cls(cache, sources, np.concatenate([np.zeros(0, RECORD), *tables]))
+            rows.add(table)
+        return cls(cache, sources, rows.array())
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -40,11 +42,7 @@ class RecordTable:
 
     def by_key(self, size: int) -> Iterator["RecordTable"]:
         """Tables of about this size, with all the records of a URL in one."""
-        count = ceil(len(self) / size)
-        return self.grouped(self.rows["key"] % max(count, 1))
-
-    def grouped(self, groups: NDArray[np.integer[Any]]) -> Iterator["RecordTable"]:
-        """A table for each number in `groups`, the lowest first. Rows keep their order."""
+        groups = self.rows["key"] % max(ceil(len(self) / size), 1)
         return (self[rows] for rows in places_by_group(groups).values())
 
     def item(self, row: int) -> CachedParse:

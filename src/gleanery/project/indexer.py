@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,12 +18,14 @@ from gleanery.parse.cache import ParseCache
 from gleanery.parse.config import ParseConfig
 from gleanery.progress import Watch, silent
 from gleanery.project.crawl_config import crawl_config
+from gleanery.project.tokens import own_token
 from gleanery.project.topics import topics_and_marks
 from gleanery.runners.blocking import off_the_loop
 from gleanery.runners.runner import open_runner
 from gleanery.settings import file
 from gleanery.settings.schema import Settings
 from gleanery.store import archive
+from gleanery.store.depot import Depot
 from gleanery.store.files import DRAFTS, open_store
 from gleanery.store.folder import BusyError, Folder
 from gleanery.store.snapshots import HeldError, Manifest, Snapshots, UnusableSnapshotError, read_manifest
@@ -79,15 +82,8 @@ class Indexer:
         ends_rollback: bool = False,
     ) -> Manifest:
         """Build a snapshot and serve it. The caller holds the lock."""
-        served = self._snapshots.current()
-        try:
-            with self._pipeline(cache, cluster, watch) as pipeline:
-                manifest = pipeline.build(force=force, ends_rollback=ends_rollback)
-        except GleaneryError:
-            if self._snapshots.current() != served:  # it was made again before the build was refused
-                self._share_snapshot()
-            raise
-        return self._published(manifest)
+        with self._pipeline(cache, cluster, watch) as pipeline:
+            return self._published(pipeline.build(force=force, ends_rollback=ends_rollback))
 
     def restore(self, unusable: Path, watch: Watch = silent) -> None:
         """Replace a snapshot that cannot be served, unless another process does so first."""
@@ -137,7 +133,8 @@ class Indexer:
             target = snapshots.earlier(to)
             with suppress(UnusableSnapshotError):
                 if not holds_withdrawn_pages(target, config):
-                    return self._published(read_manifest(snapshots.roll_back(target.name)))
+                    self._share(target)
+                    return self._switched(snapshots.roll_back(target.name))
             with self._pipeline(self.parse_cache()) as pipeline:
                 manifest = off_the_loop(lambda: pipeline.restore(target, exactly=True))
                 snapshots.hold()
@@ -146,8 +143,11 @@ class Indexer:
     def end_rollback(self) -> None:
         """Serve the newest snapshot again, and let new ones be published."""
         with _disk_errors(self.folder):
+            for newest in self._snapshots.published()[-1:]:
+                self._share(newest)
             self._snapshots.release()
-            self._share_snapshot()
+            if current := self._snapshots.current():
+                self._switched(current)
 
     def pages_leaving(self) -> int:
         """How many of the pages being served are outside the scope of these settings, once a crawl follows them."""
@@ -169,7 +169,9 @@ class Indexer:
 
         config = self._build_config()
         with self.folder.building(), open_runner(cluster) as runner:
-            yield Pipeline(self.folder, cache, config, Tasks(runner, cache.store, config.options.task_mib * MIB, watch))
+            tasks = Tasks(runner, cache.store, config.options.task_mib * MIB, watch)
+            hand_over = partial(self._hand_over, watch=watch)
+            yield Pipeline(self.folder, cache, config, tasks, self.settings.storage.local_index, hand_over)
 
     def _scope(self) -> "Scope":
         from gleanery.crawl.status import scope_of
@@ -187,15 +189,29 @@ class Indexer:
     def _published(self, manifest: Manifest) -> Manifest:
         if manifest.private:
             self.folder.make_private()
-        self._share_snapshot()
         return manifest
 
-    def _share_snapshot(self) -> None:
-        if self.settings.storage.url:
-            from gleanery.store.mirror import mirror
-            from gleanery.store.shared import SharedStore
+    @property
+    def _depot(self) -> Depot:
+        return Depot(open_store(self.folder.root, self.settings.storage))
 
-            mirror(self._snapshots, SharedStore(self.settings.storage))
+    def _share(self, snapshot: Path) -> None:
+        """Get the shards ready for a snapshot that is to be served again."""
+        depot, manifest = self._depot, read_manifest(snapshot)
+        depot.verify(manifest)
+        depot.offer(snapshot, manifest)
+        self._hand_over(manifest)
+
+    def _switched(self, snapshot: Path) -> Manifest:
+        self._depot.announce(manifest := read_manifest(snapshot))
+        return self._published(manifest)
+
+    def _hand_over(self, manifest: Manifest, watch: Watch = silent) -> None:
+        if not self.settings.storage.local_index and (replicas := self.settings.serve.shards):
+            from gleanery.search.remote import prepare_shards
+
+            watch("Waiting for the shards")
+            prepare_shards(replicas, manifest.id, own_token(self.folder.state / "snapshots.token"))
 
 
 @contextmanager

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from gleanery.errors import FormatError, NoSnapshotError, UsageError
+from gleanery.errors import FormatError, GleaneryError, NoSnapshotError, UsageError
 from gleanery.project.following import CurrentSettings, CurrentSnapshot
 from gleanery.project.tokens import own_token
 from gleanery.queries import Query, Results
@@ -24,22 +24,21 @@ if TYPE_CHECKING:
     from gleanery.sponsors.agency import Agency
 
 
-def open_snapshot(folder: Path) -> "Snapshot":
-    from gleanery.search.snapshot import Snapshot
-
-    return Snapshot(folder)
-
-
 class Searcher:
     """Answers from whichever snapshot is current in a folder. It is safe to use from many threads."""
 
     def __init__(
         self,
         folder: Folder,
-        open_snapshot: Callable[[Path], "Snapshot"] = open_snapshot,
+        open_snapshot: Callable[[Path], "Snapshot"] | None = None,
         served: Callable[[], "Served"] | None = None,
+        *,
+        is_front: bool = False,
     ) -> None:
-        """Edges and shard fronts open snapshots with engines of their own. An edge with no copy gives `served`."""
+        """Edges open snapshots with engines of their own, and one with no copy gives `served`.
+
+        A front asks any shard servers that the settings list. Others do so only for want of a local index.
+        """
         if not folder.settings.is_file():
             raise UsageError(
                 f"There is no search engine in {folder.root}. Make one with `gleanery init {folder.root}`."
@@ -49,7 +48,7 @@ class Searcher:
         self.served: Callable[[], Served] = served or self.snapshot
         """Gives what visitors' requests are answered from."""
         self._settings = CurrentSettings(folder.settings)
-        self._snapshot = CurrentSnapshot(self.snapshots, open_snapshot)
+        self._snapshot = CurrentSnapshot(self.snapshots, open_snapshot or partial(self._open, is_front=is_front))
         self._ledger = folder.state / "sponsors.sqlite"
 
     @property
@@ -101,3 +100,18 @@ class Searcher:
             if (current := self.snapshots.current()) and read_manifest(current).private:
                 return True
         return bool(self.settings.network.headers)
+
+    def _open(self, folder: Path, *, is_front: bool) -> "Snapshot":
+        from gleanery.search.snapshot import Snapshot
+
+        replicas, is_elsewhere = self.settings.serve.shards, bool(read_manifest(folder).elsewhere)
+        if is_elsewhere and not replicas:
+            raise GleaneryError(
+                "The index is only in shared storage. List serve.shards, or set storage.local_index = true and build."
+            )
+        if not (replicas and (is_front or is_elsewhere)):
+            return Snapshot(folder)
+        from gleanery.search.engine import Engine
+        from gleanery.search.remote import remote_shards
+
+        return Snapshot(folder, partial(Engine, shards=remote_shards(replicas, folder.name, self.token("snapshots"))))

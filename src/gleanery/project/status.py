@@ -88,7 +88,7 @@ def status(folder: Folder, store: Store, seeds: Iterable[str] = ()) -> Status:
 def _add_verdicts(hosts: dict[str, HostStatus], report: Report) -> None:
     for host in hosts.values():
         host.on_topic = 0
-    for name, reason, count in report.counts():
+    for (name, reason), count in report.counts().items():
         host = hosts.setdefault(name, HostStatus(name))
         if reason:
             host.skipped[reason] = host.skipped.get(reason, 0) + count

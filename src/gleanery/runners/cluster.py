@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any, TypeVar
 
 from distributed import Client, KilledWorker, as_completed, secede
@@ -21,6 +22,8 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 CONNECT_SECONDS = 5
+_LEAST_AHEAD = 64
+"""The scheduler holds the data of the tasks that it has been given. Workers may join, and must find some."""
 _RELEASES = """{"Python": "%d.%d" % __import__("sys").version_info[:2]} | {
     name: __import__(name).__version__ if __import__("importlib.util").util.find_spec(name) else None
     for name in ("gleanery", "distributed")
@@ -34,19 +37,28 @@ class Cluster:
         self._client = client
 
     def map(self, function: Callable[[Task], Result], tasks: Sequence[Task], tick: Tick = silent) -> list[Result]:
-        futures = [self._submit(_Call(function, task)) for task in tasks]
+        waiting, results = enumerate(tasks), dict[int, Result]()
+        running, ending = dict[Any, int](), as_completed(loop=self._client.loop)
+
+        def submit(count: int) -> None:
+            for number, task in islice(waiting, count):
+                running[future := self._submit(_Call(function, task))] = number
+                ending.add(future)
+
         try:
-            for future in as_completed(futures, loop=self._client.loop):
-                if future.status != "finished":
-                    future.result()  # which raises its error now, not when all the others have ended
+            submit(max(_LEAST_AHEAD, 2 * sum(self._client.nthreads().values())))
+            for future in ending:
+                results[running[future]] = future.result()
+                del running[future]
                 tick()
-            return list(self._client.gather(futures))
+                submit(1)
+            return [results[number] for number in range(len(tasks))]
         except KilledWorker as error:
             raise GleaneryError("One task killed several workers, perhaps for lack of memory. Build again.") from error
         except CancelledError as error:
             raise GleaneryError("The scheduler went away. Build again: finished tasks are not repeated.") from error
         finally:
-            self._client.cancel(futures)
+            self._client.cancel([*running])
 
     async def lend(self, function: Callable[[Task], Result], task: Task, seconds: float) -> Result:
         """Run a task that mostly waits, without using up a worker's thread. A late result is never seen."""

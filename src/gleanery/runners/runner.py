@@ -23,7 +23,10 @@ class Runner(Protocol):
     """A runner calls a function on each of many tasks."""
 
     def map(self, function: Callable[[Task], Result], tasks: Sequence[Task], tick: Tick = silent) -> list[Result]:
-        """The results in order. Function and tasks must pickle, and a task may be run more than once."""
+        """The results in order. Function and tasks must pickle, and a task may be run more than once.
+
+        A task is taken from the sequence only shortly before it runs.
+        """
 
 
 class Inline:
@@ -53,12 +56,15 @@ class Pool:
             raise GleaneryError("A worker process was killed, perhaps for lack of memory. Build again.") from error
 
     async def _gather(self, function: Callable[[Task], Result], tasks: Sequence[Task], tick: Tick) -> list[Result]:
-        async def one(task: Task) -> Result:
-            result: Result = await self._workers.run(partial(function, task))
-            tick()
-            return result
+        waiting, results = enumerate(tasks), dict[int, Result]()
 
-        return list(await asyncio.gather(*map(one, tasks)))
+        async def work() -> None:
+            for number, task in waiting:
+                results[number] = await self._workers.run(partial(function, task))
+                tick()
+
+        await asyncio.gather(*(work() for _ in range(self._workers.size)))
+        return [results[number] for number in range(len(tasks))]
 
 
 @contextmanager

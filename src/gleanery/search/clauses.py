@@ -13,6 +13,7 @@ from gleanery.index.schema import Pattern
 from gleanery.search.lookup import WordInfo, look_up, weighed
 from gleanery.search.plan import Clause, MarkedWord, Marks, MatchSet, QueryPlan, TextQuery
 from gleanery.search.shard import Collection, count_holding
+from gleanery.search.stored import Stored
 from gleanery.search.syntax import Exclusion, ParsedQuery
 from gleanery.search.tuning import TUNING
 from gleanery.words import STOP_WORDS, grams, identifiers, is_unspaced, lower, runs, tokens
@@ -68,7 +69,7 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
     # Someone who types a whole attribute, such as an artist's name, does not want all that share a word with it.
     each_word = [TextQuery(info.matching) for info in infos.values()] if Naming.VALUE in named else []
     each_word = each_word if len(each_word) > 1 else _all_parts(collection, prose, wholes, infos, matching)
-    many = max(_COMMON_PAGES, _COMMON_SHARE * len(collection.metadata))
+    many = max(_COMMON_PAGES, _COMMON_SHARE * len(collection.overview))
     are_common = all(info.pages > many for info in infos.values())
     phrases = [Pattern("words", phrase) for phrase in parsed.phrases]
     unwanted = [pattern for exclusion in parsed.excluded for pattern in _excluding(collection, exclusion)]
@@ -88,10 +89,9 @@ def plan_words(collection: Collection, parsed: ParsedQuery, variants: Iterable[s
     )
 
 
-def plan_like(collection: Collection, page: int) -> QueryPlan:
+def plan_like(collection: Collection, like: Stored) -> QueryPlan:
     """The plan of a search for the most telling of the words that a page shares with others."""
-    entry = collection.metadata.entry(page)
-    text = f"{entry.title} {collection.content(page).text[:_LIKE_OPENING]}"
+    text = f"{like.entry.title} {like.content.text[:_LIKE_OPENING]}"
     common = dict(Counter(word for word in tokens(text) if word not in STOP_WORDS).most_common(4 * _LIKE_WORDS))
     infos = dict(zip(common, look_up(collection, list(common)), strict=True))
     shared = [
@@ -100,12 +100,12 @@ def plan_like(collection: Collection, page: int) -> QueryPlan:
     marks = sorted(shared, key=lambda mark: -mark.weight)[:_LIKE_WORDS]
     matching = [clause for mark in marks for clause in _scaled(infos[mark.word].matching, sqrt(common[mark.word]))]
     return QueryPlan(
-        MatchSet(TextQuery(matching), without=[urls.key(entry.url)]),
+        MatchSet(TextQuery(matching), without=[urls.key(like.entry.url)]),
         word_count=len(marks),
         weight=sum(mark.weight for mark in marks),
         marks=Marks(words=marks),
         seeks_meaning=True,
-        like=page,
+        like=like.page,
     )
 
 
@@ -189,7 +189,7 @@ def _seeks_meaning(collection: Collection, infos: dict[str, WordInfo]) -> bool:
     """A code has no meaning. And where words find plenty, the default embedding adds nothing by a search of its own."""
     if all(any(map(str.isdigit, word)) for word in infos):
         return False
-    return bool(collection.metadata.config.model) or all(info.pages < _MANY_PAGES for info in infos.values())
+    return bool(collection.overview.config.model) or all(info.pages < _MANY_PAGES for info in infos.values())
 
 
 def _scaled(clauses: list[Clause], factor: float) -> list[Clause]:

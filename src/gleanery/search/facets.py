@@ -5,7 +5,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gleanery.index.arrays import Integers, bounds
-from gleanery.index.labels import LabelColumns
+from gleanery.index.labels import LabelList
 from gleanery.queries import Count, Range
 from gleanery.search.plan import MatchSet
 from gleanery.search.retrieval import Retrieved
@@ -33,7 +33,7 @@ class FacetCounts(Struct, frozen=True):
 
 def count_facets(collection: Collection, found: Retrieved, limit: int) -> FacetCounts:
     """The commonest values of each facet, and any that is chosen. Filtered facets come first, then the most useful."""
-    labels, known = collection.metadata.labels, collection.metadata.facets
+    labels, known = collection.overview.labels, collection.overview.facets
     held, counts = _count(collection, found.selection)
     ends = held.searchsorted(labels.bounds)
     spans = _worth_listing(labels, found, ends, counts)
@@ -66,7 +66,7 @@ def count_facets(collection: Collection, found: Retrieved, limit: int) -> FacetC
 
 def count_values(collection: Collection, found: Retrieved, name: str, containing: str) -> list[Count]:
     """All the values of one facet that hold some text, commonest first."""
-    labels, wanted = collection.metadata.labels, fold(containing)
+    labels, wanted = collection.overview.labels, fold(containing)
     (held, counts), facet = _count(collection, found.selection), labels.facets[name]
     own = slice(*held.searchsorted((facet.start, facet.stop)))
     values = map(Count, map(labels.values.__getitem__, held[own].tolist()), counts[own].tolist())
@@ -75,11 +75,11 @@ def count_values(collection: Collection, found: Retrieved, name: str, containing
 
 def tally(shard: Shard, selection: MatchSet) -> tuple[Integers, Integers]:
     """The labels that occur, and their counts. A facet's own filter does not narrow it, so its others stay open."""
-    labels = shard.reader.labels
-    counts = labels.count(shard.selector.count_by_set(selection))
+    labels, sets = shard.reader.overview.labels, shard.reader.label_sets
+    counts = sets.count(shard.selector.count_by_set(selection))
     for name in {chosen.name for chosen in selection.filters}:
         others, own = [chosen for chosen in selection.filters if chosen.name != name], labels.facets[name]
-        unfiltered = labels.count(shard.selector.count_by_set(replace(selection, filters=others)))
+        unfiltered = sets.count(shard.selector.count_by_set(replace(selection, filters=others)))
         counts[own.start : own.stop] = unfiltered[own.start : own.stop]
     held = counts.nonzero()[0]
     return held, counts.take(held)
@@ -90,14 +90,14 @@ def _count(collection: Collection, selection: MatchSet) -> tuple[Integers, Integ
     tallies = collection.ask(tally, selection)
     if len(tallies) == 1:
         return tallies[0]
-    counts = np.zeros(len(collection.metadata.labels.values), np.int64)
+    counts = np.zeros(len(collection.overview.labels.values), np.int64)
     for held, more in tallies:
         counts[held] += more
     held = counts.nonzero()[0]
     return held, counts[held]
 
 
-def _worth_listing(labels: LabelColumns, found: Retrieved, ends: Integers, counts: Integers) -> dict[str, list[int]]:
+def _worth_listing(labels: LabelList, found: Retrieved, ends: Integers, counts: Integers) -> dict[str, list[int]]:
     """The facets that the matches use most, or that are filtered, and where the counts of each start and end."""
     before = bounds(counts).take(ends)
     uses, edges = (before[1:] - before[:-1]).tolist(), ends.tolist()

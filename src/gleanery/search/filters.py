@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from gleanery.errors import QueryError
 from gleanery.facets.languages import language_code
-from gleanery.index.metadata import IndexMetadata
+from gleanery.index.overview import Overview
 from gleanery.queries import Filters, Query
 from gleanery.search.plan import FacetFilter, Sort
 
@@ -19,12 +19,12 @@ _COLUMNS = {"date": "day", "title": "title"}
 _NAMES_SHOWN = 12
 
 
-def read_filters(metadata: IndexMetadata, filters: Filters) -> list[FacetFilter]:
+def read_filters(overview: Overview, filters: Filters) -> list[FacetFilter]:
     grouped: dict[tuple[str, bool], FacetFilter] = {}
     for typed, value in filters:
-        negated = typed.startswith("-") and typed not in metadata.facets
-        name = known_name(typed[negated:], metadata.facets, "filter")
-        chosen, facet = grouped.setdefault((name, negated), FacetFilter(name, negated, [], [])), metadata.facets[name]
+        negated = typed.startswith("-") and typed not in overview.facets
+        name = known_name(typed[negated:], overview.facets, "filter")
+        chosen, facet = grouped.setdefault((name, negated), FacetFilter(name, negated, [], [])), overview.facets[name]
         if not value.strip():
             raise QueryError(f"The filter {name} has no value. Give one after the colon.")
         if facet.low <= facet.high and (ends := _RANGE.fullmatch(value)):
@@ -39,7 +39,7 @@ def read_filters(metadata: IndexMetadata, filters: Filters) -> list[FacetFilter]
                 f"{name}:{facet.low:.15g}..{facet.high:.15g}, of which either end may be left out."
             )
         value = (name == "lang" and language_code(value)) or value.encode(errors="replace").decode()
-        if _COMPARISON.match(value) and not metadata.labels.meant(name, value):
+        if _COMPARISON.match(value) and not overview.labels.meant(name, value):
             advice = f"Write a range such as {name}:10..20" if facet.low <= facet.high else "Give one of its values"
             raise QueryError(f"{value[:40]!r} is not a value of {name}. {advice}.")
         if facet.low > facet.high and (ends := _RANGE.fullmatch(value)) and any(ends.groups()):
@@ -56,13 +56,13 @@ def read_days(query: Query) -> tuple[int, int] | None:
     return max(int(first), 1), int(last)
 
 
-def read_sort(metadata: IndexMetadata, query: Query) -> Sort | None:
+def read_sort(overview: Overview, query: Query) -> Sort | None:
     if not query.sort:
         return _ORDERS.get(query.order)
     if query.order != "relevance":
         raise QueryError(f"The search is sorted by {query.sort[:80]!r} and ordered by {query.order}. Choose one.")
     falling = query.sort.startswith("-")
-    name = known_name(query.sort[falling:], [*_COLUMNS, *metadata.facets], "sort")
+    name = known_name(query.sort[falling:], [*_COLUMNS, *overview.facets], "sort")
     return Sort(_COLUMNS.get(name, name), falling, is_facet=name not in _COLUMNS)
 
 

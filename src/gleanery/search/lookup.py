@@ -48,7 +48,7 @@ def look_up(collection: Collection, lowered: Sequence[str]) -> list[WordInfo]:
 
 def weighed(collection: Collection, patterns: Sequence[Pattern], share: float) -> list[Clause]:
     """The patterns that some page holds, each with a share of its rarity."""
-    size = len(collection.metadata)
+    size = len(collection.overview)
     found = zip(patterns, collection.frequencies(patterns), strict=True)
     return [Clause(pattern, share * rarity(pages, size)) for pattern, pages in found if pages]
 
@@ -69,7 +69,7 @@ def _forms(collection: Collection, word: str) -> dict[Pattern, str]:
     folded = fold(word)
     if is_unspaced(folded) or folded in STOP_WORDS:
         return {Pattern("words", units(folded)): ""}
-    languages = collection.metadata.languages
+    languages = collection.overview.languages
     if word.isascii():
         return {Pattern("stems", (term(stem(word, language), language),)): language for language in languages}
     return {
@@ -92,7 +92,7 @@ def _info(
     for pattern in filter(pages.__contains__, forms):
         held.setdefault(language := forms[pattern], []).append(pattern)
         in_language[language] = max(in_language[language], pages[pattern])
-    size, compounds = len(collection.metadata), _compounds(collection, word, in_language)
+    size, compounds = len(collection.overview), _compounds(collection, word, in_language)
     if not (holders := sum(in_language.values()) or len(compounds)):
         return WordInfo()
     weight = rarity(min(holders, size), size)

@@ -1,25 +1,48 @@
 """On one shard, this step counts the pages that match, and gives the best of them by their words or by a sort."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from tantivy import Occur, Query
 
-from gleanery.index.arrays import Floats, Integers
+from gleanery.index.arrays import Floats, Integers, Records
 from gleanery.index.slices import Slice
+from gleanery.queries import Intent
 from gleanery.search.plan import MatchSet, QueryPlan
+from gleanery.search.scoring import for_intent
 from gleanery.search.selecting import among
 from gleanery.search.shard import Shard
+
+
+class Candidates(NamedTuple):
+    """These are some matches, with all that it takes to rank them on a machine that has none of the index."""
+
+    pages: Integers
+    scores: Floats
+    priors: Floats
+    columns: Records
+    vectors: Records
+
+    @classmethod
+    def of(cls, shard: Shard, pages: Integers, scores: Floats, intent: Intent) -> "Candidates":
+        reader = shard.reader
+        priors = for_intent(shard.priors.take(pages), columns := reader.columns.take(pages), intent)
+        return cls(pages + reader.first if reader.first else pages, scores, priors, columns, reader.vector_rows(pages))
+
+    def take(self, places: Integers) -> "Candidates":
+        return Candidates._make(field.take(places) for field in self)
 
 
 class TopMatches(Struct, frozen=True):
     """These are a shard's candidates for the results, best first."""
 
     total: int
-    pages: Integers
-    scores: Floats
+    candidates: Candidates
     sort_keys: Floats | None = None
+    sort_texts: list[str] = []
+    """What the keys stand for, if they are ranks."""
     complete: int = 0
     """How many of the pages come first because they have all that was asked for."""
 
@@ -43,7 +66,7 @@ def match(shard: Shard, plan: QueryPlan, selection: MatchSet, depth: int, wanted
         found |= [hit for hit in reader.best(query_for, depth).items() if hit[0] not in found][: depth - complete]
     if wanted and total > depth:
         found |= [hit for hit in reader.best(wanted_query_for, len(wanted)).items() if hit[0] not in found]
-    return TopMatches(total, *_arrays(found), complete=complete)
+    return TopMatches(total, Candidates.of(shard, *_arrays(found), plan.intent), complete=complete)
 
 
 def _arrays(scores: dict[int, float]) -> tuple[Integers, Floats]:
@@ -52,8 +75,9 @@ def _arrays(scores: dict[int, float]) -> tuple[Integers, Floats]:
 
 def _sorted(shard: Shard, plan: QueryPlan, pages: Integers, words: Floats, depth: int) -> TopMatches:
     """Priors and ranks change without the text, so Tantivy does not know them, and we sort every match."""
-    scores = words * shard.priors.of(pages, plan.intent)
+    scores = words * for_intent(shard.priors, shard.reader.columns, plan.intent).take(pages)
     keys = shard.sort_keys.of(plan.sort)[pages] if plan.sort else scores
     near_top = (keys >= np.partition(keys, -depth)[-depth]).nonzero()[0] if len(keys) > depth else np.arange(len(keys))
     top = near_top[np.lexsort((pages[near_top], -scores[near_top], -keys[near_top]))[:depth]]
-    return TopMatches(len(pages), pages[top], scores[top], keys[top])
+    texts = shard.sort_keys.texts(plan.sort, pages[top]) if plan.sort and plan.sort.by_text else []
+    return TopMatches(len(pages), Candidates.of(shard, pages[top], scores[top], plan.intent), keys[top], texts)

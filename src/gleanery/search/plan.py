@@ -54,6 +54,10 @@ class Sort(Struct, frozen=True):
     falling: bool
     is_facet: bool = False
 
+    @property
+    def by_text(self) -> bool:
+        return self.is_facet or self.name == "title"
+
 
 class MarkedWord(Struct, frozen=True, array_like=True, gc=False):
     """A marked word is one to show, in lower case."""
@@ -98,7 +102,7 @@ class QueryPlan(Struct, frozen=True):
     """The pages that are nearest in meaning are wanted too."""
     like: int | None = None
     first: list[int] = []
-    """Pages that are pinned, or that the query names."""
+    """The URL keys of the pages that are pinned, or that the query names."""
     intent: Intent = "informational"
     correction: str | None = None
     corrected: bool = False

@@ -4,7 +4,7 @@ import logging
 import random
 from collections.abc import Callable, Sequence
 from functools import cache
-from time import monotonic
+from time import monotonic, sleep
 from typing import Concatenate, cast
 
 from msgspec import DecodeError
@@ -17,6 +17,10 @@ from gleanery.search.shard import Arguments, Reply, Shard, ShardError
 ROUTE = "/api/shard/{snapshot}/{number}/{of}/{step}"
 """Every request names what it expects, so a reply is never from another snapshot or another share."""
 
+PREPARE = "prepare"
+"""In place of a step, this asks a server to fetch its share. It answers whether it is still at that."""
+
+_POLL_SECONDS = 0.05
 _TIMEOUT_SECONDS = 2.5
 _LEAST_REST_SECONDS = 1.0
 _REST_FACTOR = 5
@@ -31,28 +35,45 @@ def remote_shards(replicas: Sequence[Sequence[str]], snapshot: str, token: str) 
     return [RemoteShard(servers, share, snapshot, token) for servers, share in zip(replicas, shares, strict=True)]
 
 
+def prepare_shards(replicas: Sequence[Sequence[str]], snapshot: str, token: str) -> None:
+    """Wait for the servers that fetch snapshots by themselves. One that fails catches up when it is next asked."""
+
+    def is_fetching(shard: RemoteShard, server: Peer) -> bool:
+        try:
+            return server.fetch(shard.path(PREPARE), b"", _HEADERS) == wire.encode(True)
+        except PeerError as error:
+            _log.warning("Shard %s at %s has not got the new snapshot: %s", shard.share, server.url, error)
+            return False
+
+    waiting = [(shard, server) for shard in remote_shards(replicas, snapshot, token) for server in shard.servers]
+    while waiting := [each for each in waiting if is_fetching(*each)]:
+        sleep(_POLL_SECONDS)
+
+
 class RemoteShard:
     def __init__(self, servers: Sequence[str], share: Share, snapshot: str, token: str) -> None:
-        self._share, self._snapshot = share, snapshot
-        self._resting_until = {_peer(server, token): 0.0 for server in servers}
+        self.servers, self.share, self._snapshot = [_peer(server, token) for server in servers], share, snapshot
+        self._resting_until = dict.fromkeys(self.servers, 0.0)
+
+    def path(self, step: str) -> str:
+        return ROUTE.format(snapshot=self._snapshot, step=step, **self.share._asdict())
 
     def run(
         self, step: Callable[Concatenate[Shard, Arguments], Reply], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Reply:
         """Try the replicas in random order. One that fails is left alone for several times as long as it cost us."""
-        path = ROUTE.format(snapshot=self._snapshot, step=step.__name__, **self._share._asdict())
-        body = wire.encode(args)
-        for server in random.sample(list(self._resting_until), len(self._resting_until)):
+        path, body = self.path(step.__name__), wire.encode(args)
+        for server in random.sample(self.servers, len(self.servers)):
             if (start := monotonic()) < self._resting_until[server]:
                 continue
             try:
                 return cast(Reply, wire.decode_reply(step, server.fetch(path, body, _HEADERS)))
             except (PeerError, DecodeError) as error:
-                _log.warning("Shard %s at %s failed: %s", self._share, server.url, error)
+                _log.warning("Shard %s at %s failed: %s", self.share, server.url, error)
                 rest = max(_LEAST_REST_SECONDS, _REST_FACTOR * (monotonic() - start))
                 self._resting_until[server] = monotonic() + rest
-        servers = ", ".join(server.url for server in self._resting_until)
-        raise ShardError(f"No server of shard {self._share} answers. Check {servers}.")
+        servers = ", ".join(server.url for server in self.servers)
+        raise ShardError(f"No server of shard {self.share} answers. Check {servers}.")
 
 
 @cache

@@ -9,12 +9,13 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from gleanery.index.arrays import Floats, Integers
+from gleanery.index.arrays import Floats, Integers, isin
 from gleanery.queries import Query
-from gleanery.search.matching import TopMatches, match
-from gleanery.search.plan import MatchSet, QueryPlan, TextQuery
-from gleanery.search.rescoring import Rescorer
+from gleanery.search.matching import Candidates, TopMatches, match
+from gleanery.search.plan import MatchSet, QueryPlan, Sort, TextQuery
+from gleanery.search.rescoring import AddressWeights, Rescorer
 from gleanery.search.shard import Collection
+from gleanery.search.sorting import keys_of_texts
 from gleanery.search.tuning import TUNING
 from gleanery.search.vectors import nearest
 
@@ -36,50 +37,50 @@ class Retrieved(Struct, frozen=True):
 
 
 def retrieve(
-    collection: Collection, rescorer: Rescorer, query: Query, plan: QueryPlan, meaning: Floats | None
+    collection: Collection, weights: AddressWeights, query: Query, plan: QueryPlan, meaning: Floats | None
 ) -> Retrieved:
-    keys, asked = collection.metadata.columns["key"], slice(query.offset, query.offset + query.limit)
+    rescorer, asked = Rescorer(collection, weights, plan), slice(query.offset, query.offset + query.limit)
     near, very_close = nearest(collection, plan, meaning)
     selection, wanted = plan.selection, [*near, *plan.first]
     if also := [*very_close, *plan.first]:
-        selection = replace(selection, also=keys[also].tolist())
+        selection = replace(selection, also=also)
     length = min(TUNING.shortest_shortlist + TUNING.shortlist_per_word * plan.word_count, TUNING.longest_shortlist)
     # A shortlist can lose all but one of its pages as translations, and others then move up.
-    depth = asked.stop + length if rescorer.has_translations else max(asked.stop, length)
-    found = _merged(collection.ask(match, plan, selection, depth, keys[wanted].tolist() if wanted else []))
-    pages = found.pages
-    if not found.total:
+    depth = asked.stop + length if collection.overview.has_translations else max(asked.stop, length)
+    if not (replies := [reply for reply in collection.ask(match, plan, selection, depth, wanted) if reply.total]):
         return Retrieved(0, [], selection)
+    total, found = sum([reply.total for reply in replies]), _merged(replies, plan.sort)
 
-    if found.sort_keys is not None:
-        scores = found.scores / (plan.weight or 1)
-        parts = rescorer.explain_sorted(plan, pages[asked], scores[asked]) if query.explain else None
-        return Retrieved(found.total, _ranked(pages[asked], scores[asked], parts), selection)
+    if replies[0].sort_keys is not None:
+        shown = found.take(np.arange(len(found.pages))[asked])
+        scores = shown.scores / (plan.weight or 1)
+        parts = rescorer.explain_sorted(shown, scores) if query.explain else None
+        return Retrieved(total, _ranked(shown.pages, scores, parts), selection)
 
-    if wanted and len(pages) > length:
-        is_later = ~np.isin(pages, wanted) & (np.arange(len(pages)) >= length)
-        order, length = is_later.argsort(kind="stable"), len(pages) - int(is_later.sum())
-        found = TopMatches(found.total, pages[order], found.scores[order])
-    ranking = rescorer.rescore(plan, meaning, found.pages, found.scores, length, query.languages)
+    if wanted and len(found.pages) > length:
+        is_later = ~isin(found.columns["key"], wanted) & (np.arange(len(found.pages)) >= length)
+        found, length = found.take(is_later.argsort(kind="stable")), len(is_later) - int(is_later.sum())
+    ranking = rescorer.rescore(meaning, found, length, query.languages)
     if len(ranking.folded):
-        selection = replace(selection, without=[*selection.without, *keys[ranking.folded].tolist()])
+        selection = replace(selection, without=[*selection.without, *found.columns["key"][ranking.folded].tolist()])
     top = ranking.order[asked]
-    parts = rescorer.explain(plan, ranking, top) if query.explain else None
-    return Retrieved(
-        found.total - len(ranking.folded), _ranked(found.pages.take(top), ranking.scores.take(top), parts), selection
-    )
+    parts = rescorer.explain(found, ranking, top) if query.explain else None
+    ranked = _ranked(found.pages.take(top), ranking.scores.take(top), parts)
+    return Retrieved(total - len(ranking.folded), ranked, selection)
 
 
-def _merged(found: list[TopMatches]) -> TopMatches:
+def _merged(replies: list[TopMatches], sort: Sort | None) -> Candidates:
     """The candidates of all shards, best first."""
-    if len(found) == 1:
-        return found[0]
-    pages, scores = np.concatenate([each.pages for each in found]), np.concatenate([each.scores for each in found])
-    keys = [each.sort_keys for each in found if each.sort_keys is not None]
-    is_partial = np.concatenate([np.arange(len(each.pages)) >= each.complete for each in found])
-    order = np.lexsort((pages, -scores, -np.concatenate(keys) if keys else is_partial))
-    total = sum(each.total for each in found)
-    return TopMatches(total, pages[order], scores[order], np.concatenate(keys)[order] if keys else None)
+    if len(replies) == 1:
+        return replies[0].candidates
+    found = Candidates._make(map(np.concatenate, zip(*(reply.candidates for reply in replies), strict=True)))
+    if sort and sort.by_text:
+        keys = keys_of_texts([text for reply in replies for text in reply.sort_texts], sort)
+    elif given := [reply.sort_keys for reply in replies if reply.sort_keys is not None]:
+        keys = np.concatenate(given)
+    else:
+        keys = np.concatenate([np.arange(len(each.candidates.pages)) < each.complete for each in replies], dtype=float)
+    return found.take(np.lexsort((found.pages, -found.scores, -keys)))
 
 
 def _ranked(pages: Integers, scores: Floats, parts: dict[str, Floats] | None) -> list[Ranked]:

@@ -50,7 +50,7 @@ class Rewritten(NamedTuple):
 
 def read(collection: Collection, text: str) -> tuple[ParsedQuery, frozenset[str]]:
     """Parse a text, taking for flags, which are also given, those of its `-words` that are part of a command."""
-    own_words, flags = collection.metadata.own_words, frozenset[str]()
+    own_words, flags = collection.overview.own_words, frozenset[str]()
     parsed = parse(text, own_words)
     for exclusion in parsed.excluded[:_MAX_DOUBTED]:
         if _is_flag(collection, exclusion, [word for word in parsed.words if word.start < exclusion.start]):
@@ -67,7 +67,7 @@ def rewrite(
         loose = rewrite(collection, replace(query, text=text), *read(collection, text), known)
         return loose if loose.corrected else loose._replace(correction=text, corrected=True)
     if not (query.as_typed or query.text.isascii()) and (text := _in_script_of_pages(collection, query.text, typed)):
-        query, typed = replace(query, text=text), parse(text, collection.metadata.own_words, flags)
+        query, typed = replace(query, text=text), parse(text, collection.overview.own_words, flags)
     words = [word for word in typed.words if word.telling and word.folded not in known]
     counts = [info.pages for info in look_up(collection, [word.lowered for word in words])]
     is_common = min(counts, default=0) > RARE
@@ -108,7 +108,7 @@ def rewrite(
                     sure[span] = meant
     correction = _respelt(query.text, sure or offered) if offered else None
     if silent or sure:
-        typed = parse(_respelt(query.text, silent | sure), collection.metadata.own_words, flags)
+        typed = parse(_respelt(query.text, silent | sure), collection.overview.own_words, flags)
     return Rewritten(typed, completions + variants, correction, bool(sure))
 
 
@@ -121,7 +121,7 @@ def _in_script_of_pages(collection: Collection, text: str, typed: ParsedQuery) -
 
     if not (others := in_other_scripts(text)) or not (as_typed := unknown(typed)):
         return ""
-    left = {other: unknown(parse(other, collection.metadata.own_words)) for other in others}
+    left = {other: unknown(parse(other, collection.overview.own_words)) for other in others}
     return min(left, key=left.__getitem__) if min(left.values()) < as_typed else ""
 
 
@@ -206,7 +206,7 @@ def _parted(collection: Collection, written: str) -> str:
         return without_ending(collection, lower(written))
     if (camel := parts(written)) and all(info.pages for info in look_up(collection, list(map(lower, camel)))):
         return " ".join(camel)
-    word, languages = lower(written), sorted(COMPOUNDING.intersection(collection.metadata.languages))
+    word, languages = lower(written), sorted(COMPOUNDING.intersection(collection.overview.languages))
     for cut in range(SHORTEST_PART, min(len(word), _LONGEST_SPLIT) - SHORTEST_PART + 1) if languages else ():
         halves = word[:cut], word[cut:]
         for language in languages:

@@ -14,7 +14,7 @@ from gleanery import urls
 from gleanery.index import bitmaps
 from gleanery.index.arrays import NOTHING, Integers
 from gleanery.index.bitmaps import Bitmap, Sparse
-from gleanery.index.labels import LabelColumns
+from gleanery.index.labels import LabelList
 from gleanery.index.reader import IndexReader
 from gleanery.index.schema import SCHEMA, SEPARATOR, Pattern
 from gleanery.index.slices import Slice, holding
@@ -42,7 +42,7 @@ class _Values(Struct, frozen=True):
     values: tuple[str, ...]
     ranges: tuple[tuple[float, float], ...]
 
-    def among(self, labels: LabelColumns) -> list[int]:
+    def among(self, labels: LabelList) -> list[int]:
         chosen = [label for typed in self.values for label in labels.meant(self.name, typed)]
         return chosen + [label for low, high in self.ranges for label in labels.between(self.name, low, high)]
 
@@ -67,7 +67,7 @@ class Selector:
         tests = min(_REMEMBERED_TESTS, _MOST_REMEMBERED_BITS // max(len(reader.own), 1))
         self._passing = lru_cache(tests)(partial(_passing, reader))
         self._scoring = lru_cache(_REMEMBERED_CLAUSES)(_scoring)
-        self._own = bitmaps.of(reader.labels.places[reader.own], len(reader.own))
+        self._own = bitmaps.of(reader.label_sets.places[reader.own], len(reader.own))
         self._last: tuple[MatchSet | None, Integers] = None, NOTHING
 
     def query(self, selection: MatchSet, plan: QueryPlan, on: Slice) -> Query:
@@ -94,16 +94,16 @@ class Selector:
         """How many matches have each set of labels. One search asks twice, for its total and for its facets."""
         last, uses = self._last
         if selection is not last:
-            uses = self._reader.labels.count_by_set(self._bitmap(selection))
+            uses = self._reader.label_sets.count_by_set(self._bitmap(selection))
             self._last = selection, uses
         return uses
 
     def pages(self, selection: MatchSet) -> Integers:
-        return bitmaps.unpacked(self._bitmap(selection)).take(self._reader.labels.places).nonzero()[0]
+        return bitmaps.unpacked(self._bitmap(selection)).take(self._reader.label_sets.places).nonzero()[0]
 
     def holds(self, pattern: Pattern) -> Callable[[int], bool]:
         """A test of whether one of our pages holds a pattern."""
-        passing, place_of = self._any([pattern]), self._reader.labels.places.item
+        passing, place_of = self._passing(pattern), self._reader.label_sets.places.item
         return lambda page: bitmaps.has(passing, place_of(page))
 
     def _bitmap(self, selection: MatchSet) -> Bitmap:
@@ -177,7 +177,8 @@ def _query(reader: IndexReader, test: _Test) -> Query:
         case _Days(first, last):
             return Query.range_query(SCHEMA, "day", FieldType.Integer, first, last)
         case _Values(name):
-            terms = [name + SEPARATOR + reader.labels.values[label] for label in test.among(reader.labels)]
+            labels = reader.overview.labels
+            terms = [name + SEPARATOR + labels.values[label] for label in test.among(labels)]
             return Query.term_set_query(SCHEMA, "facets", terms)
         case key:
             return among([key])
@@ -192,14 +193,14 @@ def _bonuses(plan: QueryPlan) -> list[_Part]:
 
 
 def _passing(reader: IndexReader, test: _Test) -> Bitmap | Sparse:
-    labels = reader.labels
+    sets = reader.label_sets
     match test:
         case Pattern():
-            places = labels.places.take(reader.rows_holding(test))
+            places = sets.places.take(reader.rows_holding(test))
         case _Values():
-            places = labels.places_with(test.among(labels))
+            places = sets.places_with(test.among(reader.overview.labels))
         case _:
-            places = labels.places.take(reader.pages_matching(_query(reader, test)))
+            places = sets.places.take(reader.pages_matching(_query(reader, test)))
     return bitmaps.compact(places, len(reader.own))
 
 

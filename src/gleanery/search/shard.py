@@ -1,24 +1,25 @@
 """A search has two sides: a `Shard` works on its own pages, and a `Collection` asks all the shards as one.
 
 A step is a function of a shard and of values that can be serialised. On one machine there is a single shard, and
-asking it is a plain call.
+asking it is a plain call. The collection's side knows only the index's overview, and what the shards tell it.
 """
 
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from math import ceil
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from tantivy import Occur, Query
 
 from gleanery.errors import GleaneryError
-from gleanery.index.metadata import IndexMetadata
+from gleanery.index.arrays import Floats
+from gleanery.index.overview import Overview
 from gleanery.index.reader import IndexReader
 from gleanery.index.schema import Field, Pattern
 from gleanery.index.slices import holding
-from gleanery.records import Content
 from gleanery.search.excerpts import excerpt_cache
-from gleanery.search.scoring import Priors
+from gleanery.search.scoring import priors
 from gleanery.search.selecting import Selector, any_of
 from gleanery.search.sorting import SortKeys
 
@@ -38,10 +39,14 @@ class Shard:
     """A shard runs steps on its share of an index."""
 
     def __init__(self, reader: IndexReader) -> None:
-        self.reader, self.priors, self.sort_keys = reader, Priors(reader), SortKeys(reader)
-        self.selector, self.excerpts = Selector(reader), excerpt_cache(reader.texts.values())
+        self.reader, self.sort_keys = reader, SortKeys(reader)
+        self.selector, self.excerpts = Selector(reader), excerpt_cache(reader.texts)
         self.spellings: dict[str, dict[int, list[str]]] = {}
         """The words with each first letter, by their length, read when a correction first needs them."""
+
+    @cached_property
+    def priors(self) -> Floats:
+        return priors(self.reader.overview, self.reader.columns)
 
     def run(
         self, step: Callable[Concatenate["Shard", Arguments], Reply], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -60,9 +65,9 @@ class RunsSteps(Protocol):
 class Collection:
     """A collection is all the shards, for the length of one search. One that fails is left out of the rest of it."""
 
-    def __init__(self, metadata: IndexMetadata, shards: Sequence[RunsSteps], memory: dict[Any, Any]) -> None:
+    def __init__(self, overview: Overview, shards: Sequence[RunsSteps], memory: dict[Any, Any]) -> None:
         """`memory` outlives the search, and holds what is true of the whole snapshot."""
-        self.metadata = metadata
+        self.overview = overview
         self.partial = False
         self._shards, self._memory = shards, memory
 
@@ -117,11 +122,17 @@ class Collection:
             return {}
         return {term: ceil(pages[term]) for term in sorted(pages, key=lambda term: (-pages[term], term))[:limit]}
 
-    def content(self, page: int) -> Content:
-        found = [content for content in self.ask(content_of, page) if content]
-        if not found:
-            raise ShardError("The shard that holds this page does not answer. Try again later.")
-        return found[0]
+    def gather(
+        self,
+        step: Callable[Concatenate[Shard, Arguments], dict[Key, Reply]],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> dict[Key, Reply]:
+        """Ask about some pages. Each shard answers for those that are its own."""
+        first, *others = self.ask(step, *args, **kwargs)
+        for other in others:
+            first |= other
+        return first
 
 
 def frequencies(shard: Shard, patterns: list[Pattern]) -> list[float]:
@@ -138,11 +149,6 @@ def terms(shard: Shard, field: Field, prefix: str, limit: int, context: list[lis
 
 def count_holding(shard: Shard, context: list[list[Pattern]]) -> int:
     return shard.reader.whole.count(_holding_each(context))
-
-
-def content_of(shard: Shard, page: int) -> Content | None:
-    segment, row = shard.reader.locate(page)
-    return shard.reader.texts[segment].content(row) if shard.reader.own[page] else None
 
 
 def _holding_each(context: list[list[Pattern]]) -> Query:

@@ -50,8 +50,8 @@ def make_hits(shard: Shard, ranked: list[Ranked], marks: Marks) -> dict[int, Hit
 def _drafts(shard: Shard, ranked: list[Ranked], marks: Marks) -> list[_Draft]:
     reader, finders, drafts = shard.reader, dict[str, PassageFinder](), []
     for rank, each in enumerate(ranked):
-        if reader.own.item(each.page):
-            segment, row = reader.locate(each.page)
+        if (page := reader.own_page(each.page)) is not None:
+            segment, row = reader.locate(page)
             entry = bare_entry(reader.packed_entry(segment, row))
             if (finder := finders.get(entry.lang)) is None:
                 finder = finders[entry.lang] = PassageFinder(marks, stemming_language(entry.lang))
@@ -64,7 +64,7 @@ def _find_passages(shard: Shard, drafts: list[_Draft], marks: Marks) -> None:
     for naming, name in marks.names.items():
         is_named = shard.selector.holds(Pattern("names", (name,)))
         for each in drafts:
-            if not (each.passage or each.is_title) and is_named(each.ranked.page):
+            if not (each.passage or each.is_title) and is_named(each.ranked.page - shard.reader.first):
                 each.is_title = naming == Naming.TITLE
                 each.passage = each.finder.opening(each.page) if each.is_title else each.finder.named(each.page, name)
     for each in drafts:

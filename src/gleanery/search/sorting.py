@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from gleanery.index.arrays import Floats
+from gleanery.index.arrays import Floats, Integers
 from gleanery.index.metadata import IndexMetadata
 from gleanery.index.table import NUMBER, facet_values
 from gleanery.search.plan import Sort
@@ -16,32 +16,37 @@ _DIGITS = re.compile(r"([0-9]{1,300})")
 
 
 class SortKeys:
-    """A sort's keys are a number for every page of the index, so those of different shards can be compared."""
+    """A sort's keys are a number for each page of one shard."""
 
     def __init__(self, metadata: IndexMetadata) -> None:
         self._metadata = metadata
         self.of = lru_cache(_REMEMBERED_SORTS)(self._keys)
         """The highest key comes first."""
 
-    def _keys(self, sort: Sort) -> Floats:
-        if sort.is_facet or sort.name == "title":
-            values = self._ranks(sort)
-        else:
-            values = self._metadata.columns[sort.name].astype(np.float64)
-        return np.where(values == 0, -np.inf, values if sort.falling else -values)
+    def texts(self, sort: Sort, pages: Integers) -> list[str]:
+        """What each page goes by in a sort `by_text`. Of several values, it is that which comes first."""
+        entries, first = map(self._metadata.entry, pages.tolist()), max if sort.falling else min
+        if not sort.is_facet:
+            return [entry.title for entry in entries]
+        own = ([value for name, value in facet_values(entry) if name == sort.name] for entry in entries)
+        return [values[0] if len(values) == 1 else first(values, key=_natural, default="") for values in own]
 
-    def _ranks(self, sort: Sort) -> Floats:
-        """Each page's place from 1, or else 0. One that has several values goes by that which comes first."""
-        own: dict[int, list[str]] = {}
-        for page in self._metadata.live.nonzero()[0].tolist():
-            entry = self._metadata.entry(page)
-            pairs = facet_values(entry) if sort.is_facet else [("title", entry.title)]
-            own[page] = [value for name, value in pairs if name == sort.name and value]
-        ordered = sorted({value for values in own.values() for value in values}, key=_natural)
-        places, first = {value: place for place, value in enumerate(ordered, 1)}, max if sort.falling else min
-        ranks = np.zeros(len(self._metadata.live))
-        ranks[list(own)] = [first(map(places.__getitem__, values), default=0) for values in own.values()]
-        return ranks
+    def _keys(self, sort: Sort) -> Floats:
+        if not sort.by_text:
+            return _directed(self._metadata.columns[sort.name].astype(np.float64), sort)
+        keys, pages = np.zeros(len(self._metadata.live)), self._metadata.live.nonzero()[0]
+        keys[pages] = keys_of_texts(self.texts(sort, pages), sort)
+        return keys
+
+
+def keys_of_texts(texts: list[str], sort: Sort) -> Floats:
+    """They can be compared only with one another."""
+    places = {text: place for place, text in enumerate(sorted({*texts} - {""}, key=_natural), 1)}
+    return _directed(np.array([places.get(text, 0) for text in texts], np.float64), sort)
+
+
+def _directed(values: Floats, sort: Sort) -> Floats:
+    return np.where(values == 0, -np.inf, values if sort.falling else -values)
 
 
 def _natural(value: str) -> tuple[float, list[str | int], str]:

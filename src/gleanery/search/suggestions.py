@@ -20,7 +20,7 @@ def suggest(collection: Collection, prefix: str) -> list[str]:
         return []
     found = collection.terms("suggestions", (folded := fold(prefix))[:SUGGESTION_KEY], _TRIED)
     titles = [title for term in found if fold(title := term.partition(SEPARATOR)[2]).startswith(folded)]
-    start, ends = endings(collection, parse(prefix, collection.metadata.own_words), prefix, _SUGGESTIONS)
+    start, ends = endings(collection, parse(prefix, collection.overview.own_words), prefix, _SUGGESTIONS)
     suggestions: dict[str, str] = {}
     for suggestion in (*sorted(titles, key=len)[:_TITLES], *(prefix[:start] + end for end in ends)):
         suggestions.setdefault(fold(suggestion), suggestion)

@@ -35,6 +35,8 @@ _PUT = """
     insert into pages values (?1, ?2, ?3, ?4, ?4)
     on conflict (key) do update set url = ?2, fingerprint = ?3, changed_in = ?4 where fingerprint is not ?3
 """
+PageState = tuple[int, str, int]
+"""A page's URL key, its URL, and its fingerprint."""
 
 
 class ChangeLog:
@@ -49,13 +51,13 @@ class ChangeLog:
             return database.execute("select id from snapshots order by number desc limit 1").fetchall() == [(snapshot,)]
         return False
 
-    def record(self, snapshot: str, entries: Iterable[Entry], removed_keys: Collection[int] | None) -> None:
-        """`entries` are the pages that may have changed; or all of them, if `removed_keys` is None."""
+    def record(self, snapshot: str, pages: Iterable[PageState], removed_keys: Collection[int] | None) -> None:
+        """`pages` are those that may have changed; or all of them, if `removed_keys` is None."""
         with _warning_of_loss(), self._open() as database, database:
             number = database.execute("insert into snapshots (id) values (?)", (snapshot,)).lastrowid
             database.execute("delete from snapshots where number <= ? - ?", (number, SNAPSHOTS_KEPT))
             database.execute("create temporary table given (key integer primary key)")
-            rows = ((urls.key(entry.url), entry.url, _fingerprint(entry), number) for entry in entries)
+            rows = ((*page, number) for page in pages)
             for some in iter(lambda: [*islice(rows, _ROWS_AT_ONCE)], []):
                 database.executemany(_PUT, sorted(some))
                 database.executemany("replace into given values (?)", sorted(row[:1] for row in some))
@@ -100,8 +102,8 @@ def _warning_of_loss() -> Iterator[None]:
         log.warning("%s", error)
 
 
-def _fingerprint(entry: Entry) -> int:
-    """A hash of what a page says and how it is filed. Its scores are left out, as other pages move them."""
+def state_of(entry: Entry) -> PageState:
+    """The fingerprint is of what a page says and how it is filed. Its scores are left out, as other pages move them."""
     facets = sorted(entry.facets.items()), sorted(entry.derived.items())
     about = entry.url, entry.title, entry.text_digest, entry.lang, entry.date, entry.filetype, entry.topics, facets
-    return xxh3_64_intdigest(msgpack.encode(about)) >> 1
+    return urls.key(entry.url), entry.url, xxh3_64_intdigest(msgpack.encode(about)) >> 1

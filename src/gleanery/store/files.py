@@ -11,9 +11,11 @@ from gleanery.store.folder import OWNER_ONLY, is_private, link, sync
 from gleanery.store.interface import Store
 from gleanery.store.options import StorageOptions
 
-__all__ = ["DRAFTS", "LocalStore", "Store", "open_store"]
+__all__ = ["DRAFTS", "TASKS", "LocalStore", "Store", "open_store"]
 
 DRAFTS = "derived/drafts"
+TASKS = "derived/tasks"
+"""What the tasks of a build leave for one another."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class LocalStore(Store):
         sync(path)
         path.replace(target)
         sync(target.parent)
+
+    def upload(self, path: Path, name: str) -> None:
+        link(path, draft := self.draft())
+        self.keep(draft, name)
 
     def fetch(self, name: str, path: Path) -> None:
         link(self.root / name, path)

@@ -1,6 +1,10 @@
 """This interface says what every kind of store can do."""
 
+import mmap
+import shutil
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,6 +19,10 @@ class Store(ABC):
     @abstractmethod
     def keep(self, path: Path, name: str) -> None:
         """Move a local file in, durably."""
+
+    @abstractmethod
+    def upload(self, path: Path, name: str) -> None:
+        """Copy in a local file, which must not be changed."""
 
     @abstractmethod
     def fetch(self, name: str, path: Path) -> None:
@@ -38,7 +46,21 @@ class Store(ABC):
         with self.open(name) as file:
             return file.read()
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, name: str, content: bytes | memoryview) -> None:
         draft = self.draft()
         draft.write_bytes(content)
         self.keep(draft, name)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A local folder for drafts, which goes with whatever is left in it."""
+        (folder := self.draft()).mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def map(self, name: str) -> memoryview:
+        """The whole of a file whose content never changes, mapped from a local disk."""
+        with self.open(name) as file:
+            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))

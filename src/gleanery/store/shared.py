@@ -18,6 +18,7 @@ from gleanery.store.options import StorageOptions
 
 BLOCK = 1 << 18
 BLOCKS_CACHED = 256
+MAPS_CACHED = 6
 _PATIENT = {"connect_timeout": 5, "read_timeout": 60, "retries": {"max_attempts": 8, "mode": "standard"}}
 _HASTY = {"connect_timeout": 3, "read_timeout": 5, "retries": {"max_attempts": 1, "mode": "standard"}}
 
@@ -83,12 +84,16 @@ class SharedStore(Store):
         blocks = b"".join(_block(self, name, number) for number in range(first, (end - 1) // BLOCK + 1))
         return blocks[start - first * BLOCK : end - first * BLOCK]
 
+    def map(self, name: str) -> memoryview:
+        return _mapped(self, name)
+
     def delete(self, names: list[str]) -> None:
         """One by one, since s3fs does not report the failures of a bulk delete."""
         for name in names:
             with suppress(FileNotFoundError), self._at(name) as (files, path):
                 files.rm_file(path)
         _block.cache_clear()  # a damaged file is made again under the same name
+        _mapped.cache_clear()
 
     @contextmanager
     def _at(self, name: str) -> Iterator[tuple[Any, str]]:
@@ -115,6 +120,9 @@ class SharedStore(Store):
 def _block(store: SharedStore, name: str, number: int) -> bytes:
     with store._at(name) as (files, path):
         return bytes(files.cat_file(path, start=number * BLOCK, end=(number + 1) * BLOCK))
+
+
+_mapped = lru_cache(MAPS_CACHED)(Store.map)
 
 
 @cache

@@ -3,16 +3,17 @@
 import hashlib
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from gleanery.errors import FormatError, GleaneryError
 from gleanery.store.folder import link, locked, name_after, replace_file, sync, unique_name
 
-FORMAT = 2
+FORMAT = 3
 KEPT = 3
 MANIFEST = "manifest.json"
 CATALOG = "catalog"
@@ -69,6 +70,12 @@ class Manifest(msgspec.Struct, frozen=True):
     """When the first update after the last full build was made. A full build has none."""
     is_interim: bool = False
     """Its files still hold a page that was taken down. It is searched, and never copied, until another replaces it."""
+    elsewhere: dict[str, File] = {}
+    """Its other files, which are only in shared storage."""
+
+    def whole(self) -> "Manifest":
+        """The manifest of a copy that has every file."""
+        return replace(self, files=self.files | self.elsewhere, elsewhere={})
 
     @property
     def is_overdue(self) -> bool:
@@ -107,10 +114,15 @@ def verify(snapshot: Path, *, thorough: bool = False) -> Manifest:
     return manifest
 
 
-def verify_report(snapshot: Path, *, thorough: bool = False) -> None:
+def verify_report(snapshot: Path, *, thorough: bool = False, only: Container[str] | None = None) -> None:
     with _damage(snapshot):
-        if (listed := snapshot / _CHECKSUMS).exists():
-            _check(snapshot, msgspec.json.decode(listed.read_bytes(), type=dict[str, File]), thorough)
+        files = _unlisted_files(snapshot).items()
+        _check(snapshot, {name: file for name, file in files if only is None or name in only}, thorough)
+
+
+def _unlisted_files(snapshot: Path) -> dict[str, File]:
+    path = snapshot / _CHECKSUMS
+    return msgspec.json.decode(path.read_bytes(), type=dict[str, File]) if path.exists() else {}
 
 
 def _check(snapshot: Path, files: dict[str, File], thorough: bool) -> None:
@@ -189,25 +201,22 @@ class Snapshots:
                 link(path, draft / name)
 
     def describe(
-        self, draft: Path, previous: Path | None, pages: int, topics: tuple[str, ...], private: bool
+        self, draft: Path, known: Mapping[str, File], pages: int, topics: tuple[str, ...], private: bool
     ) -> Manifest:
-        """A file that is hard-linked to the previous snapshot is not read again. Ids rise, whatever the clock says."""
-        known = read_manifest(previous).files if previous else {}
-        files = {}
-        for path in sorted(draft.rglob("*")):
-            name = path.relative_to(draft).as_posix()
-            if path.is_file() and not name.startswith(f"{REPORT}/"):
-                linked = previous and name in known and (previous / name).exists() and path.samefile(previous / name)
-                files[name] = known[name] if linked else checksum(path)
+        """The `known` files are not read, and may be elsewhere. Ids rise, whatever the clock says."""
+        held = {path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()}
+        others = self._checksums(draft, (name for name in held - known.keys() if not name.startswith(f"{REPORT}/")))
+        files = {name: file for name, file in sorted((others | dict(known)).items()) if name in held}
+        elsewhere = {name: file for name, file in known.items() if name not in held}
         latest = max((snapshot.name for snapshot in self.published()), default="")
-        return Manifest(FORMAT, name_after(latest), time.time(), pages, topics, private, files)
+        return Manifest(FORMAT, name_after(latest), time.time(), pages, topics, private, files, elsewhere=elsewhere)
 
     def publish(self, draft: Path, manifest: Manifest, *, despite_hold: bool = False) -> None:
         """Write, sync, then replace the pointer. Until that last step, the old snapshot is the one served."""
         (draft / MANIFEST).write_bytes(msgspec.json.encode(manifest))
         if (draft / REPORT).is_dir():
             unlisted = (MANIFEST, *(f"{REPORT}/{path.name}" for path in (draft / REPORT).iterdir()))
-            (draft / _CHECKSUMS).write_bytes(msgspec.json.encode({name: checksum(draft / name) for name in unlisted}))
+            (draft / _CHECKSUMS).write_bytes(msgspec.json.encode(self._checksums(draft, unlisted)))
         (draft / MANIFEST).touch()
         for path in [*draft.rglob("*"), draft]:
             sync(path)
@@ -269,6 +278,18 @@ class Snapshots:
                 for newest in self.published()[-1:]:
                     self._point_at(newest)
                 self._hold.unlink(missing_ok=True)
+
+    def _checksums(self, draft: Path, names: Iterable[str]) -> dict[str, File]:
+        """A file that is hard-linked to the current snapshot keeps its checksum, so damage to it stays known."""
+        known: dict[str, File] = {}
+        if current := self.current():
+            with suppress(FormatError, FileNotFoundError, msgspec.DecodeError):
+                known = read_manifest(current).files | _unlisted_files(current)
+
+        def is_linked(name: str) -> bool:
+            return bool(current and (current / name).exists() and (draft / name).samefile(current / name))
+
+        return {name: known[name] if name in known and is_linked(name) else checksum(draft / name) for name in names}
 
     def _point_at(self, snapshot: Path) -> None:
         sync(self.folder)

@@ -17,11 +17,12 @@ from gleanery.errors import GleaneryError, UsageError
 from gleanery.index.layout import Share
 from gleanery.project import Project
 from gleanery.project.daemon.daemon import Daemon
+from gleanery.project.searcher import Searcher
 from gleanery.store.folder import Folder
 from gleanery.web.app import OpenApp, create_app
 from gleanery.web.connections import LimitedConnection
 from gleanery.web.operated import operated
-from gleanery.web.shards import create_shard_app, open_front
+from gleanery.web.shards import create_shard_app
 
 _GRACE_SECONDS = 3
 _WORKER_PATIENCE_SECONDS = 60  # on a busy machine, one that is still starting would be killed again and again
@@ -110,7 +111,7 @@ def _opener(
 
 
 def _open_app(folder: Path, loopback_host: str | None) -> FastAPI:
-    return create_app(open_front(Folder(folder)), loopback_host)
+    return create_app(Searcher(Folder(folder), is_front=True), loopback_host)
 
 
 def _is_loopback(address: str) -> bool:

@@ -1,7 +1,7 @@
-"""Sharded search: shard servers, which run steps of searches and show no pages, and the front that asks them."""
+"""A shard server runs steps of searches for a front, and shows no pages."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
 
@@ -13,12 +13,11 @@ from gleanery.errors import GleaneryError, NoSnapshotError
 from gleanery.index.layout import Share
 from gleanery.index.reader import IndexReader
 from gleanery.project.searcher import Searcher
-from gleanery.search import facets, matching, shard, snippets, spelling, vectors, wire
-from gleanery.search.engine import Engine
-from gleanery.search.remote import ROUTE, remote_shards
-from gleanery.search.snapshot import Snapshot
+from gleanery.project.shares import ShareKeeper
+from gleanery.search import facets, matching, shard, snippets, spelling, stored, vectors, wire
+from gleanery.search.remote import PREPARE, ROUTE
 from gleanery.store.folder import Folder
-from gleanery.store.snapshots import CATALOG, Snapshots, read_manifest
+from gleanery.store.snapshots import CATALOG, read_manifest
 from gleanery.web.gate import Gate
 from gleanery.web.problems import explain
 from gleanery.web.rendering import as_json
@@ -27,34 +26,25 @@ from gleanery.web.tokens import admit_replica
 _STEPS: tuple[Callable[..., object], ...] = (
     facets.tally,
     matching.match,
-    shard.content_of,
     shard.count_holding,
     shard.frequencies,
     shard.terms,
     snippets.make_hits,
     spelling.resembling,
+    stored.entries,
+    stored.pages_at,
+    stored.pages_by_key,
+    stored.stored_pages,
     vectors.neighbours,
+    vectors.vector_of,
 )
 _OPEN_SNAPSHOTS = 2
 """While a build is published, some searches still hold the snapshot before it."""
 
 
-def open_front(folder: Folder) -> Searcher:
-    """Make a searcher that asks shard servers, if the settings list any."""
-
-    def open_snapshot(snapshot: Path) -> Snapshot:
-        if not (replicas := searcher.settings.serve.shards):
-            return Snapshot(snapshot)
-        shards = remote_shards(replicas, snapshot.name, searcher.token("snapshots"))
-        return Snapshot(snapshot, partial(Engine, shards=shards))
-
-    searcher = Searcher(folder, open_snapshot)
-    return searcher
-
-
 def create_shard_app(folder: Path, share: Share, loopback_host: str | None) -> FastAPI:
     searcher = Searcher(Folder(folder))
-    server = _ShardServer(searcher.snapshots, share)
+    server = _ShardServer(searcher, share)
     app = FastAPI(openapi_url=None, exception_handlers={AnyHTTPException: explain, GleaneryError: explain})
     app.state.searcher, app.state.loopback_host = searcher, loopback_host
     app.add_middleware(Gate, searcher=searcher, loopback_host=loopback_host)
@@ -64,13 +54,15 @@ def create_shard_app(folder: Path, share: Share, loopback_host: str | None) -> F
 
 
 class _ShardServer:
-    def __init__(self, snapshots: Snapshots, share: Share) -> None:
-        self._snapshots, self._share = snapshots, share
+    def __init__(self, searcher: Searcher, share: Share) -> None:
+        self._share = share
         self._steps = {step.__name__: step for step in _STEPS}
         self._opened = lru_cache(_OPEN_SNAPSHOTS)(self._open)
+        self._keeper = ShareKeeper(searcher.folder, searcher.settings.storage, share, self._opened)
+        self._keeper.prepare()
 
     async def health(self, _: Request) -> Response:
-        if (current := self._snapshots.current()) is None:
+        if (current := self._keeper.snapshots.current()) is None:
             raise NoSnapshotError
         self._opened(current.name)
         return as_json({"snapshot": current.name, "shard": str(self._share)})
@@ -81,6 +73,8 @@ class _ShardServer:
         admit_replica(request, private=False)
         if f"{asked['number']}/{asked['of']}" != str(self._share):
             raise HTTPException(HTTPStatus.CONFLICT, f"This server holds shard {self._share}.")
+        if asked["step"] == PREPARE:
+            return Response(wire.encode(self._keeper.prepare(asked["snapshot"])), media_type=wire.MEDIA_TYPE)
         if (step := self._steps.get(asked["step"])) is None:
             raise HTTPException(HTTPStatus.NOT_FOUND, "There is no such step. Run one release on all servers.")
         opened, is_private = self._opened(asked["snapshot"])
@@ -93,8 +87,7 @@ class _ShardServer:
 
     def _open(self, snapshot: str) -> tuple[shard.Shard, bool]:
         """This server's share of a snapshot, and whether that is private."""
-        published: dict[str, Path] = {folder.name: folder for folder in self._snapshots.published()}
-        if snapshot not in published:
-            raise HTTPException(HTTPStatus.CONFLICT, "This server lacks that snapshot. Copy it here.")
-        folder = published[snapshot]
+        if (folder := self._keeper.find(snapshot)) is None:
+            step = "It is being fetched." if self._keeper.prepare(snapshot) else "Copy it here."
+            raise HTTPException(HTTPStatus.CONFLICT, f"This server lacks that snapshot. {step}")
         return shard.Shard(IndexReader(folder / CATALOG, self._share)), read_manifest(folder).private

@@ -124,7 +124,7 @@ def _fields(project: Project) -> dict[str, str]:
 def _largest_sites(project: Project) -> list[str]:
     pages = Counter(dict.fromkeys((urls.host(url) for url in map(urls.typed, project.settings.seeds) if url), 0))
     with suppress(NoSnapshotError), project.searcher.report() as report:
-        pages.update(host for host, is_searchable in zip(*report.hosts(), strict=True) if is_searchable)
+        pages.update({host: count for (host, reason), count in report.counts().items() if not reason})
     return [site_key(host) for host, _ in pages.most_common(_SITES_LISTED)]
 
 
