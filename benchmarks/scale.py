@@ -16,7 +16,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from functools import cached_property, partial
 from pathlib import Path
 from urllib.parse import urlencode
@@ -27,6 +27,7 @@ from benchmarks import search_speed
 from benchmarks.harness import COMMAND, Client, free_port, server
 from benchmarks.mixed_web import MixedWeb, real_pages
 from benchmarks.search_data import latency, short_queries
+from gleanery.index.layout import SEGMENTS_FOLDER, TABLE_FILE
 from gleanery.runners.workers import cores
 from gleanery.store.folder import size
 from gleanery.store.snapshots import Snapshots, read_manifest
@@ -42,6 +43,8 @@ budget_mib = 1_000_000
 """
 PAGES_PER_IMPORT = 100_000
 CLIENTS = 8
+SHARDS = 4
+SAMPLE_SECONDS = 0.01
 
 
 class Trial:
@@ -51,7 +54,8 @@ class Trial:
         self._folder, self._project, self._log = folder, folder / "project", folder / "figures.json"
         self._sources, self._pages, self._words = sources, pages, words
         self._project.mkdir(parents=True, exist_ok=True)
-        (self._project / "gleanery.toml").write_text(SETTINGS)
+        if not (settings := self._project / "gleanery.toml").exists():
+            settings.write_text(SETTINGS)
         self._figures: dict[str, Figures] = json.loads(self._log.read_text()) if self._log.exists() else {}
         if self.step("size", lambda: {"pages": pages, "words": words}) != {"pages": pages, "words": words}:
             raise SystemExit(f"{folder} holds a trial of another size.")
@@ -78,18 +82,46 @@ class Trial:
         imported, built = self.add(numbers, edition), self._cost("build")
         return {unit: (max if "MB" in unit else sum)((imported[unit], built[unit])) for unit in built}
 
+    def remove(self, number: int) -> Figures:
+        subprocess.run([COMMAND, "mark", self._project, self._web.document(number).url, "removed"], check=True)
+        return self._cost("build")
+
+    def build_again(self) -> Figures:
+        """With nothing new, a build is a full one."""
+        return self._cost("build")
+
     def disk(self) -> Figures:
         current = Snapshots(self._project / "snapshots").current()
         assert current
         sizes = {f"MB {name}": size(self._project / name) / 1e6 for name in ("archive", "derived", "snapshots")}
-        return {"searchable": read_manifest(current).pages} | sizes
+        files = read_manifest(current).files.items()
+        bulk = sum(file.size for name, file in files if SEGMENTS_FOLDER in name and not name.endswith(TABLE_FILE))
+        rest = {
+            "MB of it not for shards": (size(current) - bulk) / 1e6,
+            "MB state": size(self._project / "state") / 1e6,
+        }
+        return {"searchable": read_manifest(current).pages} | sizes | rest
 
     def search(self) -> Figures:
         with self._serving(1) as client:
             p50, p95 = latency(client.search, self._queries[0], time.perf_counter)
-            memory = psutil.Process(client.process.pid).memory_info()
-        own = {"MB of its own": (memory.rss - memory.shared) / 1e6, "MB with mapped files": memory.rss / 1e6}
+            process = psutil.Process(client.process.pid)
+            own = {"MB of its own": own_megabytes(process), "MB with mapped files": process.memory_info().rss / 1e6}
         return {"ms p50": p50, "ms p95": p95} | own
+
+    def shards(self, count: int) -> Figures:
+        """The memory that is a server's own, after the same searches."""
+        ports, settings = [free_port() for _ in range(count)], self._project / "gleanery.toml"
+        with ExitStack() as servers:
+            for number, port in enumerate(ports, 1):
+                words = "serve", self._project, "--port", port, "--shard", f"{number}/{count}"
+                shard = servers.enter_context(server(port, "/healthz", COMMAND, *words))
+            servers.callback(settings.write_text, before := settings.read_text())
+            settings.write_text(f"{before}\n[serve]\nshards = {[[f'http://127.0.0.1:{port}'] for port in ports]}\n")
+            front = servers.enter_context(self._serving(1))
+            p50, _ = latency(front.search, self._queries[0], time.perf_counter)
+            sizes = [own_megabytes(psutil.Process(each.process.pid)) for each in (front, shard)]
+        return {"ms p50": p50, "MB in the front": sizes[0], "MB in a shard": sizes[1]}
 
     def throughput(self) -> Figures:
         with self._serving(cores()) as client:
@@ -139,14 +171,25 @@ class Trial:
         return {f"searches a second for {CLIENTS} clients": len(some) / (time.perf_counter() - start)}
 
     def _cost(self, verb: str, *options: object) -> Figures:
-        """The system's own count for the command and its workers, so that no peak is missed."""
+        """The system's own count for the command and its workers, so that no peak is missed. The rest is sampled."""
         start, process = time.perf_counter(), subprocess.Popen([COMMAND, verb, self._project, *map(str, options)])
-        _, status, usage = os.wait4(process.pid, 0)
+        main, peak, serial = psutil.Process(process.pid), 0.0, 0.0
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            peak, serial = max(peak, own_megabytes(main)), sum(main.cpu_times()[:2])
+            time.sleep(SAMPLE_SECONDS)
+        _, status, usage = ended
         process.returncode = status
         if status:
             raise SystemExit(f"gleanery {verb} failed.")
         cpu, wall = usage.ru_utime + usage.ru_stime, time.perf_counter() - start
-        return {"s": wall, "s CPU": cpu, "MB in the largest process": usage.ru_maxrss * 1024 / 1e6}
+        own = {"s CPU in the main process": serial, "MB of its own": peak}
+        return {"s": wall, "s CPU": cpu, "MB in the largest process": usage.ru_maxrss * 1024 / 1e6} | own
+
+
+def own_megabytes(process: psutil.Process) -> float:
+    """Mapped files are left out, as the system takes their memory back when it needs it."""
+    memory = process.memory_info()
+    return (memory.rss - memory.shared) / 1e6
 
 
 def show(name: str, figures: Figures) -> Figures:
@@ -180,6 +223,9 @@ def main() -> None:
         theirs = show("OpenSearch", trial.opensearch(options.peers.resolve()))
         p50, p95 = (theirs[unit] / ours[unit] for unit in ("ms p50", "ms p95"))
         print(f"Search is {p50:.1f}x as fast as OpenSearch at p50, and {p95:.1f}x at p95.")
+    show(f"search, {SHARDS} shards", trial.shards(SHARDS))
+    trial.step("a later full build", trial.build_again)
+    trial.step("one page removed", partial(trial.remove, pages // 3))
 
 
 if __name__ == "__main__":
