@@ -1,6 +1,7 @@
 """With `local_index = false`, no machine has the whole index: it lies in the bucket, and each shard fetches a share."""
 
-from contextlib import ExitStack
+import os
+from contextlib import ExitStack, suppress
 from functools import partial
 
 import httpx2
@@ -10,15 +11,18 @@ from gleanery import Project
 from gleanery.errors import GleaneryError
 from gleanery.index.layout import Share
 from gleanery.indexer import pipeline
+from gleanery.project.daemon.daemon import Daemon
 from gleanery.project.edge import open_edge
 from gleanery.queries import Query
 from gleanery.store.depot import FILES
 from gleanery.store.shared import SharedStore
+from gleanery.store.snapshots import verify
 from gleanery.web.server import running
 from gleanery.web.shards import create_shard_app
+from tests.indexer.archives import flip
 from tests.loopback import prose
-from tests.projects import add_documents, configure, make_project
-from tests.services import Seaweed, free_port, wait_for
+from tests.projects import add_documents, configure, gleanery, make_project
+from tests.services import CREDENTIALS, Processes, Seaweed, free_port, wait_for
 
 SITE = "https://example.org"
 
@@ -31,9 +35,30 @@ def segments_in(folder):
     return {path.parent.name for path in folder.rglob("texts")}
 
 
+def served_by(project, *shards):
+    """How many pages some shard servers give, once they have all caught up."""
+    configure(project, serve={"shards": [*shards]})
+    reopened = Project(project.folder.root)
+
+    def total():
+        with suppress(GleaneryError):
+            return not (found := reopened.search("verbs")).partial and found.total
+
+    wait_for(total)
+    return total()
+
+
+@pytest.fixture(scope="module")
+def bucket(tmp_path_factory):
+    with Processes(tmp_path_factory.mktemp("storage")) as processes, pytest.MonkeyPatch.context() as patch:
+        for name, value in CREDENTIALS.items():
+            patch.setenv(name, value)
+        yield Seaweed(processes).settings
+
+
 @pytest.fixture
-def storage(processes):
-    return Seaweed(processes).settings | {"local_index": False}
+def storage(bucket, tmp_path):
+    return bucket | {"url": f"{bucket['url']}/{tmp_path.name}", "local_index": False}
 
 
 @pytest.fixture
@@ -41,8 +66,8 @@ def start(storage, tmp_path):
     """Starts a shard server in a folder that has only the storage's settings."""
     with ExitStack() as stack:
 
-        def start(name, share):
-            folder = make_project(tmp_path / name, settings={"storage": storage}).folder.root
+        def start(name, share, **changes):
+            folder = make_project(tmp_path / name, settings={"storage": storage | changes}).folder.root
             return stack.enter_context(running(partial(create_shard_app, folder, Share.parse(share)), port=0))
 
         yield start
@@ -87,23 +112,66 @@ def test_each_machine_has_only_its_part_and_all_follow_every_change(project, sto
     assert project.search("n60").total == 1
 
 
-@pytest.mark.parametrize("fate", ["lost", "damaged"])
-def test_a_segment_that_the_storage_spoils_is_made_again(project, tmp_path, fate):
+def test_a_daemon_waits_for_the_shards_too(project):
+    daemon = Daemon(project.folder, lambda: project.settings)
+    daemon.pause()
+    with daemon.in_background():
+        project.add(lessons([60]))
+        wait_for(lambda: daemon.published and daemon.published.pages == 61)
+        assert project.search("verbs").total == 61
+
+
+def test_a_local_index_moves_to_the_bucket_in_one_build(project, storage):
+    configure(project, storage=storage | {"local_index": True})
+    first = project.build()
+    project.build()
+    wrong = os.environ | {"AWS_SECRET_ACCESS_KEY": "wrong"}
+    assert gleanery("rollback", project.folder.root, env=wrong).returncode == 1
+    assert project.snapshot().id == first.id, "a local index is switched whatever the storage does"
+
+    store = SharedStore(project.settings.storage)
+    store.delete([*store.sizes(FILES)])
+    configure(project, storage=storage)
+    assert project.build().elsewhere
+    assert project.search("verbs").total == 60
+
+
+@pytest.mark.parametrize(("fate", "is_update"), [("lost", True), ("damaged", True), ("damaged", False)])
+def test_a_segment_that_the_storage_spoils_is_made_again(project, start, fate, is_update):
     store, manifest = SharedStore(project.settings.storage), project.build()
     texts = {f"{FILES}/{file.sha256}": file.size for name, file in manifest.elsewhere.items() if name.endswith("texts")}
     for name, size in texts.items():
         store.delete([name]) if fate == "lost" else store.write(name, bytes(size))
-    project.imports.delete(f"{SITE}/7")
+    if is_update:
+        project.imports.delete(f"{SITE}/7")
     project.build()
-    assert project.search("verbs").total == 59
+    assert served_by(project, [start("new", "1/1")]) == 60 - is_update
 
 
-def test_a_shard_that_is_down_holds_up_no_build_and_catches_up_when_asked(project, start, caplog):
-    (one,), _ = project.settings.serve.shards
-    late = start("late", "2/2")
-    configure(project, serve={"shards": [[one], [f"http://127.0.0.1:{free_port()}"]]})
+def test_a_server_mends_its_copy_as_it_starts_and_keeps_no_erased_page_of_an_earlier_share(project, start, tmp_path):
     project.build()
+    for path in (tmp_path / "one").rglob("term"):
+        flip(path)
+    assert served_by(project, [start("one", "1/2")], project.settings.serve.shards[1]) == 60
+    assert verify(next((tmp_path / "one").glob("derived/shards/1-of-2/2*/")), thorough=True)
+
+    served_by(project, [start("one", "1/1")])
+    project.erase(f"{SITE}/7")
+    assert [path.parent.name for path in (tmp_path / "one").glob("derived/shards/*/2*/")] == ["1-of-1"]
+
+
+def test_a_shard_that_is_down_holds_up_no_build_and_one_that_cannot_fetch_does(project, start, caplog):
+    one, two = project.settings.serve.shards
+    configure(project, serve={"shards": [one, [f"http://127.0.0.1:{free_port()}"]]})
+    first = project.build()
     assert "has not got the new snapshot" in caplog.text
-    configure(project, serve={"shards": [[one], [late]]})
-    reopened = Project(project.folder.root)
-    wait_for(lambda: reopened.search("verbs").total == 60)
+    assert Project(project.folder.root).browse(limit=1).hits
+    assert served_by(project, one, two) == 60
+
+    unable = start("unable", "2/2", local_index=True)
+    configure(project, serve={"shards": [one, [unable]]})
+    with pytest.raises(GleaneryError, match="No server has shard 2/2"):
+        project.build()
+    assert project.snapshot().id == first.id and "storage.local_index is on" in caplog.text
+    configure(project, serve={"shards": [one, [unable, *two]]})
+    assert project.build().id != first.id

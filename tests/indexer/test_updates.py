@@ -76,9 +76,7 @@ def test_updates_leave_what_a_full_build_gives(project, workloads, monkeypatch, 
         fresh = html("Fresh", text=prose(dice.random()))
         return dice.choice([page, page, page, fresh, hidden, Reply(status=404), Reply(status=410), *moves, *notes])
 
-    for step in range(8):
-        if step % 3 == 2:
-            configure(project, build={"remove": [*project.settings.build.remove, SITE + dice.choice(targets)]})
+    for _ in range(8):
         crawled(project, {target: reply() for target in dice.sample(targets, 3)}, site=dice.choice([SITE, SITE, OTHER]))
         project.build()
     updated = outcome(project, targets)
@@ -101,21 +99,20 @@ def test_one_new_page_costs_a_few_and_is_found_by_its_anchor(project, workloads)
     assert (project.structure().shape.links, project.browse(limit=200).total) == (0, 120)
 
 
-def test_a_removal_is_an_update_that_takes_the_copies_of_every_edition(project, workloads, monkeypatch):
+def test_a_removal_from_a_large_index_is_served_before_the_full_build(project, workloads, monkeypatch):
     monkeypatch.setattr("gleanery.index.plan._SMALL_BYTES", 0)
+    monkeypatch.setattr("gleanery.indexer.workload.WORTH_A_STOPGAP", 0)
+    gossip = html("Moved", text=f'{prose("moved")} <a href="/p2">zebulon</a>')
     crawled(project, {"/copy": html("Page 1"), "/p1": html("Rewritten"), "/twin": html("Rewritten")})
-    crawled(project, {"/alias": redirect("/alias/"), "/alias/": html("Moved")})
+    crawled(project, {"/alias": redirect("/alias/"), "/alias/": gossip})
     project.build()
-    before, earlier = paths(project), segments(project)
-    assert {"/copy", "/p1", "/alias/"} <= before
+    project.build()
+    before, served = paths(project), []
+    assert {"/copy", "/p1", "/alias/"} <= before and project.search("zebulon").total == 2
     configure(project, build={"remove": [f"{SITE}/p1", f"{SITE}/alias"]})
-    assert not project.build().is_interim
-    assert (workloads[-1], before ^ paths(project)) == (4, {"/copy", "/p1", "/alias/"})
-    assert segments(project).isdisjoint(earlier)
-    assert project.why(f"{SITE}/twin").reason == "removed"
-    configure(project, build={"remove": []})
-    project.build()
-    assert (workloads[-1], paths(project)) == (None, before)
+    project.build(watch=lambda step: step == "Checking the last snapshot" and served.append(paths(project)))
+    assert (workloads[-2:], served) == ([4, None], [paths(project)])
+    assert (before ^ paths(project), project.search("zebulon").total) == ({"/copy", "/p1", "/alias/"}, 0)
 
 
 def test_an_update_copies_few_parts_of_the_report_and_never_a_damaged_one(project, workloads, monkeypatch):

@@ -60,9 +60,7 @@ class Storage:
         try:
             yield from self._store.stream(name, start)
         except FileNotFoundError as error:
-            raise OriginError(
-                f"{self._url} has no {name}. Give --origin the storage.url of a built project."
-            ) from error
+            raise OriginError(f"{self._url} has no {name}. Is it the storage.url of a built project?") from error
 
 
 class Server:

@@ -24,7 +24,7 @@ class Replica:
     ) -> None:
         """`try_out` is given each whole snapshot before the switch, and raises if it cannot be served.
 
-        Unless it `rereads` them, the files that it has are used again if they are of the right size.
+        Unless it `rereads` them for each snapshot, the files that it has are read only for its first.
         """
         self._snapshots, self._origin, self._try_out, self._rereads = snapshots, origin, try_out, rereads
         self._incoming = snapshots.folder / ".incoming"
@@ -37,12 +37,16 @@ class Replica:
             if self._verified is None:
                 raise OriginError("The origin is purging a deleted page, and will then give its snapshot.")
             return self._verified
+        self.adopt(manifest)
+        return manifest
+
+    def adopt(self, manifest: Manifest) -> None:
+        """Serve the files that a manifest lists."""
         if manifest != self._verified or self._snapshots.current() is None:
             if not self._is_served(manifest):
-                self.install(manifest)
+                self._install(manifest)
             shutil.rmtree(self._incoming, ignore_errors=True)
             self._verified = manifest
-        return manifest
 
     def _is_served(self, manifest: Manifest) -> bool:
         current = self._snapshots.current()
@@ -50,8 +54,7 @@ class Replica:
             return False
         return all(self._holds(current / name, file) for name, file in manifest.files.items())
 
-    def install(self, manifest: Manifest) -> None:
-        """Fetch the files that a manifest lists, and serve them."""
+    def _install(self, manifest: Manifest) -> None:
         self._make_room(manifest)
         held = self._held()
         sources = {
@@ -69,7 +72,8 @@ class Replica:
             self._snapshots.publish(draft, manifest)
 
     def _holds(self, path: Path, file: File) -> bool:
-        return path.is_file() and (checksum(path) == file if self._rereads else path.stat().st_size == file.size)
+        is_trusted = self._verified is not None and not self._rereads
+        return path.is_file() and (path.stat().st_size == file.size if is_trusted else checksum(path) == file)
 
     def _held(self) -> dict[File, Path]:
         """The files of the snapshots that we keep. Where several have one, the latest is named."""
@@ -88,7 +92,7 @@ class Replica:
         if (shortfall := self._shortfall(manifest)) > 0:
             raise GleaneryError(
                 f"The disk of {self._snapshots.folder} is {-(-shortfall // 10**6):,} MB too full for the new snapshot. "
-                "Make room, or keep no copy with --cache."
+                "Make room. An edge can also keep no copy, with --cache."
             )
 
     def _shortfall(self, manifest: Manifest) -> int:

@@ -58,9 +58,9 @@ class _Source(NamedTuple):
         return _Batch(self.corpus.take(places), [self.filed[number].entries for number in partitions])
 
 
-def index_writer(config: BuildConfig, tasks: Tasks, *, is_whole: bool) -> IndexWriter:
+def index_writer(config: BuildConfig, tasks: Tasks, *, local_index: bool) -> IndexWriter:
     lexicon = _lexicon(config.topics)
-    return IndexWriter(index_config(config.index, config.options.model or None, lexicon), lexicon, tasks, is_whole)
+    return IndexWriter(index_config(config.index, config.options.model or None, lexicon), lexicon, tasks, local_index)
 
 
 def write_index(

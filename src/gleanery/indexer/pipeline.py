@@ -1,9 +1,9 @@
 """The pipeline leads from the archive to a published snapshot."""
 
 import logging
-from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from pathlib import Path
 
@@ -29,10 +29,9 @@ from gleanery.indexer.verdicts import lessons, verdicts
 from gleanery.indexer.workload import Workload, full_workload, update_workload
 from gleanery.parse.cache import DamagedCacheError, ParseCache
 from gleanery.parse.compaction import drop_superseded, erase, join_small_files
-from gleanery.progress import silent
 from gleanery.store.changes import ChangeLog, PageState
-from gleanery.store.depot import Depot
 from gleanery.store.folder import Folder, name_beside, timestamp_of
+from gleanery.store.publisher import Publisher
 from gleanery.store.snapshots import (
     CATALOG,
     REPOSITORY,
@@ -60,9 +59,7 @@ class Pipeline:
     cache: ParseCache
     config: BuildConfig
     tasks: Tasks
-    has_local_index: bool = True
-    hand_over: Callable[[Manifest], object] = silent
-    """Hears of each snapshot once it can be fetched from shared storage, and before it is served."""
+    publisher: Publisher
 
     def build(self, *, force: bool = False, ends_rollback: bool = False) -> Manifest:
         """Publish what the archive holds. `force` publishes whatever is lost."""
@@ -71,7 +68,8 @@ class Pipeline:
             erase(self.cache, keys_of(self.config.options.erase))
             if not ends_rollback:
                 self._snapshots.refuse_if_held()
-            return self._publish(*self._plan(force), force=force, despite_hold=ends_rollback)
+            manifest = self._publish(*self._plan(force), force=force, despite_hold=ends_rollback)
+            return attempt() if manifest.updated_since == 0 else manifest
 
         try:
             manifest = with_parsed_archive(self.cache, self.tasks, attempt)
@@ -102,6 +100,7 @@ class Pipeline:
         # If the archive has lost pages, the original may hold the last of them.
         if exactly or before is None or manifest.pages >= before.pages:
             self._snapshots.discard(original)
+            self.publisher.depot.sweep(self._snapshots)
         return manifest
 
     @property
@@ -109,12 +108,8 @@ class Pipeline:
         return Snapshots(self.folder.snapshots)
 
     @property
-    def _depot(self) -> Depot:
-        return Depot(self.cache.store)
-
-    @property
     def _writer(self) -> IndexWriter:
-        return index_writer(self.config, self.tasks, is_whole=self.has_local_index)
+        return index_writer(self.config, self.tasks, local_index=self.publisher.local_index)
 
     @property
     def _baseline_file(self) -> Path:
@@ -129,7 +124,7 @@ class Pipeline:
             if previous and (update := self._update_of(previous)):
                 return update, previous
             if previous:
-                self._depot.verify(verify(previous, thorough=True))
+                self._verify_thoroughly(previous)
         except FormatError as error:
             unusable, previous = previous, None
             # The loss guard needs something to compare with.
@@ -139,12 +134,18 @@ class Pipeline:
         drop_superseded(self.folder.archive, self.cache)
         return full_workload(self.cache, previous, self.tasks), previous
 
+    def _verify_thoroughly(self, snapshot: Path) -> None:
+        self.tasks.begin("Checking the last snapshot")
+        files = [*verify(snapshot, thorough=True).elsewhere.values()]
+        if not all(self.tasks.runner.map(self.publisher.depot.is_sound, files, self.tasks.ticker(len(files)))):
+            raise UnusableSnapshotError(f"The storage has lost or damaged a file of the snapshot {snapshot.name}.")
+
     def _update_of(self, current: Path) -> Workload | None:
         version = build_version(self.cache, self.config)
         baseline = Baseline.load(self._baseline_file, current.name, version, self.tasks)
         if baseline is None or not ChangeLog(self.folder.state).ends_with(current.name):
             return None
-        self._depot.verify(verify(current))
+        self.publisher.depot.verify(verify(current))
         return update_workload(self.cache, current, baseline, self.config, self.tasks)
 
     def _publish(
@@ -168,7 +169,7 @@ class Pipeline:
             manifest = snapshots.describe(draft, _segment_files(draft), count, config.topic_names, private)
             manifest = replace(manifest, shortfall=decided.shortfall, erasures=config.erasures)
             if work.baseline and before:
-                since = before.updated_since or manifest.built_at
+                since = 0 if work.is_stopgap else before.updated_since or manifest.built_at
                 manifest = replace(manifest, updated_since=since, is_interim=bool(taken_down))
             if work.replaces:
                 original = snapshots.manifests().get(work.replaces, manifest)
@@ -179,14 +180,12 @@ class Pipeline:
         if taken_down:
             manifest = self._purge(manifest, taken_down, work, despite_hold)
         tasks.forget(but=self._leave_baseline(manifest, work, decided))
-        self._depot.sweep(snapshots)
+        self.publisher.depot.sweep(snapshots)
         return manifest
 
     def _serve(self, draft: Path, manifest: Manifest, despite_hold: bool) -> None:
-        self._depot.offer(draft, manifest)
-        self.hand_over(manifest)
-        self._snapshots.publish(draft, manifest, despite_hold=despite_hold)
-        self._depot.announce(manifest)
+        serve = partial(self._snapshots.publish, draft, manifest, despite_hold=despite_hold)
+        self.publisher.switch(draft, manifest, serve)
 
     def _purge(self, interim: Manifest, keys: set[int], work: Workload, despite_hold: bool) -> Manifest:
         """Replace an interim snapshot with one that replicas may have, as nothing is left in it of these pages."""

@@ -54,7 +54,7 @@ def write_report(
             file.write(len(packed).to_bytes(SIZE_BYTES) + packed)
     jobs = [(tasks.store, verdicts.get(part, [])) for part in range(parts)]
     for part, written in enumerate(tasks.map(_write_part, jobs)):
-        Depot(tasks.store, is_private=True).fetch({report.part_name(part): written}, snapshot)
+        Depot(tasks.store, is_passing=True).fetch({report.part_name(part): written}, snapshot)
 
 
 def verify_parts(snapshot: Path, keys: Integers) -> None:
@@ -97,7 +97,7 @@ def _write_part(store: Store, pieces: list[Shared]) -> File:
         _insert(database, verdicts)
         database.execute("create index by_key on verdicts (key)")
         database.execute("create index by_number on verdicts (number)")
-    return Depot(store, is_private=True).keep(path)
+    return Depot(store, is_passing=True).keep(path)
 
 
 def _loaded(store: Store, pieces: list[Shared]) -> Iterator[Verdict]:

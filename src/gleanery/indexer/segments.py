@@ -1,6 +1,6 @@
 """Carry out an index's plan. Tasks make all the files of its segments, and leave them in the depot.
 
-So the machine that leads a build needs only the segments' tables, and never sees their words or texts.
+So the machine that leads a build need keep only the segments' tables.
 """
 
 from collections.abc import Iterable, Iterator
@@ -62,7 +62,7 @@ class IndexWriter:
     config: IndexConfig
     lexicon: Lexicon
     tasks: Tasks
-    is_whole: bool = True
+    local_index: bool = True
     """If not, the segments stay in the depot, but for their tables."""
 
     def write(self, folder: Path, previous: Path | None, changes: Changes, source: PageSource) -> set[int]:
@@ -113,8 +113,10 @@ class IndexWriter:
     def _gather(self, folder: Path, previous: Path | None, header: Header) -> None:
         """What the previous index has here already is linked to."""
         folder.mkdir(exist_ok=True)
-        wanted = files_of(header.segments) if self.is_whole else _tables(header.segments)
+        wanted = files_of(header.segments) if self.local_index else _tables(header.segments)
         if previous and IndexConfig.read(previous) == self.config:
+            if not self.local_index:  # it may have been local until now
+                self._depot.supply(previous, files_of(header.segments))
             for name, file in files_of(Header.read(previous).segments).items():
                 if wanted.get(name) == file and (previous / name).exists():
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -30,6 +30,9 @@ from gleanery.parse.summary import host_key
 from gleanery.store.files import Store
 from gleanery.store.snapshots import SEARCH_OPTIONS, read_manifest
 
+WORTH_A_STOPGAP = 20_000
+"""A full build of fewer pages takes only seconds."""
+
 
 @dataclass(frozen=True, slots=True)
 class Workload:
@@ -49,6 +52,8 @@ class Workload:
     """The hosts that have all their pages here, unless all do."""
     replaces: Path | None = None
     """The snapshot that is being made again."""
+    is_stopgap: bool = False
+    """It takes removed pages down at once. A full build must follow, as other pages keep the words of their links."""
 
     @property
     def covered(self) -> Keys:
@@ -90,6 +95,8 @@ def update_workload(
     if not set(baseline.removed) <= set(config.options.remove):
         return None
     removed = tuple(sorted(set(config.options.remove).difference(baseline.removed)))
+    if removed and len(pages.keys) < WORTH_A_STOPGAP:
+        return None
     has_news = is_new.any() or removed or json.encode(config.search) != (previous / SEARCH_OPTIONS).read_bytes()
     if not has_news or read_manifest(previous).is_overdue or not applied <= set(records.sources):
         return None
@@ -131,7 +138,9 @@ def update_workload(
 
     is_settled = isin(corpus.keys, pages.keys) & ~isin(corpus.keys, news.keys[is_changed])
     verify_parts(previous, np.append(corpus.keys, corpus.stub_keys))
-    return Workload(corpus, Report(previous), is_settled, baseline, drift, site_changes, whole_hosts)
+    return Workload(
+        corpus, Report(previous), is_settled, baseline, drift, site_changes, whole_hosts, is_stopgap=bool(removed)
+    )
 
 
 def _context(news: Corpus, is_changed: Mask, baseline: Baseline, config: BuildConfig) -> Keys:

@@ -4,7 +4,7 @@ import errno
 import logging
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -28,6 +28,7 @@ from gleanery.store import archive
 from gleanery.store.depot import Depot
 from gleanery.store.files import DRAFTS, open_store
 from gleanery.store.folder import BusyError, Folder
+from gleanery.store.publisher import Publisher
 from gleanery.store.snapshots import HeldError, Manifest, Snapshots, UnusableSnapshotError, read_manifest
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Indexer:
         """Take the project's one lock, and mend what a crash left."""
         with _disk_errors(self.folder), self.folder.writing():
             cache = self.parse_cache()
+            self.folder.derived.mkdir(exist_ok=True)
             if self.settings.network.headers:
                 self.folder.make_private()
             with self.folder.building():
@@ -133,8 +135,7 @@ class Indexer:
             target = snapshots.earlier(to)
             with suppress(UnusableSnapshotError):
                 if not holds_withdrawn_pages(target, config):
-                    self._share(target)
-                    return self._switched(snapshots.roll_back(target.name))
+                    return self._switch(target, partial(snapshots.roll_back, target.name))
             with self._pipeline(self.parse_cache()) as pipeline:
                 manifest = off_the_loop(lambda: pipeline.restore(target, exactly=True))
                 snapshots.hold()
@@ -142,12 +143,16 @@ class Indexer:
 
     def end_rollback(self) -> None:
         """Serve the newest snapshot again, and let new ones be published."""
+        snapshots = self._snapshots
+
+        def serve(newest: Path) -> Path:
+            snapshots.release()
+            return newest
+
         with _disk_errors(self.folder):
-            for newest in self._snapshots.published()[-1:]:
-                self._share(newest)
-            self._snapshots.release()
-            if current := self._snapshots.current():
-                self._switched(current)
+            for newest in snapshots.published()[-1:] if snapshots.is_held else ():
+                self._switch(newest, partial(serve, newest))
+            snapshots.release()
 
     def pages_leaving(self) -> int:
         """How many of the pages being served are outside the scope of these settings, once a crawl follows them."""
@@ -170,8 +175,7 @@ class Indexer:
         config = self._build_config()
         with self.folder.building(), open_runner(cluster) as runner:
             tasks = Tasks(runner, cache.store, config.options.task_mib * MIB, watch)
-            hand_over = partial(self._hand_over, watch=watch)
-            yield Pipeline(self.folder, cache, config, tasks, self.settings.storage.local_index, hand_over)
+            yield Pipeline(self.folder, cache, config, tasks, self._publisher(watch))
 
     def _scope(self) -> "Scope":
         from gleanery.crawl.status import scope_of
@@ -191,27 +195,19 @@ class Indexer:
             self.folder.make_private()
         return manifest
 
-    @property
-    def _depot(self) -> Depot:
-        return Depot(open_store(self.folder.root, self.settings.storage))
-
-    def _share(self, snapshot: Path) -> None:
-        """Get the shards ready for a snapshot that is to be served again."""
-        depot, manifest = self._depot, read_manifest(snapshot)
-        depot.verify(manifest)
-        depot.offer(snapshot, manifest)
-        self._hand_over(manifest)
-
-    def _switched(self, snapshot: Path) -> Manifest:
-        self._depot.announce(manifest := read_manifest(snapshot))
+    def _switch(self, snapshot: Path, serve: Callable[[], Path]) -> Manifest:
+        self._publisher().switch(snapshot, manifest := read_manifest(snapshot), serve)
         return self._published(manifest)
 
-    def _hand_over(self, manifest: Manifest, watch: Watch = silent) -> None:
-        if not self.settings.storage.local_index and (replicas := self.settings.serve.shards):
+    def _publisher(self, watch: Watch = silent) -> Publisher:
+        def hand_over(manifest: Manifest) -> None:
             from gleanery.search.remote import prepare_shards
 
             watch("Waiting for the shards")
-            prepare_shards(replicas, manifest.id, own_token(self.folder.state / "snapshots.token"))
+            prepare_shards(self.settings.serve.shards, manifest.id, own_token(self.folder.state / "snapshots.token"))
+
+        storage = self.settings.storage
+        return Publisher(Depot(open_store(self.folder.root, storage, checked=False)), storage.local_index, hand_over)
 
 
 @contextmanager

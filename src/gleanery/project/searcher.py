@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from gleanery.errors import FormatError, GleaneryError, NoSnapshotError, UsageError
+from gleanery.errors import FormatError, NoSnapshotError, UsageError
 from gleanery.project.following import CurrentSettings, CurrentSnapshot
 from gleanery.project.tokens import own_token
 from gleanery.queries import Query, Results
@@ -105,13 +105,10 @@ class Searcher:
         from gleanery.search.snapshot import Snapshot
 
         replicas, is_elsewhere = self.settings.serve.shards, bool(read_manifest(folder).elsewhere)
-        if is_elsewhere and not replicas:
-            raise GleaneryError(
-                "The index is only in shared storage. List serve.shards, or set storage.local_index = true and build."
-            )
-        if not (replicas and (is_front or is_elsewhere)):
+        if not (is_elsewhere or (is_front and replicas)):
             return Snapshot(folder)
         from gleanery.search.engine import Engine
         from gleanery.search.remote import remote_shards
 
-        return Snapshot(folder, partial(Engine, shards=remote_shards(replicas, folder.name, self.token("snapshots"))))
+        shards = remote_shards(replicas or [()], folder.name, self.token("snapshots"))
+        return Snapshot(folder, partial(Engine, shards=shards))

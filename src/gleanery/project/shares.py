@@ -1,8 +1,7 @@
-"""A shard server finds its snapshots in the project's folder, or else fetches just its share of each from storage."""
+"""With no local index, a shard server fetches just its share of each snapshot from the storage."""
 
 import logging
 from collections.abc import Callable
-from pathlib import Path
 from threading import Thread
 
 import msgspec
@@ -21,48 +20,58 @@ log = logging.getLogger(__name__)
 
 
 class ShareKeeper:
-    """This keeps the snapshots of one shard server. Several processes may share its folder."""
+    """This keeps one shard server's copies. Several processes may share its folder."""
 
     def __init__(self, folder: Folder, storage: StorageOptions, share: Share, warm: Callable[[str], object]) -> None:
         """`warm` is given the id of each snapshot that has been fetched, before it is said to be ready."""
-        self._folder, self._share, self._warm = folder, share, warm
-        self._origin = None if storage.local_index else Storage(storage)
-        own = folder.derived / "shards" / f"{share.number}-of-{share.of}"
-        self.snapshots = Snapshots(own if self._origin else folder.snapshots)
-        self._fetching = Thread()
-        self._failures: dict[str | None, Exception] = {}
+        self._folder, self._share, self._warm, self._origin = folder, share, warm, Storage(storage)
+        self.snapshots = Snapshots(folder.derived / "shards" / f"{share.number}-of-{share.of}")
+        self._replica = Replica(self.snapshots, self._origin, silent, rereads=False)
+        self.is_starting = True
+        """The copies that were here are still being checked, and must not be opened."""
+        self._outcome: tuple[str | None, Exception | None] = None, None
 
-    def find(self, snapshot: str) -> Path | None:
-        return next((folder for folder in self.snapshots.published() if folder.name == snapshot), None)
+    def start(self, snapshot: str | None = None) -> None:
+        """Start to fetch a snapshot, or else the current one."""
+        self._fetching = Thread(target=self._try_to_fetch, args=[snapshot], daemon=True)
+        self._fetching.start()
 
-    def prepare(self, snapshot: str | None = None) -> bool:
-        """Start to fetch a snapshot, or else the current one, and tell whether to ask again. A failure is told once."""
+    def prepare(self, snapshot: str) -> bool:
+        """Tell whether a snapshot is still being fetched. If that has failed, one call raises the reason."""
         if self._fetching.is_alive():
             return True
-        if failure := self._failures.pop(snapshot, None):
-            raise GleaneryError(f"Shard {self._share} could not fetch its share. {failure}")
-        if self._origin is None or (snapshot and self.find(snapshot)):
-            return False
-        self._fetching = Thread(target=self._fetch, args=(self._origin, snapshot), daemon=True)
-        self._fetching.start()
-        return True
+        fetched, failure = self._outcome
+        if fetched != snapshot:
+            self.start(snapshot)
+        elif failure:
+            self._outcome = None, None
+            raise GleaneryError(f"It could not fetch its share. {failure}")
+        return fetched != snapshot
 
-    def _fetch(self, origin: Storage, snapshot: str | None) -> None:
+    def _try_to_fetch(self, snapshot: str | None) -> None:
         try:
-            manifest = origin.manifest(snapshot)
-            self.snapshots.folder.mkdir(parents=True, exist_ok=True)
-            if manifest.private:
-                self._folder.make_private()
-            with locked(self.snapshots.folder):
-                if not self.find(manifest.id):
-                    Replica(self.snapshots, origin, silent, rereads=False).install(self._own_part(origin, manifest))
-            self._warm(manifest.id)
+            self._fetch(self._origin.manifest(snapshot))
+            self._outcome = snapshot, None
         except Exception as error:  # a thread has nobody to raise it to
             log.warning("%s", error, exc_info=not isinstance(error, GleaneryError | OSError))
-            self._failures = {snapshot: error}
+            self._outcome = snapshot, error
+        self.is_starting = False
 
-    def _own_part(self, origin: Storage, manifest: Manifest) -> Manifest:
-        header = b"".join(origin.chunks(manifest.files[f"{CATALOG}/{HEADER_FILE}"], 0))
+    def _fetch(self, manifest: Manifest) -> None:
+        held = self.snapshots.manifests().values()
+        if any(each.built_at > manifest.built_at and each.erasures not in ("", manifest.erasures) for each in held):
+            raise GleaneryError(f"The snapshot {manifest.id} may hold a page that has been erased since.")
+        self.snapshots.folder.mkdir(parents=True, exist_ok=True)
+        if manifest.private:
+            self._folder.make_private()
+        with locked(self.snapshots.folder):
+            self._replica.adopt(self._own_part(manifest))
+        for copies in self.snapshots.folder.parent.glob("*/"):  # of shares that this server once had, too
+            Snapshots(copies).discard_unerased(manifest.erasures)
+        self._warm(manifest.id)
+
+    def _own_part(self, manifest: Manifest) -> Manifest:
+        header = b"".join(self._origin.chunks(manifest.files[f"{CATALOG}/{HEADER_FILE}"], 0))
         own = files_of(msgspec.json.decode(header, type=Header).span(self._share).segments)
         names = (f"{CATALOG}/{name}" for name in (HEADER_FILE, OVERVIEW_FILE, *own))
         return replace(manifest, files={name: manifest.files[name] for name in names})

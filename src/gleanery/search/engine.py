@@ -103,7 +103,8 @@ class Engine:
         stages = self.stages()
         pages = stages.collection.gather(stored.pages_by_key, keys.tolist())
         hits = stages.snippets([Ranked(pages[key], 0) for key in keys.tolist() if key in pages], Marks())
-        stored.require_all(stages.collection)
+        if len(hits) < len(keys):
+            stored.require_all(stages.collection)
         return hits
 
     def _collection(self) -> Collection:

@@ -9,7 +9,7 @@ from typing import Concatenate, cast
 
 from msgspec import DecodeError
 
-from gleanery.client import Peer, PeerError
+from gleanery.client import Peer, PeerError, Refusal
 from gleanery.index.layout import Share
 from gleanery.search import wire
 from gleanery.search.shard import Arguments, Reply, Shard, ShardError
@@ -20,6 +20,7 @@ ROUTE = "/api/shard/{snapshot}/{number}/{of}/{step}"
 PREPARE = "prepare"
 """In place of a step, this asks a server to fetch its share. It answers whether it is still at that."""
 
+_NO_SERVERS = "The index is only in shared storage. To search it, list serve.shards, or turn storage.local_index on."
 _POLL_SECONDS = 0.05
 _TIMEOUT_SECONDS = 2.5
 _LEAST_REST_SECONDS = 1.0
@@ -36,18 +37,30 @@ def remote_shards(replicas: Sequence[Sequence[str]], snapshot: str, token: str) 
 
 
 def prepare_shards(replicas: Sequence[Sequence[str]], snapshot: str, token: str) -> None:
-    """Wait for the servers that fetch snapshots by themselves. One that fails catches up when it is next asked."""
+    """Wait until the servers have fetched a snapshot. One that is down catches up when it is back.
+
+    This raises if the switch would cost a share: if some of its servers are up, and none of them has got the snapshot.
+    """
+    ready, refused = set[Share](), set[Share]()
 
     def is_fetching(shard: RemoteShard, server: Peer) -> bool:
         try:
-            return server.fetch(shard.path(PREPARE), b"", _HEADERS) == wire.encode(True)
+            if server.fetch(shard.path(PREPARE), b"", _HEADERS) == wire.encode(True):
+                return True
+            ready.add(shard.share)
         except PeerError as error:
             _log.warning("Shard %s at %s has not got the new snapshot: %s", shard.share, server.url, error)
-            return False
+            if isinstance(error, Refusal):
+                refused.add(shard.share)
+        return False
 
+    if not replicas:
+        _log.warning(_NO_SERVERS)
     waiting = [(shard, server) for shard in remote_shards(replicas, snapshot, token) for server in shard.servers]
     while waiting := [each for each in waiting if is_fetching(*each)]:
         sleep(_POLL_SECONDS)
+    if unserved := refused - ready:
+        raise ShardError(f"No server has shard {min(unserved)} of the snapshot, so the one being served stays.")
 
 
 class RemoteShard:
@@ -73,7 +86,7 @@ class RemoteShard:
                 rest = max(_LEAST_REST_SECONDS, _REST_FACTOR * (monotonic() - start))
                 self._resting_until[server] = monotonic() + rest
         servers = ", ".join(server.url for server in self.servers)
-        raise ShardError(f"No server of shard {self.share} answers. Check {servers}.")
+        raise ShardError(f"No server of shard {self.share} answers. Check {servers}." if servers else _NO_SERVERS)
 
 
 @cache

@@ -29,8 +29,8 @@ class Depot:
     """A depot can be sent to a task."""
 
     store: Store
-    is_private: bool = False
-    """It is only for a build's own use, even in shared storage."""
+    is_passing: bool = False
+    """Its files are for the build alone, even in shared storage, and go when that ends."""
 
     @property
     def is_shared(self) -> bool:
@@ -63,15 +63,23 @@ class Depot:
         if lacking := self._lacking(manifest.elsewhere):
             raise UnusableSnapshotError(f"The storage has lost {min(lacking)} of the snapshot {manifest.id}.")
 
+    def is_sound(self, file: File) -> bool:
+        """Read every byte of a file. One that is damaged is deleted."""
+        with self.store.scratch() as scratch, suppress(LostFileError):
+            self.fetch({"copy": file}, scratch)
+            return True
+        return False
+
     def offer(self, snapshot: Path, manifest: Manifest) -> None:
         """Let shards fetch a snapshot by its id."""
+        self.supply(snapshot, manifest.files)
+        self.verify(manifest)
+        self.store.write(f"{MANIFESTS}/{manifest.id}", msgspec.json.encode(manifest))
+
+    def announce(self, snapshot: Path, manifest: Manifest) -> None:
+        """Tell edges of a snapshot. The manifest goes last, and is their one commit point."""
         if self.is_shared:
             self.supply(snapshot, manifest.files)
-            self.store.write(f"{MANIFESTS}/{manifest.id}", msgspec.json.encode(manifest))
-
-    def announce(self, manifest: Manifest) -> None:
-        """Tell edges of a snapshot that has been offered. This is their one commit point."""
-        if self.is_shared and not manifest.is_interim:
             self.store.write(CURRENT, msgspec.json.encode(manifest))
 
     def sweep(self, snapshots: Snapshots) -> None:
@@ -84,7 +92,7 @@ class Depot:
 
     @property
     def _folder(self) -> str:
-        return FILES if self.is_shared and not self.is_private else f"{TASKS}/files"
+        return FILES if self.is_shared and not self.is_passing else f"{TASKS}/files"
 
     def _name(self, file: File) -> str:
         return f"{self._folder}/{file.sha256}"

@@ -70,9 +70,10 @@ class LocalStore(Store):
                 (self.root / folder).rmdir()
 
 
-def open_store(root: Path, options: StorageOptions) -> Store:
+def open_store(root: Path, options: StorageOptions, *, checked: bool = True) -> Store:
     if not options.url:
         return LocalStore(root.resolve())
     from gleanery.store.shared import SharedStore
 
-    return SharedStore(options).checked()
+    store = SharedStore(options, root.resolve() / DRAFTS)
+    return store.checked() if checked else store

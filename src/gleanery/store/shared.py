@@ -1,5 +1,6 @@
 """Shared storage is S3 or HDFS, through fsspec, which every machine of a cluster can reach."""
 
+import os
 import secrets
 import shutil
 import tempfile
@@ -28,6 +29,8 @@ class SharedStore(Store):
     """This store is on S3 or HDFS. Credentials never travel with it: each machine has its own in its environment."""
 
     options: StorageOptions
+    drafts: Path | None = None
+    """A folder of the project. Unlike a temporary one, it is on a disk and is cleared after a crash."""
 
     def checked(self) -> Self:
         """Fail now, and quickly, if the store cannot be used."""
@@ -41,7 +44,10 @@ class SharedStore(Store):
         return self
 
     def draft(self) -> Path:
-        return Path(_scratch().name, secrets.token_hex(8))
+        if self.drafts and os.access(self.drafts.parent, os.W_OK):  # other machines lack it
+            self.drafts.mkdir(exist_ok=True)
+            return self.drafts / secrets.token_hex(8)
+        return Path(_temporary_folder().name, secrets.token_hex(8))
 
     def keep(self, path: Path, name: str) -> None:
         self.upload(path, name)
@@ -133,5 +139,5 @@ def _connect(options: StorageOptions, *, patient: bool) -> tuple[Any, str]:
 
 
 @cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
+def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="gleanery-")

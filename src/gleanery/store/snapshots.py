@@ -67,9 +67,9 @@ class Manifest(msgspec.Struct, frozen=True):
     erasures: str = ""
     """A digest of the list of erased pages."""
     updated_since: float | None = None
-    """When the first update after the last full build was made. A full build has none."""
+    """When the first update after the last full build was made. A full build has none. Zero makes one due at once."""
     is_interim: bool = False
-    """Its files still hold a page that was taken down. It is searched, and never copied, until another replaces it."""
+    """Its files still hold a page that was taken down. It is searched, and given to no edge, until it is replaced."""
     elsewhere: dict[str, File] = {}
     """Its other files, which are only in shared storage."""
 
@@ -211,7 +211,7 @@ class Snapshots:
         latest = max((snapshot.name for snapshot in self.published()), default="")
         return Manifest(FORMAT, name_after(latest), time.time(), pages, topics, private, files, elsewhere=elsewhere)
 
-    def publish(self, draft: Path, manifest: Manifest, *, despite_hold: bool = False) -> None:
+    def publish(self, draft: Path, manifest: Manifest, *, despite_hold: bool = False) -> Path:
         """Write, sync, then replace the pointer. Until that last step, the old snapshot is the one served."""
         (draft / MANIFEST).write_bytes(msgspec.json.encode(manifest))
         if (draft / REPORT).is_dir():
@@ -227,6 +227,7 @@ class Snapshots:
             snapshot = draft.rename(self.folder / manifest.id)
             self._point_at(snapshot)
             self._prune(snapshot, previous)
+        return snapshot
 
     def discard(self, snapshot: Path) -> None:
         """Readers map their files, so one that still holds the snapshot is unharmed.
@@ -235,6 +236,13 @@ class Snapshots:
         """
         (snapshot / MANIFEST).unlink(missing_ok=True)
         shutil.rmtree(snapshot, ignore_errors=True)
+
+    def discard_unerased(self, erasures: str) -> None:
+        """Discard the snapshots that may hold a page from this list of erased ones."""
+        manifests = self.manifests() if erasures else {}
+        for snapshot in self.published() if erasures else ():
+            if snapshot not in manifests or manifests[snapshot].erasures != erasures:
+                self.discard(snapshot)
 
     @property
     def is_held(self) -> bool:
@@ -301,11 +309,9 @@ class Snapshots:
         lasting = [each for each in self.published() if not (each in manifests and manifests[each].is_interim)]
         before_losses = [each for each in lasting if each in manifests and not manifests[each].shortfall][-1:]
         kept = {current, *({previous} & {*lasting}), *before_losses, *lasting[-KEPT:]}
-        erasures = manifests[current].erasures
-        for snapshot in self.published():
-            is_outdated = erasures and (snapshot not in manifests or manifests[snapshot].erasures != erasures)
-            if snapshot not in kept or is_outdated:
-                self.discard(snapshot)
+        for snapshot in set(self.published()) - kept:
+            self.discard(snapshot)
+        self.discard_unerased(manifests[current].erasures)
 
 
 def _is_published(snapshot: Path) -> bool:

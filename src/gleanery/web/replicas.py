@@ -46,7 +46,9 @@ def file(request: Request, sha256: str) -> Response:
         if sha256 in names:
             admit_replica(request, private)
             return FileResponse(snapshot / names[sha256], media_type="application/octet-stream")
-    raise HTTPException(HTTPStatus.NOT_FOUND, "It lacks a file of the snapshot, which has gone or is not copied there.")
+        if read_manifest(snapshot).elsewhere:
+            raise HTTPException(HTTPStatus.NOT_FOUND, "Its index is only in shared storage. Give that as --origin.")
+    raise HTTPException(HTTPStatus.NOT_FOUND, "It lacks a file of the snapshot, as it has just published another.")
 
 
 @router.post(CALL)

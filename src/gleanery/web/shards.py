@@ -55,16 +55,18 @@ def create_shard_app(folder: Path, share: Share, loopback_host: str | None) -> F
 
 class _ShardServer:
     def __init__(self, searcher: Searcher, share: Share) -> None:
-        self._share = share
+        self._share, storage = share, searcher.settings.storage
         self._steps = {step.__name__: step for step in _STEPS}
         self._opened = lru_cache(_OPEN_SNAPSHOTS)(self._open)
-        self._keeper = ShareKeeper(searcher.folder, searcher.settings.storage, share, self._opened)
-        self._keeper.prepare()
+        self._keeper = None if storage.local_index else ShareKeeper(searcher.folder, storage, share, self._opened)
+        self._snapshots = self._keeper.snapshots if self._keeper else searcher.snapshots
+        if self._keeper:
+            self._keeper.start()
 
     async def health(self, _: Request) -> Response:
-        if (current := self._keeper.snapshots.current()) is None:
+        if (current := self._snapshots.current()) is None:
             raise NoSnapshotError
-        self._opened(current.name)
+        self._share_of(current.name)
         return as_json({"snapshot": current.name, "shard": str(self._share)})
 
     async def run_step(self, request: Request) -> Response:
@@ -74,10 +76,10 @@ class _ShardServer:
         if f"{asked['number']}/{asked['of']}" != str(self._share):
             raise HTTPException(HTTPStatus.CONFLICT, f"This server holds shard {self._share}.")
         if asked["step"] == PREPARE:
-            return Response(wire.encode(self._keeper.prepare(asked["snapshot"])), media_type=wire.MEDIA_TYPE)
+            return Response(wire.encode(self._prepare(asked["snapshot"])), media_type=wire.MEDIA_TYPE)
         if (step := self._steps.get(asked["step"])) is None:
             raise HTTPException(HTTPStatus.NOT_FOUND, "There is no such step. Run one release on all servers.")
-        opened, is_private = self._opened(asked["snapshot"])
+        opened, is_private = self._share_of(asked["snapshot"])
         admit_replica(request, is_private)
         try:
             arguments = wire.decode_arguments(step, await request.body())
@@ -85,9 +87,24 @@ class _ShardServer:
             raise HTTPException(HTTPStatus.BAD_REQUEST, f"The step's arguments are wrong: {error}") from error
         return Response(wire.encode(step(opened, *arguments)), media_type=wire.MEDIA_TYPE)
 
-    def _open(self, snapshot: str) -> tuple[shard.Shard, bool]:
+    def _prepare(self, snapshot: str) -> bool:
+        if self._keeper is None:
+            raise HTTPException(HTTPStatus.CONFLICT, "This server fetches nothing, as its storage.local_index is on.")
+        try:
+            return self._keeper.prepare(snapshot)
+        except GleaneryError as error:  # only a front gets this far, and its operator needs the reason
+            raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, str(error)) from error
+
+    def _share_of(self, snapshot: str) -> tuple[shard.Shard, bool]:
         """This server's share of a snapshot, and whether that is private."""
-        if (folder := self._keeper.find(snapshot)) is None:
-            step = "It is being fetched." if self._keeper.prepare(snapshot) else "Copy it here."
-            raise HTTPException(HTTPStatus.CONFLICT, f"This server lacks that snapshot. {step}")
+        if self._keeper and self._keeper.is_starting:
+            raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, "This server is checking or fetching its share.")
+        try:
+            return self._opened(snapshot)
+        except KeyError:
+            step = "It is being fetched." if self._keeper and self._prepare(snapshot) else "Copy it here."
+            raise HTTPException(HTTPStatus.CONFLICT, f"This server lacks that snapshot. {step}") from None
+
+    def _open(self, snapshot: str) -> tuple[shard.Shard, bool]:
+        folder = {folder.name: folder for folder in self._snapshots.published()}[snapshot]
         return shard.Shard(IndexReader(folder / CATALOG, self._share)), read_manifest(folder).private

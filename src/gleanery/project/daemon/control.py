@@ -46,7 +46,8 @@ class Control:
     def command(self) -> Command:
         request = self._asked  # first, so that the settings hold every edit that came before the request
         # How the server looks and whom it admits are no reason to start a round again.
-        return Command(replace(self._settings(), serve=ServeOptions()), not self.is_paused, request)
+        serve = ServeOptions(shards=(settings := self._settings()).serve.shards)
+        return Command(replace(settings, serve=serve), not self.is_paused, request)
 
     def is_current(self, command: Command) -> bool:
         return not self.stopping.is_set() and self.command() == command
