@@ -84,7 +84,13 @@ class Trial:
 
     def remove(self, number: int) -> Figures:
         subprocess.run([COMMAND, "mark", self._project, self._web.document(number).url, "removed"], check=True)
-        return self._cost("build")
+        snapshots, start = Snapshots(self._project / "snapshots"), time.perf_counter()
+        before = snapshots.current()
+        with ThreadPoolExecutor() as threads:
+            build = threads.submit(self._cost, "build")
+            while snapshots.current() == before and not build.done():
+                time.sleep(SAMPLE_SECONDS)
+            return {"s until it is not served": time.perf_counter() - start} | build.result()
 
     def build_again(self) -> Figures:
         """With nothing new, a build is a full one."""

@@ -14,6 +14,7 @@ from gleanery.indexer import pipeline
 from gleanery.project.daemon.daemon import Daemon
 from gleanery.project.edge import open_edge
 from gleanery.queries import Query
+from gleanery.search.shard import ShardError
 from gleanery.store.depot import FILES
 from gleanery.store.shared import SharedStore
 from gleanery.store.snapshots import verify
@@ -144,6 +145,8 @@ def test_a_segment_that_the_storage_spoils_is_made_again(project, start, fate, i
         store.delete([name]) if fate == "lost" else store.write(name, bytes(size))
     if is_update:
         project.imports.delete(f"{SITE}/7")
+        with suppress(ShardError):  # if a shard is the first to meet the damage
+            project.build()
     project.build()
     assert served_by(project, [start("new", "1/1")]) == 60 - is_update
 
