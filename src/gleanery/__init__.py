@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from gleanery.project import Project
     from gleanery.queries import Query
 
-__version__ = "0.2.0"
+__version__ = "0.3.0.dev0"
 __all__ = ["GleaneryError", "Project", "Query"]
 
 _HOMES = {"GleaneryError": "errors", "Project": "project", "Query": "queries"}
