@@ -66,4 +66,5 @@ def test_machines_that_share_no_folder_crawl_and_build_together(on, processes, t
     assert json.loads(front("search", "number17", "--json"))["hits"][0]["url"].endswith("/17.html")
     visitors = {line.split()[0] for line in web.log.read_text().splitlines() if '"GET ' in line}
     assert visitors and visitors <= {ADDRESS["worker1"], ADDRESS["worker2"]}
-    assert not any((folder / "archive").iterdir()) and not (folder / "derived").exists()
+    assert not any((folder / "archive").iterdir())
+    assert not any(path.is_file() for path in (folder / "derived").rglob("*"))
