@@ -136,3 +136,13 @@ def test_a_rollback_names_its_target_and_holds_until_it_is_ended(new_project):
     assert (project.snapshot().id, project.status().is_rolled_back) == (ids[2], False)
     project.roll_back()
     assert (project.build().id, False) == (project.snapshot().id, project.searcher.snapshots.is_held)
+
+
+@pytest.mark.parametrize("folder", ["/a", "/z"])
+def test_pages_that_turn_into_unchanged_ones_are_lost_whichever_come_first(new_project, folder):
+    project, copies = new_project(SITE), {f"{folder}/deep/{target[1:]}": page for target, page in pages(10).items()}
+    crawled(project, pages(10) | {target: html(target) for target in copies})
+    project.build()
+    crawled(project, copies)
+    with pytest.raises(LossError, match="10 now one and the same page"):
+        project.build()
