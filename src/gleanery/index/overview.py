@@ -13,7 +13,7 @@ from gleanery.embedding import DEFAULT_NAME
 from gleanery.errors import FormatError
 from gleanery.index import arrays
 from gleanery.index.analysis import ANALYSER
-from gleanery.index.arrays import NOWHERE, Floats, Integers
+from gleanery.index.arrays import Floats, Integers
 from gleanery.index.labels import LabelList
 from gleanery.index.layout import FORMAT, OVERVIEW_FILE, TABLE_FILE, Header, IndexConfig
 from gleanery.index.lexicon import Thesaurus
@@ -113,5 +113,5 @@ def _editions(tables: _Tables) -> Integers:
     versioned = np.unique(np.concatenate([none, *(each[each % (1 << AGE_BITS) != 0] for each in columns())]))
     if not len(versioned):
         return none
-    plain = arrays.Numbering.made(versioned >> AGE_BITS << AGE_BITS)
-    return np.union1d(versioned, np.concatenate([each[plain.of(each) != NOWHERE] for each in columns()]))
+    plain = versioned >> AGE_BITS << AGE_BITS
+    return np.union1d(versioned, np.concatenate([each[arrays.isin(each, plain)] for each in columns()]))

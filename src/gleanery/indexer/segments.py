@@ -75,7 +75,7 @@ class IndexWriter:
         worn += worth_merging([segment for segment in segments if segment not in worn])
         segments = [*(segment for segment in segments if segment not in worn), *self._rewritten(previous, worn)]
         header = Header(self.config, segments)
-        self._gather(folder, previous, header)
+        self._gather(folder, previous, plan.kept, header)
         write_overview(folder, header, Thesaurus.of(self.lexicon))
         (folder / HEADER_FILE).write_bytes(msgspec.json.encode(header))
         return plan.lingering
@@ -110,14 +110,14 @@ class IndexWriter:
         groups = batches(segments, text_bytes, _TEXT_SHARE * self.tasks.task_bytes / _COMPRESSION)
         return chain.from_iterable(self.tasks.map(_rewrite, [(self._depot, some, self.config) for some in groups]))
 
-    def _gather(self, folder: Path, previous: Path | None, header: Header) -> None:
+    def _gather(self, folder: Path, previous: Path | None, kept: list[Segment], header: Header) -> None:
         """What the previous index has here already is linked to."""
         folder.mkdir(exist_ok=True)
         wanted = files_of(header.segments) if self.local_index else _tables(header.segments)
-        if previous and IndexConfig.read(previous) == self.config:
+        if previous:
             if not self.local_index:  # it may have been local until now
-                self._depot.supply(previous, files_of(header.segments))
-            for name, file in files_of(Header.read(previous).segments).items():
+                self._depot.supply(previous, files_of(kept))
+            for name, file in files_of(kept).items():
                 if wanted.get(name) == file and (previous / name).exists():
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                     link(previous / name, folder / name)

@@ -90,13 +90,13 @@ def update_workload(
     cache: ParseCache, previous: Path, baseline: Baseline, config: BuildConfig, tasks: Tasks
 ) -> Workload | None:
     """The work of an update, or None if a full build is due, as it is when nothing is new."""
-    records, applied, pages = RecordTable.of(cache, tasks.spill_folder), set(baseline.sources), baseline.pages
-    is_new = np.array([source not in applied for source in records.sources], bool)
     if not set(baseline.removed) <= set(config.options.remove):
         return None
     removed = tuple(sorted(set(config.options.remove).difference(baseline.removed)))
-    if removed and len(pages.keys) < WORTH_A_STOPGAP:
+    if removed and len(baseline.pages.keys) < WORTH_A_STOPGAP:
         return None
+    records, applied, pages = RecordTable.of(cache, tasks.spill_folder), set(baseline.sources), baseline.pages
+    is_new = np.array([source not in applied for source in records.sources], bool)
     has_news = is_new.any() or removed or json.encode(config.search) != (previous / SEARCH_OPTIONS).read_bytes()
     if not has_news or read_manifest(previous).is_overdue or not applied <= set(records.sources):
         return None

@@ -11,7 +11,6 @@ from gleanery.index.arrays import Floats, Integers, Records
 from gleanery.index.slices import Slice
 from gleanery.queries import Intent
 from gleanery.search.plan import MatchSet, QueryPlan
-from gleanery.search.scoring import for_intent
 from gleanery.search.selecting import among
 from gleanery.search.shard import Shard
 
@@ -28,7 +27,7 @@ class Candidates(NamedTuple):
     @classmethod
     def of(cls, shard: Shard, pages: Integers, scores: Floats, intent: Intent) -> "Candidates":
         reader = shard.reader
-        priors = for_intent(shard.priors.take(pages), columns := reader.columns.take(pages), intent)
+        priors, columns = shard.priors(pages, intent), reader.columns.take(pages)
         return cls(pages + reader.first if reader.first else pages, scores, priors, columns, reader.vector_rows(pages))
 
     def take(self, places: Integers) -> "Candidates":
@@ -75,7 +74,7 @@ def _arrays(scores: dict[int, float]) -> tuple[Integers, Floats]:
 
 def _sorted(shard: Shard, plan: QueryPlan, pages: Integers, words: Floats, depth: int) -> TopMatches:
     """Priors and ranks change without the text, so Tantivy does not know them, and we sort every match."""
-    scores = words * for_intent(shard.priors, shard.reader.columns, plan.intent).take(pages)
+    scores = words * shard.priors(pages, plan.intent)
     keys = shard.sort_keys.of(plan.sort)[pages] if plan.sort else scores
     near_top = (keys >= np.partition(keys, -depth)[-depth]).nonzero()[0] if len(keys) > depth else np.arange(len(keys))
     top = near_top[np.lexsort((pages[near_top], -scores[near_top], -keys[near_top]))[:depth]]

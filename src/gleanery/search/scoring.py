@@ -15,10 +15,6 @@ def priors(overview: Overview, columns: Records) -> Floats:
     return products
 
 
-def for_intent(products: Floats, columns: Records, intent: Intent) -> Floats:
-    return products * _wanted(columns) if intent == "transactional" else products
-
-
 def factors(overview: Overview, columns: Records, intent: Intent) -> dict[str, Floats]:
     # Age counts from the newest page, not from today, so that a snapshot always answers alike.
     age = _years(np.array(overview.newest_day)) - _years(columns["day"])
@@ -32,11 +28,11 @@ def factors(overview: Overview, columns: Records, intent: Intent) -> dict[str, F
         "edition": TUNING.oldest_edition + (1 - TUNING.oldest_edition) / (1 + 2 * newer_editions),
         "spam": 1 - columns["spam"],
         "list": np.where(columns["is_list"], TUNING.list_page, 1.0),
-        "intent": for_intent(np.ones(len(columns)), columns, intent),
+        "intent": wanted(columns) if intent == "transactional" else np.ones(len(columns)),
     }
 
 
-def _wanted(columns: Records) -> Floats:
+def wanted(columns: Records) -> Floats:
     """Someone who wants to get something is shown files first, then pages of single items."""
     return np.where(columns["is_file"], TUNING.wanted_file, np.where(columns["has_attributes"], TUNING.wanted_item, 1))
 

@@ -13,13 +13,14 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 from tantivy import Occur, Query
 
 from gleanery.errors import GleaneryError
-from gleanery.index.arrays import Floats
+from gleanery.index.arrays import Floats, Integers
 from gleanery.index.overview import Overview
 from gleanery.index.reader import IndexReader
 from gleanery.index.schema import Field, Pattern
 from gleanery.index.slices import holding
+from gleanery.queries import Intent
 from gleanery.search.excerpts import excerpt_cache
-from gleanery.search.scoring import priors
+from gleanery.search.scoring import priors, wanted
 from gleanery.search.selecting import Selector, any_of
 from gleanery.search.sorting import SortKeys
 
@@ -44,8 +45,12 @@ class Shard:
         self.spellings: dict[str, dict[int, list[str]]] = {}
         """The words with each first letter, by their length, read when a correction first needs them."""
 
+    def priors(self, pages: Integers, intent: Intent) -> Floats:
+        products: Floats = self._priors.take(pages)
+        return products * wanted(self.reader.columns[pages]) if intent == "transactional" else products
+
     @cached_property
-    def priors(self) -> Floats:
+    def _priors(self) -> Floats:
         return priors(self.reader.overview, self.reader.columns)
 
     def run(

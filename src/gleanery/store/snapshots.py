@@ -239,8 +239,10 @@ class Snapshots:
 
     def discard_unerased(self, erasures: str) -> None:
         """Discard the snapshots that may hold a page from this list of erased ones."""
-        manifests = self.manifests() if erasures else {}
-        for snapshot in self.published() if erasures else ():
+        if not erasures:
+            return
+        manifests = self.manifests()
+        for snapshot in self.published():
             if snapshot not in manifests or manifests[snapshot].erasures != erasures:
                 self.discard(snapshot)
 
