@@ -204,3 +204,9 @@ def test_a_synonym_in_the_title_ranks_but_its_single_words_do_not_match(engine_o
     results = engine.search(Query("preterite", explain=True))
     assert (names(results), results.total) == (["lesson", "mention"], 2)
     assert results.hits[0].explain["words"] > 1.1 * results.hits[1].explain["words"]
+
+
+def test_a_pin_with_operators_whose_pages_have_gone_gives_way_to_the_plain_one(engine_of):
+    pinned = {"walrus -ice": (SITE + "gone",), "walrus": (SITE + "b",)}
+    engine = engine_of(page("a", "walrus"), page("b", "seal"), pinned=pinned)
+    assert names(engine.search(Query("walrus -ice"))) == ["b", "a"]

@@ -85,13 +85,13 @@ class Indexer:
     ) -> Manifest:
         """Build a snapshot and serve it. The caller holds the lock."""
         with self._pipeline(cache, cluster, watch) as pipeline:
-            return self._published(pipeline.build(force=force, ends_rollback=ends_rollback))
+            return pipeline.build(force=force, ends_rollback=ends_rollback)
 
     def restore(self, unusable: Path, watch: Watch = silent) -> None:
         """Replace a snapshot that cannot be served, unless another process does so first."""
         with _disk_errors(self.folder), self._pipeline(self.parse_cache(), watch=watch) as pipeline:
             if self._snapshots.current() == unusable:
-                self._published(pipeline.restore(unusable))
+                pipeline.restore(unusable)
 
     def erase(self, url: str, force: bool = False) -> list[str]:
         """Remove a page and its copies, and cut their text out of every stored file. Gives their URLs."""
@@ -139,20 +139,16 @@ class Indexer:
             with self._pipeline(self.parse_cache()) as pipeline:
                 manifest = off_the_loop(lambda: pipeline.restore(target, exactly=True))
                 snapshots.hold()
-            return self._published(manifest)
+            return manifest
 
     def end_rollback(self) -> None:
         """Serve the newest snapshot again, and let new ones be published."""
         snapshots = self._snapshots
-
-        def serve(newest: Path) -> Path:
-            snapshots.release()
-            return newest
-
         with _disk_errors(self.folder):
-            for newest in snapshots.published()[-1:] if snapshots.is_held else ():
-                self._switch(newest, partial(serve, newest))
-            snapshots.release()
+            if current := snapshots.current():
+                self._switch(snapshots.published()[-1] if snapshots.is_held else current, snapshots.release)
+            else:
+                snapshots.release()
 
     def pages_leaving(self) -> int:
         """How many of the pages being served are outside the scope of these settings, once a crawl follows them."""
@@ -190,14 +186,9 @@ class Indexer:
         options = settings.build, settings.facets, settings.index, settings.search
         return BuildConfig(settings.seeds, topics, marks, self._scope(), *options)
 
-    def _published(self, manifest: Manifest) -> Manifest:
-        if manifest.private:
-            self.folder.make_private()
-        return manifest
-
-    def _switch(self, snapshot: Path, serve: Callable[[], Path]) -> Manifest:
+    def _switch(self, snapshot: Path, serve: Callable[[], object]) -> Manifest:
         self._publisher().switch(snapshot, manifest := read_manifest(snapshot), serve)
-        return self._published(manifest)
+        return manifest
 
     def _publisher(self, watch: Watch = silent) -> Publisher:
         def hand_over(manifest: Manifest) -> None:
@@ -206,8 +197,8 @@ class Indexer:
             watch("Waiting for the shards")
             prepare_shards(self.settings.serve.shards, manifest.id, own_token(self.folder.state / "snapshots.token"))
 
-        storage = self.settings.storage
-        return Publisher(Depot(open_store(self.folder.root, storage, checked=False)), storage.local_index, hand_over)
+        depot = Depot(open_store(self.folder.root, self.settings.storage, checked=False))
+        return Publisher(self.folder, depot, self.settings.storage.local_index, hand_over)
 
 
 @contextmanager

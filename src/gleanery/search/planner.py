@@ -90,13 +90,16 @@ class Planner:
 
     def _named_pages(self, collection: Collection, text: str, parsed: ParsedQuery) -> list[int]:
         """Their URL keys."""
+
+        def held(addresses: list[str]) -> list[str]:
+            pages = collection.gather(pages_at, addresses) if addresses else {}
+            return [url for url in addresses if url in pages]
+
         named = []
-        if self._pinned:
-            named += self._pinned.get(self._pin_key(text)) or self._pinned.get((parsed.sequence, ()), [])
+        if pins := self._pinned:
+            named += held(pins.get(self._pin_key(text), [])) or held(pins.get((parsed.sequence, ()), []))
         if parsed.prose.lstrip().startswith(("http://", "https://")):
-            named.append(_normal(parsed.prose.strip()))
-        if named:
-            named = [*filter(collection.gather(pages_at, named).__contains__, named)]
+            named += held([_normal(parsed.prose.strip())])
         if self._overview.homes and (home := self._overview.homes.get(site_named(parsed.prose))):
             named.append(home)
         return list(map(urls.key, dict.fromkeys(named)))

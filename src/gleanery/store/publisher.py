@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gleanery.store.depot import Depot
+from gleanery.store.folder import Folder
 from gleanery.store.snapshots import Manifest
 
 
@@ -12,19 +13,22 @@ from gleanery.store.snapshots import Manifest
 class Publisher:
     """A publisher takes the steps around a switch, whether a build or a rollback makes it."""
 
+    folder: Folder
     depot: Depot
     local_index: bool
     hand_over: Callable[[Manifest], object]
     """Has the shards fetch a snapshot, and raises if they cannot."""
 
-    def switch(self, folder: Path, manifest: Manifest, serve: Callable[[], Path]) -> None:
-        """`serve` switches to the snapshot in a folder, and says where it is then.
+    def switch(self, snapshot: Path, manifest: Manifest, serve: Callable[[], object]) -> None:
+        """`serve` switches to a snapshot, which may be a draft until then.
 
         A local index is served first, and so also while the storage is failing.
         """
+        if manifest.private:
+            self.folder.make_private()
         if not self.local_index:
-            self.depot.offer(folder, manifest)
+            self.depot.offer(snapshot, manifest)
             self.hand_over(manifest)
-        folder = serve()
+        serve()
         if not manifest.is_interim:
-            self.depot.announce(folder, manifest)
+            self.depot.announce(self.folder.snapshots / manifest.id, manifest)

@@ -211,7 +211,7 @@ class Snapshots:
         latest = max((snapshot.name for snapshot in self.published()), default="")
         return Manifest(FORMAT, name_after(latest), time.time(), pages, topics, private, files, elsewhere=elsewhere)
 
-    def publish(self, draft: Path, manifest: Manifest, *, despite_hold: bool = False) -> Path:
+    def publish(self, draft: Path, manifest: Manifest, *, despite_hold: bool = False) -> None:
         """Write, sync, then replace the pointer. Until that last step, the old snapshot is the one served."""
         (draft / MANIFEST).write_bytes(msgspec.json.encode(manifest))
         if (draft / REPORT).is_dir():
@@ -227,7 +227,6 @@ class Snapshots:
             snapshot = draft.rename(self.folder / manifest.id)
             self._point_at(snapshot)
             self._prune(snapshot, previous)
-        return snapshot
 
     def discard(self, snapshot: Path) -> None:
         """Readers map their files, so one that still holds the snapshot is unharmed.
