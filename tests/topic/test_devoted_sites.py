@@ -46,6 +46,15 @@ def test_a_higher_limit_thins_a_folder():
     assert kept(replace(BIRDS, relevance_limit=0.8), collection) == pages(birds=20)
 
 
+@pytest.mark.parametrize("limit", [0.3, 0.5, 0.8004])
+def test_keep_raises_only_the_pages_that_would_be_left_out(limit):
+    topic, collection = replace(BIRDS, relevance_limit=limit), [hut("birds"), hut("football"), *MIXED_SITE]
+    before, after = (assessed([replace(topic, keep=keep)], collection) for keep in ((), ("a.example",)))
+    assert after.supports.all() and 0 < before.supports.sum() < len(collection)
+    assert after.relevance[before.supports].tolist() == before.relevance[before.supports].tolist()
+    assert after.relevance[~before.supports] == pytest.approx(limit, abs=0.002)
+
+
 def test_each_imported_folder_is_a_site_of_its_own():
     manual = [replace(page, url=f"http://localhost/manual/{number}") for number, page in enumerate(MANUAL)]
     notes = pages("localhost", football=20)

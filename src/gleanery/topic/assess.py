@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from urllib.parse import unquote
 
 import numpy as np
@@ -178,7 +179,9 @@ class _Assessor:
                     for page, url in enumerate(corpus.urls)
                 ]
             )
-            self._revise(kept, _lifted(self.relevance[kept], topic.relevance_limit), reasons.KEPT)
+            # It says that they belong, and not that they are better than the pages that got in by themselves.
+            least = ceil(1000 * topic.relevance_limit) / 1000  # as relevance is rounded
+            self._revise(kept, self.relevance[kept].clip(least), reasons.KEPT)
         self.relevance[excluded], self.reasons[excluded], self.barred[excluded] = 0, reasons.EXCLUDED, True
         self.relevance[marked], self.barred[marked] = marks, marks == 0
         self.reasons[marked] = np.where(marks, reasons.MARKED_ON, reasons.MARKED_OFF).tolist()
@@ -276,7 +279,7 @@ class _Assessor:
             self._is_in_devoted[pages] = True
             for batch in batches(np.array(pages)):
                 belonging = batch[devoted_sites.belong(self._corpus.stack(batch), self._fit.devoted[name])]
-                self._revise(belonging, _lifted(self.relevance[belonging], _LIKELY), reason)
+                self._revise(belonging, _lifted(self.relevance[belonging]), reason)
 
     def _revise(self, pages: Numbers, relevance: Floats, if_gained: str, if_lost: str = "") -> None:
         limit = np.float32(self._profile.topic.relevance_limit)
@@ -285,9 +288,9 @@ class _Assessor:
         self.reasons[pages[is_on & ~was_on]], self.reasons[pages[was_on & ~is_on]] = if_gained, if_lost
 
 
-def _lifted(relevance: Floats, least: float) -> Floats:
+def _lifted(relevance: Floats) -> Floats:
     """They stay in the order that they had."""
-    return least + (1 - least) * relevance
+    return _LIKELY + (1 - _LIKELY) * relevance
 
 
 def _unpack(packed: bytes) -> Model:
