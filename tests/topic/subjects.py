@@ -69,6 +69,11 @@ def pages(host="a.example", **counts):
     return [page(subject, number, host) for subject, count in counts.items() for number in range(count)]
 
 
+def hut(folder):
+    text = "Volunteers built a wooden hut for watchers. It is open from dawn, the path is level, and entry is free."
+    return Page(f"https://a.example/{folder}/hut", "Visiting the hut", text, lang="en")
+
+
 def assessed(topics, collection, *, seeds=(), links=(), marks=(), **more):
     sources, targets = np.array(links, np.int32).reshape(-1, 2).T
     features = topic_features(collection, default_embedding())

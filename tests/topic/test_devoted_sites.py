@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from gleanery.records import Page
 from gleanery.topic.definition import Topic
 from gleanery.topic.devoted_sites import doubtful_folders, folders_of
-from tests.topic.subjects import assessed, kept, pages
+from tests.topic.subjects import assessed, hut, kept, pages
 
 BIRDS = Topic("", "birds")
 MIXED_SITE = pages(birds=20, linux=60, football=60)
@@ -22,11 +21,6 @@ def test_a_site_need_not_use_the_words_that_only_frame_its_subject(description):
 @pytest.mark.parametrize("description", ["hotel administration", "learning Arabic", "a guide to using a lathe"])
 def test_framing_words_alone_keep_nothing(description):
     assert kept(Topic("", description), MANUAL) == []
-
-
-def hut(folder):
-    text = "Volunteers built a wooden hut for watchers. It is open from dawn, the path is level, and entry is free."
-    return Page(f"https://a.example/{folder}/hut", "Visiting the hut", text, lang="en")
 
 
 def test_a_folder_that_is_about_the_topic_keeps_a_page_that_takes_it_for_granted():

@@ -21,9 +21,9 @@ from gleanery.index.arrays import NOWHERE, Numbering, isin
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import Keys
 from gleanery.indexer.mining import MinedSite
-from gleanery.indexer.relevance import TopicFit
 from gleanery.indexer.shared import Shared
 from gleanery.indexer.tasks import Tasks
+from gleanery.indexer.topic_fit import TopicFit
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.versions import code_version
 from gleanery.store.archive import Source

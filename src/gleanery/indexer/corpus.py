@@ -4,7 +4,7 @@ The process that leads a build has only such columns, and maps them from its dis
 task that is given those reads their URLs, facts and text from the parse cache.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -227,6 +227,10 @@ class Corpus:
         """The pages that have these URL keys themselves."""
         pages = self.numbering.of(keys)
         return np.where(self.keys[pages] == keys, pages, NOWHERE) if len(self) else pages
+
+    def is_on(self, hosts: Container[str]) -> Mask:
+        """Which pages belong to any of these hosts."""
+        return np.array([host in hosts for host in self.hosts], bool).take(self.columns["host"])
 
     def take(self, pages: Choice) -> Pages:
         """The pages with these numbers."""

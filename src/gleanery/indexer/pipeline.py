@@ -235,7 +235,7 @@ class Pipeline:
                     joined_notes([*(earlier.notes if earlier else ()), *(each.notes for each in decided.filed)], store),
                     decided.filters.sites,
                     decided.tallies,
-                    earlier.topic_fit if earlier else decided.topics.fit,
+                    decided.topics.fit,
                     list(work.corpus.diverted),
                     self.config.options.remove,
                 )

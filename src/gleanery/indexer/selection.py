@@ -62,7 +62,10 @@ class Selection(NamedTuple):
 def select(
     work: Workload, links: PartitionedLinks, numbering: SharedNumbering, config: BuildConfig, tasks: Tasks
 ) -> tuple[Selection, Relevance]:
-    """A page is left out for the first reason that applies. Settled pages keep their verdicts, but for copies."""
+    """A page is left out for the first reason that applies. Settled pages keep their verdicts.
+
+    Only copies are judged again, and the topics of the hosts that are learnt again.
+    """
     corpus, one = work.corpus, cache(lambda value: value)
     rejections, suspicions = np.full(len(corpus), None), np.full(len(corpus), "", object)
     for page, rejection in find_removals(corpus, work.is_settled, config, tasks):
@@ -71,15 +74,16 @@ def select(
     spam = spilled(np.zeros(len(corpus)), tasks.spill_folder)
     for page, findings in find_spam(corpus, links, config).items():
         suspicions[page], spam[page] = describe(findings), spam_score(findings)
-    fit = work.baseline.topic_fit if work.baseline else None
-    topics = assess_topics(corpus, work.is_settled, numbering, config, fit, tasks)
+    topics, is_relearnt = assess_topics(work, numbering, config, tasks), work.is_relearnt
     scores, supports, reasons = topics[:3]
 
     for settled in batches(work.settled(), lambda _: 1, MOST_PAGES):
-        reasons.put([page for page, _ in settled], [verdict.reasons for _, verdict in settled])
+        standing = {page: verdict for page, verdict in settled if not is_relearnt[page]}
+        reasons.put([*standing], [verdict.reasons for verdict in standing.values()])
+        for page, verdict in standing.items():
+            scores[page], supports[page] = verdict.relevance, _supports(verdict, config)
         for page, verdict in settled:
             suspicions[page], spam[page] = verdict.suspicion, verdict.spam
-            scores[page], supports[page] = verdict.relevance, _supports(verdict, config)
             if verdict.rejection and verdict.rejection.reason not in (COPY, OFF_TOPIC):
                 rejections[page] = rejections[page] or one(verdict.rejection)
 

@@ -40,10 +40,18 @@ class Shared(Struct, frozen=True, array_like=True, gc=False):
         packed = {key: serialization.encode(value) for key, value in values.items()}
         if sum(map(len, packed.values())) < _WORTH_A_FILE:
             return {key: cls(packed=each) for key, each in packed.items()}
+        return cls._filed(packed, store)
+
+    def in_file(self, store: Store) -> "Shared":
+        """The same value, in a file however small it is."""
+        return self if self.name else self._filed({0: self.packed}, store)[0]
+
+    @classmethod
+    def _filed(cls, packed: Mapping[Key, bytes], store: Store) -> dict[Key, "Shared"]:
         pieces = list(map(with_checksum, packed.values()))
         store.write(name := _name(content := b"".join(pieces)), content)
         spans = pairwise(accumulate(map(len, pieces), initial=0))
-        return {key: cls(name, *span) for key, span in zip(values, spans, strict=True)}
+        return {key: cls(name, *span) for key, span in zip(packed, spans, strict=True)}
 
     def load(self, store: Store, shape: type[T]) -> T:
         packed = read_checked(store, self.name, self.start, self.end) if self.name else self.packed

@@ -1,8 +1,8 @@
 """Choose the pages that a build decides about: all of them, or only those that the newest records can affect.
 
-An update takes the changed pages, the pages that they might copy or be copied by, and any site whose filters must be
-mined again. What depends on the whole collection stays as the last full build left it: link rank, link farms, the
-topic's fit, and the anchors of pages that have some.
+An update takes the changed pages, the pages that they might copy or be copied by, and any site whose filters or
+topics must be learnt again. What depends on the whole collection stays as the last full build left it: link rank, link
+farms, the rest of the topic's fit, and the anchors of pages that have some.
 """
 
 from collections import Counter
@@ -24,6 +24,7 @@ from gleanery.indexer.removals import keys_of, sketches_named
 from gleanery.indexer.report import Report, Verdict
 from gleanery.indexer.report_files import verify_parts
 from gleanery.indexer.tasks import Tasks
+from gleanery.indexer.topic_fit import TopicFit
 from gleanery.parse.cache import ParseCache
 from gleanery.parse.record_table import RecordTable
 from gleanery.parse.summary import host_key
@@ -54,6 +55,14 @@ class Workload:
     """The snapshot that is being made again."""
     is_stopgap: bool = False
     """It takes removed pages down at once. A full build must follow, as other pages keep the words of their links."""
+    topic_fit: TopicFit = field(default_factory=TopicFit)
+    """The baseline's, with this update's changes counted."""
+    relearnt_hosts: Collection[str] = ()
+    """Those of the `whole_hosts` for which that fit no longer holds."""
+
+    @property
+    def is_relearnt(self) -> Mask:
+        return self.corpus.is_on(self.relearnt_hosts)
 
     @property
     def covered(self) -> Keys:
@@ -118,7 +127,9 @@ def update_workload(
 
     site_changes = Counter(news.hosts[host] for host in news.columns["host"][is_changed & news.columns["has_outline"]])
     site_changes.update(news.hosts[host] for host in gone["host"] if news.hosts[host] in baseline.sites)
-    whole_hosts = {host for host, source in news.outages.items() if is_new[source]}
+    changed = RecordTable(cache, records.sources, np.append(news.records.rows[is_changed], gone["record"]))
+    topic_fit, relearnt = baseline.topic_fit.after_changes(_urls(changed) if baseline.topic_fit.leeway else ())
+    whole_hosts = relearnt | {host for host, source in news.outages.items() if is_new[source]}
     for host, changes in site_changes.items():
         if host not in baseline.sites or baseline.sites[host].is_due(changes):
             whole_hosts.add(host)
@@ -132,6 +143,8 @@ def update_workload(
     of_whole_hosts = isin(records.rows["host"], [host_key(host) for host in whole_hosts])
     context = np.append(_context(news, is_changed, baseline, config), np.fromiter(keys_of(removed), np.int64))
     corpus = widened(news, of_whole_hosts | isin(records.rows["key"], context))
+    if relearnt:
+        corpus = widened(corpus, isin(records.rows["key"], _context_of_learning(corpus, relearnt, baseline, config)))
     if removed:
         alike = _resembling(sketches_named(corpus, removed), baseline, tasks.store)
         corpus = widened(corpus, isin(records.rows["key"], alike))
@@ -139,21 +152,42 @@ def update_workload(
     is_settled = isin(corpus.keys, pages.keys) & ~isin(corpus.keys, news.keys[is_changed])
     verify_parts(previous, np.append(corpus.keys, corpus.stub_keys))
     return Workload(
-        corpus, Report(previous), is_settled, baseline, drift, site_changes, whole_hosts, is_stopgap=bool(removed)
+        corpus,
+        Report(previous),
+        is_settled,
+        baseline,
+        drift,
+        site_changes,
+        whole_hosts,
+        is_stopgap=bool(removed),
+        topic_fit=topic_fit,
+        relearnt_hosts=relearnt,
     )
+
+
+def _urls(records: RecordTable) -> Iterator[str]:
+    return (item.summary.url for some in records.by_key(MOST_PAGES) for item in some.read())
 
 
 def _context(news: Corpus, is_changed: Mask, baseline: Baseline, config: BuildConfig) -> Keys:
     """The pages that link to or resemble changed ones, and the redirects that the settings may name them by."""
-    changed = news.records[is_changed].by_key(MOST_PAGES)
-    facts = (item.summary.facts for some in changed for item in some.read())
-    alike = _resembling(SketchTable.of([each.sketch for each in facts if each]), baseline, news.cache.store)
-
-    options = config.options
+    alike, options = _alike(news.records[is_changed], baseline), config.options
     typed = (*config.scope.seeds, *options.remove, *options.spam, *options.not_spam, *(m.url for m in config.marks))
     named = np.fromiter(keys_of(typed), np.int64)
     redirects = np.append(named[~isin(named, baseline.pages.keys)], np.array(baseline.diverted, np.int64))
     return np.concatenate([alike, news.columns["parent"][is_changed], redirects])
+
+
+def _context_of_learning(corpus: Corpus, hosts: Collection[str], baseline: Baseline, config: BuildConfig) -> Keys:
+    """The topics' examples, and whatever resembles a page of these hosts that may now come on topic."""
+    pages, examples = baseline.pages, keys_of(tuple(url for topic in config.topics for url in topic.examples))
+    was_off_topic = corpus.is_on(hosts) & isin(corpus.keys, pages.keys[~pages.supports.any(axis=1)])
+    return np.append(_alike(corpus.records[was_off_topic], baseline), np.fromiter(examples, np.int64))
+
+
+def _alike(pages: RecordTable, baseline: Baseline) -> Keys:
+    facts = (item.summary.facts for some in pages.by_key(MOST_PAGES) for item in some.read())
+    return _resembling(SketchTable.of([each.sketch for each in facts if each]), baseline, pages.cache.store)
 
 
 def _resembling(sketches: SketchTable, baseline: Baseline, store: Store) -> Keys:

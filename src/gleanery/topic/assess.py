@@ -7,7 +7,7 @@ else has been crawled, and its template cannot become part of the topic for anyo
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil
 from urllib.parse import unquote
@@ -51,6 +51,8 @@ class Assessment:
     """For each page and topic, why, in a clause."""
     fit: bytes = b""
     """What was learned. With it, more pages can be judged without these."""
+    devoted: dict[str, int] = field(default_factory=dict)
+    """How many of the pages are in each site or folder that is wholly on a topic."""
 
 
 class _Fit(Struct):
@@ -64,6 +66,11 @@ class _Fit(Struct):
     """The description by which a site is judged, if that is not the operator's."""
     calibration: Calibration | None = None
     marked: MarkedPages | None = None
+
+    def without_sites(self) -> "_Fit":
+        """The part that does not come from any one site."""
+        shared = {name: model for name, model in self.models.items() if name == _SMALL_SITES}
+        return _Fit(shared, calibration=self.calibration, marked=self.marked)
 
 
 @dataclass(frozen=True)
@@ -88,12 +95,18 @@ def assess(
     marks: Sequence[Mark] = (),
     sentence_model: Embedding | None = None,
     earlier_fit: bytes | None = None,
+    *,
+    relearns_sites: bool = False,
 ) -> Assessment:
-    """The result depends on which pages there are, and not on their order."""
+    """The result depends on which pages there are, and not on their order.
+
+    If it `relearns_sites`, the pages are whole sites, and what the earlier fit says of each is set aside.
+    """
     if not (topics and corpus.urls):
         nothing = np.zeros((len(corpus.urls), len(topics)), np.float32)
         return Assessment(nothing, nothing > 0, ((),) * len(topics), [()] * len(nothing))
     fits = serialization.decoder(list[_Fit]).decode(earlier_fit) if earlier_fit else [_Fit() for _ in topics]
+    fits = [each.without_sites() for each in fits] if relearns_sites else fits
     profiles = list(map(Profile, topics))
     found = np.zeros((len(corpus.urls), len(topics), 2), np.float32)
     if any(profile.needs_text for profile in profiles):
@@ -103,7 +116,7 @@ def assess(
     assessors = []
     for profile, own_fit, (term_use, excluded) in zip(profiles, fits, found.transpose(1, 2, 0), strict=True):
         assessor = _Assessor(profile, corpus, own_fit, term_use)
-        assessor.judge()
+        assessor.judge(relearns_sites=relearns_sites)
         if sentence_model and profile.parts:
             assessor.hear(SecondOpinion(sentence_model, profile, corpus.page))
         assessor.obey(rulings(profile.topic, marks), excluded > 0)
@@ -114,6 +127,7 @@ def assess(
         tuple(assessor.learned_words() for assessor in assessors),
         list(zip(*(assessor.reasons for assessor in assessors), strict=True)),
         serialization.encode(fits),
+        {name: pages for assessor in assessors for name, pages in assessor.devoted.items()},
     )
 
 
@@ -126,6 +140,7 @@ class _Assessor:
         self.relevance = np.zeros(size, np.float32)
         self.reasons = np.empty(size, object)
         self.barred, self._is_in_devoted = np.zeros(size, bool), np.zeros(size, bool)
+        self.devoted: dict[str, int] = {}
         self._seed = np.isin(np.arange(size), list(corpus.seeds))
         self._example = np.isin(corpus.keys, list(rulings(profile.topic, ())))
         self._groups = self._group()
@@ -135,10 +150,10 @@ class _Assessor:
     def on_topic(self) -> Flags:
         return self.relevance.round(3) >= np.float32(self._profile.topic.relevance_limit)
 
-    def judge(self) -> None:
+    def judge(self, *, relearns_sites: bool) -> None:
         for name, sites in self._groups.items():
             is_new, reading = name not in self._fit.models, self._judge_group(name, sites)
-            for site in sites if is_new else ():
+            for site in sites if is_new or relearns_sites else ():
                 self._judge_site(site, reading)
             if is_new and name != _SMALL_SITES and name not in self._fit.devoted:
                 if description := without_site_name(self._profile, reading.clues.matches):
@@ -148,6 +163,8 @@ class _Assessor:
                 self._judge_folders(name, reading)
         if self._fit.devoted:
             self._keep_devoted()
+        # A folder whose pages all got in by themselves has taught the model to let in their like.
+        self.devoted |= devoted_sites.filled_folders(self._corpus.urls, self.on_topic)
 
     def hear(self, opinion: SecondOpinion) -> None:
         if self._fit.calibration is None:
@@ -276,7 +293,7 @@ class _Assessor:
                 members[name].append(page)
         for name, pages in members.items():
             reason = reasons.DEVOTED_FOLDER.format(unquote(name)) if "/" in name else reasons.DEVOTED_SITE
-            self._is_in_devoted[pages] = True
+            self._is_in_devoted[pages], self.devoted[name] = True, len(pages)
             for batch in batches(np.array(pages)):
                 belonging = batch[devoted_sites.belong(self._corpus.stack(batch), self._fit.devoted[name])]
                 self._revise(belonging, _lifted(self.relevance[belonging]), reason)

@@ -24,6 +24,7 @@ MIN_PAGES = 15
 _MIN_FOLDER_PAGES, _MOST_OF_SITE, _DEEPEST_FOLDER = 8, 0.8, 20
 _STANDS_OUT = 2
 """Folders by letter or by year are only samples of their site, and one of them would pass by chance."""
+_NEARLY_ALL = 0.9
 _LEAST_LIKENESS = 0.3
 _ENOUGH_WORDS = 30
 _LEAST_EVIDENCE = 0.25
@@ -53,15 +54,30 @@ def is_devoted_folder(
 
 def doubtful_folders(site_urls: Sequence[str], on_topic: Flags) -> Iterator[tuple[str, Numbers]]:
     """The folders that stand out from their site yet have pages off topic, outer before inner, and their pages."""
-    members, total = defaultdict(list), on_topic.sum()
-    for page, url in enumerate(site_urls):
-        for folder in folders_of(url)[1:]:
-            members[folder].append(page)
-    for folder, pages in sorted(members.items()):
-        if _MIN_FOLDER_PAGES <= len(pages) <= _MOST_OF_SITE * len(site_urls):
+    total = on_topic.sum()
+    for folder, pages in _members(site_urls):
+        if len(pages) <= _MOST_OF_SITE * len(site_urls):
             inside = on_topic[pages].sum()
             if _STANDS_OUT * (total - inside) / (len(site_urls) - len(pages)) < inside / len(pages) < 1:
                 yield folder, np.array(pages)
+
+
+def filled_folders(addresses: Sequence[str], on_topic: Flags) -> dict[str, int]:
+    """The outermost sites and folders in which nearly every page is on topic, and how many pages each has."""
+    filled: dict[str, int] = {}
+    for folder, pages in _members(addresses):
+        if filled.keys().isdisjoint(folders_of(addresses[pages[0]])) and on_topic[pages].mean() >= _NEARLY_ALL:
+            filled[folder] = len(pages)
+    return filled
+
+
+def _members(addresses: Sequence[str]) -> list[tuple[str, list[int]]]:
+    """The sites and folders that are large enough to judge, outer before inner, and their pages."""
+    members = defaultdict(list)
+    for page, url in enumerate(addresses):
+        for folder in folders_of(url):
+            members[folder].append(page)
+    return sorted((folder, pages) for folder, pages in members.items() if len(pages) >= _MIN_FOLDER_PAGES)
 
 
 def folders_of(url: str) -> list[str]:
