@@ -18,6 +18,7 @@ from gleanery.duplicates.lsh import SketchTable
 from gleanery.facets.schema import Tally
 from gleanery.graph.links import Numbers
 from gleanery.index.arrays import NOWHERE, Numbering, isin
+from gleanery.indexer.anchor_sources import AnchorSources
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import Keys
 from gleanery.indexer.mining import MinedSite
@@ -87,6 +88,7 @@ class Baseline(Struct, frozen=True):
     pages: PageColumns
     notes: list[Shared]
     """`PageNotes` on every page. Those on pages that have changed or gone stay until a full build."""
+    anchors: AnchorSources
     sites: dict[str, MinedSite]
     tallies: dict[str, Tally]
     topic_fit: TopicFit
@@ -110,7 +112,8 @@ class Baseline(Struct, frozen=True):
     def files(self) -> set[str]:
         """The results of tasks that are part of it."""
         mined = (piece for site in self.sites.values() for piece in site.pieces)
-        return {shared.name for shared in (*self.notes, *self.topic_fit.assessments, *mined) if shared.name}
+        every = *self.notes, *self.anchors.lines, *self.topic_fit.assessments, *mined
+        return {shared.name for shared in every if shared.name}
 
     def save(self, path: Path) -> None:
         """The columns go apart from the rest, so that no copy is made of them. The zip format has checksums."""

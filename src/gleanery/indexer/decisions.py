@@ -11,6 +11,7 @@ import numpy as np
 from gleanery.errors import NothingToIndexError
 from gleanery.facets.schema import FacetSchema, Tally
 from gleanery.index.arrays import NOWHERE, isin
+from gleanery.indexer.anchor_sources import without
 from gleanery.indexer.authority import LinkScores, score_links
 from gleanery.indexer.baseline import PageColumns, PageNotes
 from gleanery.indexer.config import BuildConfig
@@ -108,7 +109,8 @@ def _decided_partitions(
             corpus.take(own_copies),
             kept[own_copies],
             corpus.take(kept[copies[slice(*copies.searchsorted(bounds))]]),
-            [*scores.anchors.get(number, []), *earlier_anchors.get(number, [])],
+            scores.anchors.get(number, []),
+            earlier_anchors.get(number, []),
             {own: filters.by_slice[own] for own in part.slices},
         )
 
@@ -116,16 +118,19 @@ def _decided_partitions(
 
 
 def _earlier_anchors(work: Workload) -> dict[int, list[Shared]]:
-    """By partition. An update leaves a page's anchors as they were."""
+    """By partition. An update leaves a page's anchors as they were, but for those that deleted pages gave it."""
     corpus, found = work.corpus, defaultdict[int, list[Shared]](list)
-    for shared in work.baseline.notes if work.baseline else ():
+    if not work.baseline:
+        return found
+    struck = work.baseline.anchors.struck_from(corpus.keys)
+    for shared in work.baseline.notes:
         notes = shared.load(corpus.cache.store, PageNotes)
-        pages = corpus.find(notes.keys)
-        rows = np.array([row for row in np.flatnonzero(pages != NOWHERE).tolist() if notes.anchors[row]], np.intp)
-        anchors = {
-            number: {pages.item(row): notes.anchors[row] for row in rows[own].tolist()}
-            for number, own in places_by_range(corpus.firsts, pages[rows]).items()
-        }
+        pages, anchors = corpus.find(notes.keys), defaultdict[int, dict[int, str]](dict)
+        rows = np.flatnonzero(pages != NOWHERE)
+        for number, own in places_by_range(corpus.firsts, pages[rows]).items():
+            for row in rows[own].tolist():
+                if text := without(notes.anchors[row], struck.get(notes.keys.item(row))):
+                    anchors[number][pages.item(row)] = text
         for number, piece in Shared.several(anchors, corpus.cache.store).items():
             found[number].append(piece)
     return found

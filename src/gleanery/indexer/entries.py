@@ -17,13 +17,16 @@ from gleanery.facets.schema import FacetSchema, Tally, tally
 from gleanery.facets.slices import merged
 from gleanery.graph.links import Numbers
 from gleanery.graph.rank import Scores
+from gleanery.index.arrays import isin, joined
 from gleanery.index.plan import FINGERPRINT, fingerprints
+from gleanery.indexer.anchors import ANCHOR_LINE, PageAnchors
 from gleanery.indexer.baseline import PageNotes
 from gleanery.indexer.corpus import Mask, Pages, Partition
 from gleanery.indexer.mining import Mined
 from gleanery.indexer.report import Verdict
 from gleanery.indexer.selection import COPY, OFF_TOPIC, Selection, off_topic
 from gleanery.indexer.shared import Shared
+from gleanery.parse.cache import Rows
 from gleanery.parse.facts import Facts
 from gleanery.parse.record_table import places_by_group
 from gleanery.records import Entry, Facets, Rejection
@@ -51,6 +54,8 @@ class Filed(NamedTuple):
     """For each part of the report, a list of them."""
     notes: Shared
     """`PageNotes` on the pages that were not settled. They outlast the rest."""
+    anchor_lines: Shared
+    """An `ANCHOR_LINE` for each anchor that is new to the index. So do these."""
 
 
 class SliceTally(NamedTuple):
@@ -86,7 +91,9 @@ class DecidedPartition:
     originals: Pages
     """For each of these pages that is a copy, in turn."""
     anchors: list[Shared]
-    """Each gives some by page, and a later one prevails."""
+    """The `PageAnchors` that this build's links give."""
+    earlier_anchors: list[Shared]
+    """Each gives some by page, and prevails over all before it."""
     mined: dict[int, list[Shared]]
     """For each slice, what mining has found."""
 
@@ -110,7 +117,8 @@ class DecidedPartition:
         own = Shared.several(dict(enumerate((entries, prints, [*map(state_of, entries.entries)]))), store)
         dealt = places_by_group(self.part.keys % report_parts).items()
         by_part = Shared.several({part: [verdicts[row] for row in rows.tolist()] for part, rows in dealt}, store)
-        return Filed(own[0], own[1], own[2], by_part, Shared.of(self._notes(~is_settled), store))
+        notes, lines = Shared.of(self._notes(~is_settled), store), Shared.of(self._anchor_lines(), store)
+        return Filed(own[0], own[1], own[2], by_part, notes, lines)
 
     def _entries(self, schema: FacetSchema) -> Entries:
         filed = Entries([], [], [])
@@ -161,6 +169,12 @@ class DecidedPartition:
         sketches = SketchTable.of([self.part.facts[row].sketch for row in rows])
         return PageNotes(self.part.keys[rows], sketches, [self._anchors.get(self.part.first + row, "") for row in rows])
 
+    def _anchor_lines(self) -> Rows:
+        lines = joined([each.lines for each in self._new_anchors], ANCHOR_LINE)
+        lines = lines[~isin(lines["target"], [*self._old_anchors])]
+        lines["target"] = self.part.keys[lines["target"] - self.part.first]
+        return lines
+
     @cached_property
     def _slices(self) -> list[_MinedSlice]:
         slices = []
@@ -174,9 +188,16 @@ class DecidedPartition:
 
     @cached_property
     def _anchors(self) -> dict[int, str]:
-        return {
-            page: text for each in self.anchors for page, text in each.load(self.part.store, dict[int, str]).items()
-        }
+        return {page: text for each in self._new_anchors for page, text in each.texts.items()} | self._old_anchors
+
+    @cached_property
+    def _new_anchors(self) -> list[PageAnchors]:
+        return [each.load(self.part.store, PageAnchors) for each in self.anchors]
+
+    @cached_property
+    def _old_anchors(self) -> dict[int, str]:
+        pieces = (each.load(self.part.store, dict[int, str]) for each in self.earlier_anchors)
+        return {page: text for piece in pieces for page, text in piece.items()}
 
     @cached_property
     def _unfiled(self) -> dict[int, Entry]:

@@ -3,7 +3,7 @@
 import logging
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from math import inf
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from gleanery.errors import FormatError, NothingToIndexError
 from gleanery.index.layout import Header, files_of
+from gleanery.indexer.anchor_sources import AnchorSources
 from gleanery.indexer.baseline import Baseline, build_version, joined_notes
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.decisions import Decisions, decide
@@ -69,7 +70,7 @@ class Pipeline:
             if not ends_rollback:
                 self._snapshots.refuse_if_held()
             manifest = self._publish(*self._plan(force), force=force, despite_hold=ends_rollback)
-            return attempt() if manifest.updated_since == 0 else manifest
+            return attempt() if manifest.updated_since == 0 or manifest.is_interim else manifest
 
         try:
             manifest = with_parsed_archive(self.cache, self.tasks, attempt)
@@ -159,6 +160,11 @@ class Pipeline:
                 config.topic_names, decided, work.report.lessons() if work.baseline and work.report else None
             )
 
+        # A deleted page comes down first. Finding the pages that have its words, and indexing them, can take longer.
+        earlier = work.baseline.anchors if work.baseline else AnchorSources()
+        sources = earlier.with_lines([each.anchor_lines for each in decided.filed], tasks.store)
+        anchors = cache(partial(sources.after_deleting, work.deleted, tasks.store))
+
         private = bool(decided.pages.is_private.any())
         # A segment may hold an earlier edition of a page, which may be private or erased.
         if before and (before.private > private or before.erasures != config.erasures):
@@ -170,7 +176,7 @@ class Pipeline:
             manifest = replace(manifest, shortfall=decided.shortfall, erasures=config.erasures)
             if work.baseline and before:
                 since = 0 if work.is_stopgap else before.updated_since or manifest.built_at
-                manifest = replace(manifest, updated_since=since, is_interim=bool(taken_down))
+                manifest = replace(manifest, updated_since=since, is_interim=bool(taken_down or len(anchors().owed)))
             if work.replaces:
                 original = snapshots.manifests().get(work.replaces, manifest)
                 manifest = replace(manifest, id=name_beside(work.replaces.name), shortfall=original.shortfall)
@@ -178,8 +184,8 @@ class Pipeline:
             ChangeLog(self.folder.state).record(manifest.id, states, decided.removed)
             self._serve(draft, manifest, despite_hold)
         if taken_down:
-            manifest = self._purge(manifest, taken_down, work, despite_hold)
-        tasks.forget(but=self._leave_baseline(manifest, work, decided))
+            manifest = self._purge(manifest, taken_down, work, despite_hold, is_interim=len(anchors().owed) > 0)
+        tasks.forget(but=self._leave_baseline(manifest, work, decided, anchors()))
         self.publisher.depot.sweep(snapshots)
         return manifest
 
@@ -187,15 +193,17 @@ class Pipeline:
         serve = partial(self._snapshots.publish, draft, manifest, despite_hold=despite_hold)
         self.publisher.switch(draft, manifest, serve)
 
-    def _purge(self, interim: Manifest, keys: set[int], work: Workload, despite_hold: bool) -> Manifest:
-        """Replace an interim snapshot with one that replicas may have, as nothing is left in it of these pages."""
+    def _purge(
+        self, interim: Manifest, keys: set[int], work: Workload, despite_hold: bool, *, is_interim: bool
+    ) -> Manifest:
+        """Replace an interim snapshot with one in which nothing is left of these pages."""
         snapshots, source = self._snapshots, self.folder.snapshots / interim.id
         self.tasks.begin("Purging deleted pages")
         with snapshots.draft() as draft:
             snapshots.carry_over(source, draft, but=CATALOG)
             write_purged(self._writer, draft / CATALOG, source / CATALOG, keys, work.corpus)
             own = snapshots.describe(draft, _segment_files(draft), interim.pages, interim.topics, interim.private)
-            manifest = replace(interim, id=own.id, files=own.files, elsewhere=own.elsewhere, is_interim=False)
+            manifest = replace(interim, id=own.id, files=own.files, elsewhere=own.elsewhere, is_interim=is_interim)
             ChangeLog(self.folder.state).record(manifest.id, (), ())
             self._serve(draft, manifest, despite_hold)
         return manifest
@@ -218,7 +226,9 @@ class Pipeline:
             log.warning("%s", sentence)
         return lingering
 
-    def _leave_baseline(self, manifest: Manifest, work: Workload, decided: Decisions) -> set[str]:
+    def _leave_baseline(
+        self, manifest: Manifest, work: Workload, decided: Decisions, anchors: AnchorSources
+    ) -> set[str]:
         """Give the tasks' files that it needs. Verdicts taken over from another snapshot are no base for more."""
         self._baseline_file.unlink(missing_ok=True)
         earlier, store = work.baseline, self.cache.store
@@ -233,6 +243,7 @@ class Pipeline:
                     work.drift,
                     decided.pages,
                     joined_notes([*(earlier.notes if earlier else ()), *(each.notes for each in decided.filed)], store),
+                    anchors,
                     decided.filters.sites,
                     decided.tallies,
                     decided.topics.fit,

@@ -2,7 +2,7 @@
 
 An update takes the changed pages, the pages that they might copy or be copied by, and any site whose filters or
 topics must be learnt again. What depends on the whole collection stays as the last full build left it: link rank, link
-farms, the rest of the topic's fit, and the anchors of pages that have some.
+farms, the rest of the topic's fit, and the anchors of pages that have some, unless a deleted page gave them.
 """
 
 from collections import Counter
@@ -59,6 +59,8 @@ class Workload:
     """The baseline's, with this update's changes counted."""
     relearnt_hosts: Collection[str] = ()
     """Those of the `whole_hosts` for which that fit no longer holds."""
+    deleted: Keys = field(default_factory=lambda: np.zeros(0, np.int64))
+    """The URLs that have been deleted since the baseline was made."""
 
     @property
     def is_relearnt(self) -> Mask:
@@ -106,7 +108,8 @@ def update_workload(
         return None
     records, applied, pages = RecordTable.of(cache, tasks.spill_folder), set(baseline.sources), baseline.pages
     is_new = np.array([source not in applied for source in records.sources], bool)
-    has_news = is_new.any() or removed or json.encode(config.search) != (previous / SEARCH_OPTIONS).read_bytes()
+    owed, is_retuned = baseline.anchors.owed, json.encode(config.search) != (previous / SEARCH_OPTIONS).read_bytes()
+    has_news = is_new.any() or removed or len(owed) or is_retuned
     if not has_news or read_manifest(previous).is_overdue or not applied <= set(records.sources):
         return None
     touched = np.unique(records.rows["key"][is_new[records.rows["source"]]])
@@ -114,7 +117,7 @@ def update_workload(
     may_turn_public = (
         pages.is_private.any() and isin(pages.keys[pages.is_private], [*touched, *baseline.diverted]).all()
     )
-    if may_turn_public or 2 * len(touched) > len(pages.keys):
+    if may_turn_public or 2 * (len(touched) + len(owed)) > len(pages.keys):
         return None
 
     chosen = isin(records.rows["key"], touched)
@@ -141,7 +144,8 @@ def update_workload(
         return corpus
 
     of_whole_hosts = isin(records.rows["host"], [host_key(host) for host in whole_hosts])
-    context = np.append(_context(news, is_changed, baseline, config), np.fromiter(keys_of(removed), np.int64))
+    named = np.fromiter(keys_of(removed), np.int64)
+    context = np.concatenate([_context(news, is_changed, baseline, config), named, owed])
     corpus = widened(news, of_whole_hosts | isin(records.rows["key"], context))
     if relearnt:
         corpus = widened(corpus, isin(records.rows["key"], _context_of_learning(corpus, relearnt, baseline, config)))
@@ -162,6 +166,7 @@ def update_workload(
         is_stopgap=bool(removed),
         topic_fit=topic_fit,
         relearnt_hosts=relearnt,
+        deleted=news.stub_keys[news.stubs["is_deleted"]],
     )
 
 

@@ -69,7 +69,7 @@ class Manifest(msgspec.Struct, frozen=True):
     updated_since: float | None = None
     """When the first update after the last full build was made. A full build has none. Zero makes one due at once."""
     is_interim: bool = False
-    """Its files still hold a page that was taken down. It is searched, and given to no edge, until it is replaced."""
+    """It holds words of a page that was taken down. It is searched, and given to no edge, until it is replaced."""
     elsewhere: dict[str, File] = {}
     """Its other files, which are only in shared storage."""
 
