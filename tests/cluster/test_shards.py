@@ -1,19 +1,22 @@
 """With `local_index = false`, no machine has the whole index: it lies in the bucket, and each shard fetches a share."""
 
 import os
-from contextlib import ExitStack, suppress
+import threading
+from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
 
 import httpx2
 import pytest
 
 from gleanery import Project
+from gleanery.edge.origin import Storage
 from gleanery.errors import GleaneryError
 from gleanery.index.layout import Share
 from gleanery.indexer import pipeline
 from gleanery.project.daemon.daemon import Daemon
 from gleanery.project.edge import open_edge
 from gleanery.queries import Query
+from gleanery.search import remote
 from gleanery.search.shard import ShardError
 from gleanery.store.depot import FILES
 from gleanery.store.shared import SharedStore
@@ -178,3 +181,29 @@ def test_a_shard_that_is_down_holds_up_no_build_and_one_that_cannot_fetch_does(p
     assert project.snapshot().id == first.id and "storage.local_index is on" in caplog.text
     configure(project, serve={"shards": [one, [unable, *two]]})
     assert project.build().id != first.id
+
+
+@pytest.mark.parametrize("stalls", [False, True])
+def test_a_build_waits_for_a_slow_shard_and_gives_up_on_one_that_stalls(project, start, monkeypatch, caplog, stalls):
+    """The build's clock gains two minutes with each file that comes, or with each look at a stalled server."""
+    server, lines, files, has_ended = start("slow", "1/1").rstrip("/"), [], [], threading.Event()
+    configure(project, serve={"shards": [[server]]})
+    first, chunks = project.build(), Storage.chunks
+
+    def trickle(storage, file, offset):
+        looks = len(lines)
+        has_ended.wait() if stalls else wait_for(lambda: len(lines) > looks)
+        yield from chunks(storage, file, offset)
+        files.append(file)
+
+    monkeypatch.setattr(Storage, "chunks", trickle)
+    monkeypatch.setattr(remote, "monotonic", lambda: 120 * len(lines if stalls else files))
+    project.add(lessons([60]))
+    try:
+        with pytest.raises(ShardError, match="No server has shard 1/1") if stalls else nullcontext():
+            project.build(watch=lambda line: server in line and lines.append(line))
+    finally:
+        has_ended.set()
+    assert remote.monotonic() > 600 and (project.snapshot().id == first.id) == stalls
+    if stalls:
+        assert "nothing for 10 min" in lines[-1] and "fetched nothing for 10 minutes" in caplog.text

@@ -48,6 +48,13 @@ class Replica:
             shutil.rmtree(self._incoming, ignore_errors=True)
             self._verified = manifest
 
+    def received(self) -> int:
+        """The bytes that have come of the snapshot being fetched, by whichever process."""
+        try:
+            return sum(download.stat().st_size for download in self._incoming.iterdir())
+        except FileNotFoundError:  # it has not begun, or has just ended
+            return 0
+
     def _is_served(self, manifest: Manifest) -> bool:
         current = self._snapshots.current()
         if current is None or _manifest_of(current) != manifest:
@@ -97,8 +104,7 @@ class Replica:
 
     def _shortfall(self, manifest: Manifest) -> int:
         needed = sum(file.size for file in set(manifest.files.values()) - self._held().keys())
-        fetched = sum(download.stat().st_size for download in self._incoming.iterdir())
-        return needed - fetched + _SPARE_BYTES - shutil.disk_usage(self._incoming).free
+        return needed - self.received() + _SPARE_BYTES - shutil.disk_usage(self._incoming).free
 
     def _download(self, file: File) -> Path:
         """What arrived before a break is kept, and the next try asks for the rest."""

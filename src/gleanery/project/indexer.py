@@ -195,7 +195,8 @@ class Indexer:
             from gleanery.search.remote import prepare_shards
 
             watch("Waiting for the shards")
-            prepare_shards(self.settings.serve.shards, manifest.id, own_token(self.folder.state / "snapshots.token"))
+            token = own_token(self.folder.state / "snapshots.token")
+            prepare_shards(self.settings.serve.shards, manifest.id, token, watch)
 
         depot = Depot(open_store(self.folder.root, self.settings.storage, checked=False))
         return Publisher(self.folder, depot, self.settings.storage.local_index, hand_over)

@@ -36,17 +36,17 @@ class ShareKeeper:
         self._fetching = Thread(target=self._try_to_fetch, args=[snapshot], daemon=True)
         self._fetching.start()
 
-    def prepare(self, snapshot: str) -> bool:
-        """Tell whether a snapshot is still being fetched. If that has failed, one call raises the reason."""
+    def prepare(self, snapshot: str) -> int | None:
+        """Give the bytes fetched so far, or None once a snapshot is ready. After a failure, one call raises it."""
         if self._fetching.is_alive():
-            return True
+            return self._replica.received()
         fetched, failure = self._outcome
         if fetched != snapshot:
             self.start(snapshot)
         elif failure:
             self._outcome = None, None
             raise GleaneryError(f"It could not fetch its share. {failure}")
-        return fetched != snapshot
+        return None if fetched == snapshot else 0
 
     def _try_to_fetch(self, snapshot: str | None) -> None:
         try:

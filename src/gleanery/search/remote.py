@@ -3,14 +3,16 @@
 import logging
 import random
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from time import monotonic, sleep
 from typing import Concatenate, cast
 
-from msgspec import DecodeError
+from msgspec import DecodeError, msgpack
 
 from gleanery.client import Peer, PeerError, Refusal
 from gleanery.index.layout import Share
+from gleanery.progress import Watch, silent
 from gleanery.search import wire
 from gleanery.search.shard import Arguments, Reply, Shard, ShardError
 
@@ -18,10 +20,12 @@ ROUTE = "/api/shard/{snapshot}/{number}/{of}/{step}"
 """Every request names what it expects, so a reply is never from another snapshot or another share."""
 
 PREPARE = "prepare"
-"""In place of a step, this asks a server to fetch its share. It answers whether it is still at that."""
+"""In place of a step, this asks a server to fetch its share. It answers with its bytes so far, or None once ready."""
 
 _NO_SERVERS = "The index is only in shared storage. To search it, list serve.shards, or turn storage.local_index on."
 _POLL_SECONDS = 0.05
+_STALL_SECONDS = 600.0
+"""A server fetches nothing while it checks or opens its copy, which takes minutes for a large share."""
 _TIMEOUT_SECONDS = 2.5
 _LEAST_REST_SECONDS = 1.0
 _REST_FACTOR = 5
@@ -36,31 +40,65 @@ def remote_shards(replicas: Sequence[Sequence[str]], snapshot: str, token: str) 
     return [RemoteShard(servers, share, snapshot, token) for servers, share in zip(replicas, shares, strict=True)]
 
 
-def prepare_shards(replicas: Sequence[Sequence[str]], snapshot: str, token: str) -> None:
-    """Wait until the servers have fetched a snapshot. One that is down catches up when it is back.
+@dataclass
+class _Fetch:
+    """This is how far one server has got with its share."""
+
+    shard: "RemoteShard"
+    server: Peer
+    moved_at: float
+    received: int = 0
+
+    def is_done(self) -> bool:
+        """Ask the server. This raises `TimeoutError` if it has stood still for too long."""
+        received = msgpack.decode(self.server.fetch(self.shard.path(PREPARE), b"", _HEADERS), type=int | None)
+        if received is None:
+            return True
+        if received != self.received:
+            self.received, self.moved_at = received, monotonic()
+        elif monotonic() - self.moved_at > _STALL_SECONDS:
+            raise TimeoutError(f"it has fetched nothing for {_STALL_SECONDS / 60:.0f} minutes. Restart it.")
+        return False
+
+
+def prepare_shards(replicas: Sequence[Sequence[str]], snapshot: str, token: str, watch: Watch = silent) -> None:
+    """Wait until the servers have fetched a snapshot, or have stalled. One that is down catches up when it is back.
 
     This raises if the switch would cost a share: if some of its servers are up, and none of them has got the snapshot.
     """
     ready, refused = set[Share](), set[Share]()
 
-    def is_fetching(shard: RemoteShard, server: Peer) -> bool:
+    def is_going(fetch: _Fetch) -> bool:
+        share = fetch.shard.share
         try:
-            if server.fetch(shard.path(PREPARE), b"", _HEADERS) == wire.encode(True):
+            if not fetch.is_done():
                 return True
-            ready.add(shard.share)
-        except PeerError as error:
-            _log.warning("Shard %s at %s has not got the new snapshot: %s", shard.share, server.url, error)
-            if isinstance(error, Refusal):
-                refused.add(shard.share)
+            ready.add(share)
+        except (PeerError, DecodeError, TimeoutError) as error:
+            _log.warning("Shard %s at %s has not got the new snapshot: %s", share, fetch.server.url, error)
+            is_down = isinstance(error, PeerError) and not isinstance(error, Refusal)
+            if not is_down:
+                refused.add(share)
         return False
 
     if not replicas:
         _log.warning(_NO_SERVERS)
-    waiting = [(shard, server) for shard in remote_shards(replicas, snapshot, token) for server in shard.servers]
-    while waiting := [each for each in waiting if is_fetching(*each)]:
+    shards = remote_shards(replicas, snapshot, token)
+    waiting = [_Fetch(shard, server, monotonic()) for shard in shards for server in shard.servers]
+    while waiting := [*filter(is_going, waiting)]:
+        watch(_progress(waiting))
         sleep(_POLL_SECONDS)
     if unserved := refused - ready:
         raise ShardError(f"No server has shard {min(unserved)} of the snapshot, so the one being served stays.")
+
+
+def _progress(waiting: list[_Fetch]) -> str:
+    """It names the server that has stood still for longest."""
+    slowest = min(waiting, key=lambda fetch: fetch.moved_at)
+    line = f"Waiting for shard {slowest.shard.share} at {slowest.server.url}: {slowest.received // 10**6:,} MB fetched"
+    if minutes := int(monotonic() - slowest.moved_at) // 60:
+        line += f", and nothing for {minutes} min"
+    return f"{line}; and for {len(waiting) - 1} more" if waiting[1:] else line
 
 
 class RemoteShard:

@@ -87,7 +87,7 @@ class _ShardServer:
             raise HTTPException(HTTPStatus.BAD_REQUEST, f"The step's arguments are wrong: {error}") from error
         return Response(wire.encode(step(opened, *arguments)), media_type=wire.MEDIA_TYPE)
 
-    def _prepare(self, snapshot: str) -> bool:
+    def _prepare(self, snapshot: str) -> int | None:
         if self._keeper is None:
             raise HTTPException(HTTPStatus.CONFLICT, "This server fetches nothing, as its storage.local_index is on.")
         try:
@@ -102,7 +102,8 @@ class _ShardServer:
         try:
             return self._opened(snapshot)
         except KeyError:
-            step = "It is being fetched." if self._keeper and self._prepare(snapshot) else "Copy it here."
+            is_coming = self._keeper and self._prepare(snapshot) is not None
+            step = "It is being fetched." if is_coming else "Copy it here."
             raise HTTPException(HTTPStatus.CONFLICT, f"This server lacks that snapshot. {step}") from None
 
     def _open(self, snapshot: str) -> tuple[shard.Shard, bool]:
