@@ -13,6 +13,7 @@ from gleanery.edge.origin import Storage
 from gleanery.errors import GleaneryError
 from gleanery.index.layout import Share
 from gleanery.indexer import pipeline
+from gleanery.project.coverage import local_index
 from gleanery.project.daemon.daemon import Daemon
 from gleanery.project.edge import open_edge
 from gleanery.queries import Query
@@ -21,7 +22,7 @@ from gleanery.search.shard import ShardError
 from gleanery.store.depot import FILES
 from gleanery.store.shared import SharedStore
 from gleanery.store.snapshots import verify
-from gleanery.web.server import running
+from gleanery.web.server import in_background, running
 from gleanery.web.shards import create_shard_app
 from tests.indexer.archives import flip
 from tests.loopback import prose
@@ -181,6 +182,18 @@ def test_a_shard_that_is_down_holds_up_no_build_and_one_that_cannot_fetch_does(p
     assert project.snapshot().id == first.id and "storage.local_index is on" in caplog.text
     configure(project, serve={"shards": [one, [unable, *two]]})
     assert project.build().id != first.id
+
+
+def test_while_a_share_is_down_each_reply_says_so_or_is_refused(project):
+    project.build()
+    configure(project, serve={"shards": [project.settings.serve.shards[0], [f"http://127.0.0.1:{free_port()}"]]})
+    with in_background(project.folder.root, port=0) as front, httpx2.Client(base_url=front, trust_env=False) as client:
+        for path in ("api/values?facet=site", "feed", "api/suggest?q=ver", "opensearch/suggest?q=ver"):
+            assert client.get(path).status_code == 503, path
+        assert "may be missing" in client.get("?filter=site:example.org&facet=site").text
+    assert "may be missing" in gleanery("search", project.folder.root, "verbs").stderr
+    with pytest.raises(ShardError):
+        local_index(Project(project.folder.root).searcher).search(Query("verbs"))
 
 
 @pytest.mark.parametrize("stalls", [False, True])

@@ -79,6 +79,8 @@ def browse(project: "Project", topic: str | None, low: float, high: float, limit
 def _show_results(results: "Results", server: str) -> None:
     from gleanery.imports.addresses import served_path
 
+    if results.partial:
+        tell("Part of the index is out of reach, so some results may be missing.")
     if results.correction:
         tell(f"{'Showing results for' if results.corrected else 'Did you mean'}: {results.correction}")
     if results.excluded:

@@ -8,6 +8,7 @@ from gleanery.errors import UsageError
 from gleanery.parse.cache import ParseCache
 from gleanery.queries import Query, Results
 from gleanery.search.served import QueryEngine
+from gleanery.search.stored import require_all
 
 
 class LocalIndex:
@@ -18,7 +19,8 @@ class LocalIndex:
         self._engine, self._open_cache = engine, open_cache
 
     def search(self, query: Query) -> Results:
-        return self._engine.search(query)
+        require_all(results := self._engine.search(query))
+        return results
 
     def page(self, url: str) -> Document | None:
         stored = self._engine.page(url)

@@ -50,6 +50,7 @@ class SearchReply:
     did_you_mean: str | None
     corrected: bool
     excluded: list[str]
+    partial: bool
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ class Tools:
         """Search the collection. Give a hit's link to read_page to read from its passage.
 
         If `corrected`, the hits are those of did_you_mean. Pages with a word in `excluded` were left out.
+        If `partial`, part of the index is out of reach, so hits may be missing and counts too low.
         """
         listed = {name: each if isinstance(each, list) else [each] for name, each in (filters or {}).items()}
         pairs = tuple((name, _written(value)) for name, values in listed.items() for value in values)
@@ -103,7 +105,8 @@ class Tools:
         }
         ranges = {name: [span.low, span.high] for name, span in results.ranges.items()}
         hits = [*map(_match, results.hits)]
-        return SearchReply(results.total, hits, facets, ranges, results.correction, results.corrected, results.excluded)
+        notes = results.correction, results.corrected, results.excluded, results.partial
+        return SearchReply(results.total, hits, facets, ranges, *notes)
 
     def read_page(
         self,

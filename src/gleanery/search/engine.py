@@ -67,12 +67,16 @@ class Engine:
         stages, name = self.stages(), known_name(name, self._overview.facets, "filter")
         plan = stages.plan(query)
         found = stages.retrieve(replace(query, limit=0), plan, stages.embed(plan))
-        return count_values(stages.collection, found, name, containing)[:_MAX_FACET_VALUES]
+        counts = count_values(stages.collection, found, name, containing)
+        stored.require_all(stages.collection)
+        return counts[:_MAX_FACET_VALUES]
 
     def suggest(self, prefix: str) -> list[str]:
         """Searches that start as this one does, and find something."""
         check(Query(prefix))
-        return suggest(self._collection(), prefix)
+        suggestions = suggest(collection := self._collection(), prefix)
+        stored.require_all(collection)
+        return suggestions
 
     def page(self, url: str) -> tuple[Entry, str] | None:
         """The searchable page at a URL, and its text."""

@@ -5,6 +5,7 @@ from msgspec import Struct
 
 from gleanery import urls
 from gleanery.index.arrays import NOWHERE
+from gleanery.queries import Results
 from gleanery.records import Content, Entry
 from gleanery.search.shard import Collection, Shard, ShardError
 
@@ -26,8 +27,9 @@ def stored_page(collection: Collection, url: str) -> Stored | None:
     return next(iter(found.values()), None)
 
 
-def require_all(collection: Collection) -> None:
-    if collection.partial:
+def require_all(asked: Collection | Results) -> None:
+    """A reply that has no way to say that it is partial must be refused."""
+    if asked.partial:
         raise ShardError("A shard that may hold these pages does not answer. Try again later.")
 
 

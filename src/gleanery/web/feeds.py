@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from gleanery.queries import MAX_WINDOW, Hit
 from gleanery.search.served import Served
+from gleanery.search.stored import require_all
 from gleanery.web import answers
 from gleanery.web.parameters import Search, Typing, parse
 from gleanery.web.rendering import as_json, full_base_of, render
@@ -61,6 +62,8 @@ async def _entries(request: Request, snapshot: Served, search: Search, offset: i
     promoted = {hit.url: hit for hit in newest.hits if hit.date}
     limit = min(ENTRIES + len(promoted), MAX_WINDOW - offset)
     changed = await answers.matches(request, snapshot, replace(query, order="changed", offset=offset, limit=limit))
+    require_all(newest)
+    require_all(changed)
     hits = [] if offset else [*promoted.values()]
     for hit in changed.hits:
         if hit.url not in promoted:

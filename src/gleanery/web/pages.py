@@ -35,7 +35,7 @@ async def search_page(request: Request) -> Response:
     query = replace(search.query(), languages=search.language or _languages(request))
     results = await answers.search(request, snapshot, search, query)
     facets = filters_to_show(results, search)
-    if lookup.facet in facets:
+    if lookup.facet in facets and not results.partial:
         facets[lookup.facet] = await answers.values(snapshot, search, lookup)
     return render(
         request,

@@ -9,6 +9,7 @@ from gleanery.imports.addresses import SERVED_AT, file_url
 from gleanery.project.addresses import address
 from gleanery.project.corrections import LOWERED, RAISED
 from gleanery.queries import Query
+from gleanery.search.stored import require_all
 from gleanery.urls import LOCAL
 from gleanery.web.console.forms import Form, Sent
 from gleanery.web.console.receipts import Receipt
@@ -40,7 +41,8 @@ def weigh(request: Request, form: Sent) -> Response:
         pages = 0
         if how != "as usual":
             prefix = address(_as_shown(request, prefix))
-            if not (pages := project.snapshot().engine.search(Query(f"site:{prefix}", limit=0)).total):
+            require_all(found := project.snapshot().engine.search(Query(f"site:{prefix}", limit=0)))
+            if not (pages := found.total):
                 raise UsageError("No searchable page has an address that starts like this. Copy one from the results.")
         project.corrections.weigh(prefix, _WEIGHTS[how])
     if form.errors:
