@@ -5,7 +5,10 @@ import json
 import pytest
 from pyarrow import parquet
 
+from gleanery.cli.exporting import export
+from gleanery.errors import GleaneryError
 from gleanery.project.exporter import Export
+from gleanery.search.engine import Engine
 from tests.loopback import prose
 from tests.projects import gleanery, make_project
 
@@ -72,6 +75,27 @@ def test_a_failed_export_leaves_the_file_alone(project, tmp_path):
     result = gleanery("export", project.folder.root, "--since", "yesterday", "--output", output)
     assert (result.returncode, output.read_text()) == (2, "precious")
     assert "no record of the snapshot 'yesterday'" in result.stderr
+
+
+def test_an_export_that_breaks_off_leaves_the_file_alone(project, tmp_path, monkeypatch):
+    def one_then_fail(engine):
+        yield next(structured_pages(engine))
+        raise GleaneryError("No server answers.")
+
+    (output := tmp_path / "pages.jsonl").write_text("precious")
+    output.chmod(0o600)
+    structured_pages, words = Engine.structured_pages, [str(project.folder.root), "--output", str(output)]
+    with monkeypatch.context() as patch, pytest.raises(GleaneryError):
+        patch.setattr(Engine, "structured_pages", one_then_fail)
+        export(words, standalone_mode=False)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+    export(words, standalone_mode=False)
+    assert (output.read_bytes(), output.stat().st_mode & 0o777) == (written(project), 0o600)
+
+
+def test_an_export_is_written_through_to_a_device(project):
+    assert gleanery("export", project.folder.root, "--output", "/dev/stdout").stdout.encode() == written(project)
 
 
 def test_an_export_of_changes_keeps_another_project_in_step(project, new_project, tmp_path):

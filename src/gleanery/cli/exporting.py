@@ -1,12 +1,15 @@
 """The command that exports the searchable pages."""
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from stat import S_IMODE
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gleanery.cli import parameters
 from gleanery.cli.output import tell
+from gleanery.store.folder import replacing
 
 if TYPE_CHECKING:
     from gleanery.export.formats import Format
@@ -36,10 +39,17 @@ def export(project: "Project", format: "Format | None", output: Path | None, **c
     by_ending: dict[str, Format] = {".csv": "csv", ".parquet": "parquet"}
     format = format or by_ending.get(output.suffix.lower() if output else "", "jsonl")
     pages = Export(project.searcher, format, **choice)
-    with click.open_file(output or "-", "wb") as file:
+    with _draft_of(output) as path, click.open_file(path, "wb") as file:
         pages.write(file)  # type: ignore[arg-type]
     if not project.settings.edge.origin:
         tell(f"To export only what changes next: --since {pages.snapshot_id}")
+
+
+def _draft_of(output: Path | None) -> AbstractContextManager[Path | str]:
+    """A file keeps its old content until the new is whole. A link, a pipe or a device is written through."""
+    if output is None or output.is_symlink() or (output.exists() and not output.is_file()):
+        return nullcontext(output or "-")
+    return replacing(output, S_IMODE(output.stat().st_mode) if output.exists() else 0o666)
 
 
 COMMANDS = [export]

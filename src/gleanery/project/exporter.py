@@ -11,7 +11,7 @@ from gleanery.store.changes import ChangeLog
 
 
 class Export:
-    """An export of the snapshot being served. Making one raises any error, so no file is emptied in vain."""
+    """An export of the snapshot being served. Making one checks the request, before any file is opened."""
 
     def __init__(
         self,

@@ -44,6 +44,11 @@ class Folder:
         return self.root / "archive"
 
     @property
+    def incoming(self) -> Path:
+        """It exists only while an import has files that are not yet in the archive."""
+        return self.archive / "incoming"
+
+    @property
     def state(self) -> Path:
         return self.root / "state"
 
@@ -110,7 +115,12 @@ def timestamp_of(name: str) -> float:
 
 def name_beside(name: str) -> str:
     """A new name that sorts just after a `unique_name`, and tells the same time."""
-    return f"{name[: len(unique_name())]}-{secrets.token_hex(4)}"
+    return f"{first_name(name)}-{secrets.token_hex(4)}"
+
+
+def first_name(name: str) -> str:
+    """The `unique_name` that a name is, or stands beside."""
+    return name[: len(unique_name())]
 
 
 def name_after(latest: str) -> str:
@@ -146,11 +156,17 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def replace_file(path: Path, content: bytes, mode: int = 0o666) -> None:
-    """After a crash the file holds either the old content or the new."""
+    with replacing(path, mode) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def replacing(path: Path, mode: int = 0o666) -> Iterator[Path]:
+    """Give a draft to write. After an error or a crash, the file holds either the old content or the new."""
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")  # a rename cannot cross file systems
     try:
         draft.touch(mode)
-        draft.write_bytes(content)
+        yield draft
         sync(draft)
         draft.replace(path)
     finally:
