@@ -64,6 +64,22 @@ def test_a_repair_does_not_publish_what_was_being_held_back(project):
     assert len(paths(Project(project.folder.root))) == 20
 
 
+def test_a_snapshot_that_is_kept_beside_its_repair_is_no_step_back(project):
+    for path in ("/second", "/third"):
+        crawled(project, {path: html(path)})
+        project.build()
+    min(project.folder.archive.iterdir()).unlink()
+    flip(project.snapshot().folder / "search.json")
+    project = Project(project.folder.root)
+    assert paths(project) == {"/second", "/third"}
+    assert len(project.history()) == 4
+
+    project.roll_back()
+    assert paths(project) == {*pages(20), "/second"}
+    project.roll_back()
+    assert paths(project) == {*pages(20)}
+
+
 def test_a_snapshot_from_a_later_release_is_left_alone(project):
     manifest = project.snapshot().folder / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from gleanery.errors import FormatError, GleaneryError
-from gleanery.store.folder import link, locked, name_after, replace_file, sync, unique_name
+from gleanery.store.folder import first_name, link, locked, name_after, replace_file, sync, unique_name
 
 FORMAT = 3
 KEPT = 3
@@ -260,9 +260,10 @@ class Snapshots:
             raise HeldError("A rollback holds, so nothing new is published. `gleanery build` ends it.")
 
     def earlier(self, to: str | None = None) -> Path:
-        """The snapshot with this id, or else the one before the current one."""
+        """The snapshot with this id, or else the one before the current one and any from which that was made again."""
         published, current = self.published(), self.current()
-        if fitting := [each for each in published if (each.name == to if to else current and each < current)]:
+        build = first_name(current.name) if current else ""
+        if fitting := [each for each in published if (each.name == to if to else each.name < build)]:
             return fitting[-1]
         wanted = f"snapshot {to[:80]!r}" if to else "earlier snapshot"
         kept = ", ".join(each.name for each in published) or "none"
@@ -309,7 +310,9 @@ class Snapshots:
         manifests = self.manifests()
         lasting = [each for each in self.published() if not (each in manifests and manifests[each].is_interim)]
         before_losses = [each for each in lasting if each in manifests and not manifests[each].shortfall][-1:]
-        kept = {current, *({previous} & {*lasting}), *before_losses, *lasting[-KEPT:]}
+        builds = sorted({first_name(each.name) for each in lasting})[-KEPT:]
+        latest = [each for each in lasting if first_name(each.name) in builds]
+        kept = {current, *({previous} & {*lasting}), *before_losses, *latest}
         for snapshot in set(self.published()) - kept:
             self.discard(snapshot)
         self.discard_unerased(manifests[current].erasures)
