@@ -103,6 +103,19 @@ def test_a_page_can_be_erased_while_a_crawl_holds_the_project(new_project):
     assert paths(project) == {"/p1"}
 
 
+def test_a_page_can_be_erased_before_its_crawl_has_stored_it(site, new_project):
+    site.pages.update({"/": html("Home", "/story"), "/story": html("Slander")})
+    project = new_project(site.url)
+    project.add([{"url": f"{SITE}/record", "text": prose(1)}])
+    project.crawl()
+    [sealed] = project.folder.archive.glob("*.crawl.warc.gz")
+    sealed.rename(f"{sealed}.open")
+    with project.folder.writing():
+        assert project.erase(f"{site.url}/story") == [f"{site.url}/story"]
+    assert built(project) == {"/", "/record"}
+    assert not [path for path in project.folder.archive.iterdir() if b"Slander" in gzip.decompress(path.read_bytes())]
+
+
 def test_private_pages_are_for_the_owner_alone(new_project):
     project = new_project(SITE)
     crawled(project, pages(2), private=True)

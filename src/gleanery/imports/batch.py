@@ -15,6 +15,7 @@ from gleanery.parse.options import ArchiveOptions
 from gleanery.records import Capture, Note
 from gleanery.store.files import Store
 from gleanery.store.folder import Folder
+from gleanery.store.import_signal import ImportSignal
 
 Watch = Callable[[ImportReport], object]
 
@@ -137,14 +138,14 @@ def open_batch(
         lock = FileLock(folder.state / "import.lock").acquire(wait, poll_interval=0.01)
     except Timeout:
         raise ImportBusy("Another import is still running. Try again when it has ended.") from None
-    signal = folder.state / "imported"  # a daemon builds when this file's time changes
+    signal = ImportSignal(folder)
     with (
         lock,
         open_inventory(folder.state) as inventory,
         closing(Spool(folder, store, inventory, options)) as spool,
     ):
         if spool.recover():
-            signal.touch()
+            signal.send()
         yield Batch(inventory, spool, watch)
         if spool.commit():
-            signal.touch()
+            signal.send()

@@ -160,7 +160,7 @@ class DocumentReader:
 
 def _is_deletion(fields: dict[str, object]) -> bool:
     """A record that says anything else has a field `deleted` of its own. In a table, the other cells are empty."""
-    if str(fields.get("deleted")).lower() != "true":
+    if str(fields.get("deleted")).strip().lower() not in ("true", "yes", "1"):
         return False
     return all(value in ("", None) for name, value in fields.items() if name != "deleted")
 

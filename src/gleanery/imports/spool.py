@@ -1,6 +1,7 @@
 """The spool holds an import's archive files until the whole import is known to be good."""
 
 import io
+import logging
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -21,12 +22,14 @@ from gleanery.store.archive import ArchiveFile
 from gleanery.store.files import Store
 from gleanery.store.folder import Folder, time_of
 
+log = logging.getLogger(__name__)
+
 
 class Spool:
-    """An import's new files. They count once the inventory lists them, and a kill after that only delays them."""
+    """An import's new files. They count once the inventory lists them, and a kill or an outage only delays them."""
 
     def __init__(self, project: Folder, store: Store, inventory: Inventory, options: ArchiveOptions) -> None:
-        self._folder = project.archive / "incoming"
+        self._folder = project.incoming
         self._make_private = cache(project.make_private)
         self._store = store
         self._inventory = inventory
@@ -103,8 +106,11 @@ class Spool:
         self._finish_file()
         self._inventory.commit()
         files, self._files = self._files, {}
-        for file in files.values():
-            file.seal()
+        try:
+            for file in files.values():
+                file.seal()
+        except (GleaneryError, OSError) as error:
+            log.warning("The import is saved, and reaches the archive with the next build or import. %s", error)
         return bool(files)
 
     def close(self) -> None:

@@ -28,6 +28,7 @@ from gleanery.store import archive
 from gleanery.store.depot import Depot
 from gleanery.store.files import DRAFTS, open_store
 from gleanery.store.folder import BusyError, Folder
+from gleanery.store.import_signal import ImportSignal
 from gleanery.store.publisher import Publisher
 from gleanery.store.snapshots import HeldError, Manifest, Snapshots, UnusableSnapshotError, read_manifest
 
@@ -67,7 +68,16 @@ class Indexer:
                 shutil.rmtree(self.folder.root / DRAFTS, ignore_errors=True)
                 archive.recover(self.folder.archive, cache.store)
                 cache.tidy()
+            self.finish_imports(cache)
             yield cache
+
+    def finish_imports(self, cache: ParseCache) -> None:
+        """Seal or drop what an import left unfinished. One that is running now has done so itself."""
+        if self.folder.incoming.exists():
+            from gleanery.imports.batch import ImportBusy, open_batch
+
+            with suppress(ImportBusy), open_batch(self.folder, cache.store, self.settings.archive, wait=0):
+                pass
 
     def build(self, force: bool = False, cluster: str | None = None, watch: Watch = silent) -> Manifest:
         """Publish at the operator's word, which also ends a rollback."""
@@ -84,7 +94,7 @@ class Indexer:
         ends_rollback: bool = False,
     ) -> Manifest:
         """Build a snapshot and serve it. The caller holds the lock."""
-        with self._pipeline(cache, cluster, watch) as pipeline:
+        with self._pipeline(cache, cluster, watch) as pipeline, ImportSignal(self.folder).building():
             return pipeline.build(force=force, ends_rollback=ends_rollback)
 
     def restore(self, unusable: Path, watch: Watch = silent) -> None:
@@ -95,6 +105,8 @@ class Indexer:
 
     def erase(self, url: str, force: bool = False) -> list[str]:
         """Remove a page and its copies, and cut their text out of every stored file. Gives their URLs."""
+        from gleanery.crawl.status import fate
+        from gleanery.frontier.url_record import State
         from gleanery.indexer.loss_guard import LossError
         from gleanery.indexer.removals import with_copies
 
@@ -104,8 +116,11 @@ class Indexer:
             except BusyError:
                 log.warning("A crawl is going on. Any capture that it has not yet stored is cut out by the next build.")
                 stack.enter_context(_disk_errors(self.folder))
-                cache = self.parse_cache()
+                self.finish_imports(cache := self.parse_cache())
             erased, texts = off_the_loop(lambda: with_copies(cache, url))
+            if not erased and (row := fate(self.folder.state, url)[0]) and row.state == State.FETCHED:
+                log.warning("The archive does not hold %s yet, so any copies of it at other addresses stay.", url)
+                erased = [url]
             erased = erased or [url] * (url in self.settings.build.erase)  # an erasure that was cut short
             if not erased:
                 raise UsageError(f"Nothing is held at {url}, so nothing was erased. Check the address.")
@@ -170,6 +185,7 @@ class Indexer:
 
         config = self._build_config()
         with self.folder.building(), open_runner(cluster) as runner:
+            archive.move_to(cache.store, self.folder.archive)
             tasks = Tasks(runner, cache.store, config.options.task_mib * MIB, watch)
             yield Pipeline(self.folder, cache, config, tasks, self._publisher(watch))
 

@@ -62,7 +62,12 @@ def recover(spool: Path, store: Store) -> None:
             store.keep(path, f"{FOLDER}/{path.stem}")
         else:
             path.unlink()
-    if not isinstance(store, LocalStore):  # the project has just moved to shared storage
+    move_to(store, spool)
+
+
+def move_to(store: Store, spool: Path) -> None:
+    """Bring along the sealed files of a project that has just moved to shared storage."""
+    if not isinstance(store, LocalStore):
         for path in spool.glob(f"*{SEALED}"):
             store.keep(path, f"{FOLDER}/{path.name}")
 

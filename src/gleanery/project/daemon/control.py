@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from gleanery.project.daemon.imports import OwedImports
 from gleanery.serve_options import ServeOptions
 from gleanery.settings.schema import Settings
 from gleanery.store.folder import Folder
@@ -34,14 +35,11 @@ class Control:
         self.stopping = threading.Event()
         self.progress: Progress | None = None
         self.published: Manifest | None = None
+        self.imports = OwedImports(folder)
         self._settings = settings
         self._asked = self._answered = self._forced = 0
-        self._import_signal = folder.state / "imported"
         self._write_token = folder.state / "write.token"
         self._snapshots = Snapshots(folder.snapshots)
-        is_built = any(manifest.built_at >= self.imported_at() for manifest in self._snapshots.manifests().values())
-        self.imports_built = self.imported_at() if is_built else 0.0
-        """What `imported_at` gave as the last build began."""
 
     def command(self) -> Command:
         request = self._asked  # first, so that the settings hold every edit that came before the request
@@ -67,13 +65,6 @@ class Control:
         """Note that a build has been made to this command, or has failed, or that there is nothing to build."""
         self._answered = command.request
 
-    def imported_at(self) -> float:
-        """Any process that imports touches a file."""
-        try:
-            return self._import_signal.stat().st_mtime
-        except FileNotFoundError:
-            return 0.0
-
     def expects_pushes(self) -> bool:
         """Nobody can push until the token for it has been asked for."""
         return self._write_token.exists()
@@ -84,6 +75,3 @@ class Control:
         if (served := self._snapshots.manifests().get(current) if current else None) is None:
             return False
         return served.is_interim or (served.is_overdue and bool(self.published or self.expects_pushes()))
-
-    def has_new_imports(self) -> bool:
-        return self.imported_at() != self.imports_built

@@ -73,7 +73,7 @@ class Daemon:
 
     def state(self) -> DaemonState:
         command = self._control.command()
-        is_behind = self._control.owes(command) or self._control.has_new_imports()
+        is_behind = self._control.owes(command) or self._control.imports.are_due()
         phase: Phase
         if command.crawl and not self.is_resting:
             phase = "crawling"
@@ -158,7 +158,7 @@ class Daemon:
         if self._control.is_build_overdue():
             self._publish_imports(command)
         while time.monotonic() < wake_at and self._control.is_current(command):
-            if self._control.has_new_imports():
+            if self._control.imports.are_due():
                 self._publish_imports(command)
             else:
                 if self.published or self._control.expects_pushes():
@@ -166,16 +166,15 @@ class Daemon:
                 self._control.stopping.wait(POLL_SECONDS)
 
     def _publish_imports(self, command: Command) -> None:
-        imported_at = self._control.imported_at()
         try:
             self._rounds.publish_imports(command)
         except Exception as error:
             self._note(error)
-            self._control.imports_built = imported_at
 
     def _note(self, error: Exception) -> None:
         from gleanery.indexer.loss_guard import LossError
 
+        self._control.imports.put_off()
         if isinstance(error, GleaneryError):
             log.warning("%s", error)
             is_loss, is_empty = isinstance(error, LossError), isinstance(error, NothingToIndexError)

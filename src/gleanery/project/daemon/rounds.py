@@ -101,7 +101,7 @@ class Rounds:
                 await self._builder.end_if_idle()
                 fetched, is_serving = crawler.progress.fetched, self._control.published is not None
                 is_due = last.is_next_due(time.monotonic() - started_at, fetched, is_serving)
-                if is_due or self._control.has_new_imports():
+                if is_due or self._control.imports.are_due():
                     crawler.seal()
                     began = time.monotonic() - started_at
                     with suppress(NothingToIndexError, LossError):  # the rest of the crawl may put it right
@@ -117,7 +117,11 @@ class Rounds:
 
     async def _publish(self, command: Command, cache: ParseCache) -> None:
         """While a rollback holds, only removals and deletions are published. Ending it asks for a build."""
-        imported_at = self._control.imported_at()
+        from gleanery.indexer.loss_guard import LossError
+
+        imports = self._control.imports
+        Indexer(self._folder, command.settings).finish_imports(cache)
+        latest = imports.signal.latest()
         inputs = command.settings, command.request, archive.sources(cache.store)
         try:
             if inputs != self._built_from or self._control.is_build_overdue():
@@ -125,10 +129,10 @@ class Rounds:
                 self._built_from = inputs
         except HeldError:
             pass
-        except NothingToIndexError as error:
-            raise self._with_true_cause(error, command) from None
-        finally:
-            self._control.imports_built = imported_at
+        except (LossError, NothingToIndexError) as error:
+            imports.settle(latest)
+            raise self._with_true_cause(error, command) if isinstance(error, NothingToIndexError) else error from None
+        imports.settle(latest)
 
     async def _build(self, command: Command, cache: ParseCache) -> None:
         indexer, force = Indexer(self._folder, command.settings), self._control.is_forced(command)
