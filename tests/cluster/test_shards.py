@@ -1,6 +1,7 @@
 """With `local_index = false`, no machine has the whole index: it lies in the bucket, and each shard fetches a share."""
 
 import os
+import shutil
 import threading
 from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
@@ -9,6 +10,7 @@ import httpx2
 import pytest
 
 from gleanery import Project
+from gleanery.demo import practice_web
 from gleanery.edge.origin import Storage
 from gleanery.errors import GleaneryError
 from gleanery.index.layout import Share
@@ -16,12 +18,14 @@ from gleanery.indexer import pipeline
 from gleanery.project.coverage import local_index
 from gleanery.project.daemon.daemon import Daemon
 from gleanery.project.edge import open_edge
+from gleanery.project.searcher import Searcher
 from gleanery.queries import Query
-from gleanery.search import remote
+from gleanery.search import handover
 from gleanery.search.shard import ShardError
+from gleanery.store import copies
 from gleanery.store.depot import FILES
 from gleanery.store.shared import SharedStore
-from gleanery.store.snapshots import verify
+from gleanery.store.snapshots import KEPT, verify
 from gleanery.web.server import in_background, running
 from gleanery.web.shards import create_shard_app
 from tests.indexer.archives import flip
@@ -38,6 +42,10 @@ def lessons(numbers):
 
 def segments_in(folder):
     return {path.parent.name for path in folder.rglob("texts")}
+
+
+def copies_in(folder):
+    return {path.parent.name for path in folder.rglob("manifest.json")}
 
 
 def served_by(project, *shards):
@@ -184,6 +192,96 @@ def test_a_shard_that_is_down_holds_up_no_build_and_one_that_cannot_fetch_does(p
     assert project.build().id != first.id
 
 
+def test_an_export_outlasts_builds_and_a_replica_but_no_erasure(project, start, tmp_path, monkeypatch):
+    [one], two = project.settings.serve.shards
+    configure(project, serve={"shards": [[one, start("replica", "1/2")], two]})
+    first = project.build()
+    whole, cut_short = project.pages(), project.pages()
+    next(whole), next(cut_short)
+    for number in range(KEPT + 2):
+        project.add(lessons([60 + number]))
+        project.build()
+    shutil.rmtree(tmp_path / "one" / "derived")
+    assert len([*whole]) == 59
+    assert len(copies_in(tmp_path / "replica")) == KEPT + 1
+
+    project.erase(f"{SITE}/50")
+    assert first.id not in copies_in(tmp_path)
+    with pytest.raises(ShardError):
+        list(cut_short)
+
+
+def test_a_lease_lasts_while_it_is_renewed_and_only_so_many_are_kept(tmp_path):
+    kept = copies.Copies(tmp_path)
+
+    def publish():
+        with kept.draft() as draft:
+            (draft / "manifest.json").touch()
+            kept.add(draft, manifest := kept.describe(draft, {}, 0, (), private=False))
+        kept.settle(manifest.id, is_served=True)
+        return tmp_path / manifest.id
+
+    for snapshot in (lapsed := publish(), renewed := publish()):
+        copies.lease(snapshot)
+        os.utime(snapshot / ".lease", (1, 1))
+    copies.renew_lease(renewed)
+    for _ in range(KEPT + 1):
+        copies.renew_lease(publish())
+    assert (lapsed.exists(), renewed.exists(), len(kept.published())) == (False, True, KEPT + 1)
+    for _ in range(20):
+        copies.lease(publish())
+    assert len(kept.published()) < 10
+
+
+def test_builds_and_erasures_that_are_refused_leave_the_served_snapshot_whole(project, start, tmp_path):
+    first, (one, two) = project.build(), project.settings.serve.shards
+    configure(project, serve={"shards": [one, [start("unable", "2/2", local_index=True)]]})
+    for attempt in (partial(project.erase, f"{SITE}/7"), *[project.build] * KEPT):
+        with pytest.raises(GleaneryError, match="the one being served stays"):
+            attempt()
+        assert first.id in copies_in(tmp_path / "one")
+    assert served_by(project, [start("one", "1/2")], two) == 60
+    project.build()
+    assert first.id not in copies_in(tmp_path)
+
+
+def test_fetching_shards_follow_a_front_that_has_a_local_index_again(project, tmp_path):
+    first = project.build()
+    configure(project, storage={"local_index": True})
+    project.build()
+    front = Searcher(project.folder, is_front=True)
+    assert front.search(Query("verbs")).total == 60
+    project.erase(f"{SITE}/7")
+    assert first.id not in copies_in(tmp_path) and front.search(Query("verbs")).total == 59
+
+
+def test_a_shard_that_changes_its_way_keeps_no_erased_page_from_the_other(project, start, tmp_path, caplog):
+    project.build()
+    two = project.settings.serve.shards[1]
+    configure(project, storage={"local_index": True}, serve={"shards": [[start("one", "1/1", local_index=True)]]})
+    assert not copies_in(tmp_path / "one")
+    copied = project.build()
+    assert "Shard" not in caplog.text
+
+    shutil.copytree(project.folder.snapshots, tmp_path / "one" / "snapshots", dirs_exist_ok=True)
+    configure(project, storage={"local_index": False}, serve={"shards": [[start("one", "1/2")], two]})
+    project.erase(f"{SITE}/7")
+    assert copied.id not in copies_in(tmp_path / "one")
+
+
+def test_private_pages_are_not_published_to_shards_that_lack_the_token(project, tmp_path, caplog):
+    first = project.build()
+    with practice_web() as web:
+        configure(project, seeds=[web.seeds[0]], network={"headers": {web.origins["lessons"]: {"Cookie": "a=dummy"}}})
+        project.crawl(max_pages=3)
+    with pytest.raises(ShardError, match="the one being served stays"):
+        project.build()
+    assert "Copy state/snapshots.token" in caplog.text and project.snapshot().id == first.id
+    for name in ("one", "two"):
+        shutil.copy(project.folder.state / "snapshots.token", tmp_path / name / "state")
+    assert project.build().private and not project.search("verbs").partial
+
+
 def test_while_a_share_is_down_each_reply_says_so_or_is_refused(project):
     project.build()
     configure(project, serve={"shards": [project.settings.serve.shards[0], [f"http://127.0.0.1:{free_port()}"]]})
@@ -210,13 +308,13 @@ def test_a_build_waits_for_a_slow_shard_and_gives_up_on_one_that_stalls(project,
         files.append(file)
 
     monkeypatch.setattr(Storage, "chunks", trickle)
-    monkeypatch.setattr(remote, "monotonic", lambda: 120 * len(lines if stalls else files))
+    monkeypatch.setattr(handover, "monotonic", lambda: 120 * len(lines if stalls else files))
     project.add(lessons([60]))
     try:
         with pytest.raises(ShardError, match="No server has shard 1/1") if stalls else nullcontext():
             project.build(watch=lambda line: server in line and lines.append(line))
     finally:
         has_ended.set()
-    assert remote.monotonic() > 600 and (project.snapshot().id == first.id) == stalls
+    assert handover.monotonic() > 600 and (project.snapshot().id == first.id) == stalls
     if stalls:
         assert "nothing for 10 min" in lines[-1] and "fetched nothing for 10 minutes" in caplog.text

@@ -49,6 +49,9 @@ class OverTheWire:
         reply = step(self.shard, *wire.decode_arguments(step, wire.encode(args)))
         return wire.decode_reply(step, wire.encode(reply))
 
+    def lease(self):
+        pass
+
 
 def shards(folder, count):
     return [OverTheWire(folder, Share(number + 1, count)) for number in range(count)]

@@ -43,10 +43,14 @@ class Replica:
     def adopt(self, manifest: Manifest) -> None:
         """Serve the files that a manifest lists."""
         if manifest != self._verified or self._snapshots.current() is None:
-            if not self._is_served(manifest):
-                self._install(manifest)
-            shutil.rmtree(self._incoming, ignore_errors=True)
-            self._verified = manifest
+            self.fetch(manifest, self._snapshots.current(), self._snapshots.publish)
+
+    def fetch(self, manifest: Manifest, copy: Path | None, place: Callable[[Path, Manifest], object]) -> None:
+        """Unless `copy` already has the files that a manifest lists, give `place` a draft that does."""
+        if not (copy and self._is_whole(copy, manifest)):
+            self._install(manifest, place)
+        shutil.rmtree(self._incoming, ignore_errors=True)
+        self._verified = manifest
 
     def received(self) -> int:
         """The bytes that have come of the snapshot being fetched, by whichever process."""
@@ -55,13 +59,11 @@ class Replica:
         except FileNotFoundError:  # it has not begun, or has just ended
             return 0
 
-    def _is_served(self, manifest: Manifest) -> bool:
-        current = self._snapshots.current()
-        if current is None or _manifest_of(current) != manifest:
-            return False
-        return all(self._holds(current / name, file) for name, file in manifest.files.items())
+    def _is_whole(self, copy: Path, manifest: Manifest) -> bool:
+        files = manifest.files.items()
+        return _manifest_of(copy) == manifest and all(self._holds(copy / name, file) for name, file in files)
 
-    def _install(self, manifest: Manifest) -> None:
+    def _install(self, manifest: Manifest, place: Callable[[Path, Manifest], object]) -> None:
         self._make_room(manifest)
         held = self._held()
         sources = {
@@ -76,7 +78,7 @@ class Replica:
             self._try_out(draft)
             if (namesake := self._snapshots.folder / manifest.id).exists():  # gone back to, or damaged
                 self._snapshots.discard(namesake)
-            self._snapshots.publish(draft, manifest)
+            place(draft, manifest)
 
     def _holds(self, path: Path, file: File) -> bool:
         is_trusted = self._verified is not None and not self._rereads

@@ -18,6 +18,8 @@ _StoredPage = tuple[Entry, str, Structure]
 class PageStore(Protocol):
     """What an export reads of a snapshot."""
 
+    def lease(self) -> None: ...
+
     def structured_pages(self) -> Iterator[_StoredPage]: ...
 
     def structured_page(self, url: str) -> _StoredPage | None: ...
@@ -87,6 +89,7 @@ def select(
             yield exported(entry, text)
 
     def changed_rows(changes: list[tuple[str, bool]]) -> Iterator[Struct]:
+        store.lease()
         for url, was_held in changes:
             # A page that is now another's copy has gone, though its URL may still find that other.
             if (page := store.structured_page(url)) and urls.key(page[0].url) == urls.key(url):

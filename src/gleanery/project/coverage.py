@@ -82,4 +82,5 @@ def _other(searcher: Searcher, against: str, token: str) -> AbstractContextManag
 
 def local_index(searcher: Searcher) -> LocalIndex:
     folder, settings = searcher.folder, searcher.settings
-    return LocalIndex(str(folder.root), searcher.snapshot().engine, lambda: Indexer(folder, settings).parse_cache())
+    (engine := searcher.snapshot().engine).lease()
+    return LocalIndex(str(folder.root), engine, lambda: Indexer(folder, settings).parse_cache())

@@ -207,15 +207,11 @@ class Indexer:
         return manifest
 
     def _publisher(self, watch: Watch = silent) -> Publisher:
-        def hand_over(manifest: Manifest) -> None:
-            from gleanery.search.remote import prepare_shards
+        from gleanery.search.handover import Handover
 
-            watch("Waiting for the shards")
-            token = own_token(self.folder.state / "snapshots.token")
-            prepare_shards(self.settings.serve.shards, manifest.id, token, watch)
-
+        shards = Handover(self.settings.serve.shards, partial(own_token, self.folder.state / "snapshots.token"), watch)
         depot = Depot(open_store(self.folder.root, self.settings.storage, checked=False))
-        return Publisher(self.folder, depot, self.settings.storage.local_index, hand_over)
+        return Publisher(self.folder, depot, self.settings.storage.local_index, shards)
 
 
 @contextmanager

@@ -51,6 +51,11 @@ class Engine:
         """A call may wait for another machine."""
         return not isinstance(self._shards[0], Shard)
 
+    def lease(self) -> None:
+        """Call this before a long read, so that shard servers keep the snapshot while later ones are published."""
+        for shard in self._shards:
+            shard.lease()
+
     def search(self, query: Query) -> Results:
         """Raises `QueryError` if the query is past a limit, or names a filter or a sort that there is not."""
         stages = self.stages()
@@ -92,6 +97,7 @@ class Engine:
         return ((entry, text) for entry, text, _ in self.structured_pages())
 
     def structured_pages(self) -> Iterator[tuple[Entry, str, Structure]]:
+        self.lease()
         collection = self._collection()
         numbers: Sequence[int] = range(sum(segment.rows for segment in self._overview.header.segments))
         if isinstance(shard := self._shards[0], Shard):

@@ -58,6 +58,9 @@ class Shard:
     ) -> Reply:
         return step(self, *args, **kwargs)
 
+    def lease(self) -> None:
+        """Its files are mapped, so no build can take them away."""
+
 
 class RunsSteps(Protocol):
     """This is a shard, here or elsewhere."""
@@ -65,6 +68,8 @@ class RunsSteps(Protocol):
     def run(
         self, step: Callable[Concatenate[Shard, Arguments], Reply], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Reply: ...
+
+    def lease(self) -> None: ...
 
 
 class Collection:
