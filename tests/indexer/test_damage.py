@@ -4,9 +4,11 @@ import time
 import tracemalloc
 from datetime import datetime, timedelta
 
+import numpy as np
 import pytest
 
 from gleanery import Project
+from gleanery.duplicates.groups import Groups
 from gleanery.errors import FormatError
 from gleanery.indexer.loss_guard import LossError
 from gleanery.parse.backlog import catch_up
@@ -78,6 +80,22 @@ def test_a_snapshot_that_is_kept_beside_its_repair_is_no_step_back(project):
     assert paths(project) == {*pages(20), "/second"}
     project.roll_back()
     assert paths(project) == {*pages(20)}
+
+
+@pytest.mark.parametrize("shown", [{"/story", "/story-again"}, {"/story"}, {"/story-again"}])
+def test_a_repair_shows_the_same_pages_though_copies_are_now_told_differently(project, monkeypatch, shown):
+    def as_an_earlier_release(corpus, *_):
+        kept = np.arange(len(corpus), dtype=np.int32)
+        for path in stories.keys() - shown:
+            kept[corpus.number(SITE + path)] = corpus.number(SITE + min(shown))
+        return Groups(kept, np.ones(len(corpus)))
+
+    crawled(project, stories := dict.fromkeys(["/story", "/story-again"], html("Story")))
+    with monkeypatch.context() as patch:
+        patch.setattr("gleanery.indexer.selection.find_copies", as_an_earlier_release)
+        project.build()
+    flip(project.snapshot().folder / "search.json")
+    assert paths(Project(project.folder.root)) == {*pages(20), *shown}
 
 
 def test_a_snapshot_from_a_later_release_is_left_alone(project):

@@ -60,6 +60,18 @@ def find_copies(corpus: Corpus, can_be_shown: Mask, spam: Scores, numbering: Sha
     return copies
 
 
+def sparing(copies: Groups, spared: Mask) -> Groups:
+    """The same, but that some pages are no copies. One of those takes over a group whose kept page is not spared."""
+    heirs = np.arange(len(spared), dtype=np.int32)
+    freed = np.flatnonzero(spared & (copies.kept != heirs))
+    taking_over = freed[~spared[copies.kept[freed]]]
+    heirs[copies.kept[taking_over]] = taking_over
+    kept, similarity = heirs[copies.kept], copies.similarity.copy()
+    similarity[copies.kept[taking_over]] = similarity[taking_over]
+    kept[freed], similarity[freed] = freed, 1
+    return Groups(kept, similarity)
+
+
 def _bands(pages: Pages, can_be_shown: Mask, shares: int) -> dict[int, _Bands]:
     """The keys are dealt into so many shares, and a task finds the buckets of each."""
     keys = np.array([*SketchTable.of([facts.sketch for facts in pages.facts]).bucket_keys()])

@@ -12,7 +12,7 @@ from gleanery.graph.links import Numbers
 from gleanery.graph.rank import Scores
 from gleanery.indexer.config import BuildConfig
 from gleanery.indexer.corpus import MOST_PAGES, Mask
-from gleanery.indexer.dedup import find_copies
+from gleanery.indexer.dedup import find_copies, sparing
 from gleanery.indexer.links import PartitionedLinks
 from gleanery.indexer.relevance import Relevance, assess_topics
 from gleanery.indexer.removals import find_removals
@@ -77,13 +77,14 @@ def select(
     topics, is_relearnt = assess_topics(work, numbering, config, tasks), work.is_relearnt
     scores, supports, reasons = topics[:3]
 
+    was_shown = np.zeros(len(corpus), bool)
     for settled in batches(work.settled(), lambda _: 1, MOST_PAGES):
         standing = {page: verdict for page, verdict in settled if not is_relearnt[page]}
         reasons.put([*standing], [verdict.reasons for verdict in standing.values()])
         for page, verdict in standing.items():
             scores[page], supports[page] = verdict.relevance, _supports(verdict, config)
         for page, verdict in settled:
-            suspicions[page], spam[page] = verdict.suspicion, verdict.spam
+            suspicions[page], spam[page], was_shown[page] = verdict.suspicion, verdict.spam, not verdict.rejection
             if verdict.rejection and verdict.rejection.reason not in (COPY, OFF_TOPIC):
                 rejections[page] = rejections[page] or one(verdict.rejection)
 
@@ -92,7 +93,9 @@ def select(
     rejections[~(supports.any(axis=1) | rejections.astype(bool))] = Rejection(OFF_TOPIC)
 
     can_be_shown = ~rejections.astype(bool)
-    kept, similarity = find_copies(corpus, can_be_shown, spam, numbering, tasks)
+    copies = find_copies(corpus, can_be_shown, spam, numbering, tasks)
+    # A snapshot that is made again has all the pages that it had, even if this release tells copies differently.
+    kept, similarity = sparing(copies, was_shown) if work.replaces else copies
     is_copy = kept != np.arange(len(corpus), dtype=np.int32)
     rejections[is_copy] = Rejection(COPY)
     relevance = spilled(scores.astype(np.float64).round(4), tasks.spill_folder)
