@@ -29,7 +29,7 @@ from gleanery.store.depot import Depot
 from gleanery.store.files import DRAFTS, open_store
 from gleanery.store.folder import BusyError, Folder
 from gleanery.store.import_signal import ImportSignal
-from gleanery.store.publisher import Publisher
+from gleanery.store.publisher import Publisher, ShardServers
 from gleanery.store.snapshots import HeldError, Manifest, Snapshots, UnusableSnapshotError, read_manifest
 
 if TYPE_CHECKING:
@@ -207,9 +207,12 @@ class Indexer:
         return manifest
 
     def _publisher(self, watch: Watch = silent) -> Publisher:
-        from gleanery.search.handover import Handover
+        def shards() -> ShardServers:
+            from gleanery.search.handover import Handover
 
-        shards = Handover(self.settings.serve.shards, partial(own_token, self.folder.state / "snapshots.token"), watch)
+            token = partial(own_token, self.folder.state / "snapshots.token")
+            return Handover(self.settings.serve.shards, token, watch)
+
         depot = Depot(open_store(self.folder.root, self.settings.storage, checked=False))
         return Publisher(self.folder, depot, self.settings.storage.local_index, shards)
 

@@ -32,7 +32,8 @@ class Publisher:
     folder: Folder
     depot: Depot
     local_index: bool
-    shards: ShardServers
+    shards: Callable[[], ShardServers]
+    """Called only with shared storage, as loading their client would slow every small build."""
 
     def switch(self, snapshot: Path, manifest: Manifest, serve: Callable[[], object]) -> None:
         """`serve` switches to a snapshot, which may be a draft until then.
@@ -43,15 +44,15 @@ class Publisher:
             self.folder.make_private()
         if not self.local_index:
             self._hand_over(snapshot, manifest)
-        elif self.depot.is_shared and self.shards.any_fetches(manifest):
+        elif self.depot.is_shared and self.shards().any_fetches(manifest):
             with suppress(GleaneryError):  # each server that fails has been named, and the storage is tried again
                 self._hand_over(snapshot, manifest)
         serve()
         if not manifest.is_interim:
             self.depot.announce(self.folder.snapshots / manifest.id, manifest)
         if self.depot.is_shared:
-            self.shards.confirm(manifest)
+            self.shards().confirm(manifest)
 
     def _hand_over(self, snapshot: Path, manifest: Manifest) -> None:
         self.depot.offer(snapshot, manifest)
-        self.shards.prepare(manifest)
+        self.shards().prepare(manifest)
