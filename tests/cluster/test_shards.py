@@ -5,6 +5,7 @@ import shutil
 import threading
 from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -41,11 +42,16 @@ def lessons(numbers):
 
 
 def segments_in(folder):
-    return {path.parent.name for path in folder.rglob("texts")}
+    return folders_holding("texts", folder)
 
 
 def copies_in(folder):
-    return {path.parent.name for path in folder.rglob("manifest.json")}
+    return folders_holding("manifest.json", folder)
+
+
+def folders_holding(name, folder):
+    """Unlike `rglob`, this bears a server deleting folders meanwhile."""
+    return {Path(parent).name for parent, _, names in os.walk(folder) if name in names}
 
 
 def served_by(project, *shards):
@@ -259,7 +265,7 @@ def test_a_shard_that_changes_its_way_keeps_no_erased_page_from_the_other(projec
     project.build()
     two = project.settings.serve.shards[1]
     configure(project, storage={"local_index": True}, serve={"shards": [[start("one", "1/1", local_index=True)]]})
-    assert not copies_in(tmp_path / "one")
+    wait_for(lambda: not (tmp_path / "one/derived/shards").exists())
     copied = project.build()
     assert "Shard" not in caplog.text
 
