@@ -104,6 +104,9 @@ def unique_name() -> str:
     return f"{datetime.now(UTC):{_TIME_FORMAT}}-{secrets.token_hex(2)}"
 
 
+_NAME_LENGTH = len(unique_name())
+
+
 def time_of(name: str) -> str:
     """The part of a `unique_name` that tells the time, or nothing for any other name."""
     return found[0] if (found := _TIME.match(name)) else ""
@@ -120,7 +123,7 @@ def name_beside(name: str) -> str:
 
 def first_name(name: str) -> str:
     """The `unique_name` that a name is, or stands beside."""
-    return name[: len(unique_name())]
+    return name[:_NAME_LENGTH]
 
 
 def name_after(latest: str) -> str:

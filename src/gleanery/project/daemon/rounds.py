@@ -129,9 +129,12 @@ class Rounds:
                 self._built_from = inputs
         except HeldError:
             pass
-        except (LossError, NothingToIndexError) as error:
+        except LossError:
             imports.settle(latest)
-            raise self._with_true_cause(error, command) if isinstance(error, NothingToIndexError) else error from None
+            raise
+        except NothingToIndexError as error:
+            imports.settle(latest)
+            raise self._with_true_cause(error, command) from None
         imports.settle(latest)
 
     async def _build(self, command: Command, cache: ParseCache) -> None:
